@@ -1,5 +1,12 @@
 # Planning, buffers and transfers need no CUDA, so their tests run everywhere.
-cairn_library(gpu gpu_backend.cpp gpu_stacker.cpp kernel_plan.cpp launch_plan.cpp queue.cpp requirements.cpp)
+cairn_library(gpu
+  gpu_backend.cpp
+  gpu_stacker.cpp
+  kernel_plan.cpp
+  launch_plan.cpp
+  queue.cpp
+  requirements.cpp
+)
 target_link_libraries(cairn_gpu PUBLIC cairn_ops)
 
 if(CAIRN_HAS_CUDA)

@@ -25,7 +25,8 @@ std::string printable(std::string_view text) {
 }
 
 void Console::progress(Stage stage, std::int64_t done, std::int64_t total) {
-  constexpr std::array kNames{"Checking", "Stacking", "Editing", "Saving"};
+  constexpr std::array kNames{"Checking", "Stacking",    "Editing", "Saving",
+                              "Reading",  "Calibrating", "Aligning"};
   const auto now = std::chrono::steady_clock::now();
   if (quiet_ || (done < total && now - last_progress_ < kProgressInterval) ||
       !platform::standard_error_is_terminal())

@@ -3,7 +3,14 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 
 cairn_library(cpu
-  cpu_backend.cpp cpu_processor.cpp cpu_stacker.cpp extremes_hwy.cpp morphology.cpp pointwise_hwy.cpp totals_hwy.cpp)
+  cpu_backend.cpp
+  cpu_processor.cpp
+  cpu_stacker.cpp
+  extremes_hwy.cpp
+  morphology.cpp
+  pointwise_hwy.cpp
+  totals_hwy.cpp
+)
 target_link_libraries(cairn_cpu PUBLIC cairn_ops PRIVATE PkgConfig::HWY TBB::tbb)
 # Without traps the compiler may vectorise comparisons of floats; no result changes.
 target_compile_options(cairn_cpu PRIVATE -fno-trapping-math)

@@ -1,7 +1,19 @@
 find_package(TBB REQUIRED)
 
 cairn_library(engine
-  batch.cpp cost.cpp depth.cpp device_pool.cpp each_job.cpp frame_records.cpp frame_stream.cpp job_log.cpp
-  preview.cpp result.cpp
-  sample_batch.cpp self_test.cpp stack_job.cpp)
+  batch.cpp
+  cost.cpp
+  depth.cpp
+  device_pool.cpp
+  each_job.cpp
+  frame_preparer.cpp
+  frame_records.cpp
+  frame_stream.cpp
+  job_log.cpp
+  preview.cpp
+  result.cpp
+  sample_batch.cpp
+  self_test.cpp
+  stack_job.cpp
+)
 target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_cpu TBB::tbb)

@@ -20,6 +20,13 @@ struct FrameReport {
   bool used = false;
   /// Why a bad frame was left out, without its path: a phrase such as "the file ends early".
   std::optional<std::string> reason;
+  /// Set if frames were aligned.
+  std::optional<Transform> transform = {};
+  std::optional<FrameQuality> quality = {};
+  /// The share of its samples, 0 to 1, that a rejecting method dropped.
+  std::optional<double> rejected = {};
+  /// Set if frames were weighted; the best has 1.
+  std::optional<double> weight = {};
 };
 
 /// What a job did. It is filled in as the job goes, so it also describes one that failed.
@@ -32,9 +39,11 @@ struct Report {
   /// In input order, without the pages that the recipe leaves out.
   std::vector<FrameReport> frames;
   std::vector<std::filesystem::path> saved;
+  /// The recipe's findings, and what this job added to them.
+  Findings findings;
 };
 
-enum class Stage { checking, stacking, editing, saving };
+enum class Stage { checking, stacking, editing, saving, reading, calibrating, aligning };
 
 /// A job's surroundings. Callbacks may be empty; they are called one at a time, on any thread.
 struct JobContext {
@@ -54,6 +63,9 @@ struct JobContext {
 /// file with two axes, the first stack.
 std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobContext& context,
                                                Report& report);
+
+/// The same in float, in the frames' units and with their full scale recorded.
+std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobContext& context, Report& report);
 
 /// Stacks, edits and saves. `stacked` may be stack_for_viewing()'s result for the same frames and method; it
 /// spares reading them again where that gives the same bits.

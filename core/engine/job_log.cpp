@@ -5,6 +5,7 @@ namespace cairn {
 JobLog::JobLog(const Recipe& recipe, const JobContext& context, Report& report)
     : recipe_(recipe), context_(context), report_(report), device_(context.device) {
   report_ = {};
+  report_.findings = recipe.findings;
 }
 
 void JobLog::warn(const std::string& message) {

@@ -15,6 +15,7 @@ class JobLog {
   JobLog(const Recipe& recipe, const JobContext& context, Report& report);
 
   const Recipe& recipe() const { return recipe_; }
+  const JobContext& context() const { return context_; }
   const std::stop_token& stop() const { return context_.stop; }
   const Resources& resources() const { return context_.devices.resources(); }
   Report& report() { return report_; }

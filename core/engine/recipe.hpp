@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "core/engine/findings.hpp"
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
 #include "core/ops/edit.hpp"
@@ -16,12 +17,35 @@ struct Input {
   std::filesystem::path path;
   /// Pages, counted from 0, that take no part.
   std::set<std::int64_t> left_out = {};
+  /// An unticked file takes no part, and is not opened.
+  bool ticked = true;
+  /// Why Cairn itself left out some of those pages (page 0 for an unticked file). The report lists them.
+  std::map<std::int64_t, std::string> set_aside = {};
+  /// Tells whether the file is still the one that a stored recipe was made from; empty if unknown.
+  std::string fingerprint = {};
 
   bool operator==(const Input&) const = default;
 };
 
 /// The axis of a multi-page file to stack along; the other one survives. Automatic is z, else t.
 enum class Along { automatic, z, t };
+
+/// Each is one master, or the frames to make one from.
+struct Calibration {
+  std::vector<std::filesystem::path> darks = {};
+  std::vector<std::filesystem::path> flats = {};
+  std::vector<std::filesystem::path> biases = {};
+  std::vector<std::filesystem::path> flat_darks = {};
+
+  bool empty() const { return darks.empty() && flats.empty() && biases.empty() && flat_darks.empty(); }
+  bool operator==(const Calibration&) const = default;
+};
+
+/// What a batch shows. `plain` is one that Cairn does not recognise.
+enum class Scene { plain, night_sky, handheld, moving_subjects, star_trails, focus_bracket, microscope };
+
+/// The settings that Cairn may choose for a scene.
+enum class Setting { method, threshold, grow, normalize, weight, align, crop };
 
 /// What to make. The window and the command line both build one and hand it to the same functions.
 struct Recipe {
@@ -33,6 +57,23 @@ struct Recipe {
   Debayer debayer = Debayer::automatic;
   /// Leave out a bad frame with a warning, instead of stopping.
   bool skip_bad = false;
+  Rejection rejection = {};
+  Normalize normalize = Normalize::none;
+  Weighting weight = Weighting::none;
+  Alignment align = Alignment::none;
+  /// By default a good, central frame.
+  std::optional<FrameKey> reference = {};
+  Crop crop = Crop::none;
+  Calibration calibration = {};
+  /// The percentage of frames to keep, the best first.
+  double keep_best = 100;
+  /// Report each frame's quality even if no setting needs it.
+  bool measure_quality = false;
+
+  /// Set if settings were chosen for a scene. Jobs only record these two.
+  std::optional<Scene> scene = {};
+  std::set<Setting> set_by_user = {};
+  Findings findings = {};
 
   bool operator==(const Recipe&) const = default;
 };
@@ -47,6 +88,12 @@ struct Output {
   /// Saves the automatic stretch that the preview can show.
   bool stretch = false;
   SaveOptions save = {};
+  /// Further results; empty for none.
+  std::filesystem::path rejection_map = {};
+  std::filesystem::path depth_map = {};
+  std::filesystem::path aligned_folder = {};
+  /// The image carries its recipe, which names the input files.
+  bool embed_recipe = true;
 };
 
 }  // namespace cairn

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "core/engine/cost.hpp"
+#include "core/engine/frame_preparer.hpp"
 #include "core/engine/frame_records.hpp"
-#include "core/engine/frame_stream.hpp"
 #include "core/engine/result.hpp"
 
 namespace cairn {
@@ -22,7 +22,7 @@ SampleType gained_depth(StackMethod method, SampleType frames) {
 class StackJob {
  public:
   explicit StackJob(JobLog& log)
-      : log_(log), batch_(sort_into_stacks(read_headers(log), log)), reader_(log) {}
+      : log_(log), batch_(sort_into_stacks(read_headers(log), log)), preparer_(log, batch_) {}
 
   const Batch& batch() const { return batch_; }
 
@@ -36,16 +36,15 @@ class StackJob {
         cpu_stack_seconds(shape, total_, threads) +
             static_cast<double>(stacks) * cpu_edit_seconds(result, edits, threads),
         gpu_seconds(total_ * shape.bytes() + 3 * static_cast<std::int64_t>(stacks) * result.bytes()));
-    reader_.develop_like(batch_.stacks.front().front());
     if (batch_.needs_scale && batch_.stacks.size() > 1)
-      guessed_scale_ = reader_.guess_full_scale(batch_.all_frames());
+      guessed_scale_ = preparer_.reader().guess_full_scale(batch_.all_frames());
   }
 
   std::shared_ptr<const Image> stack(std::size_t index, const ChooseDepth& choose_depth) {
+    const StackPlan plan = preparer_.plan(batch_.stacks[index]);
     const StageTimer timer(log_, "stack");
     auto result = std::make_shared<Image>();
-    log_.on_device(
-        [&](Backend& backend) { *result = stack_on(backend, batch_.stacks[index], choose_depth); });
+    log_.on_device([&](Backend& backend) { *result = stack_on(backend, plan, choose_depth); });
     done_ += std::ssize(batch_.stacks[index]);
     return result;
   }
@@ -63,12 +62,13 @@ class StackJob {
     return budget - fixed;
   }
 
-  Image stack_on(Backend& backend, const std::vector<FrameRef>& frames, const ChooseDepth& choose_depth) {
-    const Shape& shape = batch_.shape;
+  Image stack_on(Backend& backend, const StackPlan& plan, const ChooseDepth& choose_depth) {
+    const std::vector<FrameRef>& frames = plan.frames;
+    const Shape& shape = plan.shape;
     const StackMethod method = log_.recipe().method;
     const auto stacker = backend.start_stack(shape, std::ssize(frames));
     FrameRecords records(log_);
-    reader_.stream(frames, spare_bytes(), [&](const FrameRef& frame, const Image& image) {
+    preparer_.stream(plan, frames, backend, spare_bytes(), [&](const FrameRef& frame, const Image& image) {
       if (!records.admit(frame, image)) return;
       stacker->add(image);
       log_.report().frames[frame.entry].used = true;
@@ -101,7 +101,7 @@ class StackJob {
 
   JobLog& log_;
   Batch batch_;
-  FrameReader reader_;
+  FramePreparer preparer_;
   std::optional<double> guessed_scale_;
   std::int64_t done_ = 0;
   std::int64_t total_ = 0;
@@ -153,6 +153,14 @@ std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobCo
   return job.stack(0, [&](const FrameRecords& records) {
     return StackDepth{records.frames() == 1 ? type : gained_depth(recipe.method, type)};
   });
+}
+
+std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobContext& context, Report& report) {
+  JobLog log(recipe, context, report);
+  const StageTimer timer(log, "total");
+  StackJob job(log);
+  job.prepare(1, {});
+  return job.stack(0, [](const FrameRecords& /*records*/) { return StackDepth{SampleType::f32}; });
 }
 
 void save_stack(const Recipe& recipe, const Output& output, const JobContext& context, Report& report,

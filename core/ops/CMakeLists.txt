@@ -1,4 +1,15 @@
 cairn_library(ops
-  canvas.cpp device_info.cpp edit.cpp edit_runner.cpp footprint_plan.cpp host_planes.cpp plane_pool.cpp
-  stacker.cpp tone.cpp window_plan.cpp)
+  backend.cpp
+  canvas.cpp
+  device_info.cpp
+  edit.cpp
+  edit_runner.cpp
+  footprint_plan.cpp
+  host_planes.cpp
+  plane_pool.cpp
+  stacker.cpp
+  tone.cpp
+  transform.cpp
+  window_plan.cpp
+)
 target_link_libraries(cairn_ops PUBLIC cairn_image)

@@ -13,6 +13,10 @@
 
 namespace cairn {
 
+class Combiner;
+class FocusMerger;
+struct Transform;
+
 /// A device is missing or has failed. After a sticky failure no GPU works until the program restarts.
 class DeviceError : public Error {
  public:
@@ -58,6 +62,15 @@ class Backend {
   /// `frames` is how many are expected: a hint for sizing buffers.
   virtual std::unique_ptr<Stacker> start_stack(const Shape& shape, std::int64_t frames) = 0;
   virtual std::unique_ptr<PlaneProcessor> start_processor() = 0;
+
+  // A back end that lacks one of these throws DeviceError.
+
+  virtual std::unique_ptr<Combiner> start_combiner();
+  /// Fills the samples of `result`, which is float and has the frame's channels, with the frame moved by
+  /// `to_result`. What the frame does not cover is missing. Several threads may call it at once.
+  virtual void warp(const Image& frame, const Transform& to_result, Image& result,
+                    const std::stop_token& stop);
+  virtual std::unique_ptr<FocusMerger> start_focus(const Shape& shape);
 };
 
 /// The usable GPUs; with none, the cause and what to do about it.

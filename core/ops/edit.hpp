@@ -14,13 +14,14 @@ inline constexpr int kMaxRadius = 1000;
 
 enum class MorphOp { erode, dilate, open, close, gradient, tophat, blackhat };
 enum class Footprint { disc, square, diamond };
-enum class StackMethod { mean, sum };
+enum class StackMethod { mean, sum, min, max, median, stddev, sigma, winsor, robust, focus };
 
 /// The command line's names, in the order of each enum.
 inline constexpr std::array<std::string_view, 7> kMorphOpNames{"erode",    "dilate", "open",    "close",
                                                                "gradient", "tophat", "blackhat"};
 inline constexpr std::array<std::string_view, 3> kFootprintNames{"disc", "square", "diamond"};
-inline constexpr std::array<std::string_view, 2> kStackMethodNames{"mean", "sum"};
+inline constexpr std::array<std::string_view, 10> kStackMethodNames{
+    "mean", "sum", "min", "max", "median", "stddev", "sigma", "winsor", "robust", "focus"};
 
 struct Grey {
   bool operator==(const Grey&) const = default;

@@ -50,6 +50,9 @@ QString JobRunner::describe(Stage stage) {
     case Stage::stacking: return tr("Stacking");
     case Stage::editing: return tr("Editing");
     case Stage::saving: return tr("Saving");
+    case Stage::reading: return tr("Reading");
+    case Stage::calibrating: return tr("Calibrating");
+    case Stage::aligning: return tr("Aligning");
   }
   return {};
 }

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/engine/job.hpp"
+
+namespace cairn {
+
+/// A stack for the screen.
+struct LiveResult {
+  /// As stack_for_viewing() gives it.
+  std::shared_ptr<const Image> image;
+  /// One 8-bit channel: the share of frames rejected at each pixel, 255 for all, and at least 1 for any. Null
+  /// unless it was asked for and the method rejects.
+  std::shared_ptr<const Image> rejected;
+  /// One frame's noise over the result's, once the result is whole and both can be measured.
+  std::optional<double> noise_gain;
+};
+
+/// What the user is looking at, to be stacked before the rest.
+struct LiveRequest {
+  Rect visible;
+  bool wants_rejected = false;
+  /// Called on the job's thread with a result that is exact within `visible` and shows the previous one
+  /// elsewhere. It is not called if the whole result takes no longer.
+  std::function<void(const LiveResult&)> visible_ready = {};
+};
+
+/// One pixel's way through the stack.
+struct PixelStory {
+  struct Sample {
+    FrameKey frame;
+    /// One for each channel, after normalising; NaN where missing.
+    std::vector<double> values;
+    bool rejected = false;
+  };
+
+  std::vector<Sample> samples;
+  /// One for each channel, in the samples' units. Bounds are empty for a method that rejects nothing.
+  std::vector<double> result;
+  std::vector<double> low;
+  std::vector<double> high;
+};
+
+/// Keeps a batch's frames decoded, calibrated and aligned, in memory, on the GPU or in a scratch file, so
+/// that another method, threshold or set of ticks needs no file again. Calls block and throw as jobs do. One
+/// thread may use it at a time, and the devices must outlive it.
+class LiveStack {
+ public:
+  LiveStack();
+  ~LiveStack();
+
+  /// Reads only the frames that it does not hold. It carries its own findings from call to call while they
+  /// hold, and puts them in the report: a recipe with those findings saves exactly this result.
+  LiveResult stack(const Recipe& recipe, const JobContext& context, Report& report,
+                   const LiveRequest& request = {});
+
+  /// These two describe the last result, in its coordinates. Nothing if there is none, or the frame or the
+  /// pixel is not part of it.
+  std::optional<PixelStory> explain(int x, int y);
+  std::shared_ptr<const Image> aligned_frame(const FrameKey& frame);
+
+  /// Lets go of every frame.
+  void release();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cairn

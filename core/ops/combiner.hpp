@@ -1,0 +1,10 @@
+#pragma once
+
+namespace cairn {
+
+class Combiner {
+ public:
+  virtual ~Combiner() = default;
+};
+
+}  // namespace cairn
