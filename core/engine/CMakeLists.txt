@@ -10,6 +10,7 @@ cairn_library(engine
   frame_records.cpp
   frame_stream.cpp
   job_log.cpp
+  live_stack.cpp
   preview.cpp
   result.cpp
   sample_batch.cpp
