@@ -19,7 +19,7 @@ constexpr int kFrames = 12;
 constexpr Shape kShape{kWidth, kHeight, 3, SampleType::u8};
 
 using Colour = std::array<float, 3>;
-using Scene = std::vector<Colour>;
+using Landscape = std::vector<Colour>;
 
 /// The standard's distributions differ between libraries; the generator itself does not.
 float uniform(std::mt19937& random) {
@@ -54,14 +54,14 @@ float clouds(float x, float y) {
   return total;
 }
 
-void for_each_pixel(Scene& scene, const std::function<void(float x, float y, Colour&)>& paint) {
+void for_each_pixel(Landscape& scene, const std::function<void(float x, float y, Colour&)>& paint) {
   tbb::parallel_for(0, kHeight, [&](int y) {
     for (int x = 0; x < kWidth; ++x)
       paint(static_cast<float>(x), static_cast<float>(y), scene[y * kWidth + x]);
   });
 }
 
-void paint_sky(Scene& scene) {
+void paint_sky(Landscape& scene) {
   for_each_pixel(scene, [](float x, float y, Colour& colour) {
     const float down = y / 620;
     colour =
@@ -87,7 +87,7 @@ void paint_sky(Scene& scene) {
   }
 }
 
-void paint_land(Scene& scene) {
+void paint_land(Landscape& scene) {
   struct Stone {
     float x, y, half_width, half_height;
   };
@@ -110,7 +110,7 @@ void paint_land(Scene& scene) {
   });
 }
 
-Image noisy_frame(const Scene& scene, int number) {
+Image noisy_frame(const Landscape& scene, int number) {
   Image frame(kShape);
   std::mt19937 random(100 + number);
   for (int channel = 0; channel < kShape.channels; ++channel) {
@@ -137,7 +137,7 @@ std::vector<std::filesystem::path> write_sample_batch(const std::filesystem::pat
                     ("night-" + std::string(number < 10 ? "0" : "") + std::to_string(number) + ".png"));
     check_can_save(paths.back(), kShape, {}, {overwrite});
   }
-  Scene scene(kShape.pixels());
+  Landscape scene(kShape.pixels());
   paint_sky(scene);
   paint_land(scene);
   tbb::parallel_for(0, kFrames, [&](int index) {
