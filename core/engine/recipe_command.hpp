@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/engine/recipe_file.hpp"
+
+namespace cairn {
+
+/// The word as a POSIX shell needs it. Bytes that a clipboard would spoil are spelt out, as $'\xE9'.
+std::string shell_quoted(std::string_view word);
+
+/// The `cairn` command that makes the recipe's result at `output.path`, with absolute paths. `each` is as in
+/// StoredRecipe. It may list the inputs' folder, to name that in their place. Throws Error, which points to
+/// .cairn files, for what only those can say, such as unticked pages.
+std::string command_line(const Recipe& recipe, const Output& output, bool each = false);
+
+}  // namespace cairn
