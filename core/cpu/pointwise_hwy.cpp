@@ -78,6 +78,7 @@ void render_rows(const RenderStep& step, Rect part) {
   BoxTotal* const green = grey ? red : red + part.width;
   BoxTotal* const blue = grey ? red : red + 2 * part.width;
   BoxTotal* const alpha = red + 3 * part.width;
+  const RenderStep local = step;  // Stores to the target cannot alias a copy, so it stays in registers.
   float* const sums = columns.data();
   float* const counts = sums + columns.size() / 2;
 
@@ -92,7 +93,7 @@ void render_rows(const RenderStep& step, Rect part) {
     auto* target = step.target.at<std::uint32_t>(part.x, y);
     for (int i = 0; i < part.width; ++i) {
       const float opacity = step.alpha ? opacity_of<T>(alpha[i]) : 1;
-      target[i] = screen_pixel(red[i], green[i], blue[i], opacity, step.range, step.tone_table);
+      target[i] = rendered_pixel(local, red[i], green[i], blue[i], opacity);
     }
   }
 }

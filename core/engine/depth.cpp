@@ -106,6 +106,7 @@ Converted convert_through(const ToneCurve& curve, const Image& image, const Dept
         read_samples(image, channel, first, values);
         std::uint32_t clipped = 0;
         for (double& value : values) {
+          value = curve.balanced(value, channel);
           clipped += static_cast<std::uint32_t>(value < curve.black || value > curve.white);
           value = curve(value);
         }

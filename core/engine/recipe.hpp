@@ -94,6 +94,8 @@ struct Output {
   std::filesystem::path aligned_folder = {};
   /// The image carries its recipe, which names the input files.
   bool embed_recipe = true;
+  /// As `stretch`, but only for an 8-bit result that would be nearly black.
+  bool stretch_if_dark = false;
 };
 
 }  // namespace cairn

@@ -4,7 +4,7 @@
 
 namespace cairn {
 
-/// The word as a POSIX shell needs it. Bytes that a clipboard would spoil are spelt out, as $'\xE9'.
+/// The word as a POSIX shell needs it. Bytes that a clipboard would spoil are spelt out, for printf.
 std::string shell_quoted(std::string_view word);
 
 /// The `cairn` command that makes the recipe's result at `output.path`, with absolute paths. `each` is as in

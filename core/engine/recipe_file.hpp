@@ -17,8 +17,8 @@ struct StoredRecipe {
   Output saving = {};
   /// Each input is edited and saved by itself, as by save_each().
   bool each = false;
-  /// As Input::fingerprint, for the calibration's files.
-  std::map<std::filesystem::path, std::string> calibration_fingerprints = {};
+  /// As Input::fingerprint, for the calibration's files and a reference that is no input.
+  std::map<std::filesystem::path, std::string> other_fingerprints = {};
 };
 
 /// The depth, range, stretch and JPEG quality, without any path or leave to overwrite.

@@ -20,8 +20,8 @@ struct InputProblem {
 /// it; one that has changed since then loses the findings that rest on it.
 void take_fingerprints(StoredRecipe& stored, const std::stop_token& stop = {});
 
-/// Names the files that the result needs and that are gone or changed, and drops the findings that rest on
-/// changed ones. Use it on a copy to keep those findings for find_inputs().
+/// Names the files that the result needs and that are gone or changed, and takes changed ones as they are
+/// now: their fingerprints and the findings go. Use it on a copy to keep those for find_inputs().
 std::vector<InputProblem> check_inputs(StoredRecipe& stored, const std::stop_token& stop = {});
 
 /// Looks for the missing and changed files in a folder and its subfolders, by content, so that renamed ones

@@ -68,16 +68,25 @@ Levels spanning(std::vector<Levels> images) {
     all.highlight = std::max(all.highlight, one.highlight);
     all.highest = std::max(all.highest, one.highest);
     all.spread = std::max(all.spread, all.median - one.median + one.spread);
+    if (!one.sky) all.sky.reset();
+    if (!all.sky || !one.sky) continue;
+    SkyLevels& sky = *all.sky;
+    for (int channel = 0; channel < 3; ++channel) {
+      const double below = (sky.background[channel] - one.sky->background[channel]) * sky.gains[channel];
+      sky.lowest = std::min(sky.lowest, one.sky->lowest - below);
+      sky.highlight = std::max(sky.highlight, one.sky->highlight - below);
+      sky.spread = std::max(sky.spread, one.sky->spread + below);
+    }
   }
   return all;
 }
 
 bool Finisher::applies_curve(const Metadata& metadata) const {
-  return output_.stretch || (metadata.linear && saved_ == SampleType::u8);
+  return output_.stretch || may_stretch_dark() || (metadata.linear && saved_ == SampleType::u8);
 }
 
 void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
-  if (!output_.stretch || pages == 1) return;
+  if (!(output_.stretch || may_stretch_dark()) || pages == 1) return;
   std::vector<Levels> each(pages);
   for (std::int64_t index = 0; index < pages; ++index) each[index] = measure_levels(*page(index));
   stretch_ = stretch_curve(spanning(std::move(each)), log_.recipe().edits);
@@ -85,12 +94,40 @@ void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
 
 std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image) {
   const StageTimer timer(log_, "edit");
+  if (!may_stretch_dark()) return finished(std::move(image), output_.stretch);
+  if (!dark_) {
+    auto plain = unstretched(image);
+    const Levels levels = measure_levels(*plain);
+    dark_ = levels.median < kDarkMedian * opaque_value(saved_) || levels.faint();
+    if (!*dark_) return plain;
+    log_.warn("The result would be nearly black at 8 bits, so it was stretched.");
+  }
+  return *dark_ ? finished(std::move(image), true) : unstretched(std::move(image));
+}
+
+/// A sum keeps its numbers, which a stack at its full depth could not be brought back to.
+bool Finisher::may_stretch_dark() const {
+  return output_.stretch_if_dark && !output_.stretch && saved_ == SampleType::u8 &&
+         log_.recipe().method != StackMethod::sum;
+}
+
+/// Edits follow the change of depth, as they would have had no stretch been in question.
+std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> image) {
+  if (!image->metadata.linear && image->type() != saved_) {
+    Converted converted = convert_depth(*image, depth_change(full_scale(*image), saved_, false));
+    warn_of_clipping(log_, converted.clipped, saved_);
+    image = std::make_shared<const Image>(std::move(converted.image));
+  }
+  return finished(std::move(image), false);
+}
+
+std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> image, bool stretch) {
   const std::vector<Edit>& edits = log_.recipe().edits;
   const double scale = full_scale(*image);
   const DepthChange change = depth_change(scale, saved_, output_.unit_range);
-  const bool curves = applies_curve(image->metadata);
+  const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);
   const bool converts = saved_ != image->type() || change.rescale.divisor != 1;
-  if (output_.stretch && !stretch_) stretch_ = stretch_curve(measure_levels(*image), edits);
+  if (stretch && !stretch_) stretch_ = stretch_curve(measure_levels(*image), edits);
 
   // Grey at the old depth would be a second rounding.
   const bool grey_while_converting =
@@ -99,15 +136,16 @@ std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image
   if (curves || converts) {
     const Image& from = result ? *result : *image;
     Converted converted =
-        curves ? convert_through(stretch_.value_or(ToneCurve{0, scale, 0.5, true}), from, change)
+        curves
+            ? convert_through(stretch && stretch_ ? *stretch_ : ToneCurve{0, scale, 0.5, true}, from, change)
         : grey_while_converting ? convert_to_grey(from, change)
                                 : convert_depth(from, change);
-    if (!output_.stretch) warn_of_clipping(log_, converted.clipped, saved_);
+    if (!stretch) warn_of_clipping(log_, converted.clipped, saved_);
     result = std::make_shared<Image>(std::move(converted.image));
   }
   if (result) {
     for (const Edit& edit : edits) add_to_history(result->metadata, to_text(edit));
-    if (output_.stretch) add_to_history(result->metadata, "stretch");
+    if (stretch) add_to_history(result->metadata, "stretch");
     image = std::move(result);
   }
   warn_if_dark(*image);
@@ -122,7 +160,7 @@ std::shared_ptr<Image> Finisher::edited(const Image& image) {
 }
 
 void Finisher::warn_if_dark(const Image& image) {
-  if (saved_ != SampleType::u8 || output_.stretch) return;
+  if (saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
   if (measure_levels(image).median < kDarkMedian * opaque_value(saved_)) {
     log_.warn(
         "The result is nearly black at 8 bits. If it holds faint data, save it with --stretch or at a "

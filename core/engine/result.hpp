@@ -33,6 +33,9 @@ class Finisher {
   std::shared_ptr<const Image> finish(std::shared_ptr<const Image> image);
 
  private:
+  std::shared_ptr<const Image> finished(std::shared_ptr<const Image> image, bool stretch);
+  std::shared_ptr<const Image> unstretched(std::shared_ptr<const Image> image);
+  bool may_stretch_dark() const;
   std::shared_ptr<Image> edited(const Image& image);
   void warn_if_dark(const Image& image);
 
@@ -40,6 +43,8 @@ class Finisher {
   const Output& output_;
   SampleType saved_;
   std::optional<ToneCurve> stretch_;
+  /// What Output::stretch_if_dark came to, for all pages alike.
+  std::optional<bool> dark_;
 };
 
 void warn_of_clipping(JobLog& log, std::int64_t clipped, SampleType type);

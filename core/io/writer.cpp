@@ -114,9 +114,10 @@ void save_frames(const std::filesystem::path& path, const Axes& axes, const Fram
   const auto named_warn = [&](const std::string& text) {
     if (warn) warn(path.string() + ": " + text);
   };
+  Metadata metadata = metadata_to_save(*first);
+  if (options.recipe) metadata.recipe = options.recipe();
   io::OutputFile file(path, options.overwrite, stop);
-  format.write(file,
-               {shape, axes, metadata_to_save(*first), checked_frames, options.jpeg_quality, named_warn});
+  format.write(file, {shape, axes, std::move(metadata), checked_frames, options.jpeg_quality, named_warn});
   file.commit();
 }
 

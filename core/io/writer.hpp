@@ -20,6 +20,9 @@ SampleType deepest_type(FileFormat format);
 struct SaveOptions {
   bool overwrite = false;
   int jpeg_quality = 95;
+  /// If set, it gives the recipe that the file carries in place of the image's own. It is asked once the
+  /// first frame is made.
+  std::function<std::string()> recipe = {};
 };
 
 /// Throws the FileError that saving would end in, as far as that can be known beforehand: an unknown

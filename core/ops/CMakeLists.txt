@@ -7,6 +7,7 @@ cairn_library(ops
   footprint_plan.cpp
   host_planes.cpp
   plane_pool.cpp
+  sky_colour.cpp
   stacker.cpp
   tone.cpp
   transform.cpp

@@ -91,7 +91,7 @@ void Canvas::render(std::span<const Edit> edits, const Rect& region, int reducti
       return layers.channels[colour < layers.channels.size() ? colour : 0].plane;
     };
     processor_->run(RenderStep{shown(0), shown(1), shown(2), layers.alpha.plane, tile, reduction, tone->range,
-                               tone_on_device(tone), target.plane},
+                               tone_on_device(tone), target.plane, tone->balance},
                     stop);
     if (target.hold) processor_->download(target.plane, host);
     if (resident_ && !remembers(edits, tile)) {

@@ -144,6 +144,22 @@ struct BoxTotal {
   float count = 0;
 };
 
+/// Takes one channel's samples to value × gain + offset, before the tone curve that all channels share.
+struct ChannelBalance {
+  float gain = 1;
+  float offset = 0;
+
+  CAIRN_SHARED BoxTotal operator()(const BoxTotal& box) const {
+    return {box.sum * gain + offset * box.count, box.count};
+  }
+};
+
+struct ColourBalance {
+  ChannelBalance red = {};
+  ChannelBalance green = {};
+  ChannelBalance blue = {};
+};
+
 template <class T>
 CAIRN_SHARED float opacity_of(const BoxTotal& alpha) {
   return alpha.sum / (alpha.count * static_cast<float>(opaque_value(kSampleTypeOf<T>)));

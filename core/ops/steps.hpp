@@ -77,6 +77,7 @@ struct RenderStep {
   const std::uint8_t* tone_table = nullptr;
   /// Four bytes a pixel; its top-left shows the region's.
   Plane target;
+  ColourBalance balance = {};
 };
 
 using Step = std::variant<RowStep, ColumnStep, GatherStep, GreyStep, CombineStep, RenderStep>;
@@ -87,6 +88,13 @@ CAIRN_SHARED T combined_sample(const CombineStep& step, T value, T subtract, T o
   const T result = step.subtract ? difference_of(value, subtract) : value;
   const bool missing = is_nan(original) || alpha == 0;
   return !missing ? result : step.hide ? neutral<T>(step.hide_from) : original;
+}
+
+/// What RenderStep makes of one screen pixel's boxes.
+CAIRN_SHARED std::uint32_t rendered_pixel(const RenderStep& step, const BoxTotal& red, const BoxTotal& green,
+                                          const BoxTotal& blue, float opacity) {
+  return screen_pixel(step.balance.red(red), step.balance.green(green), step.balance.blue(blue), opacity,
+                      step.range, step.tone_table);
 }
 
 }  // namespace cairn

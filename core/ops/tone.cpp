@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/ops/sky_colour.hpp"
+
 namespace cairn {
 namespace {
 
@@ -29,10 +31,9 @@ double quantile(std::vector<float>& values, double share) {
 }
 
 template <class T>
-std::vector<float> scatter(const Image& image) {
-  const std::span<const T> samples = image.samples<T>();
+std::vector<float> scatter(const Image& image, std::span<const T> samples, std::int64_t size) {
   const std::span<const T> alpha = image.alpha<T>();
-  std::int64_t stride = std::max<std::int64_t>(1, std::ssize(samples) / kScatterSize);
+  std::int64_t stride = std::max<std::int64_t>(1, std::ssize(samples) / size);
   while (std::gcd(stride, image.width()) != 1) ++stride;  // Or it would keep to a few columns.
   std::vector<float> values;
   for (std::size_t i = 0; i < samples.size(); i += stride) {
@@ -56,6 +57,80 @@ T highest_finite(std::span<const T> samples, T highest) {
   }
   for (; i < samples.size(); ++i) raise(maxima[0], samples[i]);
   return std::ranges::max(maxima);
+}
+
+double spread_about(double median, std::vector<float> values) {
+  for (float& value : values) value = static_cast<float>(std::abs(value - median));
+  return kMadToSigma * quantile(values, 0.5);
+}
+
+template <class T>
+std::optional<SkyLevels> measure_sky(const Image& image, const Levels& levels) {
+  const Metadata& metadata = image.metadata;
+  if (image.channels() != 3 || metadata.separate_channels || metadata.pixel_size) return std::nullopt;
+  SkyLevels sky;
+  std::array<std::vector<float>, 3> channels;
+  double roughest = 0;
+  for (int channel = 0; channel < 3; ++channel) {
+    std::vector<float>& values = channels[channel];
+    values = scatter(image, image.plane<T>(channel), kScatterSize / 6);
+    if (values.empty()) return std::nullopt;
+    sky.background[channel] = quantile(values, 0.5);
+    roughest = std::max(roughest, spread_about(sky.background[channel], values));
+  }
+  const double level = std::ranges::max(sky.background);
+  const double range = levels.highest - level;
+  const double green_spread = spread_about(sky.background[1], channels[1]);
+  const double green_bright = quantile(channels[1], 0.95) - sky.background[1];
+
+  // A photograph's subject fills much of it, where a sky is nearly all background.
+  const bool mostly_background = green_bright < 0.25 * range && roughest < 0.1 * range;
+  const auto gains =
+      mostly_background ? balance_on_stars(image, sky.background, 6 * green_spread) : std::nullopt;
+  // Noise alone puts the brightest 5 % of samples 1.6 spreads up.
+  const bool featureless = roughest < 0.15 * level && green_bright <= 4 * green_spread;
+  if (!gains && !(featureless && levels.faint())) return std::nullopt;
+
+  sky.gains = gains.value_or(sky.gains);
+  std::vector<float> all;
+  for (int channel = 0; channel < 3; ++channel) {
+    for (const float value : channels[channel])
+      all.push_back(static_cast<float>((value - sky.background[channel]) * sky.gains[channel]));
+  }
+  sky.lowest = std::ranges::min(all);
+  sky.highlight = quantile(all, 0.995);
+  sky.spread = spread_about(0, std::move(all));
+  return sky;
+}
+
+ToneCurve lifting_curve(const Levels& levels) {
+  ToneCurve curve{std::max(levels.lowest, levels.median - kShadowDepth * levels.spread), levels.highest};
+  if (curve.white <= curve.black) return curve;
+  // Where most of the image is one flat value, the highlights say how much lifting it needs.
+  const bool flat = levels.median <= curve.black;
+  const double anchor =
+      ((flat ? levels.highlight : levels.median) - curve.black) / (curve.white - curve.black);
+  if (anchor > 0) curve.midtone = std::min(0.5, midtone_curve(flat ? 0.5 : kBackground, anchor));
+  return curve;
+}
+
+/// Each channel's background goes to 0. White is what all three can reach, so that clipped stars stay white.
+ToneCurve sky_curve(const SkyLevels& sky, double highest, bool grey) {
+  const auto& [red, green, blue] = sky.background;
+  Levels balanced;
+  balanced.lowest = sky.lowest;
+  balanced.spread = sky.spread;
+  balanced.highlight = sky.highlight;
+  balanced.highest = highest - std::ranges::max(sky.background);
+  ToneCurve curve = lifting_curve(balanced);
+  if (grey) {
+    curve.offsets.fill(-weighted_grey(red, green, blue) / 1000);
+    return curve;
+  }
+  curve.gains = sky.gains;
+  for (int channel = 0; channel < 3; ++channel)
+    curve.offsets[channel] = -sky.background[channel] * sky.gains[channel];
+  return curve;
 }
 
 bool removes_background(const Edit& edit) {
@@ -95,15 +170,15 @@ bool Levels::faint() const {
 Levels measure_levels(const Image& image) {
   Levels levels{full_scale(image), image.metadata.linear};
   with_sample_type(image.type(), [&]<class T>(T) {
-    std::vector<float> values = scatter<T>(image);
+    std::vector<float> values = scatter(image, image.samples<T>(), kScatterSize);
     if (values.empty()) return;
     levels.lowest = std::ranges::min(values);
     levels.median = quantile(values, 0.5);
     levels.bright = quantile(values, 0.95);
     levels.highlight = quantile(values, 0.995);
     levels.highest = highest_finite(image.samples<T>(), static_cast<T>(levels.highlight));
-    for (float& value : values) value = static_cast<float>(std::abs(value - levels.median));
-    levels.spread = kMadToSigma * quantile(values, 0.5);
+    levels.spread = spread_about(levels.median, std::move(values));
+    levels.sky = measure_sky<T>(image, levels);
   });
   return levels;
 }
@@ -119,14 +194,13 @@ ToneCurve plain_curve(const Levels& levels) {
 }
 
 ToneCurve stretch_curve(const Levels& levels, std::span<const Edit> edits) {
-  ToneCurve curve{std::max(levels.lowest, levels.median - kShadowDepth * levels.spread), levels.highest};
+  const bool grey = std::ranges::find(edits, Edit(Grey{})) != edits.end();
+  ToneCurve curve = levels.sky ? sky_curve(*levels.sky, levels.highest, grey) : lifting_curve(levels);
   if (curve.white <= curve.black) return plain_curve(levels);
-  // Where most of the image is one flat value, the highlights say how much lifting it needs.
-  const bool flat = levels.median <= curve.black;
-  const double anchor =
-      ((flat ? levels.highlight : levels.median) - curve.black) / (curve.white - curve.black);
-  if (anchor > 0) curve.midtone = std::min(0.5, midtone_curve(flat ? 0.5 : kBackground, anchor));
-  if (std::ranges::any_of(edits, removes_background)) curve.white -= std::exchange(curve.black, 0);
+  if (std::ranges::any_of(edits, removes_background)) {
+    curve.white -= std::exchange(curve.black, 0);
+    curve.offsets = {};
+  }
   return curve;
 }
 
@@ -134,6 +208,11 @@ std::shared_ptr<const ToneTable> tabulate(const ToneCurve& curve) {
   auto table = std::make_shared<ToneTable>();
   const double step = (curve.white - curve.black) / (kToneLevels - 1);
   table->range = {static_cast<float>(curve.black), static_cast<float>(1 / step)};
+  const auto balance = [&](int channel) {
+    return ChannelBalance{static_cast<float>(curve.gains[channel]),
+                          static_cast<float>(curve.offsets[channel])};
+  };
+  table->balance = {balance(0), balance(1), balance(2)};
   for (int level = 0; level < kToneLevels; ++level) {
     table->levels[level] = static_cast<std::uint8_t>(std::lround(255 * curve(curve.black + level * step)));
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/image/image.hpp"
@@ -25,6 +26,17 @@ class FullScaleGuess {
 /// The value that means white.
 double full_scale(const Image& image);
 
+/// A colour sky, or other faint colour data on an even background, whose cast the stretch takes out.
+struct SkyLevels {
+  /// For red, green and blue. The gains make the typical star white; the smallest is 1.
+  std::array<double, 3> background{};
+  std::array<double, 3> gains{1, 1, 1};
+  /// As in Levels, but from the background and after the gains.
+  double lowest = 0;
+  double spread = 0;
+  double highlight = 0;
+};
+
 /// An image's brightness in its own units, from an even scatter of the samples that are not missing.
 struct Levels {
   double full_scale = 1;
@@ -38,6 +50,8 @@ struct Levels {
   double highlight = 0;
   /// Of all samples, since the scatter would miss stars.
   double highest = 0;
+  /// Not set for photographs and separate channels, which keep their colours.
+  std::optional<SkyLevels> sky = {};
 
   /// Whether the image looks nearly black as it is.
   bool faint() const;
@@ -52,7 +66,14 @@ struct ToneCurve {
   /// The share of the way from black to white that becomes middle grey.
   double midtone = 0.5;
   bool srgb = false;
+  /// Red, green and blue become value × gain + offset first.
+  std::array<double, 3> gains{1, 1, 1};
+  std::array<double, 3> offsets{};
 
+  double balanced(double value, int channel) const {
+    return channel < 3 ? value * gains[channel] + offsets[channel] : value;
+  }
+  /// Of a balanced value.
   double operator()(double value) const;
   bool operator==(const ToneCurve&) const = default;
 };
@@ -61,14 +82,15 @@ struct ToneCurve {
 /// as a sum, is brought into view.
 ToneCurve plain_curve(const Levels& levels);
 
-/// Lifts the background to a dark grey. The levels are the unedited image's, so that the picture holds steady
-/// while an edit is tuned.
+/// Lifts the background to a dark grey, and balances a sky's colours. The levels are the unedited image's, so
+/// that the picture holds steady while an edit is tuned.
 ToneCurve stretch_curve(const Levels& levels, std::span<const Edit> edits);
 
 /// A curve as 8-bit screen values. It is built on the host, so that every back end shows the same picture.
 struct ToneTable {
   ToneRange range;
   std::array<std::uint8_t, kToneLevels> levels{};
+  ColourBalance balance = {};
 };
 
 std::shared_ptr<const ToneTable> tabulate(const ToneCurve& curve);

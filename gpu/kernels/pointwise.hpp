@@ -99,7 +99,7 @@ struct RenderKernel {
       const BoxTotal blue = grey ? red : total(step.blue, box);
       const float opacity = step.alpha ? opacity_of<T>(total(step.alpha, box)) : 1;
       *step.target.at<std::uint32_t>(step.target.area.x + column, step.target.area.y + block.y) =
-          screen_pixel(red, green, blue, opacity, step.range, step.tone_table);
+          rendered_pixel(step, red, green, blue, opacity);
     });
   }
 };

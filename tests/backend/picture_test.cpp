@@ -85,6 +85,30 @@ class PictureTest : public BackendTest {
     }
   }
 
+  void each_colour_has_its_own_balance() {
+    const auto cpu = make_cpu_backend();
+    for (const SampleType type : kAllTypes) {
+      const Image image = random_image({97, 31, 3, type}, 9);
+      const double white = opaque_value(type);
+      const ToneCurve curve{0, white, 0.5, false, {1.3, 1, 2.1}, {-0.1 * white, 0.2 * white, -0.7 * white}};
+      const auto picture = [&](Backend& device, int reduction) {
+        Pixels pixels(std::size_t(divide_up(97, reduction)) * divide_up(31, reduction));
+        Canvas(device, image, Canvas::Use::once)
+            .render({}, {0, 0, 97, 31}, reduction, tabulate(curve), pixels);
+        return pixels;
+      };
+      const Pixels pixels = picture(backend(), 1);
+      for (int i = 0; i < 3 * 97 * 31; ++i) {
+        const int colour = i % 3;
+        const double value =
+            image.at(i / 3 % 97, i / 3 / 97, colour) * curve.gains[colour] + curve.offsets[colour];
+        const double shown = pixels[i / 3] >> (16 - 8 * colour) & 255;
+        QVERIFY(std::abs(255 * std::clamp(value / white, 0.0, 1.0) - shown) < 0.51);
+      }
+      QVERIFY(pixels == picture(*cpu, 1) && picture(backend(), 3) == picture(*cpu, 3));
+    }
+  }
+
   void missing_pixels_are_transparent() {
     for (const SampleType type : kAllTypes) {
       Image image = random_image({20, 10, 1, type}, 4);

@@ -1,5 +1,8 @@
 #include "core/engine/preview.hpp"
 
+#include <cmath>
+
+#include "core/engine/depth.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 
@@ -15,6 +18,30 @@ int green(const Picture& picture, int x, int y) {
 View whole(Image image) {
   const Rect all{0, 0, int(image.width()), int(image.height())};
   return {std::make_shared<const Image>(std::move(image)), {}, all, 1, false, {}};
+}
+
+int shade(const Picture& picture, int x, int y, int channel) {
+  return int(picture.pixels.at(y * picture.width + x) >> (16 - 8 * channel) & 255);
+}
+
+/// White stars every 40 pixels from (20, 20), a red one at (60, 60) and a clipped one at (100, 100), as a
+/// sensor that favours green sees them through an olive haze.
+Image tinted_sky() {
+  constexpr std::array kHaze{900, 1000, 400};
+  constexpr std::array kSensor{0.7, 1.0, 0.45};
+  Image sky = random_image({240, 200, 3, SampleType::u16}, 4);
+  for (int i = 0; i < sky.shape().samples(); ++i) {
+    const int x = i % 240;
+    const int y = i / 240 % 200;
+    const int channel = i / (240 * 200);
+    double light = 1000 + 50 * (x / 40 + y / 40);
+    if (x / 40 == 1 && y / 40 == 1) light /= channel == 0 ? 1 : 4;
+    if (x / 40 == 2 && y / 40 == 2) light = 1e6;
+    light *= kSensor[channel] * std::exp(-(std::pow(x % 40 - 20, 2) + std::pow(y % 40 - 20, 2)) / 5);
+    const double noise = std::fmod(sky.at(x, y, channel), 41) - 20;
+    set_sample(sky, x, y, channel, std::min(65535.0, kHaze[channel] + light + noise));
+  }
+  return sky;
 }
 
 }  // namespace
@@ -57,6 +84,53 @@ class PreviewTest : public QObject {
       QVERIFY(green(small, 4, 4) > 40 && green(small, 4, 4) < 215);
     }
     QVERIFY(!is_faint(random_image({64, 64, 3, SampleType::u16}, 3)));
+  }
+
+  void a_stretched_sky_is_neutral_and_its_stars_true() {
+    View view = whole(tinted_sky());
+    view.stretch = true;
+    const Picture picture = Preview(devices_, {}).exact(view);
+    const Image saved = convert_through(stretch_curve(measure_levels(*view.image), {}), *view.image,
+                                        depth_change(65535, SampleType::u8, false))
+                            .image;
+    for (int channel = 0; channel < 3; ++channel) {
+      double background = 0;
+      for (int x = 0; x < 240; ++x) {
+        background += shade(picture, x, 0, channel) / 240.0;
+        QVERIFY(std::abs(shade(picture, x, 20, channel) - saved.at(x, 20, channel)) <= 1);
+      }
+      QVERIFY(std::abs(background - 51) < 5);
+      QVERIFY(std::abs(shade(picture, 20, 20, channel) - green(picture, 20, 20)) <= 2);
+      QCOMPARE(shade(picture, 100, 100, channel), 255);
+    }
+    QVERIFY(shade(picture, 60, 60, 0) > green(picture, 60, 60) + 30);
+
+    view.edits = {Grey{}};
+    view.reduction = 10;
+    const Picture grey = Preview(devices_, {}).exact(view);
+    QCOMPARE(shade(grey, 0, 0, 0), shade(grey, 0, 0, 2));
+    QVERIFY(std::abs(green(grey, 0, 0) - 51) < 5);
+  }
+
+  void photographs_and_stains_keep_their_colours() {
+    const auto recoloured = [](const Image& image) {
+      const ToneCurve curve = stretch_curve(measure_levels(image), {});
+      return curve.gains != ToneCurve().gains || curve.offsets != ToneCurve().offsets;
+    };
+    Image stains = tinted_sky();
+    QVERIFY(recoloured(stains));
+    stains.metadata.separate_channels = true;
+    QVERIFY(!recoloured(stains));
+    for (const double exposure : {1.0, 0.05}) {
+      Image sunset = tinted_sky();
+      for (int i = 0; i < sunset.shape().samples(); ++i) {
+        const int channel = i / (240 * 200);
+        const double scene =
+            30'000 * (1 + std::sin(i % 240 / 17.0) * std::cos(i / 240.0 / 23)) / (1 + channel);
+        sunset.samples<std::uint16_t>()[i] = std::uint16_t(exposure * scene);
+      }
+      QVERIFY(!recoloured(sunset));
+    }
   }
 
   void a_sum_is_not_shown_white() {
