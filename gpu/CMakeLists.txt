@@ -2,6 +2,7 @@
 cairn_library(gpu
   gpu_backend.cpp
   gpu_stacker.cpp
+  gpu_warp.cpp
   kernel_plan.cpp
   launch_plan.cpp
   queue.cpp

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "gpu/gpu_stacker.hpp"
+#include "gpu/gpu_warp.hpp"
 #include "gpu/queue.hpp"
 
 namespace cairn::gpu {
@@ -39,6 +40,11 @@ class GpuBackend : public Backend {
     return std::make_unique<GpuProcessor>(idle_queue());
   }
 
+  void warp(const Image& frame, const Transform& to_result, Image& result,
+            const std::stop_token& stop) override {
+    gpu::warp(*idle_queue(), warp_turns_, frame, to_result, result, stop);
+  }
+
  private:
   /// Pinning memory is slow, so queues are kept for the next piece of work.
   std::shared_ptr<Queue> idle_queue() {
@@ -56,6 +62,7 @@ class GpuBackend : public Backend {
 
   Card card_;
   std::mutex mutex_;
+  std::shared_mutex warp_turns_;
   std::vector<std::unique_ptr<Queue>> idle_;
 };
 

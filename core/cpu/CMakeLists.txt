@@ -10,6 +10,7 @@ cairn_library(cpu
   morphology.cpp
   pointwise_hwy.cpp
   totals_hwy.cpp
+  warp_hwy.cpp
 )
 target_link_libraries(cairn_cpu PUBLIC cairn_ops PRIVATE PkgConfig::HWY TBB::tbb)
 # Without traps the compiler may vectorise comparisons of floats; no result changes.

@@ -8,6 +8,7 @@
 #include "core/cpu/cpu_processor.hpp"
 #include "core/cpu/cpu_stacker.hpp"
 #include "core/cpu/extremes_hwy.hpp"
+#include "core/cpu/warp_hwy.hpp"
 #include "core/platform/processor.hpp"
 
 namespace cairn {
@@ -36,6 +37,11 @@ class CpuBackend : public Backend {
 
   std::unique_ptr<PlaneProcessor> start_processor() override {
     return cpu::make_processor(threads_, memory_budget_);
+  }
+
+  void warp(const Image& frame, const Transform& to_result, Image& result,
+            const std::stop_token& stop) override {
+    cpu::warp(frame, to_result, result, threads_, stop);
   }
 
   static std::string simd_name(std::int64_t target) {

@@ -6,6 +6,7 @@ cairn_library(engine
   depth.cpp
   device_pool.cpp
   each_job.cpp
+  frame_group.cpp
   frame_preparer.cpp
   frame_records.cpp
   frame_stream.cpp

@@ -11,6 +11,7 @@ cairn_library(ops
   stacker.cpp
   tone.cpp
   transform.cpp
+  warp_plan.cpp
   window_plan.cpp
 )
 target_link_libraries(cairn_ops PUBLIC cairn_image)

@@ -4,6 +4,7 @@
 
 #include "core/ops/steps.hpp"
 #include "core/ops/window_plan.hpp"
+#include "gpu/kernels/warp_call.hpp"
 
 // Each kernel's arguments. What a block covers is decided in kernel_plan.cpp and arrives here.
 
@@ -111,6 +112,6 @@ struct StackCall {
 };
 
 using KernelCall =
-    std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall>;
+    std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall, WarpCall>;
 
 }  // namespace cairn::gpu

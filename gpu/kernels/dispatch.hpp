@@ -4,6 +4,7 @@
 #include "gpu/kernels/gather.hpp"
 #include "gpu/kernels/pointwise.hpp"
 #include "gpu/kernels/stack.hpp"
+#include "gpu/kernels/warp.hpp"
 
 namespace cairn::gpu {
 
@@ -35,6 +36,8 @@ void dispatch(const KernelCall& any, const Start& start) {
     start_typed<CombineKernel>(*combine, combine->step.target.type, start);
   } else if (const auto* render = std::get_if<RenderCall>(&any)) {
     start_typed<RenderKernel>(*render, render->step.red.type, start);
+  } else if (const auto* warp = std::get_if<WarpCall>(&any)) {
+    start_typed<WarpKernel>(*warp, warp->source.samples.type, start);
   } else {
     const auto& stack = std::get<StackCall>(any);
     start_typed<StackKernel>(stack, stack.frame_type, start);
