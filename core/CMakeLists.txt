@@ -5,6 +5,7 @@ add_subdirectory(ops)
 
 if(NOT CAIRN_GPU_ONLY)
   add_subdirectory(cpu)
+  add_subdirectory(align)
   add_subdirectory(io)
   add_subdirectory(engine)
 endif()

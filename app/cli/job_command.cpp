@@ -46,9 +46,10 @@ void check_report_path(const Options& options) {
 
 std::string summary(const Options& options, const Report& report) {
   const auto used = std::ranges::count_if(report.frames, &FrameReport::used);
-  const std::string saved = report.saved.size() == 1 ? report.saved.front().string()
-                                                     : fmt::format("{} files in {}", report.saved.size(),
-                                                                   options.output.path.string());
+  const std::string saved = options.command == Command::stack ? options.output.path.string()
+                            : report.saved.size() == 1        ? report.saved.front().string()
+                                                       : fmt::format("{} files in {}", report.saved.size(),
+                                                                     options.output.path.string());
   return fmt::format("Saved {}: {} frame{} on {} in {:.2f} s.{}", saved, used, used == 1 ? "" : "s",
                      report.device == "cpu" ? "the CPU" : report.device, report.seconds.at("total"),
                      report.why_no_gpu.empty() ? "" : " " + report.why_no_gpu + ".");

@@ -16,6 +16,29 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+Json transform_json(const std::optional<Transform>& transform) {
+  if (!transform) return nullptr;
+  const auto& m = transform->matrix;
+  return {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}};
+}
+
+Json quality_json(const std::optional<FrameQuality>& quality) {
+  if (!quality) return nullptr;
+  return {{"sharpness", quality->sharpness},
+          {"noise", quality->noise},
+          {"background", quality->background},
+          {"stars", quality->stars},
+          {"star_width", or_null(quality->star_width)},
+          {"roundness", or_null(quality->roundness)}};
+}
+
+Json alignment_json(const Findings& findings) {
+  if (!findings.alignment || !findings.reference) return nullptr;
+  return {{"method", kAlignmentNames.at(static_cast<std::size_t>(*findings.alignment))},
+          {"reference", findings.reference->path.string()},
+          {"page", findings.reference->page}};
+}
+
 Json device_json(const DeviceInfo& device) {
   Json json{{"id", device.id},
             {"name", device.name},
@@ -47,7 +70,8 @@ std::string report_json(const Report& report, const std::optional<std::string>& 
                       {"page", or_null(frame.page)},
                       {"used", frame.used},
                       {"reason", or_null(frame.reason)},
-                      {"transform", nullptr}});
+                      {"transform", transform_json(frame.transform)},
+                      {"quality", quality_json(frame.quality)}});
   }
   Json saved = Json::array();
   for (const std::filesystem::path& path : report.saved) saved.push_back(path.string());
@@ -55,6 +79,7 @@ std::string report_json(const Report& report, const std::optional<std::string>& 
                   {"warnings", report.warnings},
                   {"seconds", report.seconds},
                   {"frames", frames},
+                  {"alignment", alignment_json(report.findings)},
                   {"saved", saved},
                   {"error", or_null(error)}});
 }

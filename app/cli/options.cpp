@@ -76,6 +76,24 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, Text nam
                   [&options, command](std::size_t /*remaining*/) { options.command = command; });
 }
 
+void add_alignment(CLI::App& stack, Options& options) {
+  Recipe& recipe = options.recipe;
+  add_value(stack, "--align", "none|auto|shift|stars|features",
+            "Move the frames onto each other first (default: none)", [&](Text text) {
+              recipe.align = static_cast<Alignment>(parse_name(text, kAlignmentNames, "--align"));
+            });
+  add_value(stack, "--reference", "FILE",
+            "The frame that the others are matched to (default: a good, central one)",
+            [&](Text text) { recipe.reference = FrameKey{text}; });
+  add_value(stack, "--crop", "none|common", "Keep only what every aligned frame covers (default: none)",
+            [&](Text text) { recipe.crop = static_cast<Crop>(parse_name(text, kCropNames, "--crop")); });
+  add_value(stack, "--keep-best", "PERCENT", "Stack only the sharpest frames",
+            [&](Text text) { recipe.keep_best = parse_percent(text, "--keep-best"); });
+  stack.add_flag("--measure", recipe.measure_quality, "Report each frame's quality even without aligning");
+  add_value(stack, "--save-aligned", "FOLDER", "Also save each frame as it was stacked",
+            [&](Text text) { options.output.aligned_folder = text; });
+}
+
 void add_stack(CLI::App& app, Options& options) {
   static constexpr std::array<std::string_view, 2> kAxes{"z", "t"};
   CLI::App& stack = add_command(app, options, Command::stack, "stack", "Combine images into one");
@@ -92,6 +110,7 @@ void add_stack(CLI::App& app, Options& options) {
       ->allow_extra_args(false);
   add_value(stack, "--along", "z|t", "The axis of a multi-page file to stack along (default: z, else t)",
             [&](Text text) { recipe.along = parse_name(text, kAxes, "--along") == 0 ? Along::z : Along::t; });
+  add_alignment(stack, options);
   add_job_options(stack, options, "The result: .tif, .fits, .png, .jpg or .bmp");
 }
 

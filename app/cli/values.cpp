@@ -45,6 +45,13 @@ int parse_integer(std::string_view text, int lowest, int highest, std::string_vi
   return value;
 }
 
+double parse_percent(std::string_view text, std::string_view what) {
+  const char* end = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+  double percent = 0;
+  if (std::from_chars(text.data(), end, percent).ptr == end && percent > 0 && percent <= 100) return percent;
+  refuse(what, text, "a percentage above 0 and up to 100");
+}
+
 std::int64_t parse_size(std::string_view text, std::string_view what) {
   const std::string typed = normalised(text);
   double number = 0;

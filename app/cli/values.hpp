@@ -14,6 +14,8 @@ namespace cairn::cli {
 /// The place of `text` among the names.
 std::size_t parse_name(std::string_view text, std::span<const std::string_view> names, std::string_view what);
 int parse_integer(std::string_view text, int lowest, int highest, std::string_view what);
+/// Above 0 and up to 100, with or without a "%".
+double parse_percent(std::string_view text, std::string_view what);
 /// "512M", "2 GB", "1.5GiB"; units are powers of 1,024.
 std::int64_t parse_size(std::string_view text, std::string_view what);
 

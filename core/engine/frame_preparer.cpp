@@ -1,20 +1,225 @@
 #include "core/engine/frame_preparer.hpp"
 
+#include <numeric>
+#include <sstream>
+
+#include "core/align/common_area.hpp"
+#include "core/engine/frame_ranking.hpp"
+#include "core/engine/frame_survey.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn {
+namespace {
 
-FramePreparer::FramePreparer(JobLog& log, const Batch& batch) : log_(log), batch_(batch), reader_(log) {
-  reader_.develop_like(batch.stacks.front().front());
+std::string not_among_best(double percent) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << "it is not among the best " << percent << " %";
+  return text.str();
 }
+
+/// Findings lead to one reference by one method, so a recipe that names another starts afresh.
+void drop_stale_transforms(const Recipe& recipe, const Batch& batch, Findings& findings) {
+  const bool other_method =
+      findings.alignment && recipe.align != Alignment::automatic && recipe.align != findings.alignment;
+  const bool other_reference = recipe.reference && findings.reference &&
+                               recipe.reference != findings.reference &&
+                               key_of(find_frame(batch, *recipe.reference)) != findings.reference;
+  if (recipe.align == Alignment::none || (!other_method && !other_reference)) return;
+  findings.reference.reset();
+  findings.alignment.reset();
+  for (auto& [key, frame] : findings.frames) frame = {.quality = frame.quality};
+}
+
+Image prepared(Image frame, const std::optional<Transform>& movement, const Shape& shape, Backend& backend,
+               const std::stop_token& stop) {
+  if (!movement && frame.type() == shape.type) return frame;
+  Image result(shape);
+  backend.warp(frame, movement.value_or(Transform()), result, stop);
+  if (frame.type() != SampleType::f32) frame.metadata.full_scale = opaque_value(frame.type());
+  result.metadata = std::move(frame.metadata);
+  return result;
+}
+
+}  // namespace
+
+FramePreparer::FramePreparer(JobLog& log, const Batch& batch)
+    : log_(log),
+      batch_(batch),
+      reader_(log),
+      supply_(std::make_unique<FrameSupply>(log, reader_, batch.shape)) {
+  const Recipe& recipe = log.recipe();
+  if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
+    throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
+  drop_stale_transforms(recipe, batch, log.report().findings);
+  if (!recipe.reference) {
+    reader_.develop_like(batch.stacks.front().front());
+    return;
+  }
+  const FrameRef reference = find_frame(batch, *recipe.reference);
+  if (reference.entry == kNotReported) check_outside_reference(reference, recipe.debayer);
+  reader_.develop_like(reference);
+}
+
+FramePreparer::~FramePreparer() = default;
 
 StackPlan FramePreparer::plan(const std::vector<FrameRef>& frames) {
-  return {frames, frames.front(), batch_.shape, bounds(batch_.shape)};
+  StackPlan plan = select(frames);
+  if (log_.recipe().align == Alignment::none) return plan;
+  // The pages of one result share their type and size.
+  const bool one_stack = batch_.stacks.size() == 1;
+  if (!one_stack ||
+      std::ranges::any_of(plan.frames, [&](const FrameRef& frame) { return movement(frame).has_value(); })) {
+    plan.shape.type = SampleType::f32;
+    plan.as_stored = false;
+  }
+  if (log_.recipe().crop == Crop::none) return plan;
+  if (!one_stack && !shared_area_) {
+    std::vector<FrameRef> all;
+    for (const auto& stack : batch_.stacks) std::ranges::copy(select(stack).frames, std::back_inserter(all));
+    shared_area_ = common_area(all);
+  }
+  plan.area = one_stack ? common_area(plan.frames) : *shared_area_;
+  return plan;
 }
 
-void FramePreparer::stream(const StackPlan& /*plan*/, std::span<const FrameRef> frames, Backend& /*backend*/,
+StackPlan FramePreparer::select(const std::vector<FrameRef>& frames) {
+  const Recipe& recipe = log_.recipe();
+  std::optional<FrameRef> reference = known_reference(frames);
+  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape)};
+  const bool ranks = recipe.keep_best < 100;
+  if (recipe.align != Alignment::none || ranks || recipe.measure_quality) {
+    const StageTimer timer(log_, recipe.align == Alignment::none ? "measure" : "align");
+    if (recipe.align != Alignment::none) reference = align(frames, reference);
+    if (ranks || recipe.measure_quality) measure_frames(log_, *supply_, frames);
+    plan.frames = keep_usable(frames);
+    supply_->keep_only(plan.frames);
+  }
+  plan.reference = reference.value_or(plan.frames.empty() ? frames.front() : plan.frames.front());
+  return plan;
+}
+
+std::optional<FrameRef> FramePreparer::known_reference(const std::vector<FrameRef>& frames) {
+  const std::optional<FrameKey>& key =
+      log_.recipe().reference ? log_.recipe().reference : log_.report().findings.reference;
+  if (!key) return std::nullopt;
+  const FrameRef reference = find_frame(batch_, *key);
+  if (batch_.stacks.size() == 1) return reference;
+  // Each stack of a file with two axes takes the frame at the same place, so that the pages lie alike.
+  for (const auto& stack : batch_.stacks) {
+    const auto at = std::ranges::find(stack, reference.entry, &FrameRef::entry);
+    if (at != stack.end()) return frames[std::min<std::size_t>(at - stack.begin(), frames.size() - 1)];
+  }
+  return reference;
+}
+
+FrameRef FramePreparer::align(const std::vector<FrameRef>& frames, const std::optional<FrameRef>& reference) {
+  Findings& findings = log_.report().findings;
+  const ReferenceChoice choice = reference && findings.alignment
+                                     ? ReferenceChoice{*reference, *findings.alignment}
+                                     : choose_reference(log_, *supply_, frames, reference);
+  if (!findings.reference) findings.reference = key_of(choice.reference);
+  findings.alignment = choice.method;
+  align_frames(log_, *supply_, frames, choice);
+  return choice.reference;
+}
+
+std::vector<FrameRef> FramePreparer::keep_usable(const std::vector<FrameRef>& frames) {
+  const Recipe& recipe = log_.recipe();
+  std::vector<FrameReport>& entries = log_.report().frames;
+  const auto findings = [&](const FrameRef& frame) -> const FrameFindings& {
+    return log_.report().findings.frames[key_of(frame)];
+  };
+  const auto is_out = [&](const FrameRef& frame) { return entries[frame.entry].reason.has_value(); };
+  std::vector<FrameRef> kept = frames;
+  std::erase_if(kept, is_out);
+  // A stack that is planned again has already lost its worst.
+  if (!selected_.insert(frames.front().entry).second) return kept;
+
+  std::vector<FrameQuality> qualities;
+  qualities.reserve(kept.size());
+  for (const FrameRef& frame : kept) qualities.push_back(findings(frame).quality.value_or(FrameQuality()));
+  const std::vector<double> merits = frame_merits(qualities);
+  compare_sharpness(qualities);
+  std::vector<std::size_t> order(kept.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (recipe.keep_best < 100)
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return merits[i]; });
+
+  std::size_t places = count_best(kept.size(), recipe.keep_best);
+  for (const std::size_t i : order) {
+    const FrameRef& frame = kept[i];
+    const FrameFindings& found = findings(frame);
+    FrameReport& entry = entries[frame.entry];
+    const bool aligning = recipe.align != Alignment::none;
+    if (found.quality) entry.quality = qualities[i];
+    if (aligning && found.transform) entry.transform = movement(frame).value_or(Transform());
+    if (places == 0) {
+      entry.reason = not_among_best(recipe.keep_best);
+    } else if (aligning && !found.transform) {
+      log_.set_aside(frame.entry, {frame.path, "it cannot be aligned: " + found.unaligned});
+    } else {
+      --places;
+    }
+  }
+  log_.stop_if_any_is_bad();
+  std::erase_if(kept, is_out);
+  if (kept.empty()) throw_no_frames(log_.report());
+  return kept;
+}
+
+std::optional<Transform> FramePreparer::movement(const FrameRef& frame) const {
+  const auto& known = log_.report().findings.frames;
+  const auto found = known.find(key_of(frame));
+  if (log_.recipe().align == Alignment::none || found == known.end()) return std::nullopt;
+  const std::optional<Transform>& transform = found->second.transform;
+  const Rect size = bounds(batch_.shape);
+  return transform && align::largest_movement(*transform, size.width, size.height) > align::kCloseEnough
+             ? transform
+             : std::nullopt;
+}
+
+Rect FramePreparer::common_area(std::span<const FrameRef> frames) const {
+  std::vector<Transform> transforms;
+  for (const FrameRef& frame : frames) {
+    if (const auto transform = movement(frame)) transforms.push_back(*transform);
+  }
+  const Rect size = bounds(batch_.shape);
+  const Rect area = align::common_area(transforms, size.width, size.height);
+  if (area.empty()) throw Error("No part of the scene is in every frame", "Stack them without cropping.");
+  return area;
+}
+
+void FramePreparer::stream(const StackPlan& plan, std::span<const FrameRef> frames, Backend& backend,
                            std::int64_t spare_bytes, const Use& use) {
-  reader_.stream(frames, spare_bytes, use);
+  std::vector<std::pair<const FrameRef*, std::optional<Transform>>> good;
+  for (const FrameRef& frame : frames) {
+    if (frame.entry == kNotReported || !log_.report().frames[frame.entry].reason)
+      good.emplace_back(&frame, movement(frame));
+  }
+  const std::int64_t each = batch_.shape.bytes() + (plan.as_stored ? 0 : plan.shape.bytes());
+  run_in_order(log_, good.size(), (spare_bytes - supply_->bytes_kept()) / each,
+               [&](std::size_t i) -> std::function<void()> {
+                 const FrameRef& frame = *good[i].first;
+                 std::vector<std::string> warnings;
+                 try {
+                   Image image =
+                       supply_->take(frame, [&](const std::string& warning) { warnings.push_back(warning); });
+                   auto ready = std::make_shared<Image>(
+                       prepared(std::move(image), good[i].second, plan.shape, backend, log_.stop()));
+                   return [&, warnings, ready] {
+                     for (const std::string& warning : warnings) log_.warn(warning);
+                     Image handed = std::move(*ready);
+                     use(frame, handed);
+                   };
+                 } catch (const FileError& error) {
+                   if (frame.entry == kNotReported) throw;
+                   return [&, error] {
+                     log_.set_aside(frame.entry, error);
+                     log_.stop_if_any_is_bad();
+                   };
+                 }
+               });
 }
 
 }  // namespace cairn

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/engine/aligned_frames.hpp"
 #include "core/engine/cost.hpp"
 #include "core/engine/frame_preparer.hpp"
 #include "core/engine/frame_records.hpp"
@@ -25,6 +26,7 @@ class StackJob {
       : log_(log), batch_(sort_into_stacks(read_headers(log), log)), preparer_(log, batch_) {}
 
   const Batch& batch() const { return batch_; }
+  FramePreparer& preparer() { return preparer_; }
 
   /// Picks the device and reads what all of the stacks must agree on.
   void prepare(std::size_t stacks, std::span<const Edit> edits) {
@@ -176,7 +178,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
                                             : StackDepth{saved, output.unit_range};
   };
 
-  if (stacked && !output.unit_range) {
+  if (stacked && !output.unit_range && output.aligned_folder.empty()) {
     const SampleType saved = depth_to_save(output, recipe.method, stacked->type());
     Finisher finisher(log, output, saved);
     if (working_depth(finisher, saved, stacked->type(), stacked->metadata).type == stacked->type() &&
@@ -191,6 +193,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
   shape.type = depth_to_save(output, recipe.method, batch.shape.type);
   check_can_save(output.path, shape, batch.result_axes, output.save);
   job.prepare(batch.stacks.size(), recipe.edits);
+  save_aligned_frames(log, batch, job.preparer(), output);
 
   Finisher finisher(log, output, shape.type);
   const auto stack_page = [&](std::int64_t page) {

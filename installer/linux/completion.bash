@@ -6,6 +6,8 @@ _cairn() {
   case $previous in
     --method) words="mean sum" ;;
     --then) words="grey ${operations// /: }:" ;;
+    --align) words="none auto shift stars features" ;;
+    --crop) words="none common" ;;
     --along) words="z t" ;;
     --shape) words="disc square diamond" ;;
     --depth) words="8 16 32f" ;;

@@ -1,0 +1,23 @@
+cairn_library(align
+  align.cpp
+  background.cpp
+  common_area.cpp
+  fit.cpp
+  keypoints.cpp
+  least_squares.cpp
+  luminance.cpp
+  match_pictures.cpp
+  match_stars.cpp
+  patch_maths.cpp
+  patches.cpp
+  phase_correlation.cpp
+  raster.cpp
+  rows_hwy.cpp
+  sketch.cpp
+  star_patterns.cpp
+  star_shape.cpp
+  stars.cpp
+)
+target_link_libraries(cairn_align PUBLIC cairn_ops PRIVATE PkgConfig::HWY)
+target_compile_options(cairn_align PRIVATE -fno-trapping-math -fno-math-errno)
+target_compile_definitions(cairn_align PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)

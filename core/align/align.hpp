@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "core/align/fit.hpp"
+#include "core/align/sketch.hpp"
+
+namespace cairn::align {
+
+/// A frame that is this close to the reference, in pixels, is better left as it is than interpolated.
+inline constexpr double kCloseEnough = 0.1;
+
+/// How one frame lies on another.
+struct Match {
+  /// From the frame to the reference. It is set only if the frames then agree.
+  std::optional<Transform> transform = {};
+  /// Otherwise why not, as a phrase about the frame.
+  std::string failure = {};
+  /// Up to 1: the share of stars that meet, or the mean correlation of detail.
+  double agreement = 0;
+  /// How much finer one frame's detail is than the other's in a typical place: 0 for the same focus, and
+  /// above about 0.2 within a focus bracket. It is 0 for stars.
+  double focus_change = 0;
+};
+
+/// `method` is shift, stars or features. Both frames have one size. The result is the same every time.
+Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method, const std::stop_token& stop = {});
+
+/// The mean correlation of two frames' detail under a transform: near 0 for unrelated ones, 1 for equal ones.
+double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference);
+
+/// How far the transform moves the corner that it moves most.
+double largest_movement(const Transform& transform, int width, int height);
+
+}  // namespace cairn::align

@@ -1,0 +1,134 @@
+#include "core/align/fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "core/align/raster.hpp"
+
+namespace cairn::align {
+namespace {
+
+/// What one more unknown must take off the sum of squares, in variances.
+constexpr double kPriceOfUnknown = 6;
+
+/// How many independent pairs each motion needs, to be more than a way of meeting them.
+constexpr std::array<double, 5> kFewestPairs{0, 0, 3, 8, 12};
+
+double squared_error(const Pair& pair, const Transform& transform) {
+  const Point at = transform(pair.from);
+  return pair.certainty.weigh(pair.to.x - at.x, pair.to.y - at.y);
+}
+
+Motion affordable(double pairs, Motion richest) {
+  auto motion = static_cast<std::size_t>(richest);
+  while (pairs < kFewestPairs[motion]) --motion;
+  return static_cast<Motion>(motion);
+}
+
+int count_inliers(std::span<const Pair> pairs, const Transform& transform, double tolerance) {
+  return static_cast<int>(
+      std::ranges::count_if(pairs, [&](const Pair& pair) { return pair.miss(transform) < tolerance * tolerance; }));
+}
+
+/// The transform, of `guess` and those through a few pairs, that most pairs lie close to.
+Transform consensus(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
+  const auto cost = [&](const Transform& transform) {
+    // Steep near 0, so that meeting one group exactly beats passing between two.
+    double sum = 0;
+    for (const Pair& pair : pairs) sum += std::min(rules.tolerance, std::sqrt(pair.miss(transform)));
+    return sum;
+  };
+  Transform best = guess;
+  double least = cost(guess);
+  const int kinds = static_cast<int>(affordable(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
+  std::minstd_rand random;
+  constexpr std::array<double, 4> kEqual{1, 1, 1, 1};
+  for (int sample = 0; sample < rules.samples; ++sample) {
+    const int size = 1 + sample % std::max(kinds, 1);
+    std::array<Pair, 4> few;
+    for (int i = 0; i < size; ++i) few[i] = pairs[random() % pairs.size()];
+    const auto transform = least_squares(std::span(few).first(size), kEqual, static_cast<Motion>(size));
+    if (!transform) continue;
+    if (const double sum = cost(*transform); sum < least) {
+      least = sum;
+      best = *transform;
+    }
+  }
+  return best;
+}
+
+/// Tukey's weights, at the scale of the pairs that lie within the tolerance.
+std::vector<double> trust(std::span<const Pair> pairs, const Transform& transform, double tolerance) {
+  std::vector<double> errors;
+  std::vector<float> near;
+  for (const Pair& pair : pairs) {
+    errors.push_back(squared_error(pair, transform));
+    if (pair.miss(transform) < tolerance * tolerance) near.push_back(static_cast<float>(errors.back()));
+  }
+  // A few pairs can be met by chance more closely than they were measured.
+  const double limit = 20 * std::max<double>(quantile(near, 0.5), 4.0 / static_cast<double>(near.size() + 1));
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const double rest = 1 - errors[i] / limit;
+    errors[i] = rest > 0 && pairs[i].miss(transform) < 9 * tolerance * tolerance ? rest * rest : 0;
+  }
+  return errors;
+}
+
+double sum_of_squares(std::span<const Pair> pairs, std::span<const double> weights, const Transform& transform) {
+  double sum = 0;
+  for (std::size_t i = 0; i < pairs.size(); ++i) sum += weights[i] * squared_error(pairs[i], transform);
+  return sum;
+}
+
+}  // namespace
+
+double distance(Point a, Point b) {
+  return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
+}
+
+double Pair::miss(const Transform& transform) const {
+  const Point at = transform(from);
+  return certainty.weigh(to.x - at.x, to.y - at.y) / std::max(certainty.xx, certainty.yy);
+}
+
+Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
+  if (pairs.empty()) return {guess};
+  Transform rich = consensus(pairs, guess, rules);
+  std::vector<double> weights;
+  double trusted = 0;
+  Motion richest = Motion::none;
+  for (int pass = 0; pass < 6; ++pass) {
+    weights = trust(pairs, rich, rules.tolerance);
+    trusted = static_cast<double>(std::ranges::count_if(weights, [](double weight) { return weight > 0; }));
+    richest = affordable(trusted / rules.redundancy, rules.richest);
+    std::optional<Transform> solved;
+    while (!(solved = least_squares(pairs, weights, richest)))
+      richest = static_cast<Motion>(static_cast<int>(richest) - 1);
+    rich = *solved;
+  }
+  if (trusted == 0) return {guess};
+
+  // The pairs' own claims of certainty count as one more measurement of the variance.
+  const double freedom = std::max(2 * trusted - 2 * static_cast<int>(richest), 0.0);
+  const double variance = rules.redundancy * (1.3 * sum_of_squares(pairs, weights, rich) + 1) / (freedom + 1);
+  Fit best;
+  double least = INFINITY;
+  for (int motion = 0; motion <= static_cast<int>(richest); ++motion) {
+    const auto transform = least_squares(pairs, weights, static_cast<Motion>(motion));
+    if (!transform) continue;
+    const double cost = sum_of_squares(pairs, weights, *transform) / variance + kPriceOfUnknown * 2 * motion;
+    if (cost >= least) continue;
+    least = cost;
+    best = {*transform, static_cast<Motion>(motion)};
+  }
+  double certainty = 0;
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    certainty += weights[i] * (pairs[i].certainty.xx + pairs[i].certainty.yy) / 2;
+  best.error = std::sqrt(variance / certainty);
+  best.inliers = count_inliers(pairs, best.transform, rules.tolerance);
+  return best;
+}
+
+}  // namespace cairn::align

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/ops/transform.hpp"
+
+namespace cairn::align {
+
+/// Each can do all that those before it can.
+enum class Motion { none, shift, similarity, affine, homography };
+
+/// The inverse of a position's covariance. Along an edge it is near 0.
+struct Certainty {
+  double xx = 1;
+  double xy = 0;
+  double yy = 1;
+
+  double weigh(double x, double y) const { return xx * x * x + 2 * xy * x * y + yy * y * y; }
+};
+
+/// One thing, seen in two frames.
+struct Pair {
+  Point from;
+  Point to;
+  Certainty certainty = {};
+
+  /// The squared distance by which a transform misses, less any part along an edge.
+  double miss(const Transform& transform) const;
+};
+
+struct Fit {
+  Transform transform;
+  Motion motion = Motion::none;
+  /// How many pairs it meets within the tolerance.
+  int inliers = 0;
+  /// The standard error of the position at the pairs' centre.
+  double error = 0;
+};
+
+struct FitRules {
+  Motion richest = Motion::homography;
+  /// A pair that is missed by more than this is of something else.
+  double tolerance = 1;
+  /// How many pairs share the same evidence.
+  double redundancy = 1;
+  /// Random samples to try.
+  int samples = 120;
+};
+
+/// Weighted least squares. Nothing if the pairs do not determine it.
+std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<const double> weights, Motion motion);
+
+/// The simplest motion that explains the largest group of pairs that move together; `guess` is tried too. Its
+/// random samples are the same every time.
+Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules);
+
+double distance(Point a, Point b);
+
+}  // namespace cairn::align

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/align/matchers.hpp"
+#include "core/align/patches.hpp"
+#include "core/image/error.hpp"
+
+namespace cairn::align {
+namespace {
+
+/// Starts are found and compared at this size, where detail is plain and work is cheap.
+constexpr int kSearchSide = 512;
+/// With this many patches, chance cannot make frames agree.
+constexpr double kEnoughPatches = 24;
+
+/// A transform from the reference to the frame, in full-size pixels, and what is known of it.
+struct Estimate {
+  Transform transform = {};
+  /// In full-size pixels; infinite until a level has confirmed it.
+  double error = INFINITY;
+  /// Of the patches at the level that was tried last.
+  double inlier_share = 0;
+  double focus_change = 0;
+};
+
+Transform within(const Level& level, const Transform& transform) {
+  return level.to_frame().inverse().after(transform.after(level.to_frame()));
+}
+
+Transform beyond(const Level& level, const Transform& transform) {
+  // Exact, so that a shift stays a shift and no motion stays none.
+  if (const auto& m = transform.matrix; transform == translation(m[2], m[5]))
+    return translation(m[2] * level.scale, m[5] * level.scale);
+  return level.to_frame().after(transform.after(level.to_frame().inverse()));
+}
+
+class PictureMatcher {
+ public:
+  PictureMatcher(const Sketch& reference, const Sketch& frame, const std::stop_token& stop)
+      : reference_(reference), frame_(frame), stop_(stop), search_(reference.level_within(kSearchSide)) {
+    for (const Level& level : reference.levels) {
+      throw_if_cancelled(stop);
+      patches_.emplace_back(level);
+    }
+  }
+
+  bool has_detail() const { return std::ranges::any_of(patches_, &Patches::count); }
+
+  Estimate estimate(Motion richest) const {
+    Estimate best = start(richest);
+    for (std::size_t level = search_; level-- > 0;) refine(best, level, richest, 2);
+    return best;
+  }
+
+  /// The frames' agreement at the level where it is best, or 0 if chance could explain it.
+  double verdict(const Transform& transform) const {
+    double most = 0;
+    for (const Patches& patches : patches_) most = std::max(most, patches.count() / patches.redundancy());
+    for (std::size_t level = patches_.size(); level-- > 0;) {
+      const Patches& patches = patches_[level];
+      if (patches.count() / patches.redundancy() < std::min(most / 2, kEnoughPatches)) continue;
+      const Sighting sighting = look(transform, level, 0);
+      const double independent = sighting.tried / patches.redundancy();
+      if (sighting.tried > 0 && sighting.agreement > std::min(0.25 + 1.2 / std::sqrt(independent), 0.85))
+        return std::max(sighting.agreement, look(transform, search_, 0).agreement);
+    }
+    return 0;
+  }
+
+  double agreement_of(const Transform& transform) const { return look(transform, search_, 0).agreement; }
+
+ private:
+  Sighting look(const Transform& transform, std::size_t level, int reach) const {
+    throw_if_cancelled(stop_);
+    return patches_[level].find(frame_.levels[level].raster, within(reference_.levels[level], transform), reach);
+  }
+
+  /// Improves the estimate by one level, unless that level is too noisy to add anything.
+  void refine(Estimate& estimate, std::size_t index, Motion richest, int reach) const {
+    const Level& level = reference_.levels[index];
+    Estimate next = estimate;
+    for (int pass = 0; pass < 4; ++pass) {
+      const Sighting sighting = look(next.transform, index, reach);
+      const Fit fit = fit_motion(sighting.pairs, within(level, next.transform),
+                                 {richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20});
+      const Transform found = beyond(level, fit.transform);
+      estimate.inlier_share = fit.inliers / std::max(1.0 * sighting.tried, 1.0);
+      if (estimate.inlier_share < 0.1 || !is_plausible(found, frame_.width, frame_.height)) break;
+      const double moved = largest_movement(found.inverse().after(next.transform), frame_.width, frame_.height);
+      next = {found, fit.error * level.scale, estimate.inlier_share, sighting.focus_change};
+      if (moved < (index == 0 ? 0.08 : 0.5) * level.scale) break;
+      if (moved < level.scale) reach = 1;
+    }
+    if (next.error < 1.5 * estimate.error) estimate = next;
+  }
+
+  /// Rewards agreement at the coarse levels, and a little the area that shows it.
+  double merit(const Transform& transform) const {
+    double sum = 0;
+    for (std::size_t level = search_; level < patches_.size(); ++level) {
+      const Sighting sighting = look(transform, level, 0);
+      sum += sighting.agreement * std::sqrt(sighting.tried / patches_[level].redundancy());
+    }
+    return sum;
+  }
+
+  /// The best of several starts, refined down to the search level. No movement is the first.
+  Estimate start(Motion richest) const {
+    Estimate best;
+    for (std::size_t level = patches_.size(); level-- > search_;)
+      refine(best, level, richest, level + 1 == patches_.size() ? 4 : 2);
+    double best_merit = merit(best.transform);
+
+    const Level& level = reference_.levels[search_];
+    const Raster& other = frame_.levels[search_].raster;
+    const auto consider = [&](const Transform& rough) {
+      const Point middle{level.raster.width / 2.0, level.raster.height / 2.0};
+      if (best.inlier_share > 0.5 && distance(rough(middle), within(level, best.transform)(middle)) < 2) return;
+      Estimate rival{beyond(level, rough)};
+      refine(rival, search_, richest, 3);
+      if (std::isinf(rival.error) && search_ + 1 < patches_.size()) refine(rival, search_ + 1, richest, 2);
+      const double rival_merit = std::isinf(rival.error) ? 0 : merit(rival.transform);
+      // On a repeating pattern many are as good, and the earlier is the likelier.
+      if (rival_merit <= std::max(1.05 * best_merit, 0.0)) return;
+      best = rival;
+      best_merit = rival_merit;
+    };
+    for (const Transform& shift : likely_shifts(level.raster, other)) consider(shift);
+    if (richest > Motion::shift && best.inlier_share < 0.7) {
+      if (const auto rough = match_keypoints(level.raster, other)) consider(*rough);
+    }
+    return best;
+  }
+
+  const Sketch& reference_;
+  const Sketch& frame_;
+  const std::stop_token& stop_;
+  std::size_t search_;
+  std::vector<Patches> patches_;
+};
+
+}  // namespace
+
+Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest, const std::stop_token& stop) {
+  if (reference.levels.front().raster.values == frame.levels.front().raster.values) return {Transform(), {}, 1};
+  const PictureMatcher matcher(reference, frame, stop);
+  if (!matcher.has_detail()) return {.failure = "the reference shows too little detail"};
+  const Estimate estimate = matcher.estimate(richest);
+
+  if (richest == Motion::shift && estimate.inlier_share < 0.5) {
+    // A frame that has turned can still agree in the middle, or when seen small.
+    const Estimate free = matcher.estimate(Motion::similarity);
+    const double apart = largest_movement(free.transform.inverse().after(estimate.transform), frame.width, frame.height);
+    if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 && matcher.verdict(free.transform) > 0)
+      return {.failure = "it is turned or scaled, which a shift cannot undo"};
+  }
+  const double verdict = matcher.verdict(estimate.transform);
+  if (verdict <= 0) return {.failure = "no position makes it agree with the reference"};
+  return {estimate.transform.inverse(), {}, matcher.agreement_of(estimate.transform), estimate.focus_change};
+}
+
+double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference) {
+  const std::size_t index = reference.level_within(kSearchSide);
+  const Level& level = reference.levels[index];
+  return Patches(level).find(frame.levels[index].raster, within(level, to_reference.inverse()), 0).agreement;
+}
+
+}  // namespace cairn::align

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/align/align.hpp"
+
+// The parts of match_frames(). Within them transforms lead from the reference to the frame.
+
+namespace cairn::align {
+
+Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
+Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest, const std::stop_token& stop);
+
+/// Whether a camera could have moved so: no mirror, no fold, and at most twice or half the size.
+bool is_plausible(const Transform& transform, int width, int height);
+
+/// The likeliest shifts between two rasters of one size, to the nearest pixel, by phase correlation.
+std::vector<Transform> likely_shifts(const Raster& reference, const Raster& frame);
+
+/// A rough transform from corners that look alike, at any rotation.
+std::optional<Transform> match_keypoints(const Raster& reference, const Raster& frame);
+
+}  // namespace cairn::align

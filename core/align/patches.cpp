@@ -1,0 +1,233 @@
+#include "core/align/patches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/align/patch_maths.hpp"
+#include "core/align/rows_hwy.hpp"
+
+namespace cairn::align {
+namespace {
+
+constexpr std::size_t kMostPatches = 300;
+/// Softening has no true values this close to an edge.
+constexpr int kMargin = 2;
+constexpr double kLeastCorrelation = 0.45;
+/// What no contrast takes off the error of a patch's place, in pixels.
+constexpr double kLeastError = 0.04;
+/// How many softened pixels share their noise.
+constexpr double kPixelsPerSample = 6;
+
+struct Place {
+  int left = 0;
+  int top = 0;
+  double energy = 0;
+};
+
+/// Those with more than noise in them.
+std::vector<Place> detailed_places(const Level& level, int side, int step) {
+  const Raster& raster = level.raster;
+  const int spare_x = raster.width - 2 * kMargin - side;
+  const int spare_y = raster.height - 2 * kMargin - side;
+  std::vector<Place> places;
+  if (spare_x < 0 || spare_y < 0) return places;
+  std::vector<float> flat;
+  std::vector<float> energies;
+  for (int top = kMargin + spare_y % step / 2; top <= kMargin + spare_y; top += step) {
+    for (int left = kMargin + spare_x % step / 2; left <= kMargin + spare_x; left += step) {
+      const double energy = flatten({raster.row(top) + left, raster.width, side}, flat) / (side * side);
+      const double rounding = 1e-5 * raster.at(left, top);
+      if (!(energy > 1.8 * level.noise * level.noise + rounding * rounding)) continue;
+      places.push_back({left, top, energy});
+      energies.push_back(static_cast<float>(energy));
+    }
+  }
+  // Compression hides noise from its measurement; beside real detail, what it leaves is still nothing.
+  const double faintest = 3e-4 * quantile(energies, 0.97);
+  std::erase_if(places, [&](const Place& place) { return place.energy < faintest; });
+  return places;
+}
+
+/// The most detailed place of each cell, in cells just large enough to leave few enough.
+std::vector<Place> spread_out(const std::vector<Place>& places, int step) {
+  for (double cell = step * std::max(std::sqrt(1.0 * places.size() / kMostPatches), 1.0);; cell *= 1.15) {
+    std::map<std::pair<int, int>, Place> best;
+    for (const Place& place : places) {
+      Place& kept = best[{static_cast<int>(place.top / cell), static_cast<int>(place.left / cell)}];
+      if (place.energy > kept.energy) kept = place;
+    }
+    if (best.size() > kMostPatches) continue;
+    std::vector<Place> spread;
+    spread.reserve(best.size());
+    for (const auto& [key, place] : best) spread.push_back(place);
+    return spread;
+  }
+}
+
+/// A frame around a patch, in the reference's geometry.
+class Surroundings {
+ public:
+  Surroundings(int side, int border)
+      : side_(side), border_(border), pitch_(side + 2 * border), xs_(static_cast<std::size_t>(pitch_) * pitch_), ys_(xs_), values_(xs_) {}
+
+  /// False if the frame does not cover the patch.
+  bool sample(const Raster& frame, const Transform& to_frame, int left, int top) {
+    for (const int y : {top, top + side_ - 1}) {
+      for (const int x : {left, left + side_ - 1}) {
+        const Point at = to_frame({1.0 * x, 1.0 * y});
+        if (!(at.x >= 1 && at.y >= 1 && at.x <= frame.width - 2 && at.y <= frame.height - 2)) return false;
+      }
+    }
+    for (int y = 0; y < pitch_; ++y) {
+      // Over so short a row, perspective bends nothing.
+      const Point first = to_frame({1.0 * left - border_, 1.0 * top - border_ + y});
+      const Point last = to_frame({1.0 * left - border_ + pitch_, 1.0 * top - border_ + y});
+      const Point step{(last.x - first.x) / pitch_, (last.y - first.y) / pitch_};
+      for (int x = 0; x < pitch_; ++x) {
+        xs_[y * pitch_ + x] = static_cast<float>(first.x + x * step.x);
+        ys_[y * pitch_ + x] = static_cast<float>(first.y + x * step.y);
+      }
+    }
+    interpolate(frame, xs_.data(), ys_.data(), pitch_ * pitch_, values_.data());
+    const float middle = values_[pitch_ / 2 * (pitch_ + 1)];
+    int missing = 0;
+    for (float& value : values_) {
+      value -= middle;
+      missing += std::isnan(value) ? 1 : 0;
+    }
+    return missing == 0;
+  }
+
+  Square at(int across, int down) const { return Square{values_.data(), pitch_, side_}.moved(border_ + across, border_ + down); }
+
+ private:
+  int side_;
+  int border_;
+  int pitch_;
+  std::vector<float> xs_;
+  std::vector<float> ys_;
+  std::vector<float> values_;
+};
+
+double correlation(const Square& patch, const Square& seen) {
+  const double product = dot(patch, seen);
+  const double energy = flat_energy(seen);
+  return energy > 0 ? std::clamp(product / std::sqrt(energy), -1.0, 1.0) : 0;
+}
+
+/// The whole offset with the best correlation. Along an edge all are alike, and the nearest wins.
+std::pair<int, int> best_offset(const Square& patch, const Surroundings& around, int reach, double centred) {
+  std::pair<int, int> best;
+  double highest = centred;
+  for (int down = -reach; down <= reach; ++down) {
+    for (int across = -reach; across <= reach; ++across) {
+      if (dot(patch, around.at(across, down)) <= 0) continue;
+      const double found = correlation(patch, around.at(across, down));
+      const double score = found - (0.001 + 0.01 * (1 - found)) * (across * across + down * down);
+      if (score <= highest) continue;
+      highest = score;
+      best = {across, down};
+    }
+  }
+  return best;
+}
+
+/// A certainty at `point`, along the axes that `transform` leads to.
+Certainty turned(const Certainty& certainty, const Transform& transform, Point point) {
+  const Point from = transform(point);
+  const Point to = transform({point.x + 1, point.y});
+  const double cosine = (to.x - from.x) / distance(from, to);
+  const double sine = (to.y - from.y) / distance(from, to);
+  return {certainty.weigh(cosine, -sine),
+          (certainty.xx - certainty.yy) * cosine * sine + certainty.xy * (cosine * cosine - sine * sine),
+          certainty.weigh(sine, cosine)};
+}
+
+}  // namespace
+
+Patches::Patches(const Level& level) : side_(level.raster.values.size() > 400'000 ? 32 : 16) {
+  int step = side_;
+  std::vector<Place> places = detailed_places(level, side_, step);
+  if (places.size() < 24) {
+    step /= 2;
+    redundancy_ = 3;
+    places = detailed_places(level, side_, step);
+  }
+  for (const Place& place : spread_out(places, step)) add(level.raster, place.left, place.top);
+}
+
+void Patches::add(const Raster& raster, int left, int top) {
+  const Square square{raster.row(top) + left, raster.width, side_};
+  Patch patch{left, top, {}, {}, {}};
+  const double gain = 1 / std::sqrt(flatten(square, patch.values));
+  for (float& value : patch.values) value *= static_cast<float>(gain);
+  // Only the part of a derivative that no change of lighting could explain tells of movement.
+  std::vector<float> derivative;
+  const auto telling = [&](int across, int down, std::vector<float>& result) {
+    differentiate(square, across, down, gain, derivative);
+    const double energy = flatten(whole(derivative, side_), result);
+    const auto shared = static_cast<float>(dot(whole(result, side_), whole(patch.values, side_)));
+    for (std::size_t i = 0; i < result.size(); ++i) result[i] -= shared * patch.values[i];
+    return std::isfinite(energy);
+  };
+  if (telling(1, 0, patch.across) && telling(0, 1, patch.down)) patches_.push_back(std::move(patch));
+}
+
+Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach) const {
+  Sighting sighting;
+  Surroundings around(side_, reach + 1);
+  std::vector<float> seen_across;
+  std::vector<float> seen_down;
+  std::vector<float> flat;
+  std::vector<float> focus_changes;
+  for (const Patch& patch : patches_) {
+    if (!around.sample(frame, to_frame, patch.left, patch.top)) continue;
+    const Square values = whole(patch.values, side_);
+    const double centred = correlation(values, around.at(0, 0));
+    ++sighting.tried;
+    sighting.agreement += centred;
+    if (reach == 0) continue;
+
+    const auto [x, y] = centred > 0.97 ? std::pair(0, 0) : best_offset(values, around, reach, centred);
+    const Square seen = around.at(x, y);
+    const double energy = flatten(seen, flat);
+    const double gain = 1 / std::sqrt(energy);
+    const double alike = dot(values, whole(flat, side_)) * gain;
+    if (!(alike > kLeastCorrelation)) continue;
+
+    // One step of Newton's method. Products of both frames' derivatives are free of either one's noise.
+    differentiate(seen, 1, 0, gain, seen_across);
+    differentiate(seen, 0, 1, gain, seen_down);
+    const auto product = [&](const std::vector<float>& a, const std::vector<float>& b) {
+      return dot(whole(a, side_), whole(b, side_));
+    };
+    const Certainty curvature{product(patch.across, seen_across),
+                              (product(patch.across, seen_down) + product(patch.down, seen_across)) / 2,
+                              product(patch.down, seen_down)};
+    if (!(curvature.xx + curvature.yy > 1e-6)) continue;
+    const Certainty inverse =
+        with_eigenvalues(curvature, [](double value, double larger) { return 1 / std::max(value, 0.03 * larger); });
+    const Point slope{gain * product(patch.across, flat), gain * product(patch.down, flat)};
+    const Point step{-inverse.xx * slope.x - inverse.xy * slope.y, -inverse.xy * slope.x - inverse.yy * slope.y};
+    if (distance(step, {}) > reach + 1) continue;
+
+    const double own = product(patch.across, patch.across) + product(patch.down, patch.down);
+    const double other = flatten(whole(seen_across, side_), flat) + flatten(whole(seen_down, side_), flat);
+    focus_changes.push_back(static_cast<float>(std::abs(own - other) / (own + other)));
+    const double clarity = 2 * (curvature.xx + curvature.yy) / (own + other) * side_ * side_ /
+                           (2 * kPixelsPerSample * std::max(1 - alike, 1e-6));
+    const Certainty certainty = with_eigenvalues(curvature, [&](double value, double larger) {
+      // What little an edge seems to say along itself is its noise, or the pixel grid.
+      return 1 / (1 / (clarity * std::max(value - 0.03 * larger, 1e-6 * larger)) + kLeastError * kLeastError);
+    });
+    const Point centre{patch.left + (side_ - 1) / 2.0, patch.top + (side_ - 1) / 2.0};
+    sighting.pairs.push_back({centre, to_frame({centre.x + x + step.x, centre.y + y + step.y}),
+                              turned(certainty, to_frame, centre)});
+  }
+  sighting.agreement /= std::max(sighting.tried, 1);
+  sighting.focus_change = quantile(focus_changes, 0.5);
+  return sighting;
+}
+
+}  // namespace cairn::align

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/align/fit.hpp"
+#include "core/align/sketch.hpp"
+
+namespace cairn::align {
+
+/// What became of the patches in another frame.
+struct Sighting {
+  /// Where those that were recognised lie, in the level's pixels.
+  std::vector<Pair> pairs;
+  /// How many fell within the frame.
+  int tried = 0;
+  /// Their mean correlation just where the transform put them.
+  double agreement = 0;
+  /// As in Match.
+  double focus_change = 0;
+};
+
+/// Squares of detail, spread over one level of a reference. They are compared without their brightness, slope
+/// and contrast, so that exposure and lighting do not matter.
+class Patches {
+ public:
+  explicit Patches(const Level& level);
+
+  int count() const { return static_cast<int>(patches_.size()); }
+  /// How many patches share a pixel: a small level needs them to overlap.
+  double redundancy() const { return redundancy_; }
+
+  /// Looks for each in the same level of a frame, within `reach` pixels of where `to_frame` puts it. With no
+  /// reach it only measures their agreement.
+  Sighting find(const Raster& frame, const Transform& to_frame, int reach) const;
+
+ private:
+  struct Patch {
+    int left = 0;
+    int top = 0;
+    /// Of length 1; then its two derivatives.
+    std::vector<float> values;
+    std::vector<float> across;
+    std::vector<float> down;
+  };
+
+  void add(const Raster& raster, int left, int top);
+
+  int side_;
+  double redundancy_ = 1;
+  std::vector<Patch> patches_;
+};
+
+}  // namespace cairn::align

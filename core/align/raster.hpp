@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace cairn::align {
+
+/// One plane of floats. NaN is missing.
+struct Raster {
+  int width = 0;
+  int height = 0;
+  std::vector<float> values;
+
+  Raster() = default;
+  Raster(int columns, int rows) : width(columns), height(rows), values(std::int64_t{columns} * rows) {}
+
+  float* row(int y) { return values.data() + std::int64_t{y} * width; }
+  const float* row(int y) const { return values.data() + std::int64_t{y} * width; }
+  float at(int x, int y) const { return row(y)[x]; }
+};
+
+/// Blurs by 1, 2, 1 in both directions.
+void soften(Raster& raster);
+
+/// Half the size, each pixel centred on the four that it replaces.
+Raster halved(const Raster& raster);
+
+/// Gives each missing pixel the mean of its neighbours, if it has any, so that small holes do not spread.
+void close_holes(Raster& raster);
+
+/// The value with this share of the others below it; 0 if there are none. It reorders them.
+float quantile(std::span<float> values, double share);
+
+}  // namespace cairn::align

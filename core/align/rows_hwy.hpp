@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/align/raster.hpp"
+#include "core/image/image.hpp"
+
+// The loops that take most of the time, with the same bits on every instruction set.
+
+namespace cairn::align {
+
+/// `gain` times the sum of the channels, for `count` pixels from number `first`. NaN where one is missing or
+/// infinite.
+void sum_channels(const Image& image, std::int64_t first, int count, float gain, float* sums);
+
+/// Copies `row`, pulling lone hot and dead pixels, and pairs of them, back to their neighbours. It reads one
+/// value beyond both ends of each row.
+void tame_outliers(const float* above, const float* row, const float* below, int count, float* tamed);
+
+/// The raster's values at these places, by cubic interpolation. Beyond its edges they repeat.
+void interpolate(const Raster& raster, const float* x, const float* y, int count, float* values);
+
+/// The sum of products of two squares whose side is a multiple of 16.
+float dot(const float* a, int a_pitch, const float* b, int b_pitch, int side);
+
+}  // namespace cairn::align

@@ -1,0 +1,120 @@
+#include "core/align/sketch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/align/stars.hpp"
+#include "core/image/error.hpp"
+
+namespace cairn::align {
+namespace {
+
+constexpr std::int64_t kMostPixels = 4'300'000;
+constexpr int kCoarsestSide = 160;
+constexpr int kShortestSide = 32;
+
+int bin_for(const Image& frame) {
+  const int period = frame.metadata.mosaic ? frame.metadata.mosaic->period : 1;
+  int bin = period;
+  while (frame.width() / bin * (frame.height() / bin) > kMostPixels) bin += period;
+  return static_cast<int>(std::min<std::int64_t>({bin, frame.width(), frame.height()}));
+}
+
+std::vector<Level> build_levels(const Luminance& luminance, const std::stop_token& stop) {
+  const int bin = bin_for(luminance.image());
+  // The variance of the blur so far, in pixels of the finest level.
+  double blur = 0.5;
+  const auto noise = [&] { return luminance.noise() / bin / std::sqrt(4 * std::numbers::pi * blur); };
+  std::vector<Level> levels;
+  levels.push_back({luminance.reduced(bin, stop), bin, noise()});
+  close_holes(levels.back().raster);
+  soften(levels.back().raster);
+  for (int step = 1;; step *= 2) {
+    throw_if_cancelled(stop);
+    const Raster& last = levels.back().raster;
+    if (std::max(last.width, last.height) <= kCoarsestSide) break;
+    if (std::min(last.width, last.height) < 2 * kShortestSide) break;
+    blur += 1.25 * step * step;
+    levels.push_back({halved(last), 2 * step * bin, noise()});
+    close_holes(levels.back().raster);
+  }
+  return levels;
+}
+
+/// The mean squared gradient, from differences between the pixels `reach` to either side.
+double gradient_energy(const Raster& raster, int reach) {
+  const int stride = std::max(raster.height / 400, 1);
+  double sum = 0;
+  std::int64_t count = 0;
+  for (int y = reach; y + reach < raster.height; y += stride) {
+    const float* above = raster.row(y - reach);
+    const float* row = raster.row(y);
+    const float* below = raster.row(y + reach);
+    for (int x = reach; x + reach < raster.width; ++x) {
+      const float across = row[x + reach] - row[x - reach];
+      const float down = below[x] - above[x];
+      const float energy = across * across + down * down;
+      if (std::isnan(energy)) continue;
+      sum += energy;
+      ++count;
+    }
+  }
+  return count == 0 ? 0 : sum / static_cast<double>(count);
+}
+
+/// Fine contrast over coarse contrast, which neither exposure nor noise changes.
+double sharpness(const Level& finest) {
+  constexpr int kCoarseReach = 12;
+  // Softened noise is still a little alike two pixels apart, so its differences there are smaller.
+  constexpr double kFineNoise = 2.95;
+  const Raster& raster = finest.raster;
+  const double noise = finest.noise * finest.noise;
+  const int reach = std::clamp(std::min(raster.width, raster.height) / 4, 1, kCoarseReach);
+  const double fine = gradient_energy(raster, 1) - kFineNoise * noise;
+  const double coarse = gradient_energy(raster, reach);
+  // Half of the noise stays, so that an empty frame is not a ratio of two nothings.
+  return fine > 0 && coarse > 0 ? std::sqrt(fine / std::max(coarse - 2 * noise, coarse / 2)) : 0;
+}
+
+}  // namespace
+
+Transform Level::to_frame() const {
+  const double size = scale;
+  return {{size, 0, (size - 1) / 2, 0, size, (size - 1) / 2, 0, 0, 1}};
+}
+
+std::size_t Sketch::level_within(int side) const {
+  std::size_t level = 0;
+  while (level + 1 < levels.size() && std::max(levels[level].raster.width, levels[level].raster.height) > side)
+    ++level;
+  return level;
+}
+
+std::int64_t Sketch::bytes() const {
+  std::size_t total = stars.size() * sizeof(Star);
+  for (const Level& level : levels) total += level.raster.values.size() * sizeof(float);
+  return static_cast<std::int64_t>(total);
+}
+
+Sketch sketch_frame(const Image& frame, const std::stop_token& stop) {
+  const Luminance luminance(frame);
+  Sketch sketch;
+  sketch.width = static_cast<int>(frame.width());
+  sketch.height = static_cast<int>(frame.height());
+  sketch.gain = luminance.gain();
+  sketch.levels = build_levels(luminance, stop);
+
+  StarField field = find_stars(luminance, sketch.levels.front(), stop);
+  sketch.stars = std::move(field.stars);
+  sketch.quality = {sharpness(sketch.levels.front()), luminance.channel_noise() / luminance.gain(),
+                    luminance.level() / luminance.gain()};
+  if (field.is_sky) {
+    sketch.quality.stars = field.count;
+    sketch.quality.star_width = field.width;
+    sketch.quality.roundness = field.roundness;
+  }
+  return sketch;
+}
+
+}  // namespace cairn::align

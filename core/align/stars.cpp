@@ -1,0 +1,145 @@
+#include "core/align/stars.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/align/background.hpp"
+#include "core/align/star_shape.hpp"
+#include "core/image/error.hpp"
+
+namespace cairn::align {
+namespace {
+
+constexpr std::size_t kMostStars = 500;
+constexpr std::size_t kMostPeaks = 3000;
+constexpr std::size_t kFewestStars = 4;
+/// In standard deviations of the background.
+constexpr float kThreshold = 5.5F;
+
+struct Peak {
+  int x = 0;
+  int y = 0;
+  float height = 0;
+};
+
+bool is_summit(const Raster& raster, int x, int y) {
+  const float value = raster.at(x, y);
+  const float* above = raster.row(y - 1) + x;
+  const float* row = raster.row(y) + x;
+  const float* below = raster.row(y + 1) + x;
+  // Of equal neighbours, as on a saturated star, the first counts.
+  return value > above[-1] && value > above[0] && value > above[1] && value > row[-1] && value >= row[1] &&
+         value >= below[-1] && value >= below[0] && value >= below[1];
+}
+
+/// How far the raster stays above half of a peak's height: the least and the most over four lines through it.
+std::pair<int, int> extent(const Raster& raster, const Peak& peak) {
+  constexpr int kFarthest = 40;
+  const float half = raster.at(peak.x, peak.y) - peak.height / 2;
+  const auto run = [&](int across, int down) {
+    int steps = 1;
+    for (int x = peak.x + across, y = peak.y + down; steps < kFarthest; x += across, y += down, ++steps) {
+      if (x < 0 || y < 0 || x >= raster.width || y >= raster.height || !(raster.at(x, y) > half)) break;
+    }
+    return steps;
+  };
+  const auto line = [&](int across, int down) { return run(across, down) + run(-across, -down) - 1; };
+  return std::minmax({line(1, 0), line(0, 1), line(1, 1), line(1, -1)});
+}
+
+/// The highest first.
+std::vector<Peak> find_peaks(const Raster& raster, const Background& background, float least_spread) {
+  constexpr int kRun = 8;
+  std::vector<Peak> peaks;
+  for (int y = 1; y + 1 < raster.height; ++y) {
+    const float* row = raster.row(y);
+    float threshold = 0;
+    for (int x = 1; x + 1 < raster.width; ++x) {
+      if (x % kRun == 1) {
+        const int middle = x + kRun / 2;
+        threshold =
+            background.level(middle, y) + kThreshold * std::max(background.spread(middle, y), least_spread);
+      }
+      if (row[x] > threshold && is_summit(raster, x, y))
+        peaks.push_back({x, y, row[x] - background.level(x, y)});
+    }
+  }
+  std::ranges::stable_sort(peaks, std::greater(), &Peak::height);
+  return peaks;
+}
+
+/// The brightest stars may be saturated, and the faintest are measured badly.
+template <class Measure>
+double typical(const std::vector<Star>& stars, const Measure& measure) {
+  const std::size_t end =
+      std::min<std::size_t>(std::max(stars.size() / 2, std::min<std::size_t>(stars.size(), 8)), 200);
+  std::vector<float> values;
+  for (std::size_t i = end / 5; i < end; ++i) values.push_back(static_cast<float>(stars[i].*measure));
+  return quantile(values, 0.5);
+}
+
+bool are_alike(const std::vector<Star>& stars) {
+  const double width = typical(stars, &Star::width);
+  const double roundness = typical(stars, &Star::roundness);
+  const auto alike = std::ranges::count_if(stars, [&](const Star& star) {
+    return std::abs(star.width - width) < 0.2 * width && std::abs(star.roundness - roundness) < 0.15;
+  });
+  return 10 * alike >= 7 * std::ssize(stars);
+}
+
+bool overlaps(const std::vector<Star>& stars, Point point) {
+  return std::ranges::any_of(stars, [&](const Star& star) {
+    return std::abs(star.centre.x - point.x) < star.width && std::abs(star.centre.y - point.y) < star.width;
+  });
+}
+
+}  // namespace
+
+StarField find_stars(const Luminance& luminance, const Level& level, const std::stop_token& stop) {
+  const Raster& raster = level.raster;
+  const Background background(raster);
+  // Without noise, rounding would pass for stars.
+  const float step = luminance.image().type() == SampleType::f32 ? 1e-4F : 0.2F;
+  const float spread = std::max(background.typical_spread(), step);
+  const std::vector<Peak> peaks = find_peaks(raster, background, spread);
+  const std::int64_t dents = background.dented_tiles(6 * spread);
+  const bool smooth = 3 * dents < background.tiles();
+
+  StarField field;
+  std::vector<Star> tinted;
+  std::size_t seen = 0;
+  std::size_t misshapen = 0;
+  for (; seen < std::min(peaks.size(), kMostPeaks) && field.stars.size() < kMostStars; ++seen) {
+    throw_if_cancelled(stop);
+    // A photograph's peaks are not worth going through.
+    if (misshapen > (smooth ? 200 : 30) + 2 * (field.stars.size() + tinted.size())) break;
+    const Peak& peak = peaks[seen];
+    const auto [shortest, longest] = extent(raster, peak);
+    const Point near = level.to_frame()({1.0 * peak.x, 1.0 * peak.y});
+    if (longest > 4 * shortest || overlaps(field.stars, near)) continue;
+    const std::optional<Star> star =
+        measure_star(luminance, near, (shortest + longest - 2) * level.scale / 4.7);
+    if (!star) {
+      ++misshapen;
+    } else if (has_one_colour(luminance.image(), *star)) {
+      tinted.push_back(*star);
+    } else if (!overlaps(field.stars, star->centre)) {
+      field.stars.push_back(*star);
+    }
+  }
+  // Through a narrow filter real stars have one colour too, but the same one; they are then all there is.
+  if (field.stars.size() < kFewestStars) field.stars.insert(field.stars.end(), tinted.begin(), tinted.end());
+  std::ranges::stable_sort(field.stars, std::greater(), &Star::flux);
+  field.stars.resize(std::min(field.stars.size(), kMostStars));
+  if (field.stars.empty()) return field;
+
+  field.count = static_cast<int>(field.stars.size() * peaks.size() / seen);
+  // A photograph has about as many dark spots as bright ones, and its spots are of all shapes.
+  field.is_sky = smooth && field.stars.size() >= kFewestStars && misshapen < 20 + 2 * field.stars.size() &&
+                 (field.count > 2 * dents || are_alike(field.stars));
+  field.width = typical(field.stars, &Star::width);
+  field.roundness = typical(field.stars, &Star::roundness);
+  return field;
+}
+
+}  // namespace cairn::align
