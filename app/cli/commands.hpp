@@ -7,8 +7,8 @@
 
 namespace cairn::cli {
 
-/// stack, grey and morph.
-void run_job(const Options& options, Console& console, const std::stop_token& stop);
+/// stack, grey, morph and replay.
+void run_job(Options options, Console& console, const std::stop_token& stop);
 
 void run_info(const Options& options, Console& console);
 void run_devices(const Options& options, Console& console);

@@ -4,7 +4,10 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json_output.hpp"
+#include "app/cli/replay.hpp"
 #include "app/gpu_choice.hpp"
+#include "core/engine/recipe_command.hpp"
+#include "core/engine/recipe_embedding.hpp"
 #include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
@@ -22,7 +25,8 @@ bool is_folder(const fs::path& path) {
 bool saves_into_folder(const Options& options, const Recipe& recipe) {
   const fs::path& output = options.output.path;
   if (is_folder(output) || !output.has_filename()) return true;
-  if (!has_image_extension(output)) return recipe.inputs.size() > 1 || is_folder(options.inputs.front());
+  if (!has_image_extension(output))
+    return recipe.inputs.size() > 1 || std::ranges::any_of(options.inputs, is_folder);
   if (recipe.inputs.size() == 1) return false;
   throw UsageError(
       "With several inputs the output is a folder, but " + output.string() + " is an image's name",
@@ -37,6 +41,7 @@ void check_report_path(const Options& options) {
     throw UsageError("The report cannot have an image's name", "End it in .json.");
   }
   Recipe named;
+  named.inputs = {{options.recipe_file}};
   for (const fs::path& path : options.inputs) named.inputs.push_back({path});
   protect_inputs(named, std::span(&options.report, 1));
   io::OutputFile::check_destination(options.report, options.output.save.overwrite ||
@@ -57,8 +62,9 @@ std::string summary(const Options& options, const Report& report) {
 
 }  // namespace
 
-void run_job(const Options& options, Console& console, const std::stop_token& stop) {
+void run_job(Options options, Console& console, const std::stop_token& stop) {
   if (!options.report.empty()) check_report_path(options);
+  check_recipe_names(options);
 
   DevicePool devices(make_gpu_driver(), options.resources);
   JobContext context{devices, options.device, stop};
@@ -68,19 +74,31 @@ void run_job(const Options& options, Console& console, const std::stop_token& st
   };
 
   Report report;
+  // A job starts its report afresh.
+  std::vector<std::string> earlier;
+  const auto warn_early = [&](const std::string& warning) { console.warn(earlier.emplace_back(warning)); };
+  const auto save_report = [&](const std::optional<std::string>& error) {
+    report.warnings.insert(report.warnings.begin(), earlier.begin(), earlier.end());
+    if (!options.report.empty()) save_text(options.report, report_json(report, error));
+  };
   try {
+    if (options.command == Command::replay) options = replayed(options, warn_early, console, stop);
     Recipe recipe = options.recipe;
     for (fs::path& path : expand_inputs(options.inputs)) recipe.inputs.push_back({std::move(path)});
-    if (options.command == Command::stack) {
+    const bool each = options.command == Command::each;
+    if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
+    if (!each) {
       save_stack(recipe, options.output, context, report);
     } else {
       save_each(recipe, options.output, saves_into_folder(options, recipe), context, report);
     }
+    if (!options.save_recipe.empty())
+      save_recipe(options.save_recipe, recipe_of_job(recipe, options.output, report, each), stop);
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
     try {
-      if (!options.report.empty()) save_text(options.report, report_json(report, error.what()));
+      save_report(error.what());
     } catch (const FileError& report_error) {
       console.fail(report_error.message());
     }
@@ -88,7 +106,7 @@ void run_job(const Options& options, Console& console, const std::stop_token& st
       console.warn(fmt::format("Only the first {} of the files were saved.", report.saved.size()));
     throw;
   }
-  if (!options.report.empty()) save_text(options.report, report_json(report, std::nullopt));
+  save_report(std::nullopt);
   console.note(summary(options, report));
 }
 

@@ -21,6 +21,7 @@ void run(const Options& options, Console& console) {
   console.set_quiet(options.quiet);
   switch (options.command) {
     case Command::stack:
+    case Command::replay:
     case Command::each: return run_job(options, console, stop);
     case Command::info: return run_info(options, console);
     case Command::devices: return run_devices(options, console);

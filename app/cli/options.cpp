@@ -56,6 +56,7 @@ void add_job_options(CLI::App& command, Options& options, Text output_help) {
             [&](Text text) { output.depth = parse_depth(text); });
   command.add_flag("--unit-range", output.unit_range, "Save floats from 0 to 1, for photo editors");
   command.add_flag("--stretch", output.stretch, "Lift faint data so that it can be seen");
+  command.add_flag("--stretch-if-dark", output.stretch_if_dark, "Stretch only a nearly black 8-bit result");
   add_value(command, "--quality", "1..100", "JPEG quality (default: 95)",
             [&](Text text) { output.save.jpeg_quality = parse_integer(text, 1, 100, "--quality"); });
   add_value(command, "--debayer", "auto|none|RGGB|BGGR|GRBG|GBRG",
@@ -66,6 +67,11 @@ void add_job_options(CLI::App& command, Options& options, Text output_help) {
   command.add_flag("--overwrite", output.save.overwrite, "Replace an existing OUT (never an input)");
   add_value(command, "--report", "FILE.json", "Write the device, warnings, timings and frames used",
             [&](Text text) { options.report = text; });
+  add_value(command, "--save-recipe", "FILE.cairn", "Also write the recipe, for cairn replay",
+            [&](Text text) { options.save_recipe = text; });
+  command.add_flag_callback(
+      "--no-recipe", [&] { output.embed_recipe = false; },
+      "Leave the recipe, which names your files, out of OUT");
   add_device_options(command, options);
 }
 
@@ -133,6 +139,19 @@ void add_edits(CLI::App& app, Options& options, Morph& morph) {
   add_job_options(command, options, output_help);
 }
 
+void add_replay(CLI::App& app, Options& options) {
+  CLI::App& replay =
+      add_command(app, options, Command::replay, "replay", "Make a result again from its recipe");
+  add_value(replay, "RECIPE", "", "A .cairn file, or an image that Cairn saved", [&](Text text) {
+    options.recipe_file = text;
+  })->required();
+  add_job_options(replay, options, "The result; for several images of grey or morph, a folder");
+  replay.get_option("INPUT")->required(false)->description("Other frames to use the settings on");
+  add_value(replay, "--search", "FOLDER", "Where to look for files that have moved",
+            [&](Text text) { options.search = text; });
+  replay.add_flag("--print-command", options.print_command, "Print the command that does this, and stop");
+}
+
 void add_queries(CLI::App& app, Options& options) {
   CLI::App& info =
       add_command(app, options, Command::info, "info", "Show what Cairn understands of each file");
@@ -164,6 +183,7 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   app.require_subcommand(1);
   add_stack(app, options);
   add_edits(app, options, morph);
+  add_replay(app, options);
   add_queries(app, options);
   app.footer(kFooter);
 
@@ -183,8 +203,10 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
       throw UsageError(error.what(), "See cairn " + app.get_subcommands().front()->get_name() + " --help.");
     }
     throw UsageError(first.empty() ? "No command was given" : "There is no command \"" + first + "\"",
-                     "Use stack, grey, morph, info, devices, selftest or sample; see cairn --help.");
+                     "Use stack, grey, morph, replay, info, devices, selftest or sample; see cairn --help.");
   }
+  for (const CLI::Option* option : app.get_subcommands().front()->parse_order())
+    options.given.insert(option->get_name());
   return options;
 }
 

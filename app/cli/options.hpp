@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace cairn::cli {
 
 /// `each` is grey and morph.
-enum class Command { stack, each, info, devices, selftest, sample };
+enum class Command { stack, each, info, devices, selftest, sample, replay };
 
 struct Options {
   Command command = Command::stack;
@@ -23,6 +24,14 @@ struct Options {
   std::filesystem::path report;
   bool quiet = false;
   bool json = false;
+
+  /// The long names of the options that were typed, such as "--method".
+  std::set<std::string> given;
+  std::filesystem::path save_recipe;
+  // For replay.
+  std::filesystem::path recipe_file;
+  std::filesystem::path search;
+  bool print_command = false;
 };
 
 /// Nothing if the arguments asked for help or the version, which is then printed. Throws UsageError.

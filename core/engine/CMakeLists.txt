@@ -1,4 +1,7 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 
 cairn_library(engine
   aligned_frames.cpp
@@ -24,3 +27,11 @@ cairn_library(engine
   stack_job.cpp
 )
 target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_align cairn_cpu TBB::tbb)
+
+target_sources(cairn_engine PRIVATE
+  fingerprint.cpp json_field.cpp recipe_command.cpp recipe_embedding.cpp recipe_file.cpp recipe_inputs.cpp
+  recipe_paths.cpp recipe_read.cpp recipe_write.cpp
+  scene.cpp)
+target_link_libraries(cairn_engine PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${CAIRN_LIBDEFLATE})
+# These are slow to optimise, and run once.
+set_source_files_properties(json_field.cpp recipe_read.cpp recipe_write.cpp PROPERTIES COMPILE_OPTIONS -O1)

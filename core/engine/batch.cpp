@@ -16,6 +16,7 @@ struct Header {
 
 Header read_header(const Input& input, Debayer debayer) {
   Header header;
+  if (!input.ticked) return header;
   try {
     const auto reader = open_image(input.path);
     const FileInfo& info = reader->info();
@@ -36,6 +37,30 @@ void check_frame_count(std::size_t frames) {
   if (frames <= kMaxFrames) return;
   throw Error("There are more than " + with_commas(kMaxFrames) + " frames, which is Cairn's limit",
               "Stack them in several batches.");
+}
+
+/// Lists the input's frames in page order: those to read, and those that Cairn set aside beforehand.
+void list_frames(const Input& input, SourceFile& file, JobLog& log) {
+  std::vector<FrameReport>& entries = log.report().frames;
+  const auto numbered = [&](std::int64_t page) {
+    return file.axes.frames() > 1 ? std::optional(page) : std::nullopt;
+  };
+  auto aside = input.set_aside.begin();
+  const auto list_set_aside_before = [&](std::int64_t end) {
+    for (; aside != input.set_aside.end() && aside->first < end; ++aside) {
+      const auto& [page, reason] = *aside;
+      if (input.ticked ? !input.left_out.contains(page) : page != 0) continue;
+      entries.push_back({input.path, numbered(page), false, reason});
+      log.warn("Left out " + (numbered(page) ? "page " + std::to_string(page + 1) + " of " : "") +
+               input.path.string() + ": " + reason + ".");
+    }
+  };
+  for (FrameRef& frame : file.frames) {
+    list_set_aside_before(frame.page);
+    frame.entry = entries.size();
+    entries.push_back({frame.path, numbered(frame.page), false, std::nullopt});
+  }
+  list_set_aside_before(file.axes.frames());
 }
 
 bool stacks_along_z(const Axes& axes, Along along) {
@@ -82,11 +107,7 @@ std::vector<SourceFile> read_headers(JobLog& log) {
       log.set_aside(entries.size() - 1, *error);
       continue;
     }
-    for (FrameRef& frame : file.frames) {
-      frame.entry = entries.size();
-      entries.push_back({frame.path, file.axes.frames() > 1 ? std::optional(frame.page) : std::nullopt, false,
-                         std::nullopt});
-    }
+    list_frames(inputs[i], file, log);
     check_frame_count(entries.size());
     if (!file.frames.empty()) files.push_back(std::move(file));
   }

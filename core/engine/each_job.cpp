@@ -2,6 +2,7 @@
 
 #include "core/engine/cost.hpp"
 #include "core/engine/frame_stream.hpp"
+#include "core/engine/recipe_embedding.hpp"
 #include "core/engine/result.hpp"
 
 namespace cairn {
@@ -120,6 +121,18 @@ struct BadPage {
   FileError error;
 };
 
+/// What makes this file alone.
+Recipe recipe_of(const Task& task, const Recipe& batch) {
+  const std::string& path = task.source.frames.front().path.native();
+  Recipe recipe;
+  recipe.inputs = {
+      *std::ranges::find_if(batch.inputs, [&](const Input& input) { return input.path.native() == path; })};
+  recipe.edits = batch.edits;
+  recipe.debayer = batch.debayer;
+  recipe.skip_bad = batch.skip_bad;
+  return recipe;
+}
+
 void save_file(const Task& task, std::optional<double> scale, FrameReader& reader, JobLog& log,
                const std::function<void(std::int64_t page)>& starting) {
   const auto read_page = [&](std::int64_t page) {
@@ -138,9 +151,10 @@ void save_file(const Task& task, std::optional<double> scale, FrameReader& reade
   };
   Finisher finisher(log, task.output, task.shape.type);
   finisher.measure_pages(task.source.axes.frames(), read_page);
+  const Recipe recipe = recipe_of(task, log.recipe());
   save_frames(
       task.output.path, task.source.axes, [&](std::int64_t page) { return finisher.finish(read_page(page)); },
-      task.output.save, log.warner(), log.stop());
+      with_recipe(recipe, task.output, log.stop()), log.warner(), log.stop());
   log.report().saved.push_back(task.output.path);
   for (const FrameRef& frame : task.source.frames) log.report().frames[frame.entry].used = true;
 }

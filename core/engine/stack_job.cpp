@@ -4,6 +4,7 @@
 #include "core/engine/cost.hpp"
 #include "core/engine/frame_preparer.hpp"
 #include "core/engine/frame_records.hpp"
+#include "core/engine/recipe_embedding.hpp"
 #include "core/engine/result.hpp"
 
 namespace cairn {
@@ -125,7 +126,7 @@ void write(JobLog& log, const Output& output, const Axes& axes, const FrameSourc
       log.progress(Stage::saving, index, axes.frames());
       return frame;
     };
-    save_frames(output.path, axes, announced, output.save, log.warner(), log.stop());
+    save_frames(output.path, axes, announced, with_recipe(log, output), log.warner(), log.stop());
   }
   log.add_seconds("save", before - making());
   log.report().saved.push_back(output.path);

@@ -15,7 +15,7 @@ _cairn() {
     --device) words="auto cpu cuda" ;;
     *)
       if ((COMP_CWORD == 1)); then
-        words="stack grey morph info devices selftest sample --help --version"
+        words="stack grey morph replay info devices selftest sample --help --version"
       elif [[ $current == -* ]]; then
         words=$("$1" "$command" --help 2>/dev/null | grep -oE -- '--[a-z-]+')
       elif [[ $command == morph ]] && ((COMP_CWORD == 2)); then

@@ -1,0 +1,89 @@
+#include "core/engine/scene.hpp"
+
+namespace cairn {
+namespace {
+
+/// Wide enough for the soft edge and the shadow's rim that a passer-by leaves just under the threshold.
+constexpr int kSubjectGrow = 4;
+
+}  // namespace
+
+SceneSettings usual_settings(Scene scene) {
+  constexpr StackMethod kRobust = StackMethod::robust;
+  switch (scene) {
+    case Scene::night_sky:
+      return {kRobust, {}, Normalize::offset, Weighting::noise, Alignment::stars, Crop::common};
+    case Scene::handheld:
+      return {kRobust, {}, Normalize::gain, Weighting::none, Alignment::features, Crop::common};
+    case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
+    case Scene::focus_bracket:
+      return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};
+    case Scene::star_trails:
+    case Scene::microscope: return {StackMethod::max};
+    case Scene::plain: break;
+  }
+  return {};
+}
+
+void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
+  const SceneSettings wanted = reading.scene == scene ? reading.settings : usual_settings(scene);
+  const auto take = [&]<class T>(Setting setting, T& own, const T& chosen) {
+    if (!recipe.set_by_user.contains(setting)) own = chosen;
+  };
+  const Alignment before = recipe.align;
+  take(Setting::method, recipe.method, wanted.method);
+  take(Setting::threshold, recipe.rejection.low, wanted.rejection.low);
+  take(Setting::threshold, recipe.rejection.high, wanted.rejection.high);
+  take(Setting::align, recipe.align, wanted.align);
+  // The rest serve the scene's own method and alignment, and would distort a sum or be refused with others.
+  const bool averages = rejects(recipe.method) || recipe.method == StackMethod::mean;
+  const bool matches = averages || recipe.method == StackMethod::median;
+  take(Setting::grow, recipe.rejection.grow, rejects(recipe.method) ? wanted.rejection.grow : 0);
+  take(Setting::normalize, recipe.normalize, matches ? wanted.normalize : Normalize::none);
+  take(Setting::weight, recipe.weight, averages ? wanted.weight : Weighting::none);
+  take(Setting::crop, recipe.crop, recipe.align != Alignment::none ? wanted.crop : Crop::none);
+  if (recipe.align != before) recipe.findings = {};
+  recipe.scene = scene;
+}
+
+std::string describe(Scene scene) {
+  constexpr std::array kTitles{
+      "Plain batch", "Night sky",     "Handheld burst",  "Fixed camera with moving subjects",
+      "Star trails", "Focus bracket", "Microscope stack"};
+  return kTitles.at(static_cast<std::size_t>(scene));
+}
+
+std::string describe_settings(const Recipe& recipe) {
+  constexpr std::array kMethods{"average",
+                                "sum",
+                                "darkest of each pixel",
+                                "brightest of each pixel",
+                                "median",
+                                "standard deviation",
+                                "sigma-clipped average",
+                                "winsorized average",
+                                "robust average",
+                                "sharpest detail of all frames"};
+  constexpr std::array kAlignments{"not aligned", "aligned", "aligned by shifting", "aligned on the stars",
+                                   "aligned on features"};
+  std::string text = std::string(kMethods.at(static_cast<std::size_t>(recipe.method))) + ", " +
+                     kAlignments.at(static_cast<std::size_t>(recipe.align));
+  if (recipe.normalize != Normalize::none) text += ", matched in brightness";
+  if (recipe.weight != Weighting::none) text += ", weighted by noise";
+  if (recipe.crop != Crop::none) text += ", cropped to what all frames cover";
+  return text;
+}
+
+void set_aside(Recipe& recipe, std::span<const UnfitFrame> frames) {
+  for (const UnfitFrame& frame : frames) {
+    Input& input = recipe.inputs.at(frame.input);
+    if (frame.page) {
+      input.left_out.insert(*frame.page);
+    } else {
+      input.ticked = false;
+    }
+    input.set_aside[frame.page.value_or(0)] = frame.reason;
+  }
+}
+
+}  // namespace cairn
