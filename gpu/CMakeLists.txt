@@ -1,6 +1,7 @@
 # Planning, buffers and transfers need no CUDA, so their tests run everywhere.
 cairn_library(gpu
   gpu_backend.cpp
+  gpu_focus.cpp
   gpu_stacker.cpp
   gpu_warp.cpp
   kernel_plan.cpp

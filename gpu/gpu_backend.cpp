@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "gpu/gpu_focus.hpp"
 #include "gpu/gpu_stacker.hpp"
 #include "gpu/gpu_warp.hpp"
 #include "gpu/queue.hpp"
@@ -43,6 +44,10 @@ class GpuBackend : public Backend {
   void warp(const Image& frame, const Transform& to_result, Image& result,
             const std::stop_token& stop) override {
     gpu::warp(*idle_queue(), warp_turns_, frame, to_result, result, stop);
+  }
+
+  std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
+    return make_focus_merger(idle_queue(), shape);
   }
 
  private:

@@ -43,6 +43,7 @@ void check_report_path(const Options& options) {
   Recipe named;
   named.inputs = {{options.recipe_file}};
   for (const fs::path& path : options.inputs) named.inputs.push_back({path});
+  named.calibration = options.recipe.calibration;
   protect_inputs(named, std::span(&options.report, 1));
   io::OutputFile::check_destination(options.report, options.output.save.overwrite ||
                                                         target.extension() == ".json" ||
@@ -85,6 +86,9 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     if (options.command == Command::replay) options = replayed(options, warn_early, console, stop);
     Recipe recipe = options.recipe;
     for (fs::path& path : expand_inputs(options.inputs)) recipe.inputs.push_back({std::move(path)});
+    Calibration& files = recipe.calibration;
+    for (auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks})
+      *group = expand_inputs(*group);
     const bool each = options.command == Command::each;
     if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
     if (!each) {

@@ -100,6 +100,21 @@ void add_alignment(CLI::App& stack, Options& options) {
             [&](Text text) { options.output.aligned_folder = text; });
 }
 
+void add_calibration(CLI::App& stack, Calibration& calibration) {
+  const auto add = [&](Text name, std::vector<std::filesystem::path>& group, Text help) {
+    const auto take = [&group](const std::vector<std::string>& paths) {
+      group.assign(paths.begin(), paths.end());
+    };
+    stack.add_option_function<std::vector<std::string>>(name, take, help)
+        ->type_name("P")
+        ->allow_extra_args(false);
+  };
+  add("--dark", calibration.darks, "A master dark, or a folder of darks; these four may be repeated");
+  add("--flat", calibration.flats, "A master flat, or a folder of flats");
+  add("--bias", calibration.biases, "A master bias, or a folder of bias frames");
+  add("--flat-dark", calibration.flat_darks, "A master dark for the flats, or a folder of them");
+}
+
 void add_stack(CLI::App& app, Options& options) {
   static constexpr std::array<std::string_view, 2> kAxes{"z", "t"};
   CLI::App& stack = add_command(app, options, Command::stack, "stack", "Combine images into one");
@@ -117,6 +132,9 @@ void add_stack(CLI::App& app, Options& options) {
   add_value(stack, "--along", "z|t", "The axis of a multi-page file to stack along (default: z, else t)",
             [&](Text text) { recipe.along = parse_name(text, kAxes, "--along") == 0 ? Along::z : Along::t; });
   add_alignment(stack, options);
+  add_calibration(stack, recipe.calibration);
+  add_value(stack, "--depth-map", "FILE", "With --method focus, also save which frame was sharp where",
+            [&](Text text) { options.output.depth_map = text; });
   add_job_options(stack, options, "The result: .tif, .fits, .png, .jpg or .bmp");
 }
 

@@ -7,6 +7,7 @@ cairn_library(cpu
   cpu_processor.cpp
   cpu_stacker.cpp
   extremes_hwy.cpp
+  focus_hwy.cpp
   morphology.cpp
   pointwise_hwy.cpp
   totals_hwy.cpp

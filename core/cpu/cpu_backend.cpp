@@ -8,6 +8,7 @@
 #include "core/cpu/cpu_processor.hpp"
 #include "core/cpu/cpu_stacker.hpp"
 #include "core/cpu/extremes_hwy.hpp"
+#include "core/cpu/focus_hwy.hpp"
 #include "core/cpu/warp_hwy.hpp"
 #include "core/platform/processor.hpp"
 
@@ -42,6 +43,10 @@ class CpuBackend : public Backend {
   void warp(const Image& frame, const Transform& to_result, Image& result,
             const std::stop_token& stop) override {
     cpu::warp(frame, to_result, result, threads_, stop);
+  }
+
+  std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
+    return cpu::make_focus_merger(shape, threads_);
   }
 
   static std::string simd_name(std::int64_t target) {

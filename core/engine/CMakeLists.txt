@@ -6,10 +6,14 @@ find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 cairn_library(engine
   aligned_frames.cpp
   batch.cpp
+  calibration_check.cpp
+  calibrator.cpp
   cost.cpp
   depth.cpp
   device_pool.cpp
   each_job.cpp
+  flicker.cpp
+  focus_stack.cpp
   frame_group.cpp
   frame_preparer.cpp
   frame_ranking.cpp
@@ -17,6 +21,7 @@ cairn_library(engine
   frame_stream.cpp
   frame_supply.cpp
   frame_survey.cpp
+  hot_pixels.cpp
   job_log.cpp
   live_stack.cpp
   preview.cpp
@@ -24,6 +29,7 @@ cairn_library(engine
   result.cpp
   sample_batch.cpp
   self_test.cpp
+  self_test_geometry.cpp
   stack_job.cpp
 )
 target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_align cairn_cpu TBB::tbb)

@@ -85,8 +85,10 @@ StackPlan FramePreparer::plan(const std::vector<FrameRef>& frames) {
 
 StackPlan FramePreparer::select(const std::vector<FrameRef>& frames) {
   const Recipe& recipe = log_.recipe();
+  reader_.calibrate(batch_);
   std::optional<FrameRef> reference = known_reference(frames);
-  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape)};
+  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape), !reader_.calibrates()};
+  if (reader_.calibrates()) plan.shape.type = SampleType::f32;
   const bool ranks = recipe.keep_best < 100;
   if (recipe.align != Alignment::none || ranks || recipe.measure_quality) {
     const StageTimer timer(log_, recipe.align == Alignment::none ? "measure" : "align");
@@ -198,7 +200,7 @@ void FramePreparer::stream(const StackPlan& plan, std::span<const FrameRef> fram
       good.emplace_back(&frame, movement(frame));
   }
   const std::int64_t each = batch_.shape.bytes() + (plan.as_stored ? 0 : plan.shape.bytes());
-  run_in_order(log_, good.size(), (spare_bytes - supply_->bytes_kept()) / each,
+  run_in_order(log_, good.size(), (spare_bytes - supply_->bytes_kept() - reader_.master_bytes()) / each,
                [&](std::size_t i) -> std::function<void()> {
                  const FrameRef& frame = *good[i].first;
                  std::vector<std::string> warnings;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/engine/calibrator.hpp"
 #include "core/engine/frame_records.hpp"
 
 namespace cairn {
@@ -17,10 +18,7 @@ struct Decoded {
   std::optional<FileError> error;
 };
 
-Image read_developed(ImageReader& reader, std::int64_t page, Debayer debayer,
-                     const std::optional<Metadata>& reference, const Warn& warn,
-                     const std::stop_token& stop) {
-  Image image = reader.read(page, warn, stop);
+Image developed(Image image, Debayer debayer, const std::optional<Metadata>& reference) {
   const Metadata like = reference.value_or(image.metadata);
   return develop(std::move(image), debayer, like);
 }
@@ -42,6 +40,19 @@ void FrameReader::develop_like(const FrameRef& reference) {
   }
 }
 
+void FrameReader::calibrate(const Batch& batch) {
+  if (calibrator_ || log_.recipe().calibration.empty()) return;
+  const std::vector<FrameRef> lights = batch.all_frames();
+  auto calibrator = std::make_shared<const Calibrator>(log_, lights);
+  // Guessed before calibration, which moves the numbers.
+  if (batch.needs_scale) guessed_scale_ = guess_full_scale(lights);
+  calibrator_ = std::move(calibrator);
+}
+
+std::int64_t FrameReader::master_bytes() const {
+  return calibrator_ ? calibrator_->bytes() : 0;
+}
+
 Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
   std::unique_ptr<ImageReader> reader;
   if (const std::scoped_lock lock(mutex_); kept_path_ == frame.path && !kept_.empty()) {
@@ -49,11 +60,15 @@ Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
     kept_.pop_back();
   }
   if (!reader) reader = open_page(frame.path, frame.page);
-  Image image = read_developed(*reader, frame.page, log_.recipe().debayer, reference_, warn, log_.stop());
-  if (image.shape() != frame.shape) {
-    throw FileError(frame.path, "the file changed while Cairn worked, to " + describe(image.shape()),
-                    "Try again.");
+  Image image = reader->read(frame.page, warn, log_.stop());
+  const SampleType stored = image.type();
+  if (calibrator_) {
+    if (stored == SampleType::f32 && !image.metadata.full_scale) image.metadata.full_scale = guessed_scale_;
+    image = calibrator_->apply(image, frame.path);
   }
+  image = developed(std::move(image), log_.recipe().debayer, reference_);
+  if (const Shape shape{image.width(), image.height(), image.channels(), stored}; shape != frame.shape)
+    throw FileError(frame.path, "the file changed while Cairn worked, to " + describe(shape), "Try again.");
   if (reader->info().axes.frames() > 1) {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(kept_path_, frame.path) != frame.path) kept_.clear();
@@ -63,13 +78,15 @@ Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
 }
 
 void FrameReader::stream(std::span<const FrameRef> frames, std::int64_t spare_bytes,
-                         const std::function<void(const FrameRef&, const Image&)>& use) {
+                         const std::function<void(const FrameRef&, Image&)>& use) {
   std::vector<const FrameRef*> good;
   std::int64_t largest = 1;
   for (const FrameRef& frame : frames) {
     if (!log_.report().frames[frame.entry].reason) good.push_back(&frame);
-    largest = std::max(largest, frame.shape.bytes());
+    const std::int64_t calibrated = calibrator_ ? byte_count(frame.shape.samples(), SampleType::f32) : 0;
+    largest = std::max(largest, frame.shape.bytes() + calibrated);
   }
+  spare_bytes -= master_bytes();
   using Item = std::shared_ptr<Decoded>;
   std::size_t next = 0;
   const auto start = [&](tbb::flow_control& flow) -> Item {
@@ -88,7 +105,7 @@ void FrameReader::stream(std::span<const FrameRef> frames, std::int64_t spare_by
     return item;
   };
   const auto hand_over = [&](const Item& item) {
-    const Decoded decoded = std::move(*item);
+    Decoded decoded = std::move(*item);
     for (const std::string& warning : decoded.warnings) log_.warn(warning);
     if (!decoded.error) return use(*decoded.frame, decoded.image);
     log_.set_aside(decoded.frame->entry, *decoded.error);
@@ -116,7 +133,7 @@ double FrameReader::guess_full_scale(std::span<const FrameRef> frames) {
 std::shared_ptr<const Image> load_frame(const std::filesystem::path& path, std::int64_t page, Debayer debayer,
                                         const Warn& warn, const std::stop_token& stop) {
   auto image = std::make_shared<Image>(
-      read_developed(*open_page(path, page), page, debayer, std::nullopt, warn, stop));
+      developed(open_page(path, page)->read(page, warn, stop), debayer, std::nullopt));
   if (image->type() == SampleType::f32) image->metadata.full_scale = full_scale(*image);
   return image;
 }

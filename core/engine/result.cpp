@@ -43,7 +43,12 @@ void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path>
       existing.emplace(std::filesystem::file_size(output, absent), &output);
   }
   if (existing.empty()) return;
-  for (const Input& input : recipe.inputs) {
+  std::vector<Input> inputs = recipe.inputs;
+  const Calibration& files = recipe.calibration;
+  for (const auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks}) {
+    for (const std::filesystem::path& path : *group) inputs.push_back({path});
+  }
+  for (const Input& input : inputs) {
     for (auto [at, end] = existing.equal_range(std::filesystem::file_size(input.path, absent)); at != end;
          ++at) {
       if (std::filesystem::equivalent(input.path, *at->second, absent)) {

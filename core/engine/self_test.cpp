@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/engine/self_test_geometry.hpp"
 #include "core/ops/canvas.hpp"
 
 namespace cairn {
@@ -93,6 +94,8 @@ void self_test(Backend& backend) {
     test_grey(backend, type);
     test_morphology(backend, type);
     test_picture(backend, type, tone);
+    require(warps_rightly(backend, type), "aligned frame", type);
+    require(merges_focus_rightly(backend, type), "focus merge", type);
   }
 }
 

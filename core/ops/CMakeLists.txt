@@ -4,6 +4,7 @@ cairn_library(ops
   device_info.cpp
   edit.cpp
   edit_runner.cpp
+  focus_pyramid.cpp
   footprint_plan.cpp
   host_planes.cpp
   plane_pool.cpp

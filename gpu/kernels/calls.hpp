@@ -4,6 +4,7 @@
 
 #include "core/ops/steps.hpp"
 #include "core/ops/window_plan.hpp"
+#include "gpu/kernels/focus_call.hpp"
 #include "gpu/kernels/warp_call.hpp"
 
 // Each kernel's arguments. What a block covers is decided in kernel_plan.cpp and arrives here.
@@ -111,7 +112,7 @@ struct StackCall {
   Tally<unsigned long long>* tally = nullptr;
 };
 
-using KernelCall =
-    std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall, WarpCall>;
+using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall,
+                                WarpCall, FocusCall>;
 
 }  // namespace cairn::gpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/kernels/box.hpp"
+#include "gpu/kernels/focus.hpp"
 #include "gpu/kernels/gather.hpp"
 #include "gpu/kernels/pointwise.hpp"
 #include "gpu/kernels/stack.hpp"
@@ -38,6 +39,8 @@ void dispatch(const KernelCall& any, const Start& start) {
     start_typed<RenderKernel>(*render, render->step.red.type, start);
   } else if (const auto* warp = std::get_if<WarpCall>(&any)) {
     start_typed<WarpKernel>(*warp, warp->source.samples.type, start);
+  } else if (const auto* focus = std::get_if<FocusCall>(&any)) {
+    start_focus_step(*focus, start);
   } else {
     const auto& stack = std::get<StackCall>(any);
     start_typed<StackKernel>(stack, stack.frame_type, start);

@@ -1,3 +1,5 @@
+cairn_test(calibration cairn_engine)
+cairn_test(focus_stack cairn_engine)
 cairn_test(jobs cairn_engine cairn_test_references)
 cairn_test(preview cairn_engine cairn_test_references)
 

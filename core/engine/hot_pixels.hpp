@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "core/image/image.hpp"
+
+namespace cairn {
+
+/// The samples that stand far above their neighbours in a master dark.
+///
+/// Subtracting the dark mends most of them. Some flicker, or fill up and lose the light that fell on them;
+/// only those are repaired, so a sample that the dark got right keeps its value.
+class HotPixels {
+ public:
+  HotPixels() = default;
+  /// `dark` is float, with its full scale recorded. With a mosaic, neighbours are those of the same colour.
+  HotPixels(const Image& dark, const std::optional<Mosaic>& mosaic, const std::stop_token& stop);
+
+  /// For each hot sample, whether it is at the top of the light's range. To be asked before calibrating.
+  std::vector<bool> saturated_in(const Image& light, double full_scale) const;
+  /// Gives a hot sample the median of its sound neighbours if it was saturated, or still stands out from
+  /// them. `dark_gain` takes the dark to the light's units.
+  void repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain) const;
+
+ private:
+  struct Hot {
+    /// Among all of the image's samples.
+    std::int64_t index = 0;
+    float excess = 0;
+    /// A bit for each of the 5 × 5 places around it.
+    std::uint32_t neighbours = 0;
+  };
+
+  std::vector<Hot> hot_;
+};
+
+}  // namespace cairn

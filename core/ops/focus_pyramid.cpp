@@ -1,0 +1,257 @@
+#include "core/ops/focus_pyramid.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "core/ops/host_planes.hpp"
+
+// Each frame is split into a Laplacian pyramid, and each level is a weighted mean over the frames.
+//
+// Weighing a level by its own detail gives halos: beside a bright edge, only the blurred frames have any. So
+// every level is weighed by the frame's fine detail, pooled over that level's reach, with a share of the
+// wider pools. Near an edge all levels then come from the frame in which the edge is sharp; and where no
+// frame stands out they are averaged, which lowers the noise.
+
+namespace cairn {
+namespace focus {
+namespace {
+
+constexpr int kTop = 6;
+static_assert(FocusMerger::kGrid == 1 << kTop);
+/// How much the detail of the finest levels counts in the score.
+constexpr std::array kDetailWeights{1.0F, 0.4F, 0.1F};
+/// The share of a level's score that comes from the wider pools.
+constexpr float kWideShare = 0.33F;
+/// A partly covered sample is a mean of one side only, which errs more the wider the level.
+constexpr std::array<float, kTop + 1> kStrictness{3, 10, 30, 100, 100, 100, 100};
+constexpr int kRowAlignment = 16;
+
+struct Level {
+  Rect area;
+  // Of the frame in hand.
+  std::vector<Plane> details;
+  Plane coverage;
+  Plane score;
+  // Of all frames so far.
+  std::vector<Plane> means;
+  Plane best;
+  Plane total;
+};
+
+/// All planes of a merge, laid out in one buffer; without one it only counts their bytes.
+struct Planes {
+  Planes(const Shape& shape, std::byte* memory) {
+    Rect area = bounds(shape);
+    const auto plane = [&] {
+      const std::int64_t pitch = divide_up(area.width, kRowAlignment) * kRowAlignment;
+      const Plane next{memory == nullptr ? nullptr : memory + bytes, pitch, area, SampleType::f32};
+      bytes += byte_count(pitch * area.height, SampleType::f32);
+      return next;
+    };
+    const auto channels = [&] {
+      std::vector<Plane> each(shape.channels);
+      std::ranges::generate(each, plane);
+      return each;
+    };
+    lows = channels();
+    highs = channels();
+    depth = plane();
+    for (Level& level : levels) {
+      level = {area, channels(), plane(), plane(), channels(), plane(), plane()};
+      area = {0, 0, divide_up(area.width, 2), divide_up(area.height, 2)};
+    }
+  }
+
+  std::int64_t bytes = 0;
+  std::vector<Plane> lows;
+  std::vector<Plane> highs;
+  Plane depth;
+  std::array<Level, kTop + 1> levels;
+};
+
+class PyramidMerger : public FocusMerger {
+ public:
+  PyramidMerger(std::unique_ptr<StepRunner> runner, const Shape& shape)
+      : runner_(std::move(runner)),
+        shape_{shape.width, shape.height, shape.channels, SampleType::f32},
+        memory_(runner_->allocate(bytes_for(shape))),
+        planes_(shape, memory_.get()) {}
+
+  void add(const Image& frame, const FocusInput& input, const std::stop_token& stop) override {
+    if (!bounds(frame.shape()).contains(part_of(input)) || input.channel + shape_.channels > frame.channels())
+      throw std::logic_error("a frame does not hold the part that is being merged");
+    stop_ = stop;
+    if (frames_ == 0) clear();
+    with_sample_type(frame.type(), [&]<class T>(T) { load<T>(frame, input); });
+    split();
+    score();
+    blend();
+    ++frames_;
+  }
+
+  Image finish(const std::stop_token& stop) override {
+    start_result(stop);
+    Image result(shape_);
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      const Plane host = channel_plane(result, channel);
+      Plane sum = level(kTop).means[channel];
+      for (int index = kTop - 1; index >= 0; --index) {
+        const Plane target =
+            index == 0 && runner_->works_in_host_memory() ? host : level(index).details[channel];
+        run(Mix{sum, level(index).means[channel], target}, index + 1);
+        sum = target;
+      }
+      run(Clamp{planes_.lows[channel], planes_.highs[channel], sum}, 0);
+      if (!runner_->works_in_host_memory()) runner_->download(sum, host);
+    }
+    return result;
+  }
+
+  Image depth_map(const std::stop_token& stop) override {
+    start_result(stop);
+    Image map({shape_.width, shape_.height, 1, SampleType::f32});
+    runner_->download(planes_.depth, channel_plane(map, 0));
+    return map;
+  }
+
+ private:
+  const Level& level(int index) const { return planes_.levels.at(index); }
+  void run(const AnyStep& step, int index) { runner_->run(step, level(index).area, stop_); }
+  Rect part_of(const FocusInput& input) const {
+    return {input.x, input.y, level(0).area.width, level(0).area.height};
+  }
+
+  void start_result(const std::stop_token& stop) {
+    if (frames_ == 0) throw std::logic_error("a focus merge has no frames");
+    stop_ = stop;
+  }
+
+  void clear() {
+    for (const Plane& low : planes_.lows) run(Fill{low, neutral<float>(Extreme::min)}, 0);
+    for (const Plane& high : planes_.highs) run(Fill{high, neutral<float>(Extreme::max)}, 0);
+    run(Fill{planes_.depth, missing_float()}, 0);
+    for (int index = 0; index <= kTop; ++index) {
+      for (const Plane& mean : level(index).means) run(Fill{mean}, index);
+      run(Fill{level(index).best}, index);
+      run(Fill{level(index).total}, index);
+    }
+  }
+
+  /// Where steps can read a plane of the frame. The finest score is free until the frame is loaded.
+  Plane brought(const Plane& whole, const FocusInput& input) {
+    Plane host = whole.cropped(part_of(input));
+    host.area = level(0).area;
+    if (runner_->works_in_host_memory()) return host;
+    Plane copy = level(0).score;
+    copy.type = host.type;
+    runner_->upload(host, copy);
+    return copy;
+  }
+
+  template <class T>
+  void load(const Image& frame, const FocusInput& input) {
+    const Level& finest = level(0);
+    if (frame.has_alpha()) {
+      run(Cover<T>{brought(alpha_plane(frame), input), finest.coverage}, 0);
+    } else {
+      run(Fill{finest.coverage, 1}, 0);
+    }
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      const int source = input.channel + channel;
+      run(Load<T>{brought(channel_plane(frame, source), input), finest.details[channel], finest.coverage,
+                  input.gains.empty() ? 1 : input.gains.at(source), input.ceiling},
+          0);
+    }
+    for (int channel = 0; channel < shape_.channels; ++channel)
+      run(Bound{finest.details[channel], finest.coverage, planes_.lows[channel], planes_.highs[channel]}, 0);
+  }
+
+  /// Leaves on each level what the next one lacks.
+  void split() {
+    for (int index = 1; index <= kTop; ++index) {
+      const Level& fine = level(index - 1);
+      const Level& coarse = level(index);
+      run(Reduce{fine.coverage, coarse.coverage}, index);
+      for (int channel = 0; channel < shape_.channels; ++channel) {
+        const Plane& detail = fine.details[channel];
+        run(ReduceCovered{detail, fine.coverage, coarse.details[channel], coarse.coverage}, index);
+        run(Mix{coarse.details[channel], detail, detail, 1, -1}, index);
+      }
+    }
+  }
+
+  void score() {
+    run(Fill{level(0).score}, 0);
+    for (int index = 0; index < kTop; ++index) {
+      const Level& fine = level(index);
+      if (index < std::ssize(kDetailWeights)) {
+        for (const Plane& detail : fine.details)
+          run(Measure{detail, fine.coverage, fine.score, kDetailWeights.at(index)}, index);
+      }
+      run(Reduce{fine.score, level(index + 1).score}, index + 1);
+    }
+    // A lone sample's detail is mostly noise, and choosing by it would keep the noisiest; so the finest
+    // levels lean on the wider pools most.
+    for (int index = kTop - 1; index >= 0; --index) {
+      const float wide = index == 0 ? 1 : index == 1 ? 0.5F : kWideShare;
+      run(Mix{level(index + 1).score, level(index).score, level(index).score, 1 - wide, wide}, index + 1);
+    }
+  }
+
+  void blend() {
+    for (int index = 0; index <= kTop; ++index) {
+      const Level& own = level(index);
+      if (index < kTop) run(Inherit{level(index + 1).coverage, own.coverage}, index + 1);
+      const auto frame = static_cast<float>(frames_);
+      if (index == 0) {
+        run(Weigh<true>{own.score, own.coverage, own.best, own.total, planes_.depth, frame, kStrictness[0]},
+            0);
+      } else {
+        run(Weigh<false>{own.score, own.coverage, own.best, own.total, {}, frame, kStrictness.at(index)},
+            index);
+      }
+      for (int channel = 0; channel < shape_.channels; ++channel)
+        run(Blend{own.details[channel], own.score, own.means[channel]}, index);
+    }
+  }
+
+  std::unique_ptr<StepRunner> runner_;
+  Shape shape_;
+  Buffer memory_;
+  Planes planes_;
+  std::stop_token stop_;
+  std::int64_t frames_ = 0;
+};
+
+void copy_rows(const Plane& source, const Plane& target) {
+  for (int row = 0; row < source.area.height; ++row)
+    std::copy_n(source.data + row * source.pitch_bytes(), source.row_bytes(),
+                target.data + row * target.pitch_bytes());
+}
+
+}  // namespace
+
+Buffer StepRunner::allocate(std::int64_t bytes) {
+  return {platform::allocate_bytes(bytes).release(), platform::FreeBytes()};
+}
+
+void StepRunner::upload(const Plane& host, const Plane& target) {
+  copy_rows(host, target);
+}
+
+void StepRunner::download(const Plane& source, const Plane& host) {
+  copy_rows(source, host);
+}
+
+std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const Shape& shape) {
+  return std::make_unique<PyramidMerger>(std::move(runner), shape);
+}
+
+}  // namespace focus
+
+std::int64_t FocusMerger::bytes_for(const Shape& shape) {
+  return focus::Planes(shape, nullptr).bytes;
+}
+
+}  // namespace cairn
