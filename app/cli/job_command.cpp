@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/cli/automatic.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/replay.hpp"
@@ -89,6 +90,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     Calibration& files = recipe.calibration;
     for (auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks})
       *group = expand_inputs(*group);
+    if (options.automatic) choose_automatically(recipe, options.output, options.given, context, console);
     const bool each = options.command == Command::each;
     if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
     if (!each) {

@@ -119,6 +119,8 @@ void add_stack(CLI::App& app, Options& options) {
   static constexpr std::array<std::string_view, 2> kAxes{"z", "t"};
   CLI::App& stack = add_command(app, options, Command::stack, "stack", "Combine images into one");
   Recipe& recipe = options.recipe;
+  stack.add_flag("--auto", options.automatic,
+                 "Recognise the scene, choose the settings that are not given, and leave out unfit frames");
   add_value(stack, "--method", "mean|sum", "How to combine them (default: mean, also spelt average)",
             [&](Text text) { recipe.method = parse_method(text); });
   const auto take_steps = [&](const std::vector<std::string>& steps) {

@@ -27,6 +27,7 @@ struct Options {
 
   /// The long names of the options that were typed, such as "--method".
   std::set<std::string> given;
+  bool automatic = false;
   std::filesystem::path save_recipe;
   // For replay.
   std::filesystem::path recipe_file;

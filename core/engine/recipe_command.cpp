@@ -6,6 +6,7 @@
 
 #include "core/engine/recipe_json.hpp"
 #include "core/io/inputs.hpp"
+#include "core/io/recognise.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn {
@@ -64,6 +65,8 @@ void add_reference(Words& words, const Recipe& recipe) {
   // Cairn's own choice may date from other ticks, so it is named too.
   const std::optional<FrameKey>& reference = recipe.reference ? recipe.reference : recipe.findings.reference;
   if (!reference) return;
+  // Naming a camera's RAW file would also make it the one whose white balance counts.
+  if (!recipe.reference && io::has_raw_extension(reference->path)) return;
   if (reference->page == 0) return add(words, true, {"--reference", name(reference->path)});
   if (recipe.reference) refuse("which page is the reference");
 }

@@ -182,6 +182,7 @@ nlohmann::json parse(std::string_view text, const fs::path& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw FileError(file, "the recipe is UTF-16 text", "Save it as UTF-8.");
   if (io::trimmed(text).empty()) refuse_broken(file, "it is empty");
+  if (!io::contains(text.substr(0, 64), "{") && !has_recipe_extension(file)) return {};
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {

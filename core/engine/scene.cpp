@@ -11,10 +11,8 @@ constexpr int kSubjectGrow = 4;
 SceneSettings usual_settings(Scene scene) {
   constexpr StackMethod kRobust = StackMethod::robust;
   switch (scene) {
-    case Scene::night_sky:
-      return {kRobust, {}, Normalize::offset, Weighting::noise, Alignment::stars, Crop::common};
-    case Scene::handheld:
-      return {kRobust, {}, Normalize::gain, Weighting::none, Alignment::features, Crop::common};
+    case Scene::night_sky: return {kRobust, {}, Normalize::offset, Weighting::noise, Alignment::stars};
+    case Scene::handheld: return {kRobust, {}, Normalize::gain, Weighting::none, Alignment::features};
     case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
     case Scene::focus_bracket:
       return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};

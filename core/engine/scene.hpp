@@ -65,8 +65,8 @@ struct UnfitFrame {
 };
 
 /// Reads every ticked frame once, on all cores, and lists in input order those that are damaged, differ from
-/// most in size or kind, repeat an earlier frame's pixels or, in the sky of Recipe::scene, are clouded. It
-/// reports Stage::checking. Throws only Cancelled and std::bad_alloc.
+/// most in size or kind, repeat an earlier frame's pixels, are stacks among single frames or, in the sky of
+/// Recipe::scene, are clouded. It reports Stage::checking. Throws only Cancelled and std::bad_alloc.
 std::vector<UnfitFrame> screen_frames(const Recipe& recipe, const JobContext& context);
 
 /// Unticks them, and records why in Input::set_aside.

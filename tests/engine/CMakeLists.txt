@@ -3,6 +3,7 @@ cairn_test(focus_stack cairn_engine)
 cairn_test(jobs cairn_engine cairn_test_references)
 cairn_test(preview cairn_engine cairn_test_references)
 
+cairn_test(scene cairn_engine cairn_test_scenes)
 cairn_test(recipe cairn_engine)
 # Compiled in, since a bundle's tests run without the source.
 file(READ version-1.cairn CAIRN_RECIPE_VERSION_1)

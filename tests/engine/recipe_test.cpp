@@ -91,6 +91,11 @@ struct Project {
     fs::create_directory(folder / "in");
     for (const std::string name : {"1", "2", "3"}) add(name + ".tif");
   }
+  /// Qt cannot remove names that are not UTF-8.
+  ~Project() {
+    std::error_code ignored;
+    fs::remove_all(folder.path(), ignored);
+  }
   void add(const std::string& name) {
     recipe.inputs.push_back({folder / "in" / name});
     save_image(recipe.inputs.back().path, random_image(kShape, recipe.inputs.size()));

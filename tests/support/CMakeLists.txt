@@ -13,3 +13,6 @@ endif()
 add_library(cairn_test_references STATIC references.cpp)
 target_link_libraries(cairn_test_references PUBLIC cairn_test_support cairn_ops)
 target_compile_options(cairn_test_references PRIVATE -O2)
+
+cairn_library(test_scenes scenes.cpp)
+target_link_libraries(cairn_test_scenes PUBLIC cairn_image)

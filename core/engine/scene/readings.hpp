@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/align/sketch.hpp"
+#include "core/engine/scene.hpp"
+
+// Each function tries to read a few frames as certain scenes.
+
+namespace cairn::scene {
+
+struct Specimen {
+  align::Sketch sketch;
+  /// Its place in the stack.
+  std::int64_t place = 0;
+};
+
+/// At least three frames, in order, from all through a stack. Those at `middle` and after it are neighbours.
+struct Sample {
+  std::vector<Specimen> frames;
+  std::size_t middle = 0;
+  /// The whole stack's frames.
+  std::int64_t count = 0;
+  Shape shape;
+  std::stop_token stop;
+
+  const align::Sketch& reference() const { return frames[middle].sketch; }
+};
+
+SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> other = {});
+
+/// A night sky or star trails.
+std::optional<SceneReading> read_sky(const Sample& sample);
+
+/// A focus bracket, a handheld burst, or a fixed camera with moving subjects; else plain.
+SceneReading read_photographs(const Sample& sample);
+
+/// A stack that is known to come from a microscope.
+SceneReading read_slices(const Sample& sample);
+SceneReading read_time_series(const Sample& sample);
+
+/// Whether frames whose files do not say so look like slices through something that glows.
+bool looks_like_slices(const Sample& sample);
+
+}  // namespace cairn::scene
