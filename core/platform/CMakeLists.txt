@@ -1,1 +1,1 @@
-cairn_library(platform files.cpp memory.cpp processor.cpp terminal.cpp)
+cairn_library(platform file_lock.cpp files.cpp memory.cpp processor.cpp terminal.cpp)
