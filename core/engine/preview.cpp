@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include "core/engine/cost.hpp"
 #include "core/io/display_colour.hpp"
@@ -100,8 +101,25 @@ struct Preview::Resident {
     return *canvas;
   }
 
+  ToneCurve stretch_for(const View& view) {
+    if (!view.stretch_like) return stretch_curve(levels, view.edits);
+    if (like.lock() != view.stretch_like) {
+      like = view.stretch_like;
+      like_levels = measure_levels(*view.stretch_like);
+    }
+    // Under the stretch of a sum, or of a much brighter sky, it would be all black or white.
+    const double scale = levels.full_scale / like_levels.full_scale;
+    if (std::abs(like_levels.median * scale - levels.median) > levels.spread)
+      return stretch_curve(levels, view.edits);
+    ToneCurve borrowed = stretch_curve(like_levels, view.edits);
+    borrowed.black *= scale;
+    borrowed.white *= scale;
+    for (double& offset : borrowed.offsets) offset *= scale;
+    return borrowed;
+  }
+
   const std::shared_ptr<const ToneTable>& tone_for(const View& view) {
-    const ToneCurve wanted = view.stretch ? stretch_curve(levels, view.edits) : plain_curve(levels);
+    const ToneCurve wanted = view.stretch ? stretch_for(view) : plain_curve(levels);
     if (!tone || wanted != curve) tone = tabulate(curve = wanted);
     return tone;
   }
@@ -125,6 +143,8 @@ struct Preview::Resident {
   /// The CPU once a GPU has failed on this image, so that a drag reports the failure once.
   DeviceChoice device;
   Levels levels;
+  std::weak_ptr<const Image> like;
+  Levels like_levels;
   DisplayColour colour;
   ToneCurve curve;
   std::shared_ptr<const ToneTable> tone;

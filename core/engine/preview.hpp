@@ -22,6 +22,8 @@ struct View {
   /// Lift faint data with the automatic stretch.
   bool stretch = false;
   DeviceChoice device;
+  /// Another image of the same scene, whose stretch is used if it suits, so that the two compare fairly.
+  std::shared_ptr<const Image> stretch_like = {};
 
   bool operator==(const View&) const = default;
 };
