@@ -4,6 +4,7 @@
 #include <QList>
 
 class QAction;
+class QMenu;
 class QMenuBar;
 class QWidget;
 
@@ -33,6 +34,24 @@ struct Actions {
   QAction* zoom_out;
   QAction* stretch;
   QAction* about;
+  QAction* open_recipe;
+  QAction* open_from_image;
+  QAction* save_recipe;
+  QAction* copy_command;
+  QAction* undo;
+  QAction* redo;
+  QAction* compare;
+  QAction* previous_frame;
+  QAction* next_frame;
+  QAction* rejected;
+  QAction* quality;
+  QAction* dark;
+  QAction* light;
+  QAction* full_screen;
+  QAction* reset_layout;
+  QAction* manual;
+  QAction* shortcuts;
+  QMenu* recent;
 
   Q_DECLARE_TR_FUNCTIONS(Actions)
 };

@@ -1,175 +1,181 @@
 #include "ui/main_window.hpp"
 
-#include <QAction>
 #include <QBoxLayout>
 #include <QDropEvent>
-#include <QFileDialog>
 #include <QLabel>
+#include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
 
-#include "ui/widgets/about_dialog.hpp"
+#include "ui/flows/opening.hpp"
+#include "ui/flows/recovery.hpp"
+#include "ui/flows/saving.hpp"
+#include "ui/theme.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/empty_pane.hpp"
 #include "ui/widgets/frame_panel.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/preview_pane.hpp"
-#include "ui/widgets/settings_panel.hpp"
+#include "ui/widgets/result_handle.hpp"
 #include "ui/widgets/status_panel.hpp"
+#include "ui/widgets/workspace.hpp"
 
 namespace cairn::ui {
 namespace {
 
 constexpr QSize kPreferredSize(1440, 880);
 constexpr QSize kRoomForFrame(16, 48);
-constexpr double kZoomStep = 1.5;
 
 }  // namespace
 
-MainWindow::MainWindow(Session& session, Viewer& viewer, QString gpu_support)
+MainWindow::MainWindow(Session& session, Viewer& viewer, QString gpu_support, const UserFolders& folders)
     : session_(session),
       viewer_(viewer),
       gpu_support_(std::move(gpu_support)),
+      preferences_(folders.config),
       actions_(this),
-      pages_(new QStackedWidget),
-      drop_hint_(make_label(tr("Drop to add to the stack"), "drop-hint")) {
-  setWindowTitle(tr("Cairn"));
+      recovery_(std::make_unique<Recovery>(session, folders.state)) {
+  if (preferences_.value("light").toBool() && theme::look() != theme::Look::light) theme::set_look(theme::Look::light);
   setAcceptDrops(true);
-  pages_->addWidget(new EmptyPane(actions_.add_images, actions_.try_sample));
-  pages_->addWidget(make_workspace());
+  auto* offers = new Banner("offer");
+  saving_ = new Saving(session, viewer, preferences_, this);
+  opening_ = new Opening(session, preferences_, *offers, [this](const auto& then) { saving_->protect_work(then); }, this);
+  lay_out(offers, folders);
+  connect_file_actions();
+  connect_history();
+  connect_view_actions();
+  connect_help_actions();
 
-  setCentralWidget(new QWidget);
-  auto* layout = new QVBoxLayout(centralWidget());
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(actions_.make_tool_bar());
-  layout->addWidget(make_rule(Qt::Horizontal));
-  layout->addWidget(pages_, 1);
-  layout->addWidget(make_rule(Qt::Horizontal));
-  layout->addWidget(new StatusPanel(session, viewer, gpu_support_));
-  drop_hint_->setParent(centralWidget());
-  drop_hint_->setAlignment(Qt::AlignCenter);
-  drop_hint_->hide();
-
-  connect_actions();
   connect(&viewer, &Viewer::changed, this, &MainWindow::refresh);
+  connect(&session, &Session::state_changed, this, &MainWindow::refresh);
   connect(&session.jobs(), &JobRunner::progressed, this, [this] { actions_.cancel->setEnabled(true); });
   connect(&session.jobs(), &JobRunner::became_idle, this, &MainWindow::refresh);
+  connect(saving_, &Saving::recipe_file_changed, this, &MainWindow::refresh_title);
+  connect(&preferences_, &Preferences::recent_changed, this, &MainWindow::show_recent);
+  connect(&preferences_, &Preferences::failed, this,
+          [this](const QString& error) { session_.log().add(Severity::warning, error); });
+  show_recent();
+  offer_recovery();
+  if (!restoreGeometry(preferences_.bytes("geometry"))) {
+    resize(kPreferredSize.boundedTo(screen()->availableSize() - kRoomForFrame));
+  }
+  workspace_->restore_layout(preferences_);
+  show_quality(preferences_.value("quality").toBool());
   refresh();
-  resize(kPreferredSize.boundedTo(screen()->availableSize() - kRoomForFrame));
   // Otherwise the first button would open with a focus ring.
   centralWidget()->setFocus();
 }
 
-QWidget* MainWindow::make_workspace() {
-  auto* frames = new FramePanel(session_, viewer_);
-  auto* preview = new PreviewPane(session_, viewer_);
-  auto* settings = new SettingsPanel(session_);
-  canvas_ = &preview->canvas();
-  connect(settings, &SettingsPanel::footprint_changed, canvas_, &ImageCanvas::set_footprint);
-  actions_.fill_menus(menuBar(), frames->row_actions());
+MainWindow::~MainWindow() = default;
 
-  auto* workspace = new QWidget;
-  auto* layout = new QHBoxLayout(workspace);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(frames);
-  layout->addWidget(preview, 1);
-  layout->addWidget(settings);
-  return workspace;
+void MainWindow::lay_out(Banner* offers, const UserFolders& folders) {
+  empty_ = new EmptyPane(actions_.add_images, actions_.try_sample);
+  workspace_ = new Workspace(session_, viewer_);
+  workspace_->preview().add_to_footer(make_button(actions_.quality, "chip"));
+  workspace_->preview().add_to_footer(
+      new ResultHandle(session_, folders.cache, [this](const auto& folder) { return saving_->as_shown(folder); }));
+  actions_.fill_menus(menuBar(), workspace_->frames().row_actions());
+  pages_ = new QStackedWidget;
+  pages_->addWidget(empty_);
+  pages_->addWidget(workspace_);
+  recovery_offer_ = new Banner("recovery_offer");
+
+  setCentralWidget(new QWidget);
+  QBoxLayout* layout = make_column(0, centralWidget());
+  layout->addWidget(actions_.make_tool_bar());
+  layout->addWidget(make_rule(Qt::Horizontal));
+  layout->addWidget(recovery_offer_);
+  layout->addWidget(offers);
+  layout->addWidget(pages_, 1);
+  layout->addWidget(make_rule(Qt::Horizontal));
+  layout->addWidget(new StatusPanel(session_, viewer_, gpu_support_));
+  drop_hint_ = make_label(tr("Drop to add to the stack"), "drop-hint");
+  drop_hint_->setParent(centralWidget());
+  drop_hint_->setAlignment(Qt::AlignCenter);
+  drop_hint_->hide();
 }
 
-void MainWindow::connect_actions() {
-  const auto on = [this](QAction* action, const std::function<void()>& handle) {
-    connect(action, &QAction::triggered, this, handle);
-  };
-  on(actions_.add_images, [this] { choose_images(); });
-  on(actions_.add_folder, [this] { choose_folder(); });
-  on(actions_.try_sample, [this] { session_.add_sample(); });
-  on(actions_.save_result, [this] { ask_to_save(SaveDialog::Kind::result); });
-  on(actions_.save_each, [this] { ask_to_save(SaveDialog::Kind::each); });
-  on(actions_.quit, [this] { close(); });
-  on(actions_.clear, [this] { session_.clear(); });
-  on(actions_.cancel, [this] { session_.cancel(); });
-  on(actions_.show_frame, [this] { viewer_.set_mode(Viewer::Mode::frame); });
-  on(actions_.show_result, [this] { viewer_.set_mode(Viewer::Mode::result); });
-  on(actions_.fit, [this] { canvas_->fit(); });
-  on(actions_.actual_size, [this] { canvas_->zoom_to(1); });
-  on(actions_.zoom_in, [this] { canvas_->zoom_to(canvas_->viewport().zoom() * kZoomStep); });
-  on(actions_.zoom_out, [this] { canvas_->zoom_to(canvas_->viewport().zoom() / kZoomStep); });
-  on(actions_.stretch, [this] { viewer_.set_stretch(actions_.stretch->isChecked()); });
-  on(actions_.about, [this] {
-    auto* dialog = new AboutDialog(gpu_support_, this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->open();
+void MainWindow::open(const Paths& paths) {
+  opening_->open(paths);
+}
+
+void MainWindow::offer_recovery() {
+  connect(opening_, &Opening::recipe_opened, this, [this](const std::filesystem::path& file, Opening::Origin origin) {
+    const bool recovered = origin == Opening::Origin::recovered;
+    saving_->follow_opened_recipe(recovered ? std::filesystem::path() : file);
+    if (recovered) recovery_->discard_abandoned();
   });
+  if (recovery_->abandoned().empty()) return;
+  const auto restore = [this] {
+    saving_->protect_work([this] { opening_->open_recipe(recovery_->abandoned(), Opening::Origin::recovered); });
+  };
+  recovery_offer_->offer(tr("Cairn ended unexpectedly last time, with a stack that was not saved."),
+                         {{tr("Restore it"), "restore_work", restore},
+                          {tr("Discard it"), "discard_work", [this] { recovery_->discard_abandoned(); }}});
+}
+
+void MainWindow::show_recent() {
+  QMenu* menu = actions_.recent;
+  // One of them may be the action that is running.
+  for (QAction* earlier : menu->actions()) {
+    menu->removeAction(earlier);
+    earlier->deleteLater();
+  }
+  for (const Paths& paths : preferences_.recent()) {
+    QAction* action = menu->addAction(plain_menu_text(describe_recent(paths)), this, [this, paths] { open(paths); });
+    action->setToolTip(plain_tooltip(display_text(paths.front().string())));
+  }
+  empty_->show_recent(menu->actions());
+  menu->setEnabled(!menu->isEmpty());
+  menu->addSeparator();
+  menu->addAction(tr("&Clear this list"), &preferences_, &Preferences::clear_recent)->setObjectName("clear_recent");
 }
 
 void MainWindow::refresh() {
   const bool has_frames = session_.frames().rowCount() > 0;
-  const Source::State result = session_.result().state;
+  const bool has_stack = session_.result().state != Source::State::none;
+  const bool first_frames = has_frames && pages_->currentWidget() != workspace_;
   pages_->setCurrentIndex(has_frames ? 1 : 0);
-  for (QAction* action : {actions_.clear, actions_.show_frame, actions_.show_result}) {
+  if (first_frames) workspace_->preview().canvas().setFocus();
+  for (QAction* action : {actions_.clear, actions_.show_frame, actions_.show_result, actions_.compare,
+                          actions_.next_frame, actions_.previous_frame, actions_.quality}) {
     action->setEnabled(has_frames);
   }
-  for (QAction* action :
-       {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
+  for (QAction* action : {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
     action->setEnabled(viewer_.source().image != nullptr);
   }
+  for (QAction* action : {actions_.save_each, actions_.save_recipe, actions_.copy_command}) action->setEnabled(has_stack);
   actions_.try_sample->setEnabled(!has_frames);
-  actions_.save_result->setEnabled(result == Source::State::ready);
-  actions_.save_each->setEnabled(result != Source::State::none);
+  actions_.save_result->setEnabled(session_.result().state == Source::State::ready);
   actions_.cancel->setEnabled(!session_.jobs().idle());
-  (viewer_.mode() == Viewer::Mode::frame ? actions_.show_frame : actions_.show_result)->setChecked(true);
+  actions_.rejected->setEnabled(has_stack && rejects(session_.settings().method));
+  actions_.rejected->setChecked(viewer_.shows_rejected());
   actions_.stretch->setChecked(viewer_.stretch());
+  const Viewer::Mode mode = viewer_.mode();
+  (mode == Viewer::Mode::frame ? actions_.show_frame : mode == Viewer::Mode::result ? actions_.show_result : actions_.compare)
+      ->setChecked(true);
+  refresh_title();
 }
 
-void MainWindow::choose_images() {
-  // No filter by extension: formats are told by their content.
-  const QStringList names = QFileDialog::getOpenFileNames(this, tr("Add images"), last_opened_folder_);
-  if (names.isEmpty()) return;
-  last_opened_folder_ = QFileInfo(names.front()).path();
-  Paths paths;
-  for (const QString& name : names) paths.push_back(to_path(name));
-  session_.add(paths);
-}
-
-void MainWindow::choose_folder() {
-  const QString folder = QFileDialog::getExistingDirectory(this, tr("Add a folder"), last_opened_folder_);
-  if (folder.isEmpty()) return;
-  last_opened_folder_ = folder;
-  session_.add({to_path(folder)});
-}
-
-std::filesystem::path MainWindow::propose_output(SaveDialog::Kind kind) const {
-  const std::filesystem::path batch = session_.frames().at(0).id.path.parent_path();
-  const std::filesystem::path folder = !last_saved_folder_.empty()         ? last_saved_folder_
-                                       : batch == session_.sample_folder() ? to_path(QDir::homePath())
-                                                                           : batch;
-  return folder / to_path(kind == SaveDialog::Kind::each ? tr("edited") : tr("stack") + ".tif");
-}
-
-void MainWindow::ask_to_save(SaveDialog::Kind kind) {
-  auto* dialog = new SaveDialog(kind, session_.frames(), propose_output(kind), viewer_.stretch(), this);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog, kind] {
-    const Output output = dialog->output();
-    last_saved_folder_ = output.path.parent_path();
-    if (kind == SaveDialog::Kind::result) {
-      session_.save_result(output);
-    } else {
-      session_.save_each_frame(output);
-    }
-  });
-  dialog->open();
+void MainWindow::refresh_title() {
+  QString name = display_name(saving_->recipe_file());
+  if (name.isEmpty() && session_.frames().rowCount() > 0) name = display_name(session_.frames().at(0).id.path.parent_path());
+  // Qt takes "[*]" for the place of the mark for unsaved work.
+  setWindowTitle(name.isEmpty() ? tr("Cairn") : tr("%1[*] - Cairn").arg(name.replace("[*]", "[*][*]")));
+  setWindowModified(!name.isEmpty() && session_.unsaved());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-  if (dropped_paths(*event->mimeData()).empty()) return;
+  // The result on its way out passes over the window first.
+  if (event->source() != nullptr || dropped_paths(*event->mimeData()).empty()) return;
   // Accepting a move would let the file manager delete the originals.
   event->setDropAction(Qt::CopyAction);
   event->accept();
+  const Paths paths = dropped_paths(*event->mimeData());
+  drop_hint_->setText(paths.size() == 1 && has_recipe_extension(paths.front()) ? tr("Drop to open the recipe")
+                                                                              : tr("Drop to add to the stack"));
   drop_hint_->setGeometry(pages_->geometry().adjusted(8, 8, -8, -8));
   drop_hint_->raise();
   drop_hint_->show();
@@ -183,14 +189,22 @@ void MainWindow::dropEvent(QDropEvent* event) {
   drop_hint_->hide();
   event->setDropAction(Qt::CopyAction);
   event->accept();
-  session_.add(dropped_paths(*event->mimeData()));
+  open(dropped_paths(*event->mimeData()));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  event->setAccepted(!session_.saving() ||
-                     QMessageBox::question(this, tr("Cairn"), tr("Cairn is still saving. Stop and quit?"),
-                                           QMessageBox::Yes | QMessageBox::No,
-                                           QMessageBox::No) == QMessageBox::Yes);
+  preferences_.set_bytes("geometry", saveGeometry());
+  workspace_->remember_layout(preferences_);
+  if (session_.saving()) {
+    event->setAccepted(QMessageBox::question(this, tr("Cairn"), tr("Cairn is still saving. Stop and quit?"),
+                                             QMessageBox::Yes | QMessageBox::No, QMessageBox::No) == QMessageBox::Yes);
+  } else if (!may_close_ && session_.unsaved()) {
+    event->ignore();
+    saving_->protect_work([this] {
+      may_close_ = true;
+      close();
+    });
+  }
 }
 
 }  // namespace cairn::ui

@@ -3,24 +3,33 @@
 #include <QMainWindow>
 
 #include "ui/actions.hpp"
-#include "ui/widgets/save_dialog.hpp"
+#include "ui/preferences.hpp"
 
 class QLabel;
 class QStackedWidget;
 
 namespace cairn::ui {
 
-class ImageCanvas;
+class Banner;
+class EmptyPane;
+class Opening;
+class Recovery;
+class Saving;
 class Session;
 class Viewer;
+class Workspace;
 
 /// Lays out the panels, takes drops, and connects the actions. The session and viewer must outlive it.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  /// `gpu_support` says which GPUs the build can use.
-  MainWindow(Session& session, Viewer& viewer, QString gpu_support);
+  /// `gpu_support` says which GPUs the build can use. Without `folders`, nothing is remembered.
+  MainWindow(Session& session, Viewer& viewer, QString gpu_support, const UserFolders& folders = {});
+  ~MainWindow() override;
+
+  /// As a drop does: opens a recipe, or adds frames.
+  void open(const Paths& paths);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -29,23 +38,32 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  QWidget* make_workspace();
-  void connect_actions();
+  void lay_out(Banner* offers, const UserFolders& folders);
+  void on(QAction* action, const std::function<void()>& handle);
+  void connect_file_actions();
+  void connect_history();
+  void connect_view_actions();
+  void connect_help_actions();
+  void offer_recovery();
+  void show_recent();
+  void show_quality(bool shown);
   void refresh();
-  void choose_images();
-  void choose_folder();
-  void ask_to_save(SaveDialog::Kind kind);
-  std::filesystem::path propose_output(SaveDialog::Kind kind) const;
+  void refresh_title();
 
   Session& session_;
   Viewer& viewer_;
   QString gpu_support_;
+  Preferences preferences_;
   Actions actions_;
-  QStackedWidget* pages_;
-  ImageCanvas* canvas_ = nullptr;
-  QLabel* drop_hint_;
-  QString last_opened_folder_;
-  std::filesystem::path last_saved_folder_;
+  Banner* recovery_offer_ = nullptr;
+  QStackedWidget* pages_ = nullptr;
+  EmptyPane* empty_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  QLabel* drop_hint_ = nullptr;
+  Saving* saving_ = nullptr;
+  Opening* opening_ = nullptr;
+  std::unique_ptr<Recovery> recovery_;
+  bool may_close_ = false;
 };
 
 }  // namespace cairn::ui

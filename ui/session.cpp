@@ -1,15 +1,36 @@
+// Session's batch and settings. Its stacking and saving have files of their own.
+
 #include "ui/session.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/engine/preview.hpp"
 #include "core/engine/sample_batch.hpp"
 
 namespace cairn::ui {
 namespace {
 
-constexpr auto kStackTopic = "stack";
+bool same_preparation(const Recipe& left, const Recipe& right) {
+  return left.align == right.align && left.reference == right.reference && left.debayer == right.debayer &&
+         left.along == right.along;
+}
+
+bool same_stack(Recipe left, const Recipe& right) {
+  left.edits = right.edits;
+  left.scene = right.scene;
+  left.set_by_user = right.set_by_user;
+  return left == right;
+}
+
+bool differ_only_in_radius(std::vector<Edit> left, const std::vector<Edit>& right) {
+  auto* before = left.empty() ? nullptr : std::get_if<Morph>(&left.back());
+  const auto* after = right.empty() ? nullptr : std::get_if<Morph>(&right.back());
+  if (after == nullptr) return false;
+  // The first move of the slider also switches the step on.
+  if (before == nullptr) return true;
+  before->radius = after->radius;
+  return left == right;
+}
 
 }  // namespace
 
@@ -18,12 +39,15 @@ Session::Session(DevicePool& devices, std::filesystem::path sample_folder)
       sample_folder_(std::move(sample_folder)),
       monitor_(devices),
       scanner_(frames_, devices),
-      jobs_(devices) {
-  settings_.skip_bad = true;
-  connect(&frames_, &FrameList::selection_edited, this, [this] {
-    scanner_.read_missing_headers();
-    restack();
+      jobs_(devices),
+      live_(jobs_) {
+  state_.settings.skip_bad = true;
+  connect(&frames_, &FrameList::about_to_edit, this, [this](const QString& name) {
+    begin_change(name, Pace::single);
+    state_.opened.reset();
+    calibration_before_ = frames_.calibration();
   });
+  connect(&frames_, &FrameList::selection_edited, this, &Session::follow_frames);
   connect(&scanner_, &FrameScanner::listed, this, &Session::announce_listing);
   connect(&scanner_, &FrameScanner::finished, this, &Session::start_stack_when_possible);
   connect(&scanner_, &FrameScanner::failed, this,
@@ -35,6 +59,8 @@ Session::Session(DevicePool& devices, std::filesystem::path sample_folder)
           [this](const QString& text) { log_.add(Severity::warning, text); });
   connect(&jobs_, &JobRunner::device_failed, &monitor_, &DeviceMonitor::report_failure);
   connect(&jobs_, &JobRunner::became_idle, &monitor_, &DeviceMonitor::refresh);
+  connect(&live_, &LiveRunner::glimpsed, this,
+          [this](const LiveResult& glimpse) { show_interim(glimpse.image, glimpse.rejected); });
   monitor_.pick("auto");
 }
 
@@ -42,8 +68,23 @@ bool Session::idle() const {
   return !stack_wanted_ && !scanner_.scanning() && jobs_.idle() && monitor_.idle();
 }
 
-void Session::add(const Paths& paths) {
-  if (!paths.empty()) scanner_.add(paths);
+bool Session::unsaved() const {
+  if (frames_.rowCount() == 0 || state_.id == saved_id_) return false;
+  const auto is_sample = [this](int row) { return frames_.at(row).id.path.parent_path() == sample_folder_; };
+  return !is_sample(0) || !is_sample(frames_.rowCount() - 1);
+}
+
+Recipe Session::recipe() const {
+  Recipe recipe = state_.settings;
+  recipe.inputs = state_.opened ? state_.opened->recipe.inputs : frames_.all_inputs();
+  recipe.calibration = state_.opened ? state_.opened->recipe.calibration : frames_.calibration();
+  // The choice is hidden then, and must not refuse a file that lacks the axis.
+  if (!state_.opened && !frames_.has_two_axes()) recipe.along = Along::automatic;
+  return recipe;
+}
+
+void Session::add(const Paths& paths, std::optional<FrameGroup> group) {
+  if (!paths.empty()) scanner_.add(paths, group);
 }
 
 void Session::add_sample() {
@@ -61,30 +102,118 @@ void Session::add_sample() {
 
 void Session::clear() {
   scanner_.cancel_all();
+  if (frames_.rowCount() == 0) return;
   std::vector<int> rows(frames_.rowCount());
   std::iota(rows.begin(), rows.end(), 0);
   frames_.remove(std::move(rows));
   log_.clear();
 }
 
+void Session::open(const std::shared_ptr<const StoredRecipe>& stored, const FrameList::Snapshot& frames,
+                   Origin origin) {
+  begin_change(tr("opening a recipe"), Pace::single);
+  State state{.id = state_.id, .settings = stored->recipe, .scene_settled = true, .opened = stored};
+  state.settings.inputs = {};
+  state.settings.calibration = {};
+  state.settings.findings = {};
+  state.settings.skip_bad = true;
+  const Recipe& own = state.settings;
+  state.reading = {.scene = own.scene.value_or(Scene::plain),
+                   .settings = {own.method, own.rejection, own.normalize, own.weight, own.align, own.crop}};
+  state.stored_findings = {stored, &stored->recipe.findings};
+  if (origin == Origin::saved) saved_id_ = state.id;
+  // Work that a crash cut short before Cairn had looked at it.
+  if (origin == Origin::recovered && !state.settings.scene) {
+    state.scene_settled = false;
+    state.look_wanted = true;
+    state.opened.reset();
+  }
+  log_.clear();
+  // The files may have changed since they were last held.
+  live_.release();
+  restore({state, frames});
+}
+
+void Session::restore(const Snapshot& snapshot) {
+  if (scanner_.scanning()) scanner_.cancel_all();
+  const FrameList::Snapshot before = frames_.snapshot();
+  const bool same_rows = before.rows == snapshot.frames.rows;
+  const bool same_frames = same_rows && before.ticked == snapshot.frames.ticked;
+  const State old = std::exchange(state_, snapshot.state);
+  if (!same_frames) {
+    if (looking_) looking_->request_stop();
+    frames_.restore(snapshot.frames);
+    scanner_.read_missing_headers();
+  }
+  if (frames_.rowCount() > 0) log_.set_batch_folder(frames_.at(0).id.path.parent_path());
+  if (!same_frames || state_.look_wanted || !same_stack(old.settings, settings())) {
+    outdate(same_rows && same_preparation(old.settings, settings()) ? Prepared::useful : Prepared::useless);
+  }
+  emit edits_changed();
+  emit state_changed();
+}
+
+void Session::begin_change(const QString& name, Pace pace) {
+  emit about_to_change(name, pace);
+  state_.id = ++last_id_;
+}
+
+void Session::change(const QString& name, const std::function<void(Recipe&)>& edit,
+                     std::optional<Setting> setting, Pace pace) {
+  Recipe changed = settings();
+  edit(changed);
+  if (changed == settings()) return;
+  if (setting) changed.set_by_user.insert(*setting);
+  // What Cairn chose to go with its own method, such as matching levels, would distort the user's sum.
+  if (changed.scene && (setting == Setting::method || setting == Setting::align)) {
+    apply_scene(changed, *changed.scene, state_.reading);
+  }
+  begin_change(name, pace);
+  adopt_settings(std::move(changed));
+}
+
+void Session::adopt_settings(Recipe changed) {
+  const Recipe old = std::exchange(state_.settings, std::move(changed));
+  const bool prepared_alike = same_preparation(old, settings());
+  if (!prepared_alike) state_.stored_findings.reset();
+  if (!same_stack(old, settings())) outdate(prepared_alike ? Prepared::useful : Prepared::useless);
+  if (old.edits != settings().edits) emit edits_changed();
+  emit state_changed();
+}
+
 void Session::set_method(StackMethod method) {
-  if (std::exchange(settings_.method, method) != method) restack();
+  change(
+      tr("the method"), [method](Recipe& recipe) { recipe.method = method; }, Setting::method);
 }
 
 void Session::set_along(Along along) {
-  if (std::exchange(settings_.along, along) != along) restack();
+  change(tr("the axis"), [along](Recipe& recipe) { recipe.along = along; });
 }
 
 void Session::set_edits(const std::vector<Edit>& edits) {
-  if (std::exchange(settings_.edits, edits) != edits) emit edits_changed();
+  const bool radius = differ_only_in_radius(settings().edits, edits);
+  change(
+      radius ? tr("the morphology") : tr("the edit"), [&](Recipe& recipe) { recipe.edits = edits; }, {},
+      radius ? Pace::continuous : Pace::single);
 }
 
-Recipe Session::recipe() const {
-  Recipe recipe = settings_;
-  recipe.inputs = frames_.inputs();
-  // The choice is hidden then, and must not refuse a file that lacks the axis.
-  if (!frames_.has_two_axes()) recipe.along = Along::automatic;
-  return recipe;
+void Session::set_reference(int row) {
+  if (row >= 0 && !frames_.at(row).is_light()) {
+    return log_.add(Severity::note, tr("A calibration frame cannot be the reference."));
+  }
+  change(tr("the reference"), [&](Recipe& recipe) {
+    recipe.reference.reset();
+    if (row >= 0) recipe.reference = FrameKey{frames_.at(row).id.path, frames_.at(row).id.page};
+  });
+}
+
+void Session::pick_scene(Scene scene) {
+  begin_change(tr("the kind of batch"), Pace::single);
+  state_.scene_settled = true;
+  Recipe changed = settings();
+  changed.set_by_user.clear();
+  apply_scene(changed, scene, state_.reading);
+  adopt_settings(std::move(changed));
 }
 
 void Session::announce_listing(int added, int repeated) {
@@ -92,96 +221,37 @@ void Session::announce_listing(int added, int repeated) {
   if (added == 0) return;
   log_.set_batch_folder(frames_.at(0).id.path.parent_path());
   log_.add(Severity::note, tr("Added %1").arg(count_files(added)));
-  restack();
+  // They may prove to be calibration frames.
+  state_.stored_findings.reset();
+  state_.look_wanted = true;
+  if (looking_) looking_->request_stop();
+  outdate(Prepared::useless);
+  emit state_changed();
 }
 
-void Session::restack() {
-  ++revision_;
-  running_stack_.request_stop();
-  stack_wanted_ = !frames_.inputs().empty();
-  if (stack_wanted_) {
-    result_.state = Source::State::working;
-  } else {
-    result_ = {};
+void Session::follow_frames() {
+  scanner_.read_missing_headers();
+  const bool calibrated_alike = frames_.calibration() == calibration_before_;
+  if (!calibrated_alike) state_.stored_findings.reset();
+  const auto& reference = settings().reference;
+  const int reference_row = reference ? frames_.row_of({reference->path, reference->page}) : -1;
+  if (reference && (reference_row < 0 || !frames_.at(reference_row).is_light())) {
+    state_.settings.reference.reset();
+    state_.stored_findings.reset();
   }
-  emit result_changed();
-  start_stack_when_possible();
-}
-
-void Session::start_stack_when_possible() {
-  const auto device = monitor_.choice();
-  if (!stack_wanted_ || scanner_.scanning() || !device) return;
-  stack_wanted_ = false;
-  const auto stacked = std::make_shared<Source>();
-  running_stack_ = jobs_.run(
-      tr("Stacking"), *device,
-      [stacked, recipe = recipe()](const JobContext& context, Report& report) {
-        stacked->image = stack_for_viewing(recipe, context, report);
-        stacked->faint = is_faint(*stacked->image);
-        stacked->state = Source::State::ready;
-      },
-      [this, stacked, revision = revision_](const Outcome& outcome, const Report& report, double seconds) {
-        if (revision == revision_) finish_stack(outcome, report, seconds, *stacked);
-      });
-}
-
-void Session::finish_stack(const Outcome& outcome, const Report& report, double seconds,
-                           const Source& stacked) {
-  frames_.mark(report.frames);
-  if (outcome.cancelled) {
-    result_ = {Source::State::cancelled};
-    log_.add(Severity::note, tr("Stacking was cancelled"), kStackTopic);
-  } else if (!outcome.succeeded()) {
-    result_ = {.state = Source::State::failed, .error = outcome.error};
-    log_.add(Severity::error, outcome.error, kStackTopic);
-  } else {
-    result_ = stacked;
-    stage_seconds_ = report.seconds;
-    const auto used =
-        std::count_if(report.frames.begin(), report.frames.end(), std::mem_fn(&FrameReport::used));
-    log_.add(Severity::note,
-             tr("Stacked %1 on %2 in %3")
-                 .arg(count_frames(used), describe_device(report.device), describe_seconds(seconds)),
-             kStackTopic);
+  // After so large a change it may be another kind of batch.
+  const int lights = frames_.count(FrameGroup::light);
+  if (2 * lights <= state_.lights_looked_at ||
+      (!state_.scene_settled && lights >= 2 * state_.lights_looked_at)) {
+    state_.look_wanted = true;
+    frames_.take_back_set_aside();
   }
-  emit result_changed();
-}
-
-void Session::save_result(const Output& output) {
-  const auto stacked = result_.state == Source::State::ready ? result_.image : nullptr;
-  save(output.path, [recipe = recipe(), output, stacked](const JobContext& context, Report& report) {
-    save_stack(recipe, output, context, report, stacked);
-  });
-}
-
-void Session::save_each_frame(const Output& output) {
-  save(output.path, [recipe = recipe(), output](const JobContext& context, Report& report) {
-    save_each(recipe, output, true, context, report);
-  });
-}
-
-void Session::save(const std::filesystem::path& target, JobRunner::Job job) {
-  ++saves_running_;
-  jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), std::move(job),
-            [this, target](const Outcome& outcome, const Report& report, double seconds) {
-              --saves_running_;
-              const QString place = display_text(target.string());
-              const bool one_file = report.saved == Paths{target};
-              const QString saved =
-                  one_file ? place : tr("%1 in %2").arg(count_files(std::ssize(report.saved)), place);
-              if (outcome.succeeded()) {
-                stage_seconds_ = report.seconds;
-                log_.add(Severity::note, tr("Saved %1 (%2)").arg(saved, describe_seconds(seconds)));
-                return;
-              }
-              const QString kept =
-                  report.saved.empty() ? tr("Nothing was saved.") : tr("Saved only %1.").arg(saved);
-              if (outcome.cancelled) {
-                log_.add(Severity::warning, tr("Saving was cancelled. %1").arg(kept));
-              } else {
-                log_.add(Severity::error, outcome.error + " " + kept);
-              }
-            });
+  if (frames_.rowCount() == 0) {
+    state_ = {.id = state_.id, .settings = {.inputs = {}, .edits = settings().edits, .skip_bad = true}};
+  }
+  if (looking_ && lights != state_.lights_looked_at) looking_->request_stop();
+  outdate(calibrated_alike && !state_.look_wanted ? Prepared::useful : Prepared::useless);
+  emit state_changed();
 }
 
 }  // namespace cairn::ui

@@ -56,6 +56,24 @@ QString plain_tooltip(const QString& text) {
   return "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
 }
 
+QString plain_menu_text(QString text) {
+  return text.replace('&', "&&").replace('\t', ' ').replace('\n', ' ');
+}
+
+QString encode_path(const std::filesystem::path& path) {
+  return QString::fromLatin1(QByteArray::fromStdString(path.native()).toPercentEncoding("/"));
+}
+
+std::filesystem::path decode_path(const QString& text) {
+  return QByteArray::fromPercentEncoding(text.toLatin1()).toStdString();
+}
+
+QString describe_share(double share) {
+  const double percent = share * 100;
+  if (percent > 0 && percent < 0.01) return Text::tr("< 0.01 %");
+  return Text::tr("%1 %").arg(percent, 0, 'f', percent == 0 || percent >= 10 ? 0 : percent >= 0.1 ? 1 : 2);
+}
+
 QString describe_seconds(double seconds) {
   if (seconds >= 1) return Text::tr("%1 s").arg(seconds, 0, 'f', 2);
   return Text::tr("%1 ms").arg(seconds * 1000, 0, 'f', seconds < 0.01 ? 1 : 0);

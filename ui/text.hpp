@@ -24,6 +24,15 @@ Paths dropped_paths(const QMimeData& mime);
 /// Tooltips guess whether their text is HTML; this one shows exactly `text`.
 QString plain_tooltip(const QString& text);
 
+/// Menus and buttons take & for a shortcut and a tab for a column; this shows exactly `text`.
+QString plain_menu_text(QString text);
+
+/// Every byte of a path in ASCII, and back.
+QString encode_path(const std::filesystem::path& path);
+std::filesystem::path decode_path(const QString& text);
+
+/// A share from 0 to 1: "0 %", "0.04 %", "1.2 %", "35 %".
+QString describe_share(double share);
 /// "3.1 ms", "240 ms", "1.25 s".
 QString describe_seconds(double seconds);
 /// "the CPU" or "the GPU".

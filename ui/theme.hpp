@@ -6,7 +6,7 @@ class QApplication;
 
 namespace cairn::ui::theme {
 
-// The style sheet names these colours as @panel, @muted and so on.
+// The dark look. Code that paints takes the current one from colours().
 inline constexpr QColor kCanvas{0x16, 0x17, 0x19};
 inline constexpr QColor kPanel{0x20, 0x21, 0x24};
 inline constexpr QColor kControl{0x31, 0x33, 0x37};
@@ -20,6 +20,37 @@ inline constexpr QColor kSelection{0x29, 0x3c, 0x50};
 inline constexpr QColor kGood{0x6f, 0xcf, 0x87};
 inline constexpr QColor kWarning{0xf2, 0xb5, 0x55};
 inline constexpr QColor kError{0xff, 0x7b, 0x72};
+
+enum class Look { dark, light };
+
+/// The style sheet names these as @panel, @muted and so on.
+struct Colours {
+  QColor canvas;
+  QColor panel;
+  QColor control;
+  QColor hover;
+  /// A disabled control.
+  QColor inert;
+  QColor raised;
+  QColor line;
+  QColor text;
+  QColor muted;
+  QColor disabled;
+  QColor accent;
+  /// The accent under the pointer.
+  QColor glow;
+  /// Text on the accent.
+  QColor ink;
+  QColor selection;
+  QColor good;
+  QColor warning;
+  QColor error;
+};
+
+Look look();
+const Colours& colours();
+/// Recolours every window.
+void set_look(Look look);
 
 /// Sets the style, colours, font and icon of every window.
 void apply(QApplication& application);

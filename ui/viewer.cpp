@@ -1,38 +1,97 @@
 #include "ui/viewer.hpp"
 
 namespace cairn::ui {
+namespace {
 
-Viewer::Viewer(Session& session) : session_(session), previews_(session.devices()) {
-  connect(&session, &Session::result_changed, this, &Viewer::source_changed);
+bool same_size(const Image& left, const Image& right) {
+  return left.width() == right.width() && left.height() == right.height();
+}
+
+}  // namespace
+
+Viewer::Viewer(Session& session)
+    : session_(session), previews_(session.devices()), beside_(session.devices()) {
+  connect(&session, &Session::result_changed, this, &Viewer::follow_result);
   connect(&session, &Session::edits_changed, this, &Viewer::render);
   connect(&session.monitor(), &DeviceMonitor::changed, this, &Viewer::render);
-  connect(&session.frames(), &FrameList::rowsRemoved, this, [this] {
-    if (session_.frames().rowCount() == 0) set_mode(Mode::result);
-  });
+  connect(&session.frames(), &FrameList::selection_edited, this, &Viewer::follow_rows);
+  connect(&session.frames(), &FrameList::modelReset, this, &Viewer::follow_rows);
   connect(&previews_, &PreviewWorker::rendered, this, &Viewer::accept);
   connect(&previews_, &PreviewWorker::probed, this, &Viewer::probed);
-  connect(&previews_, &PreviewWorker::device_failed, &session.monitor(), &DeviceMonitor::report_failure);
   connect(&previews_, &PreviewWorker::failed, this, [this](const View& view, const QString& error) {
     if (view != requested_) return;
     session_.log().add(Severity::error, error);
     emit render_failed(error);
   });
+  connect(&beside_, &PreviewWorker::rendered, this, [this](const Rendering& rendering) {
+    if (rendering.view.image == requested_beside_.image) emit rendered_beside(rendering);
+  });
+  connect(&beside_, &PreviewWorker::failed, this, [this](const View& view, const QString& error) {
+    if (view != requested_beside_) return;
+    session_.log().add(Severity::error, error);
+    emit rendered_beside({});
+  });
+  connect(&overlay_, &OverlayWorker::rendered, this, &Viewer::rendered_overlay);
+  for (const PreviewWorker* worker : {&previews_, &beside_}) {
+    connect(worker, &PreviewWorker::device_failed, &session.monitor(), &DeviceMonitor::report_failure);
+  }
 }
 
 QString Viewer::title_of(const std::shared_ptr<const Image>& image) const {
-  return image && image == frame_.image ? frame_name_ : tr("Result");
+  if (!image || image != frame_.image) return tr("Result");
+  const bool unaligned = !frame_in_place_ && session_.settings().align != Alignment::none;
+  return unaligned ? tr("%1, not aligned").arg(frame_name_) : frame_name_;
+}
+
+bool Viewer::stretch() const {
+  // Frames of the stack follow the result, or blinking through them could flash.
+  const bool as_result = mode_ == Mode::frame && frame_in_place_ && session_.result().faint;
+  return stretch_set_by_user_.value_or(as_result || source().faint);
+}
+
+bool Viewer::frame_fits_result() const {
+  const auto& result = session_.result().image;
+  return frame_.image && result && same_size(*frame_.image, *result);
+}
+
+QString Viewer::why_no_comparison() const {
+  if (mode_ != Mode::compare || frame_.state == Source::State::working || frame_fits_result()) return {};
+  return frame_.image ? tr("That frame is not in this stack") : tr("That frame cannot be read");
 }
 
 void Viewer::set_mode(Mode mode) {
-  if (std::exchange(mode_, mode) == mode) return;
-  load_current_frame();
+  const Mode before = std::exchange(mode_, mode);
+  if (before == mode) return;
+  if (mode == Mode::frame) on_result_ = false;
+  if (before == Mode::result && current_ != loaded_) load_current_frame();
+  if (mode != Mode::result && !current_) step(0);
   source_changed();
 }
 
 void Viewer::set_current_row(int row) {
-  current_ = row < 0 ? std::nullopt : std::optional(session_.frames().at(row));
+  const auto id = row < 0 ? std::nullopt : std::optional(session_.frames().at(row).id);
+  if (std::exchange(current_, id) == id && frame_.state != Source::State::failed) return;
   load_current_frame();
+  emit current_changed();
   source_changed();
+}
+
+void Viewer::show_frame(int row) {
+  set_current_row(row);
+  if (mode_ == Mode::result) set_mode(Mode::frame);
+}
+
+void Viewer::step(int direction) {
+  const FrameList& frames = session_.frames();
+  const int count = frames.rowCount();
+  const int from = current_row();
+  if (count == 0) return;
+  if (mode_ == Mode::result && from >= 0) return show_frame(from);
+  for (int tried = 1; tried <= count; ++tried) {
+    const int row = from < 0 ? tried - 1 : (from + count + tried * direction) % count;
+    if (frames.at(row).used() && frames.at(row).is_light()) return show_frame(row);
+  }
+  if (from < 0) show_frame(0);
 }
 
 void Viewer::set_stretch(bool stretch) {
@@ -40,9 +99,17 @@ void Viewer::set_stretch(bool stretch) {
   source_changed();
 }
 
+void Viewer::show_rejected(bool shown) {
+  shows_rejected_ = shown;
+  session_.want_rejected(shown);
+  if (shown && mode_ == Mode::frame) set_mode(Mode::result);
+  source_changed();
+}
+
 void Viewer::set_region(const Rect& region, int reduction) {
   region_ = region;
   reduction_ = reduction;
+  session_.set_visible(region);
   render();
 }
 
@@ -54,36 +121,85 @@ void Viewer::point_at(std::optional<QPoint> pixel) {
   }
 }
 
+void Viewer::inspect(std::optional<QPoint> pixel) {
+  // A frame from outside the stack has other coordinates.
+  if (pixel && mode_ == Mode::frame && !frame_in_place_ && pixel != inspected_) return;
+  if (std::exchange(inspected_, pixel) != pixel) story_.reset();
+  emit story_changed();
+  if (!pixel || session_.result().state != Source::State::ready) return;
+  session_.live().explain(*pixel, [this, pixel](const std::optional<PixelStory>& story) {
+    if (pixel != inspected_) return;
+    story_ = story;
+    if (!story) inspected_.reset();
+    emit story_changed();
+  });
+}
+
+void Viewer::follow_result() {
+  const Source& result = session_.result();
+  if (!result.image || result.state == Source::State::ready)
+    inspect(result.image ? inspected_ : std::nullopt);
+  // Alignment, calibration or the crop may have changed the frame too.
+  if (result.state == Source::State::ready) load_current_frame();
+  source_changed();
+}
+
+void Viewer::follow_rows() {
+  if (session_.frames().rowCount() == 0) {
+    stretch_set_by_user_.reset();
+    set_mode(Mode::result);
+  }
+  if (!current_ || current_row() >= 0) return;
+  set_current_row(-1);
+  if (mode_ != Mode::result) step(0);
+}
+
 void Viewer::load_current_frame() {
-  if (!current_ || mode_ != Mode::frame) {
-    if (current_ && current_->id == loaded_) return;
-    loader_.cancel_all();
+  ++frame_request_;
+  loader_.cancel_all();
+  if (!current_ || mode_ == Mode::result) {
     loaded_.reset();
     frame_ = {};
     return;
   }
-  if (current_->id == loaded_ && frame_.state != Source::State::failed) return;
-  loader_.cancel_all();
-  loaded_ = current_->id;
-  frame_.state = Source::State::working;
+  if (current_ != loaded_) frame_.state = Source::State::working;
+  if (session_.result().state != Source::State::ready) return read_current_file();
+  session_.live().fetch_frame({current_->path, current_->page},
+                              [this, request = frame_request_](const Source& frame) {
+                                if (request != frame_request_) return;
+                                if (frame.image) return take_frame(frame, true);
+                                read_current_file();
+                              });
+}
+
+void Viewer::read_current_file() {
   const auto loaded = std::make_shared<Source>();
   loader_.post(
-      [this, loaded, id = current_->id](const std::stop_token& stop) {
+      [this, loaded, id = *current_, debayer = session_.settings().debayer](const std::stop_token& stop) {
         const auto warn = [this](const std::string& warning) {
           loader_.deliver(
               [this, text = display_text(warning)] { session_.log().add(Severity::warning, text); });
         };
-        loaded->image = load_frame(id.path, id.page, Debayer::automatic, warn, stop);
+        loaded->image = load_frame(id.path, id.page, debayer, warn, stop);
         loaded->faint = is_faint(*loaded->image);
         loaded->state = Source::State::ready;
       },
-      [this, loaded, id = current_->id, name = current_->name()](const Outcome& outcome) {
-        if (outcome.cancelled || id != loaded_) return;
-        frame_ =
-            outcome.succeeded() ? *loaded : Source{.state = Source::State::failed, .error = outcome.error};
-        frame_name_ = name;
-        source_changed();
+      [this, loaded, request = frame_request_](const Outcome& outcome) {
+        if (outcome.cancelled || request != frame_request_) return;
+        take_frame(
+            outcome.succeeded() ? *loaded : Source{.state = Source::State::failed, .error = outcome.error},
+            false);
       });
+}
+
+void Viewer::take_frame(const Source& frame, bool from_stack) {
+  const int row = current_row();
+  if (row < 0) return;
+  frame_ = frame;
+  loaded_ = current_;
+  frame_in_place_ = from_stack || (session_.settings().align == Alignment::none && frame_fits_result());
+  frame_name_ = session_.frames().at(row).name();
+  source_changed();
 }
 
 void Viewer::source_changed() {
@@ -95,20 +211,42 @@ void Viewer::source_changed() {
 void Viewer::render() {
   const auto device = session_.monitor().choice();
   if (!source().image || !device || region_.empty()) {
+    on_result_ = false;
     if (std::exchange(requested_, {}).image) previews_.clear();
-    return;
+    return render_layers();
   }
   const View view{source().image, session_.settings().edits, region_, reduction_, stretch(), *device};
-  if (view == requested_) return;
-  requested_ = view;
-  previews_.request(view);
-  emit requested();
-  point_at(pointed_at_);
+  if (std::exchange(requested_, view) != view) {
+    previews_.request(view);
+    emit requested();
+    point_at(pointed_at_);
+  }
+  render_layers();
+}
+
+void Viewer::render_layers() {
+  const bool on_screen = requested_.image && mode_ != Mode::frame;
+  const auto& rejected = session_.result().rejected;
+  overlay_.request(
+      on_screen && shows_rejected_ && rejected ? View{rejected, {}, region_, reduction_, false, {}} : View{});
+
+  View beside;
+  if (on_screen && mode_ == Mode::compare && frame_fits_result()) {
+    beside = requested_;
+    beside.stretch_like = std::exchange(beside.image, frame_.image);
+  }
+  if (std::exchange(requested_beside_, beside) == beside) return;
+  if (beside.image) return beside_.request(beside);
+  beside_.clear();
+  emit rendered_beside({});
 }
 
 void Viewer::accept(const Rendering& rendering) {
-  // A picture of earlier settings keeps a drag moving, but one of another image would mislead.
-  if (rendering.view.image == requested_.image) emit rendered(rendering);
+  // A picture of earlier settings keeps a drag moving, but one of another frame would mislead.
+  const bool wanted = rendering.view.image == requested_.image;
+  if (!wanted && !(on_result_ && same_size(*rendering.view.image, *requested_.image))) return;
+  on_result_ = mode_ != Mode::frame;
+  emit rendered(rendering);
 }
 
 }  // namespace cairn::ui

@@ -1,16 +1,18 @@
 #pragma once
 
 #include "ui/session.hpp"
+#include "ui/workers/overlay_worker.hpp"
 #include "ui/workers/preview_worker.hpp"
 
 namespace cairn::ui {
 
-/// Decides what the preview shows, without widgets: which image, with which edits, on which device.
+/// Decides what the preview shows, without widgets: which images, with which edits, on which device.
 class Viewer : public QObject {
   Q_OBJECT
 
  public:
-  enum class Mode { frame, result };
+  /// `compare` is the result with the frame beside it.
+  enum class Mode { frame, result, compare };
 
   explicit Viewer(Session& session);
 
@@ -19,48 +21,85 @@ class Viewer : public QObject {
   /// What `image` is: "Result" or a frame's name.
   QString title_of(const std::shared_ptr<const Image>& image) const;
   /// Follows the image's faintness until the user has set it.
-  bool stretch() const { return stretch_set_by_user_.value_or(source().faint); }
+  bool stretch() const;
+  bool shows_rejected() const { return shows_rejected_; }
+  /// The frame's row in the list; -1 for none.
+  int current_row() const { return current_ ? session_.frames().row_of(*current_) : -1; }
+  /// Why there is no frame beside the result, if one was asked for and cannot be shown.
+  QString why_no_comparison() const;
   /// The last view asked for.
   const View& view() const { return requested_; }
   /// Whether the exact picture of the last request has been handed over.
-  bool idle() const { return loader_.idle() && previews_.idle(); }
+  bool idle() const { return loader_.idle() && previews_.idle() && beside_.idle() && overlay_.idle(); }
+
+  /// The pixel whose samples are plotted, and those samples once they are known.
+  std::optional<QPoint> inspected() const { return inspected_; }
+  const std::optional<PixelStory>& story() const { return story_; }
 
   void set_mode(Mode mode);
   /// The frame to show in frame mode; -1 for none.
   void set_current_row(int row);
+  /// Makes it the current frame, and leaves result mode for it.
+  void show_frame(int row);
+  /// Shows the next frame in use, or the previous one, round the ends. From the result, the current frame.
+  void step(int direction);
   void set_stretch(bool stretch);
+  void show_rejected(bool shown);
   void set_region(const Rect& region, int reduction);
   /// The pixel whose values are wanted, if any.
   void point_at(std::optional<QPoint> pixel);
+  void inspect(std::optional<QPoint> pixel);
 
  signals:
   /// The mode, the source or the stretch changed.
   void changed();
+  void current_changed();
+  void story_changed();
   void requested();
   void rendered(const cairn::ui::Rendering& rendering);
+  /// These two have no pixels when there is nothing to show.
+  void rendered_beside(const cairn::ui::Rendering& rendering);
+  void rendered_overlay(const cairn::ui::Rendering& rendering);
   /// The source cannot be shown with these edits.
   void render_failed(const QString& error);
   void probed(QPoint pixel, const std::vector<double>& values);
 
  private:
+  void follow_result();
+  void follow_rows();
   void load_current_frame();
+  void read_current_file();
+  void take_frame(const Source& frame, bool from_stack);
+  bool frame_fits_result() const;
   void source_changed();
   void render();
+  void render_layers();
   void accept(const Rendering& rendering);
 
   Session& session_;
   Mode mode_ = Mode::result;
-  std::optional<Frame> current_;
-  /// The frame that `frame_` holds or is waiting for.
-  std::optional<FrameId> loaded_;
+  std::optional<FrameId> current_;
+  /// Counts requests for a frame, so that a late answer is dropped.
+  std::int64_t frame_request_ = 0;
   Source frame_;
+  /// Which frame `frame_` is, and whether it lies as it does in the stack.
+  std::optional<FrameId> loaded_;
+  bool frame_in_place_ = false;
   QString frame_name_;
   std::optional<bool> stretch_set_by_user_;
+  bool shows_rejected_ = false;
+  /// Set once the preview has caught up with the result, after which each of its pictures is of a result.
+  bool on_result_ = false;
   Rect region_;
   int reduction_ = 1;
   std::optional<QPoint> pointed_at_;
+  std::optional<QPoint> inspected_;
+  std::optional<PixelStory> story_;
   View requested_;
+  View requested_beside_;
   PreviewWorker previews_;
+  PreviewWorker beside_;
+  OverlayWorker overlay_;
   Worker loader_;
 };
 

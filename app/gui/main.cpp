@@ -16,9 +16,10 @@ constexpr int kExitFailed = 1;
 constexpr int kExitWrongUsage = 2;
 constexpr std::string_view kHelp = R"(Cairn's window: drop images on it to stack them.
 
-Usage: cairn-gui [INPUT...]
+Usage: cairn-gui [INPUT... | RECIPE]
 
   INPUT        an image file, or a folder of images
+  RECIPE       a .cairn file; for an image that Cairn saved, the window offers its recipe
   -h, --help   print this help
   --version    print the version
   --           treat everything after it as an INPUT
@@ -37,10 +38,10 @@ bool has_display() {
 }
 
 // Not QStandardPaths, which loses bytes that are not UTF-8.
-std::filesystem::path sample_folder() {
-  std::filesystem::path cache = environment("XDG_CACHE_HOME");
-  if (!cache.is_absolute()) cache = std::filesystem::path(environment("HOME")) / ".cache";
-  return std::filesystem::absolute(cache / "cairn" / "sample").lexically_normal();
+std::filesystem::path user_folder(const char* variable, const char* under_home) {
+  std::filesystem::path folder = environment(variable);
+  if (!folder.is_absolute()) folder = std::filesystem::path(environment("HOME")) / under_home;
+  return std::filesystem::absolute(folder / "cairn").lexically_normal();
 }
 
 int show_window(char** argv, const cairn::ui::Paths& inputs) {
@@ -53,11 +54,13 @@ int show_window(char** argv, const cairn::ui::Paths& inputs) {
   cairn::ui::theme::apply(application);
 
   cairn::DevicePool devices(cairn::make_gpu_driver());
-  cairn::ui::Session session(devices, sample_folder());
+  const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"), user_folder("XDG_STATE_HOME", ".local/state"),
+                                       user_folder("XDG_CACHE_HOME", ".cache")};
+  cairn::ui::Session session(devices, folders.cache / "sample");
   cairn::ui::Viewer viewer(session);
-  cairn::ui::MainWindow window(session, viewer, cairn::ui::display_text(cairn::describe_gpu_support()));
+  cairn::ui::MainWindow window(session, viewer, cairn::ui::display_text(cairn::describe_gpu_support()), folders);
   window.show();
-  session.add(inputs);
+  window.open(inputs);
   return QApplication::exec();
 }
 

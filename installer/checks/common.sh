@@ -23,7 +23,8 @@ opens_its_window() {
   local work window
   work=$(mktemp -d)
   "$1/cairn" sample "$work/sample" --quiet
-  XDG_CONFIG_HOME=$work XDG_CACHE_HOME=$work XDG_RUNTIME_DIR=$work QT_QPA_PLATFORM=xcb "$1/cairn-gui" "$work/sample" &
+  XDG_CONFIG_HOME=$work XDG_CACHE_HOME=$work XDG_STATE_HOME=$work XDG_RUNTIME_DIR=$work \
+    QT_QPA_PLATFORM=xcb "$1/cairn-gui" "$work/sample" &
   window=$!
   for _ in {1..120}; do
     [[ $(xwininfo -root -tree) != *'Cairn"'* ]] || break

@@ -170,7 +170,9 @@ class WindowBatchTest : public QObject {
   void pages_are_frames() {
     WindowRig rig(test_gpu_driver(gpu_));
     const auto pages = write_pages(rig.folder / "cells.tif", {3, 2});
-    QVERIFY(rig.drop({rig.folder / "cells.tif"}));
+    QVERIFY(rig.drop({rig.folder / "cells.tif"}) && rig.settle());
+    QCOMPARE(rig.text("scene"), "Microscope stack");
+    rig.choose("method", "Average");
     COMPARE_SCREEN(rig, naive_mean(pages, {0, 1, 2}));
     QCOMPARE(rig.session.frames().rowCount(), 6);
     auto* along = rig.find<QComboBox>("along");
@@ -185,9 +187,7 @@ class WindowBatchTest : public QObject {
 
   void only_visible_rows_get_thumbnails() {
     WindowRig rig(nullptr);
-    rig.write_frames(1, {8, 8, 1, SampleType::u8});
-    for (int number = 2; number <= 1000; ++number)
-      std::filesystem::copy_file(rig.frame_path(1), rig.frame_path(number));
+    rig.write_frames(1000, {8, 8, 1, SampleType::u8});
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     const ui::FrameList& frames = rig.session.frames();

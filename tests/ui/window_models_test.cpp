@@ -4,6 +4,7 @@
 
 #include "ui/models/frame_list.hpp"
 #include "ui/models/message_log.hpp"
+#include "ui/models/quality_table.hpp"
 #include "ui/models/viewport.hpp"
 #include "ui/widgets/radius_control.hpp"
 
@@ -65,6 +66,38 @@ class WindowModelsTest : public QObject {
     QCOMPARE(frames.used_count(), 2);
   }
 
+  void folders_keep_their_files_together() {
+    Paths paths{"/a/b c/1.tif", "/a/b/2.tif", "/a/b10/1.tif", "/a/b2/1.tif", "/a/b/10.tif", "/a/b"};
+    std::sort(paths.begin(), paths.end(), listed_before);
+    QVERIFY(paths[0] == "/a/b" && paths[1] == "/a/b/2.tif" && paths[2] == "/a/b/10.tif");
+    QVERIFY(std::ranges::find(paths, "/a/b2/1.tif") < std::ranges::find(paths, "/a/b10/1.tif"));
+  }
+
+  void quality_sorts_with_unmeasured_frames_last_and_follows_the_list() {
+    FrameList frames;
+    QualityTable table(frames);
+    const QAbstractItemModelTester frames_tester(&frames);
+    const QAbstractItemModelTester table_tester(&table);
+    frames.add_files({"/1.tif", "/2.tif", "/3.tif"});
+    frames.add_files({"/0.tif"}, FrameGroup::dark);
+    const FrameList::Snapshot before = frames.snapshot();
+    frames.mark(
+        {{"/2.tif", {}, true, {}, {}, FrameQuality{9}}, {"/3.tif", {}, true, {}, {}, FrameQuality{10}}});
+    const auto order = [&](Qt::SortOrder direction) {
+      table.sort(QualityTable::kSharpness, direction);
+      QString digits;
+      for (int row = 0; row < table.rowCount(); ++row)
+        digits += table.index(row, 0).data().toString().front();
+      return digits;
+    };
+    QCOMPARE(order(Qt::AscendingOrder), "231");
+    QCOMPARE(order(Qt::DescendingOrder), "321");
+    frames.remove({3});
+    QCOMPARE(order(Qt::DescendingOrder), "21");
+    frames.restore(before);
+    QCOMPARE(order(Qt::DescendingOrder), "123");
+  }
+
   void routine_messages_never_bury_an_error() {
     MessageLog log;
     const QAbstractItemModelTester tester(&log);
@@ -98,6 +131,8 @@ class WindowModelsTest : public QObject {
     QVERIFY(viewport.visible_region().width <= 256);
     viewport.pan({-1e9, -1e9});
     QVERIFY(viewport.pixel_at({1019, 799}) == QPoint(69'999, 6999));
+    viewport.set_image_size({69'000, 6900});
+    QCOMPARE(viewport.zoom(), 4);
     viewport.zoom_to(1e-9, pointer);
     QVERIFY(viewport.fitted());
     QVERIFY(!viewport.pixel_at({5, 400}));

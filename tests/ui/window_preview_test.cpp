@@ -36,11 +36,6 @@ void pick_device(const WindowRig& rig, const char* id) {
   menu->close();
 }
 
-void move_mouse(QWidget* widget, QPointF position, Qt::MouseButtons held) {
-  QMouseEvent move(QEvent::MouseMove, position, widget->mapToGlobal(position), Qt::NoButton, held, {});
-  QCoreApplication::sendEvent(widget, &move);
-}
-
 void turn_wheel(QWidget* widget, QPointF position, int notches) {
   QWheelEvent wheel(position, widget->mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
                     Qt::NoScrollPhase, false);

@@ -1,6 +1,8 @@
 #include "tests/ui/window_rig.hpp"
 
+#include <QComboBox>
 #include <QDropEvent>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListView>
 #include <QMimeData>
@@ -11,11 +13,12 @@
 
 namespace cairn::test {
 
-WindowRig::WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources)
+WindowRig::WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources,
+                     const ui::UserFolders& folders)
     : devices(std::move(driver), resources),
       session(devices, folder / "sample"),
       viewer(session),
-      window(session, viewer, "a test build") {
+      window(session, viewer, "a test build", folders) {
   window.resize(1440, 880);
   window.show();
   if (!QTest::qWaitForWindowExposed(&window)) throw std::runtime_error("the window did not appear");
@@ -55,6 +58,17 @@ void WindowRig::click(const char* button) const {
     throw std::logic_error(std::string("cannot click ") + button);
   QTest::mouseClick(found, Qt::LeftButton, {}, QPoint(8, found->height() / 2));
   QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
+void WindowRig::choose(const char* choice, const QString& item) const {
+  auto* found = find<QComboBox>(choice);
+  if (!found->isVisible() || found->findText(item) < 0)
+    throw std::logic_error("cannot choose " + item.toStdString());
+  found->setCurrentText(item);
+}
+
+QString WindowRig::text(const char* label) const {
+  return find<QLabel>(label)->text();
 }
 
 void WindowRig::type_name(const QString& name) const {
@@ -118,6 +132,11 @@ QString WindowRig::messages(ui::Severity severity) {
 bool WindowRig::stayed_on_gpu() {
   return canvas().rendering().device == "cuda:0" && session.monitor().status().failure.isEmpty() &&
          !messages(ui::Severity::note).contains("on the CPU");
+}
+
+void move_mouse(QWidget* widget, QPointF position, Qt::MouseButtons held) {
+  QMouseEvent move(QEvent::MouseMove, position, widget->mapToGlobal(position), Qt::NoButton, held, {});
+  QCoreApplication::sendEvent(widget, &move);
 }
 
 Image naive_mean(const std::vector<Image>& frames, const std::vector<int>& chosen) {

@@ -15,7 +15,9 @@ namespace cairn::test {
 /// A shown window with a scratch folder, worked through events as a user would.
 class WindowRig {
  public:
-  explicit WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources = {});
+  /// Without `folders` the window remembers nothing, so no test touches the user's own.
+  explicit WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources = {},
+                     const ui::UserFolders& folders = {});
 
   /// The widget or action of that name, preferring one that is visible.
   template <class T>
@@ -24,7 +26,9 @@ class WindowRig {
     if (found.isEmpty())
       throw std::logic_error(std::string("no such part: ") + (name == nullptr ? "" : name));
     for (T* part : found) {
-      if (part->isVisible()) return part;
+      if constexpr (requires { part->isVisible(); }) {
+        if (part->isVisible()) return part;
+      }
     }
     return found.front();
   }
@@ -37,6 +41,10 @@ class WindowRig {
   /// Sends a drag and a drop to the window system's window, over the status panel.
   bool drop(const ui::Paths& paths);
   void click(const char* button) const;
+  /// Picks the item of a choice that has this text.
+  void choose(const char* choice, const QString& item) const;
+  /// A label's text.
+  QString text(const char* label) const;
   /// Types a name into the open save dialog.
   void type_name(const QString& name) const;
   /// Waits until no work is left. False after a minute.
@@ -55,6 +63,8 @@ class WindowRig {
   ui::Viewer viewer;
   ui::MainWindow window;
 };
+
+void move_mouse(QWidget* widget, QPointF position, Qt::MouseButtons held);
 
 /// The 16-bit mean of some integer frames, by the definition.
 Image naive_mean(const std::vector<Image>& frames, const std::vector<int>& chosen);

@@ -14,12 +14,17 @@ QString Frame::name() const {
 }
 
 bool listed_before(const std::filesystem::path& left, const std::filesystem::path& right) {
-  const auto [left_part, right_part] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
-  if (left_part == left.end() || right_part == right.end()) return right_part != right.end();
-  if (natural_less(left_part->native(), right_part->native())) return true;
-  if (natural_less(right_part->native(), left_part->native())) return false;
+  // Walking the paths' parts would stall the window on a drop of thousands.
+  const std::string_view first = left.native();
+  const std::string_view second = right.native();
+  const auto shared = std::ranges::mismatch(first, second).in1 - first.begin();
+  const std::size_t start = first.substr(0, shared).rfind('/') + 1;
+  const auto part = [start](std::string_view path) { return path.substr(start, path.find('/', start) - start); };
+  if (part(first) == part(second)) return first.size() < second.size();
+  if (natural_less(part(first), part(second))) return true;
+  if (natural_less(part(second), part(first))) return false;
   // "a.tif" and "A.tif" are different files.
-  return left_part->native() < right_part->native();
+  return part(first) < part(second);
 }
 
 int FrameList::rowCount(const QModelIndex& parent) const {
@@ -33,7 +38,17 @@ QVariant FrameList::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return frame.name();
     case Qt::DecorationRole: return frame.thumbnail.value_or(QImage());
     case Qt::CheckStateRole: return static_cast<int>(frame.used() ? Qt::Checked : Qt::Unchecked);
-    case Qt::ToolTipRole: return plain_tooltip(display_text(frame.id.path.string()) + "\n" + detail(frame));
+    case Qt::ToolTipRole: {
+      QStringList lines{display_text(frame.id.path.string()), detail(frame)};
+      if (frame.figures.reference) lines << tr("The other frames are aligned to this one.");
+      if (frame.figures.rejected) {
+        lines << tr("%1 of its samples were rejected.").arg(describe_share(*frame.figures.rejected));
+      }
+      return plain_tooltip(lines.join('\n'));
+    }
+    case kRemarkRole:
+      if (frame.figures.reference) return tr("reference");
+      return frame.figures.rejected ? describe_share(*frame.figures.rejected) : QString();
     case Qt::AccessibleDescriptionRole:
     case kDetailRole: return detail(frame);
     case kSetAsideRole: return !frame.problem.isEmpty();
@@ -62,7 +77,7 @@ bool FrameList::setData(const QModelIndex& index, const QVariant& value, int rol
 
 int FrameList::first_row_from(const FrameId& id) const {
   const auto before = [&](const Frame& frame) {
-    return frame.id.path == id.path ? frame.id.page < id.page : listed_before(frame.id.path, id.path);
+    return frame.id.path.native() == id.path.native() ? frame.id.page < id.page : listed_before(frame.id.path, id.path);
   };
   return static_cast<int>(std::partition_point(frames_.begin(), frames_.end(), before) - frames_.begin());
 }
@@ -82,28 +97,23 @@ bool FrameList::has_file(const std::filesystem::path& path) const {
 }
 
 int FrameList::used_count() const {
-  return static_cast<int>(std::count_if(frames_.begin(), frames_.end(), std::mem_fn(&Frame::used)));
+  return static_cast<int>(std::ranges::count_if(frames_, [](const Frame& frame) { return frame.is_light() && frame.used(); }));
+}
+
+int FrameList::count(FrameGroup group) const {
+  return static_cast<int>(std::ranges::count(frames_, group, &Frame::group));
+}
+
+bool FrameList::has_ticked_light() const {
+  return std::ranges::any_of(frames_, [](const Frame& frame) { return frame.is_light() && frame.ticked; });
 }
 
 bool FrameList::has_two_axes() const {
   return std::any_of(frames_.begin(), frames_.end(),
-                     [](const Frame& frame) { return frame.axes.slices > 1 && frame.axes.times > 1; });
+                     [](const Frame& frame) { return frame.is_light() && frame.axes.slices > 1 && frame.axes.times > 1; });
 }
 
-std::vector<Input> FrameList::inputs() const {
-  std::vector<Input> inputs;
-  for (const Frame& frame : frames_) {
-    if (!frame.ticked) continue;
-    if (inputs.empty() || inputs.back().path != frame.id.path) {
-      inputs.push_back({frame.id.path});
-      for (std::int64_t page = 0; page < frame.axes.frames(); ++page) inputs.back().left_out.insert(page);
-    }
-    inputs.back().left_out.erase(frame.id.page);
-  }
-  return inputs;
-}
-
-int FrameList::add_files(const Paths& files) {
+int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
   Paths fresh;
   std::copy_if(files.begin(), files.end(), std::back_inserter(fresh),
                [this](const std::filesystem::path& file) { return !has_file(file); });
@@ -111,15 +121,18 @@ int FrameList::add_files(const Paths& files) {
     std::sort(fresh.begin(), fresh.end(), listed_before);
   }
   fresh.erase(std::unique(fresh.begin(), fresh.end()), fresh.end());
+  if (fresh.empty()) return 0;
+  emit about_to_edit(tr("adding frames"));
+  shared_rows_.reset();
   // Neighbours go in together, so that views hear of a big drop once.
   for (auto next = fresh.begin(); next != fresh.end();) {
     const int row = first_row_from({*next, 0});
     std::vector<Frame> run;
     while (next != fresh.end() && (row == rowCount() || listed_before(*next, at(row).id.path))) {
-      run.push_back({{*next++, 0}});
+      run.push_back({.id = {std::move(*next++), 0}, .placed = group});
     }
     beginInsertRows({}, row, row + static_cast<int>(run.size()) - 1);
-    frames_.insert(frames_.begin() + row, run.begin(), run.end());
+    frames_.insert(frames_.begin() + row, std::make_move_iterator(run.begin()), std::make_move_iterator(run.end()));
     endInsertRows();
   }
   return static_cast<int>(fresh.size());
@@ -129,14 +142,17 @@ void FrameList::set_header(const FileHeader& header) {
   const int row = row_of({header.path, 0});
   if (row < 0 || at(row).shape) return;
   Frame& first = frames_[row];
+  shared_rows_.reset();
   first.problem = header.problem;
+  first.has_recipe = header.has_recipe;
+  if (!first.placed) first.placed = header.group;
   if (!header.shapes.empty()) {
     first.axes = header.axes;
     first.shape = header.shapes.front();
   }
   std::vector<Frame> others;
   for (std::int64_t page = 1; page < first.axes.frames(); ++page) {
-    others.push_back({{header.path, page}, first.axes, {}, first.ticked, header.problem});
+    others.push_back({{header.path, page}, first.axes, {}, first.ticked, header.problem, {}, first.placed});
     if (page < std::ssize(header.shapes)) others.back().shape = header.shapes[page];
   }
   emit dataChanged(index(row), index(row));
@@ -153,33 +169,45 @@ void FrameList::set_thumbnail(const FrameId& id, const QImage& thumbnail) {
   emit dataChanged(index(row), index(row), {Qt::DecorationRole});
 }
 
-void FrameList::mark(const std::vector<FrameReport>& reports) {
-  for (const FrameReport& report : reports) {
-    if (!report.used && !report.reason) continue;
-    auto [row, end] = rows_of_file(report.path);
-    if (report.page) {
-      row = row_of({report.path, *report.page});
-      end = row < 0 ? row : row + 1;
-    }
-    for (; row < end; ++row) frames_[row].problem = display_text(report.reason.value_or(""));
-  }
+void FrameList::announce_all() {
   if (!frames_.empty()) emit dataChanged(index(0), index(rowCount() - 1));
 }
 
+void FrameList::move_to(const std::vector<int>& rows, FrameGroup group) {
+  if (std::ranges::all_of(rows, [&](int row) { return at(row).group() == group; })) return;
+  emit about_to_edit(tr("moving frames"));
+  shared_rows_.reset();
+  for (const int picked : rows) {
+    if (at(picked).group() == group) continue;
+    for (auto [row, end] = rows_of_file(at(picked).id.path); row < end; ++row) {
+      Frame& frame = frames_[row];
+      frame.placed = group;
+      frame.figures = {};
+      // What was wrong with it as a light says nothing about it as a dark.
+      if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
+      if (frame.shape) frame.problem.clear();
+    }
+  }
+  announce_all();
+  emit selection_edited();
+}
+
 void FrameList::set_ticked(const std::vector<int>& rows, bool ticked) {
-  bool edited = false;
+  const auto is_so = [&](int row) { return ticked ? at(row).used() : !at(row).ticked; };
+  if (std::ranges::all_of(rows, is_so)) return;
+  emit about_to_edit(ticked ? tr("ticking") : tr("unticking"));
   for (const int row : rows) {
+    if (is_so(row)) continue;
     Frame& frame = frames_.at(row);
-    if (ticked ? frame.used() : !frame.ticked) continue;
     if (ticked && !frame.problem.isEmpty()) {
+      shared_rows_.reset();
+      frame.vouched_for |= std::exchange(frame.unticked_by_cairn, false);
       frame.problem.clear();
       frame.thumbnail.reset();
       if (frame.axes.frames() == 1) frame.shape.reset();
     }
     frame.ticked = ticked;
-    edited = true;
   }
-  if (!edited) return;
   const auto [first, last] = std::minmax_element(rows.begin(), rows.end());
   emit dataChanged(index(*first), index(*last));
   emit selection_edited();
@@ -187,6 +215,8 @@ void FrameList::set_ticked(const std::vector<int>& rows, bool ticked) {
 
 void FrameList::remove(std::vector<int> rows) {
   if (rows.empty()) return;
+  emit about_to_edit(tr("removing frames"));
+  shared_rows_.reset();
   std::sort(rows.begin(), rows.end());
   while (!rows.empty()) {
     const int last = rows.back();

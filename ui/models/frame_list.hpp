@@ -4,6 +4,7 @@
 #include <QImage>
 #include <optional>
 
+#include "core/engine/frame_group.hpp"
 #include "core/engine/job.hpp"
 #include "ui/text.hpp"
 
@@ -14,6 +15,18 @@ struct FrameId {
   std::int64_t page = 0;
 
   bool operator==(const FrameId&) const = default;
+};
+
+inline constexpr std::array kFrameGroups{FrameGroup::light, FrameGroup::dark, FrameGroup::flat, FrameGroup::bias, FrameGroup::flat_dark};
+
+/// What the last stack found out about a frame.
+struct FrameFigures {
+  std::optional<FrameQuality> quality = {};
+  std::optional<double> rejected = {};
+  std::optional<double> weight = {};
+  /// How far alignment moved its centre, in pixels.
+  std::optional<double> shift = {};
+  bool reference = false;
 };
 
 struct Frame {
@@ -28,7 +41,18 @@ struct Frame {
   QString problem = {};
   /// Empty until tried; a null image if the frame could not be read.
   std::optional<QImage> thumbnail = {};
+  /// Empty until the header or the user has placed it.
+  std::optional<FrameGroup> placed = {};
+  /// Cairn unticked it, for the reason in `problem`.
+  bool unticked_by_cairn = false;
+  /// The user ticked it again after that, which settles the matter.
+  bool vouched_for = false;
+  /// Its file is a result that says how it was made.
+  bool has_recipe = false;
+  FrameFigures figures = {};
 
+  FrameGroup group() const { return placed.value_or(FrameGroup::light); }
+  bool is_light() const { return group() == FrameGroup::light; }
   bool used() const { return ticked && problem.isEmpty(); }
   /// "3.jpg", "cells.tif · 4" or "cells.tif · z 4, t 2".
   QString name() const;
@@ -41,6 +65,8 @@ struct FileHeader {
   /// One for each page that could be read.
   std::vector<Shape> shapes = {};
   QString problem = {};
+  FrameGroup group = FrameGroup::light;
+  bool has_recipe = false;
 };
 
 /// The list's order: by folder, then by name, as people count.
@@ -54,7 +80,15 @@ class FrameList : public QAbstractListModel {
   enum Role {
     /// The size and kind, or why the frame is set aside.
     kDetailRole = Qt::UserRole,
-    kSetAsideRole
+    kSetAsideRole,
+    /// The share rejected, or that it is the reference.
+    kRemarkRole
+  };
+
+  /// The list at one moment. Moments that differ only in ticks share their rows.
+  struct Snapshot {
+    std::shared_ptr<const std::vector<Frame>> rows;
+    std::vector<bool> ticked;
   };
 
   int rowCount(const QModelIndex& parent = {}) const override;
@@ -66,17 +100,34 @@ class FrameList : public QAbstractListModel {
   /// -1 if it is not listed.
   int row_of(const FrameId& id) const;
   bool has_file(const std::filesystem::path& path) const;
+  /// Of the lights.
   int used_count() const;
+  int count(FrameGroup group) const;
   bool has_two_axes() const;
-  /// The files with a ticked frame, less their pages that are unticked or removed.
+  /// The lights' files with a ticked frame, less their pages that are unticked or removed.
   std::vector<Input> inputs() const;
+  /// The same with the unticked files, and why Cairn unticked any.
+  std::vector<Input> all_inputs() const;
+  Calibration calibration() const;
+  bool has_ticked_light() const;
+  Snapshot snapshot() const;
+  /// A recipe's files, given their headers. Any thread may call it.
+  static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers);
 
   /// Returns how many were not listed yet.
-  int add_files(const Paths& files);
+  int add_files(const Paths& files, std::optional<FrameGroup> group = {});
   void set_header(const FileHeader& header);
   void set_thumbnail(const FrameId& id, const QImage& thumbnail);
   /// Sets aside the frames that a job refused, and takes back those that it used.
   void mark(const std::vector<FrameReport>& reports);
+  void mark_reference(const std::optional<FrameKey>& reference);
+  /// Unticks the frames that these inputs set aside, unless the user has vouched for them. Returns how many.
+  int set_aside(const std::vector<Input>& inputs);
+  /// Ticks those frames again, for a fresh look at them.
+  void take_back_set_aside();
+  void restore(const Snapshot& snapshot);
+  /// Moves the rows' whole files.
+  void move_to(const std::vector<int>& rows, FrameGroup group);
   /// Ticking a frame that is set aside gives it another try.
   void set_ticked(const std::vector<int>& rows, bool ticked);
   void remove(std::vector<int> rows);
@@ -84,13 +135,18 @@ class FrameList : public QAbstractListModel {
  signals:
   /// The user changed which frames take part.
   void selection_edited();
+  /// Comes before each change that the user makes. `name` suits "Undo …".
+  void about_to_edit(const QString& name);
 
  private:
   int first_row_from(const FrameId& id) const;
   std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
   QString detail(const Frame& frame) const;
+  void announce_all();
 
   std::vector<Frame> frames_;
+  /// The last snapshot's rows, until more than ticks change.
+  mutable std::shared_ptr<const std::vector<Frame>> shared_rows_;
 };
 
 }  // namespace cairn::ui

@@ -19,9 +19,9 @@ QVariant MessageLog::data(const QModelIndex& index, int role) const {
   }
   if (role == Qt::ToolTipRole) return plain_tooltip(message.text);
   if (role != Qt::ForegroundRole) return {};
-  if (message.severity == Severity::error) return theme::kError;
-  if (message.severity == Severity::warning) return theme::kWarning;
-  return index.row() == 0 ? theme::kText : theme::kMutedText;
+  if (message.severity == Severity::error) return theme::colours().error;
+  if (message.severity == Severity::warning) return theme::colours().warning;
+  return index.row() == 0 ? theme::colours().text : theme::colours().muted;
 }
 
 void MessageLog::add(Severity severity, const QString& text, const QString& topic) {
@@ -37,6 +37,16 @@ void MessageLog::add(Severity severity, const QString& text, const QString& topi
   beginInsertRows({}, 0, 0);
   messages_.push_front({severity, text, topic});
   endInsertRows();
+  emit changed();
+}
+
+void MessageLog::retire(const QString& warning) {
+  const auto found = std::ranges::find(messages_, warning, &Message::text);
+  if (found == messages_.end()) return;
+  found->severity = Severity::note;
+  found->text = tr("Earlier: %1").arg(QString(warning).remove(folder_prefix_));
+  const QModelIndex row = index(static_cast<int>(found - messages_.begin()));
+  emit dataChanged(row, row);
   emit changed();
 }
 

@@ -24,6 +24,8 @@ class MessageLog : public QAbstractListModel {
 
   /// Replaces an earlier message with the same text or topic, so that routine news never buries an error.
   void add(Severity severity, const QString& text, const QString& topic = {});
+  /// Turns a warning that no longer holds into a note.
+  void retire(const QString& warning);
   void clear();
   /// Rows name this folder's files without it. Tooltips and the report keep whole paths.
   void set_batch_folder(const std::filesystem::path& folder);

@@ -13,10 +13,15 @@ double keep_in_view(double centre, double image_side, double visible_side) {
 
 }  // namespace
 
+bool Viewport::resembles(QSize size) const {
+  const auto near = [](int left, int right) { return std::abs(left - right) * 6 <= std::max(left, right); };
+  return near(size.width(), image_.width()) && near(size.height(), image_.height());
+}
+
 void Viewport::set_image_size(QSize size) {
-  if (size == image_) return;
+  fitted_ = fitted_ || !resembles(size);
   image_ = size;
-  fit();
+  settle();
 }
 
 void Viewport::set_screen_size(QSize size, int margin) {

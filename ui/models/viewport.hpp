@@ -14,7 +14,9 @@ class Viewport {
  public:
   static constexpr double kMaxZoom = 64;
 
-  /// An image of another size is fitted; one of the same size keeps the zoom and position.
+  /// Whether an image of this size is likely the same scene, in another crop.
+  bool resembles(QSize size) const;
+  /// An image that resembles the last keeps the zoom and position; any other is fitted.
   void set_image_size(QSize size);
   /// A fitted image keeps `margin` free on every side.
   void set_screen_size(QSize size, int margin);

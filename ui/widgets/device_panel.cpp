@@ -53,6 +53,8 @@ DevicePanel::DevicePanel(DeviceMonitor& monitor)
   memory_bar_->setFixedWidth(150);
   QPushButton* change = make_button(tr("Change"), "change_device", "link");
   change->setAccessibleName(tr("Change the device"));
+  change->setToolTip(tr("Pick the device that does the work. The result is the same on each."));
+  all_limits_->setToolTip(tr("Show every limit of the CPU and the GPUs"));
   change->setMenu(menu_);
 
   auto* identity = new QHBoxLayout;
@@ -66,15 +68,15 @@ DevicePanel::DevicePanel(DeviceMonitor& monitor)
   memory->addWidget(memory_, 1);
   auto* limits = new QHBoxLayout;
   limits->addWidget(limits_, 1);
-  limits->addWidget(all_limits_);
+  limits->addWidget(no_gpu_, 1);
+  limits->addWidget(all_limits_, 0, Qt::AlignTop);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(7);
+  layout->setSpacing(6);
   for (QHBoxLayout* row : {identity, memory, limits}) {
     row->setSpacing(9);
     layout->addLayout(row);
   }
-  layout->addWidget(no_gpu_);
   layout->addStretch();
 
   connect(&monitor, &DeviceMonitor::changed, this, &DevicePanel::refresh);
@@ -107,6 +109,7 @@ void DevicePanel::refresh() {
   all_limits_->setEnabled(true);
   // A failure is among the messages already.
   no_gpu_->setVisible(status.gpus.devices.empty() && !failed);
+  limits_->setVisible(no_gpu_->isHidden());
   no_gpu_->setText(status.gpus.devices.empty() ? explain_missing_gpu(status.gpus) : QString());
 }
 

@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+class QBoxLayout;
+
 namespace cairn::ui {
 
 /// Invites the first drop.
@@ -10,6 +12,12 @@ class EmptyPane : public QWidget {
 
  public:
   EmptyPane(QAction* add_images, QAction* try_sample);
+
+  /// Offers the first few of these.
+  void show_recent(const QList<QAction*>& recent);
+
+ private:
+  QBoxLayout* recent_;
 };
 
 }  // namespace cairn::ui

@@ -13,29 +13,30 @@ constexpr QSize kThumbnailSize(64, 48);
 
 void paint_tick(QPainter& painter, const QRect& area, bool ticked) {
   const QRectF box(area.left() + 14.5, area.center().y() - 6.5, 14, 14);
-  painter.setPen(ticked ? theme::kAccent : theme::kMutedText);
-  painter.setBrush(ticked ? QBrush(theme::kAccent) : QBrush());
+  painter.setPen(ticked ? theme::colours().accent : theme::colours().muted);
+  painter.setBrush(ticked ? QBrush(theme::colours().accent) : QBrush());
   painter.drawRoundedRect(box, 3.5, 3.5);
   if (!ticked) return;
-  painter.setPen(QPen(theme::kCanvas, 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  painter.setPen(QPen(theme::colours().ink, 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
   painter.drawPolyline(QPolygonF({{3.2, 7.4}, {5.9, 10.1}, {10.9, 4.1}}).translated(box.topLeft()));
 }
 
 void paint_thumbnail(QPainter& painter, const QRect& box, const QImage& thumbnail, bool set_aside) {
-  if (thumbnail.isNull() || set_aside) {
-    painter.fillRect(box, theme::kControl);
-    if (!set_aside) return;
-    QFont bold = painter.font();
-    bold.setPixelSize(18);
-    bold.setBold(true);
-    painter.setFont(bold);
-    painter.setPen(theme::kWarning);
-    painter.drawText(box, Qt::AlignCenter, "!");
-    return;
+  if (thumbnail.isNull() || set_aside) painter.fillRect(box, theme::colours().control);
+  if (!thumbnail.isNull()) {
+    QRectF target({}, QSizeF(thumbnail.size()).scaled(box.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+    target.moveCenter(QRectF(box).center());
+    if (set_aside) painter.setOpacity(0.25);
+    painter.drawImage(target, thumbnail);
   }
-  QRectF target({}, QSizeF(thumbnail.size()).scaled(box.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
-  target.moveCenter(QRectF(box).center());
-  painter.drawImage(target, thumbnail);
+  if (!set_aside) return;
+  QFont bold = painter.font();
+  bold.setPixelSize(18);
+  bold.setBold(true);
+  painter.setOpacity(1);
+  painter.setFont(bold);
+  painter.setPen(theme::colours().warning);
+  painter.drawText(box, Qt::AlignCenter, "!");
 }
 
 QStringList fit_two_lines(const QString& text, const QFontMetrics& metrics, int width) {
@@ -66,8 +67,8 @@ void FrameDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
   const bool focused = option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
   painter->save();
   painter->setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
-  painter->setPen(focused ? QPen(theme::kAccent) : QPen(Qt::NoPen));
-  painter->setBrush(selected ? QBrush(theme::kSelection) : QBrush());
+  painter->setPen(focused ? QPen(theme::colours().accent) : QPen(Qt::NoPen));
+  painter->setBrush(selected ? QBrush(theme::colours().selection) : QBrush());
   painter->drawRoundedRect(QRectF(option.rect).adjusted(6.5, 1.5, -4.5, -1.5), 6, 6);
   paint_tick(*painter, tick_area(option.rect), ticked);
 
@@ -82,13 +83,18 @@ void FrameDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
   const QStringList details =
       fit_two_lines(index.data(FrameList::kDetailRole).toString(), QFontMetrics(small), width);
   QRect line(picture.right() + 11, option.rect.top() + (details.size() == 1 ? 12 : 5), width, 18);
+  const QString remark = index.data(FrameList::kRemarkRole).toString();
+  painter->setFont(small);
+  painter->setPen(theme::colours().muted);
+  painter->drawText(line, Qt::AlignVCenter | Qt::AlignRight, remark);
+  const int name_width = width - (remark.isEmpty() ? 0 : QFontMetrics(small).horizontalAdvance(remark) + 6);
   painter->setFont(option.font);
-  painter->setPen(ticked ? theme::kText : theme::kMutedText);
+  painter->setPen(ticked ? theme::colours().text : theme::colours().muted);
   painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine,
-                    option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, width));
+                    option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name_width));
   line.translate(0, 3);
   painter->setFont(small);
-  painter->setPen(set_aside ? theme::kWarning : theme::kMutedText);
+  painter->setPen(set_aside ? theme::colours().warning : theme::colours().muted);
   for (const QString& detail : details) {
     line.translate(0, 15);
     painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine, detail);

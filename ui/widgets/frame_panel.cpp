@@ -2,25 +2,57 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QButtonGroup>
 #include <QLabel>
 #include <QListView>
+#include <QMenu>
 #include <QMouseEvent>
+#include <QPushButton>
+#include <QScopedValueRollback>
 #include <QScrollBar>
-#include <numeric>
+#include <QSortFilterProxyModel>
 
+#include "ui/names.hpp"
 #include "ui/widgets/frame_delegate.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
 
+class FramePanel::GroupFilter : public QSortFilterProxyModel {
+ public:
+  GroupFilter(FrameList& frames, QObject* parent) : QSortFilterProxyModel(parent), frames_(frames) {
+    setSourceModel(&frames);
+  }
+
+  FrameGroup group() const { return group_; }
+  void set_group(FrameGroup group) {
+    if (std::exchange(group_, group) != group) invalidateRowsFilter();
+  }
+
+ protected:
+  bool filterAcceptsRow(int row, const QModelIndex& /*parent*/) const override {
+    return frames_.at(row).group() == group_;
+  }
+
+ private:
+  const FrameList& frames_;
+  FrameGroup group_ = FrameGroup::light;
+};
+
 FramePanel::FramePanel(Session& session, Viewer& viewer)
-    : session_(session), viewer_(viewer), count_(make_label({}, "small")), list_(new QListView) {
-  setFixedWidth(272);
+    : session_(session),
+      viewer_(viewer),
+      filter_(new GroupFilter(session.frames(), this)),
+      count_(make_label({}, "small")),
+      groups_(new QButtonGroup(this)),
+      group_bar_(make_group_bar()),
+      list_(new QListView) {
+  setMinimumWidth(230);
   count_->setObjectName("frame_count");
   set_role(list_, "plain");
   list_->setObjectName("frames");
   list_->setAccessibleName(tr("Frames"));
-  list_->setModel(&session.frames());
+  list_->setModel(filter_);
   list_->setItemDelegate(new FrameDelegate(list_));
   list_->setUniformItemSizes(true);
   list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
@@ -35,27 +67,52 @@ FramePanel::FramePanel(Session& session, Viewer& viewer)
   heading->setContentsMargins(14, 11, 14, 9);
   heading->addWidget(make_label(tr("Frames"), "heading"), 1);
   heading->addWidget(count_);
-  auto* layout = new QVBoxLayout(this);
+  QBoxLayout* layout = make_column(0, this);
   layout->setContentsMargins(0, 0, 2, 4);
-  layout->setSpacing(0);
   layout->addLayout(heading);
+  layout->addWidget(group_bar_);
   layout->addWidget(list_);
 
   refresh_soon_.setSingleShot(true);
   connect(&refresh_soon_, &QTimer::timeout, this, &FramePanel::refresh);
-  const auto changed = [this] { refresh_soon_.start(); };
+  const auto changed = [this] {
+    if (!refresh_soon_.isActive()) refresh_soon_.start();
+  };
   connect(&session.frames(), &FrameList::rowsInserted, this, changed);
   connect(&session.frames(), &FrameList::rowsRemoved, this, changed);
+  connect(&session.frames(), &FrameList::modelReset, this, changed);
   connect(&session.frames(), &FrameList::dataChanged, this, changed);
   connect(list_->verticalScrollBar(), &QScrollBar::valueChanged, this, changed);
   connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, changed);
-  connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this,
-          [this](const QModelIndex& current) { viewer_.set_current_row(current.row()); });
-  connect(list_, &QListView::clicked, this, [this] { viewer_.set_mode(Viewer::Mode::frame); });
-  connect(&viewer, &Viewer::changed, this, [this] {
-    if (viewer_.mode() == Viewer::Mode::frame) refresh_soon_.start();
+  connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& current) {
+    if (!following_ && current.isValid()) viewer_.set_current_row(row_at(current));
   });
+  connect(list_, &QListView::clicked, this, [this](const QModelIndex& index) { viewer_.show_frame(row_at(index)); });
+  connect(&viewer, &Viewer::current_changed, this, &FramePanel::follow_current);
+  connect(&session.frames(), &FrameList::modelReset, this, &FramePanel::follow_current);
   refresh();
+}
+
+QWidget* FramePanel::make_group_bar() {
+  constexpr int kInRow = 3;
+  auto* bar = new QWidget;
+  auto* grid = new QGridLayout(bar);
+  grid->setContentsMargins(8, 0, 6, 6);
+  grid->setSpacing(2);
+  for (const FrameGroup group : kFrameGroups) {
+    const int id = static_cast<int>(group);
+    QPushButton* button = make_button({}, qPrintable(QString("group_%1").arg(id)), "chip");
+    button->setToolTip(word(group).purpose);
+    button->setCheckable(true);
+    groups_->addButton(button, id);
+    grid->addWidget(button, id / kInRow, id % kInRow);
+  }
+  connect(groups_, &QButtonGroup::idClicked, this, [this](int id) {
+    const QScopedValueRollback guard(following_, true);
+    filter_->set_group(static_cast<FrameGroup>(id));
+    refresh();
+  });
+  return bar;
 }
 
 QList<QAction*> FramePanel::row_actions() const {
@@ -64,43 +121,80 @@ QList<QAction*> FramePanel::row_actions() const {
 
 void FramePanel::add_row_actions() {
   FrameList& frames = session_.frames();
-  list_->addAction(tr("&Tick all"), this, [this, &frames] { frames.set_ticked(all_rows(), true); })
-      ->setObjectName("tick_all");
-  list_->addAction(tr("&Untick all"), this, [this, &frames] { frames.set_ticked(all_rows(), false); })
-      ->setObjectName("untick_all");
-  remove_ = list_->addAction(tr("&Remove from the list"), this,
-                             [this, &frames] { frames.remove(selected_rows()); });
-  remove_->setObjectName("remove");
-  remove_->setShortcut(QKeySequence::Delete);
+  const auto add = [this](QWidget* to, const QString& name, const QString& text, const std::function<void()>& act) {
+    QAction* action = to->addAction(text, this, act);
+    action->setObjectName(name);
+    return action;
+  };
+  add(list_, "tick_all", tr("&Tick all"), [this, &frames] { frames.set_ticked(all_rows(), true); });
+  add(list_, "untick_all", tr("U&ntick all"), [this, &frames] { frames.set_ticked(all_rows(), false); });
+  need_selection_ << add(list_, "use_as_reference", tr("Use as the re&ference"),
+                         [this] { session_.set_reference(row_at(list_->currentIndex())); });
+  auto* move = new QMenu(tr("&Move to"), this);
+  for (const FrameGroup group : kFrameGroups) {
+    add(move, QString("move_to_%1").arg(static_cast<int>(group)), word(group).name,
+        [this, &frames, group] { frames.move_to(selected_rows(), group); });
+  }
+  list_->addAction(move->menuAction());
+  QAction* remove = add(list_, "remove", tr("Remove from the &list"), [this, &frames] { frames.remove(selected_rows()); });
+  remove->setShortcut(QKeySequence::Delete);
+  need_selection_ << move->menuAction() << remove;
+}
+
+int FramePanel::row_at(const QModelIndex& index) const {
+  return filter_->mapToSource(index).row();
 }
 
 std::vector<int> FramePanel::selected_rows() const {
   std::vector<int> rows;
-  for (const QModelIndex& index : list_->selectionModel()->selectedIndexes()) rows.push_back(index.row());
+  for (const QModelIndex& index : list_->selectionModel()->selectedIndexes()) rows.push_back(row_at(index));
   return rows;
 }
 
 std::vector<int> FramePanel::all_rows() const {
-  std::vector<int> rows(session_.frames().rowCount());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<int> rows(filter_->rowCount());
+  for (int row = 0; row < std::ssize(rows); ++row) rows[row] = row_at(filter_->index(row, 0));
   return rows;
+}
+
+void FramePanel::follow_current() {
+  const int row = viewer_.current_row();
+  if (row < 0 || row == row_at(list_->currentIndex())) return;
+  const QScopedValueRollback guard(following_, true);
+  filter_->set_group(session_.frames().at(row).group());
+  list_->selectionModel()->setCurrentIndex(filter_->mapFromSource(session_.frames().index(row)), QItemSelectionModel::ClearAndSelect);
+  refresh_soon_.start();
+}
+
+void FramePanel::refresh_groups() {
+  const FrameList& frames = session_.frames();
+  const auto filled = std::ranges::find_if(kFrameGroups, [&](FrameGroup group) { return frames.count(group) > 0; });
+  if (filter_->rowCount() == 0) filter_->set_group(filled == kFrameGroups.end() ? FrameGroup::light : *filled);
+  for (const FrameGroup group : kFrameGroups) {
+    QAbstractButton* button = groups_->button(static_cast<int>(group));
+    const int count = frames.count(group);
+    button->setText(tr("%1 %2").arg(word(group).name).arg(count));
+    button->setEnabled(count > 0);
+    if (group == filter_->group()) button->setChecked(true);
+  }
+  group_bar_->setVisible(frames.count(FrameGroup::light) < frames.rowCount());
 }
 
 void FramePanel::refresh() {
   const FrameList& frames = session_.frames();
-  count_->setText(
-      tr("%1 of %2 used")
-          .arg(display_text(with_commas(frames.used_count())), display_text(with_commas(frames.rowCount()))));
+  refresh_groups();
+  int used = 0;
+  for (int row = 0; row < frames.rowCount(); ++row) used += frames.at(row).group() == filter_->group() && frames.at(row).used();
+  count_->setText(tr("%1 of %2 used").arg(display_text(with_commas(used)), display_text(with_commas(filter_->rowCount()))));
   for (QAction* action : row_actions()) {
-    action->setEnabled(action == remove_ ? list_->selectionModel()->hasSelection() : frames.rowCount() > 0);
+    action->setEnabled(need_selection_.contains(action) ? list_->selectionModel()->hasSelection() : frames.rowCount() > 0);
   }
-  if (frames.rowCount() == 0) return;
-  if (viewer_.mode() == Viewer::Mode::frame && !list_->currentIndex().isValid()) {
-    list_->setCurrentIndex(frames.index(0));
-  }
+  if (filter_->rowCount() == 0) return;
   const int first = std::max(0, list_->indexAt({1, 1}).row());
-  session_.scanner().want_thumbnails(first,
-                                     first + list_->viewport()->height() / list_->sizeHintForRow(0) + 1);
+  const int last = std::min(first + list_->viewport()->height() / list_->sizeHintForRow(0) + 1, filter_->rowCount() - 1);
+  std::vector<int> rows;
+  for (int row = first; row <= last; ++row) rows.push_back(row_at(filter_->index(row, 0)));
+  session_.scanner().want_thumbnails(rows);
 }
 
 bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
@@ -109,21 +203,25 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
   if (type == QEvent::Resize) refresh_soon_.start();
   if (watched == list_ && type == QEvent::KeyPress) {
     const int key = static_cast<QKeyEvent*>(event)->key();
-    const QModelIndex current = list_->currentIndex();
-    if (key == Qt::Key_Up || key == Qt::Key_Down) viewer_.set_mode(Viewer::Mode::frame);
-    if (key != Qt::Key_Space || !current.isValid()) return false;
+    const int current = row_at(list_->currentIndex());
+    if (current >= 0 && (key == Qt::Key_Up || key == Qt::Key_Down)) viewer_.show_frame(current);
+    if (key == Qt::Key_Left || key == Qt::Key_Right) {
+      viewer_.step(key == Qt::Key_Left ? -1 : 1);
+      return true;
+    }
+    if (key != Qt::Key_Space || current < 0) return false;
     const std::vector<int> rows = selected_rows();
-    frames.set_ticked(rows.empty() ? std::vector{current.row()} : rows, !frames.at(current.row()).used());
+    frames.set_ticked(rows.empty() ? std::vector{current} : rows, !frames.at(current).used());
     return true;
   }
   if (watched == list_->viewport() &&
-      (type == QEvent::MouseButtonPress || type == QEvent::MouseButtonDblClick ||
-       type == QEvent::MouseButtonRelease)) {
+      (type == QEvent::MouseButtonPress || type == QEvent::MouseButtonDblClick || type == QEvent::MouseButtonRelease)) {
     const auto* mouse = static_cast<QMouseEvent*>(event);
     const QModelIndex index = list_->indexAt(mouse->pos());
     if (mouse->button() != Qt::LeftButton || !index.isValid()) return false;
     if (!FrameDelegate::tick_area(list_->visualRect(index)).contains(mouse->pos())) return false;
-    if (type != QEvent::MouseButtonRelease) frames.set_ticked({index.row()}, !frames.at(index.row()).used());
+    const int row = row_at(index);
+    if (type != QEvent::MouseButtonRelease) frames.set_ticked({row}, !frames.at(row).used());
     return true;
   }
   return false;

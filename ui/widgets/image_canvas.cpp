@@ -5,58 +5,23 @@
 #include <cmath>
 
 #include "ui/theme.hpp"
+#include "ui/widgets/canvas_painting.hpp"
 
 namespace cairn::ui {
 namespace {
 
 constexpr int kMargin = 12;
-constexpr int kBadgeHeight = 24;
+constexpr int kClickSlack = 4;
+constexpr int kWipeReach = 11;
+constexpr double kWipeStep = 0.05;
 constexpr int kKeyPanDistance = 80;
 constexpr double kZoomPerWheelNotch = 1.25;
-
-/// Shows through where pixels are missing or transparent.
-QBrush chequers() {
-  QImage tile(16, 16, QImage::Format_RGB32);
-  tile.fill(theme::kControl);
-  QPainter painter(&tile);
-  painter.fillRect(0, 0, 8, 8, theme::kRaised);
-  painter.fillRect(8, 8, 8, 8, theme::kRaised);
-  painter.end();
-  return {tile};
-}
-
-/// The edge of the footprint's pixels, around the middle of its centre pixel.
-QPolygonF outline(const Morph& morph) {
-  QPolygonF right;
-  for (int row = -morph.radius; row <= morph.radius; ++row) {
-    const double x = half_width(morph.footprint, morph.radius, row) + 0.5;
-    if (!right.isEmpty() && right.back().x() == x) {
-      right.back().setY(row + 0.5);
-    } else {
-      right << QPointF(x, row - 0.5) << QPointF(x, row + 0.5);
-    }
-  }
-  QPolygonF whole = right;
-  for (const QPointF& corner : right) whole << -corner;
-  return whole;
-}
-
-/// Returns the badge's left edge.
-int paint_badge(QPainter& painter, const QString& text, QPoint top_right, const QColor& colour) {
-  const int width = painter.fontMetrics().horizontalAdvance(text) + 24;
-  const QRect box(top_right.x() - width, top_right.y(), width, kBadgeHeight);
-  painter.setPen(theme::kLine);
-  painter.setBrush(theme::kPanel);
-  painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
-  painter.setPen(colour);
-  painter.drawText(box, Qt::AlignCenter, text);
-  return box.left();
-}
 
 }  // namespace
 
 ImageCanvas::ImageCanvas() {
   setAccessibleName(tr("Preview"));
+  setAccessibleDescription(tr("The arrow keys step through the frames. Enter plots the middle pixel."));
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
@@ -66,7 +31,8 @@ ImageCanvas::ImageCanvas() {
 
 void ImageCanvas::set_image_size(QSize size) {
   if (size == viewport_.image_size()) return;
-  rendering_ = {};
+  if (!viewport_.resembles(size)) rendering_ = {};
+  beside_ = overlay_ = {};
   viewport_.set_image_size(size);
   moved();
 }
@@ -74,6 +40,26 @@ void ImageCanvas::set_image_size(QSize size) {
 void ImageCanvas::show_rendering(const Rendering& rendering) {
   rendering_ = rendering;
   update();
+}
+
+void ImageCanvas::show_beside(const Rendering& rendering, const QString& title) {
+  beside_ = rendering;
+  beside_title_ = title;
+  update();
+}
+
+void ImageCanvas::show_overlay(const Rendering& rendering) {
+  overlay_ = rendering;
+  update();
+}
+
+void ImageCanvas::set_wipe(double share) {
+  wipe_ = std::clamp(share, 0.0, 1.0);
+  update();
+}
+
+void ImageCanvas::set_marker(std::optional<QPoint> pixel) {
+  if (std::exchange(marker_, pixel) != pixel) update();
 }
 
 void ImageCanvas::set_badges(const QString& title, const QString& caution) {
@@ -112,55 +98,67 @@ void ImageCanvas::paintEvent(QPaintEvent* /*event*/) {
   // Qt 6.4 sends no event when the window moves to a screen with another scale.
   if (pixel_ratio_ != devicePixelRatioF()) measure_screen();
   QPainter painter(this);
-  painter.fillRect(rect(), theme::kCanvas);
+  painter.fillRect(rect(), theme::colours().canvas);
   if (rendering_.pixels.isNull()) return;
   painter.scale(1 / pixel_ratio_, 1 / pixel_ratio_);
-  paint_picture(painter);
-  if (footprint_) paint_footprint(painter, *footprint_);
+  paint_rendering(painter, viewport_, rendering_);
+  paint_overlay(painter, viewport_, overlay_);
+  if (comparing()) {
+    painter.setClipRect(QRect(0, 0, qRound(wipe_x() * pixel_ratio_), qRound(height() * pixel_ratio_)));
+    paint_rendering(painter, viewport_, beside_);
+    painter.setClipping(false);
+  }
+  if (footprint_) paint_footprint(painter, viewport_, *footprint_);
   painter.resetTransform();
-  paint_badges(painter);
+  painter.setRenderHint(QPainter::Antialiasing);
+  paint_marks(painter);
   painter.end();
   emit painted();
 }
 
-void ImageCanvas::paint_picture(QPainter& painter) const {
-  // Only the visible part is drawn: after a zoom, the old picture can be far larger than QPainter copes with.
-  const Rect& region = rendering_.region;
-  const Rect shown = viewport_.visible_region().clipped(region);
-  if (shown.empty()) return;
-  const QRectF source(QPointF(shown.x - region.x, shown.y - region.y) / rendering_.reduction,
-                      QSizeF(shown.width, shown.height) / rendering_.reduction);
-  const QRectF target(viewport_.to_screen(QPointF(shown.x, shown.y)),
-                      (QSizeF(shown.width, shown.height) * viewport_.zoom()).expandedTo({1, 1}));
-  if (rendering_.pixels.hasAlphaChannel()) painter.fillRect(target, chequers());
-  const bool show_single_pixels =
-      rendering_.reduction == 1 && (viewport_.zoom() == 1 || viewport_.zoom() >= 2);
-  painter.setRenderHint(QPainter::SmoothPixmapTransform, !show_single_pixels);
-  painter.drawImage(target, rendering_.pixels, source);
+QRectF ImageCanvas::picture_area() const {
+  const QRectF image(viewport_.to_screen({0, 0}) / pixel_ratio_,
+                     QSizeF(viewport_.image_size()) * viewport_.zoom() / pixel_ratio_);
+  return image.intersected(rect());
 }
 
-void ImageCanvas::paint_footprint(QPainter& painter, const Morph& morph) const {
-  const QPointF middle = viewport_.to_image(viewport_.screen_centre());
-  const QPointF centre(std::floor(middle.x()) + 0.5, std::floor(middle.y()) + 0.5);
-  QPolygonF edge = outline(morph);
-  for (QPointF& corner : edge) corner = viewport_.to_screen(centre + corner);
+double ImageCanvas::wipe_x() const {
+  const QRectF area = picture_area();
+  return std::round(area.left() + wipe_ * area.width());
+}
+
+bool ImageCanvas::on_wipe(QPointF position) const {
+  return comparing() && std::abs(position.x() - wipe_x()) <= kWipeReach;
+}
+
+void ImageCanvas::paint_marks(QPainter& painter) const {
+  const theme::Colours& colours = theme::colours();
+  const QRectF area = picture_area();
+  if (marker_) {
+    paint_marker(painter, viewport_.to_screen(QPointF(*marker_) + QPointF(0.5, 0.5)) / pixel_ratio_,
+                 viewport_.zoom() / pixel_ratio_);
+  }
+  const auto fitted = [this](const QString& text) {
+    return fontMetrics().elidedText(text, Qt::ElideMiddle, width() / 3);
+  };
+  const int top = qRound(area.top()) + 10;
+  if (comparing()) {
+    paint_wipe(painter, wipe_x(), area.top(), area.bottom());
+    paint_badge(painter, fitted(beside_title_), {std::min(qRound(area.left()), width() / 4) + 10, top},
+                Qt::RightEdge, colours.text);
+  }
+  const QPoint corner(std::max(qRound(area.right()), width() * 3 / 4) - 10, top);
+  paint_badge(painter, caution_, paint_badge(painter, fitted(title_), corner, Qt::LeftEdge, colours.text),
+              Qt::LeftEdge, colours.warning);
+  if (!hasFocus() || !focused_by_key_) return;
+  painter.setPen(colours.accent);
   painter.setBrush(Qt::NoBrush);
-  painter.setRenderHint(QPainter::Antialiasing, viewport_.zoom() < 2);
-  // Hairlines are far quicker than wide strokes; the dark one keeps the outline visible on white.
-  painter.setPen(QPen(Qt::black, 0));
-  painter.drawPolygon(edge.translated(1, 1));
-  painter.setPen(QPen(theme::kWarning, 0));
-  painter.drawPolygon(edge);
+  painter.drawRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5));
 }
 
-void ImageCanvas::paint_badges(QPainter& painter) const {
-  const QPointF corner = viewport_.to_screen(QPointF(viewport_.image_size().width(), 0)) / pixel_ratio_;
-  QPoint place(std::clamp(qRound(corner.x()), width() * 3 / 4, width()) - 10,
-               std::max(0, qRound(corner.y())) + 10);
-  painter.setRenderHint(QPainter::Antialiasing);
-  const QString title = fontMetrics().elidedText(title_, Qt::ElideMiddle, width() / 2);
-  place.setX(paint_badge(painter, title, place, theme::kText) - 6);
-  if (!caution_.isEmpty()) paint_badge(painter, caution_, place, theme::kWarning);
+void ImageCanvas::focusInEvent(QFocusEvent* event) {
+  focused_by_key_ = event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
+  update();
 }
 
 void ImageCanvas::resizeEvent(QResizeEvent* /*event*/) {
@@ -178,21 +176,30 @@ void ImageCanvas::wheelEvent(QWheelEvent* event) {
 void ImageCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::RightButton) return;
   dragged_from_ = event->position();
-  setCursor(Qt::ClosedHandCursor);
+  drag_ = on_wipe(event->position()) ? Drag::wipe : Drag::undecided;
 }
 
 void ImageCanvas::mouseMoveEvent(QMouseEvent* event) {
-  if (dragged_from_) {
-    viewport_.pan((event->position() - *dragged_from_) * pixel_ratio_);
-    dragged_from_ = event->position();
+  const QPointF position = event->position();
+  if (!dragged_from_) {
+    setCursor(on_wipe(position) ? Qt::SplitHCursor : Qt::CrossCursor);
+  } else if (drag_ == Drag::wipe) {
+    set_wipe((position.x() - picture_area().left()) / std::max(1.0, picture_area().width()));
+  } else if (drag_ == Drag::pan || (position - *dragged_from_).manhattanLength() > kClickSlack) {
+    drag_ = Drag::pan;
+    setCursor(Qt::ClosedHandCursor);
+    viewport_.pan((position - *dragged_from_) * pixel_ratio_);
+    dragged_from_ = position;
     moved();
   }
-  emit pointed_at(viewport_.pixel_at(event->position() * pixel_ratio_));
+  emit pointed_at(viewport_.pixel_at(position * pixel_ratio_));
 }
 
-void ImageCanvas::mouseReleaseEvent(QMouseEvent* /*event*/) {
-  dragged_from_.reset();
-  setCursor(Qt::CrossCursor);
+void ImageCanvas::mouseReleaseEvent(QMouseEvent* event) {
+  const bool clicked = std::exchange(dragged_from_, std::nullopt) && drag_ == Drag::undecided;
+  setCursor(on_wipe(event->position()) ? Qt::SplitHCursor : Qt::CrossCursor);
+  if (clicked && event->button() == Qt::LeftButton)
+    emit picked(viewport_.pixel_at(event->position() * pixel_ratio_));
 }
 
 void ImageCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -212,12 +219,22 @@ void ImageCanvas::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
   const QPointF direction((key == Qt::Key_Left) - (key == Qt::Key_Right),
                           (key == Qt::Key_Up) - (key == Qt::Key_Down));
-  if (direction.isNull()) {
+  if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+    emit picked(viewport_.pixel_at(viewport_.screen_centre()));
+  } else if (key == Qt::Key_Comma || key == Qt::Key_Period) {
+    set_wipe(wipe_ + (key == Qt::Key_Comma ? -kWipeStep : kWipeStep));
+  } else if (direction.isNull()) {
     QWidget::keyPressEvent(event);
-    return;
+  } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+    viewport_.pan(direction * kKeyPanDistance * pixel_ratio_);
+    moved();
+  } else if (event->modifiers().testFlag(Qt::ControlModifier)) {
+    const QPoint from = marker_.value_or(viewport_.to_image(viewport_.screen_centre()).toPoint());
+    const QPoint pixel = from - direction.toPoint();
+    if (QRect({}, viewport_.image_size()).contains(pixel)) emit picked(pixel);
+  } else {
+    emit stepped(direction.x() + direction.y() > 0 ? -1 : 1);
   }
-  viewport_.pan(direction * kKeyPanDistance * pixel_ratio_);
-  moved();
 }
 
 }  // namespace cairn::ui

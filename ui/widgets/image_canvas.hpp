@@ -7,7 +7,7 @@
 
 namespace cairn::ui {
 
-/// Paints a rendering, and zooms and pans it with the mouse and keys.
+/// Paints a rendering, with another beside it and an overlay. Zooms, pans and picks by mouse and keys.
 class ImageCanvas : public QWidget {
   Q_OBJECT
 
@@ -19,9 +19,18 @@ class ImageCanvas : public QWidget {
   const Rendering& rendering() const { return rendering_; }
   const QString& caution() const { return caution_; }
   const std::optional<Morph>& footprint() const { return footprint_; }
+  bool comparing() const { return !beside_.pixels.isNull(); }
+  /// Where the wipe lies in the widget.
+  double wipe_x() const;
 
   void set_image_size(QSize size);
   void show_rendering(const Rendering& rendering);
+  /// Shows another picture left of the wipe; one without pixels ends that.
+  void show_beside(const Rendering& rendering, const QString& title);
+  void show_overlay(const Rendering& rendering);
+  /// From 0 at the left of the visible picture to 1 at its right.
+  void set_wipe(double share);
+  void set_marker(std::optional<QPoint> pixel);
   /// `title` names the picture, and `caution` says why it is not the final one.
   void set_badges(const QString& title, const QString& caution);
   /// Outlines a footprint at true scale, or none.
@@ -33,6 +42,10 @@ class ImageCanvas : public QWidget {
  signals:
   void viewport_changed();
   void pointed_at(std::optional<QPoint> pixel);
+  /// A click on a pixel, or beside the image.
+  void picked(std::optional<QPoint> pixel);
+  /// An arrow key asks for the frame before (-1) or after (1).
+  void stepped(int step);
   /// A picture has just been drawn.
   void painted();
 
@@ -45,22 +58,32 @@ class ImageCanvas : public QWidget {
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void leaveEvent(QEvent* event) override;
+  void focusInEvent(QFocusEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  enum class Drag { undecided, pan, wipe };
+
   void measure_screen();
   void moved();
-  void paint_picture(QPainter& painter) const;
-  void paint_footprint(QPainter& painter, const Morph& morph) const;
-  void paint_badges(QPainter& painter) const;
+  QRectF picture_area() const;
+  bool on_wipe(QPointF position) const;
+  void paint_marks(QPainter& painter) const;
 
   Viewport viewport_;
   double pixel_ratio_ = 1;
   Rendering rendering_;
+  Rendering beside_;
+  Rendering overlay_;
+  double wipe_ = 0.5;
+  std::optional<QPoint> marker_;
+  QString beside_title_;
   QString title_;
   QString caution_;
   std::optional<Morph> footprint_;
   std::optional<QPointF> dragged_from_;
+  Drag drag_ = Drag::undecided;
+  bool focused_by_key_ = false;
 };
 
 }  // namespace cairn::ui

@@ -1,12 +1,16 @@
 #include "ui/widgets/parts.hpp"
 
 #include <QAction>
+#include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QStyle>
 #include <QStyledItemDelegate>
+
+#include "ui/text.hpp"
 
 namespace cairn::ui {
 
@@ -44,11 +48,11 @@ QPushButton* make_button(const QString& text, const char* name, const char* role
 }
 
 QPushButton* make_button(QAction* action, const char* role) {
-  QPushButton* button = make_button(action->text().remove('&'), qPrintable(action->objectName()), role);
-  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
-  button->setToolTip(keys.isEmpty() ? action->toolTip() : action->toolTip() + " (" + keys + ")");
+  QPushButton* button = make_button(action->iconText(), qPrintable(action->objectName()), role);
   button->setCheckable(action->isCheckable());
   const auto follow = [button, action] {
+    const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+    button->setToolTip(keys.isEmpty() ? action->toolTip() : action->toolTip() + " (" + keys + ")");
     button->setEnabled(action->isEnabled());
     button->setChecked(action->isChecked());
   };
@@ -61,12 +65,22 @@ QPushButton* make_button(QAction* action, const char* role) {
   return button;
 }
 
+QCheckBox* make_tick(const QString& text, const char* name, const QString& tip) {
+  auto* tick = new QCheckBox(text);
+  tick->setObjectName(name);
+  tick->setToolTip(tip);
+  tick->setFocusPolicy(Qt::TabFocus);
+  return tick;
+}
+
 QComboBox* make_choice(const char* name, const QStringList& items) {
   auto* choice = new QComboBox;
   choice->setObjectName(name);
   // The default delegate ignores the style sheet.
   choice->setItemDelegate(new QStyledItemDelegate(choice));
   choice->addItems(items);
+  choice->setMaxVisibleItems(16);
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   return choice;
 }
 
@@ -79,6 +93,19 @@ QWidget* make_rule(Qt::Orientation orientation) {
     rule->setFixedWidth(1);
   }
   return rule;
+}
+
+QBoxLayout* make_column(int spacing, QWidget* parent) {
+  auto* column = new QBoxLayout(QBoxLayout::TopToBottom, parent);
+  column->setContentsMargins({});
+  column->setSpacing(spacing);
+  return column;
+}
+
+QBoxLayout* make_row(int spacing, QWidget* parent) {
+  QBoxLayout* row = make_column(spacing, parent);
+  row->setDirection(QBoxLayout::LeftToRight);
+  return row;
 }
 
 QGridLayout* make_form() {
@@ -98,6 +125,18 @@ QLabel* add_row(QGridLayout* form, const QString& label, QWidget* field) {
   form->addWidget(caption, row, 0);
   form->addWidget(field, row, 1);
   return caption;
+}
+
+QLabel* add_row(QGridLayout* form, const QString& label, QWidget* field, const QString& tip) {
+  QLabel* caption = add_row(form, label, field);
+  caption->setToolTip(plain_tooltip(tip));
+  field->setToolTip(plain_tooltip(tip));
+  field->setAccessibleDescription(tip);
+  return caption;
+}
+
+void add_wide(QGridLayout* form, QWidget* widget) {
+  form->addWidget(widget, form->rowCount(), 0, 1, 2);
 }
 
 }  // namespace cairn::ui

@@ -3,6 +3,8 @@
 #include <QStringList>
 
 class QAction;
+class QBoxLayout;
+class QCheckBox;
 class QComboBox;
 class QGridLayout;
 class QLabel;
@@ -11,7 +13,7 @@ class QWidget;
 
 namespace cairn::ui {
 
-// Small widgets in the theme's looks. A role is one of those in resources/theme/dark.qss.
+// Small widgets in the theme's looks. A role is one of those in resources/theme/style.qss.
 
 void set_role(QWidget* widget, const char* role);
 
@@ -22,13 +24,22 @@ QLabel* make_paragraph(const QString& text = {}, const char* role = "small");
 QPushButton* make_button(const QString& text, const char* name, const char* role = "");
 /// A button that triggers the action and follows its state.
 QPushButton* make_button(QAction* action, const char* role = "");
+QCheckBox* make_tick(const QString& text, const char* name, const QString& tip);
 QComboBox* make_choice(const char* name, const QStringList& items);
 /// A line one pixel thick.
 QWidget* make_rule(Qt::Orientation orientation);
+
+/// Layouts without margins.
+QBoxLayout* make_column(int spacing, QWidget* parent = nullptr);
+QBoxLayout* make_row(int spacing, QWidget* parent = nullptr);
 
 /// Two columns, for add_row().
 QGridLayout* make_form();
 /// Appends a labelled field, and returns the label.
 QLabel* add_row(QGridLayout* form, const QString& label, QWidget* field);
+/// The same, with a tooltip on both.
+QLabel* add_row(QGridLayout* form, const QString& label, QWidget* field, const QString& tip);
+/// Appends a widget across both columns.
+void add_wide(QGridLayout* form, QWidget* widget);
 
 }  // namespace cairn::ui

@@ -27,12 +27,14 @@ QString describe_pixel(QPoint pixel, const std::vector<double>& values) {
 }  // namespace
 
 PreviewPane::PreviewPane(Session& session, Viewer& viewer)
-    : viewer_(viewer),
+    : session_(session),
+      viewer_(viewer),
       canvas_(new ImageCanvas),
       notice_(new QWidget),
       notice_text_(make_paragraph({}, "muted")),
       stack_again_(make_button(tr("Stack again"), "stack_again")),
-      readout_(make_label({}, "small")) {
+      readout_(make_label({}, "small")),
+      footer_(make_row(6)) {
   set_role(this, "well");
   notice_text_->setObjectName("notice");
   notice_text_->setAlignment(Qt::AlignCenter);
@@ -54,7 +56,9 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(canvas_, 1);
-  layout->addWidget(readout_);
+  footer_->setContentsMargins(0, 0, 10, 0);
+  footer_->addWidget(readout_, 1);
+  layout->addLayout(footer_);
 
   grace_.setSingleShot(true);
   grace_.setInterval(200);
@@ -87,11 +91,31 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
     viewer_.point_at(pixel);
     update_readout();
   });
+  connect(&viewer, &Viewer::rendered_beside, this, [this](const Rendering& rendering) {
+    canvas_->show_beside(rendering, viewer_.title_of(rendering.view.image));
+  });
+  connect(&viewer, &Viewer::rendered_overlay, canvas_, &ImageCanvas::show_overlay);
+  connect(&viewer, &Viewer::story_changed, this, [this] { canvas_->set_marker(viewer_.inspected()); });
+  connect(canvas_, &ImageCanvas::picked, &viewer, &Viewer::inspect);
+  connect(canvas_, &ImageCanvas::stepped, &viewer, &Viewer::step);
+  connect(&session.jobs(), &JobRunner::progressed, this, [this](const QString& stage) {
+    const bool waiting =
+        viewer_.mode() != Viewer::Mode::frame && viewer_.source().state == Source::State::working;
+    if (waiting && !viewer_.source().image) notice_text_->setText(tr("%1…").arg(stage));
+  });
   follow_source();
+}
+
+void PreviewPane::add_to_footer(QWidget* control) {
+  footer_->addWidget(control, 0, Qt::AlignVCenter);
 }
 
 void PreviewPane::follow_source() {
   const auto& image = viewer_.source().image;
+  // Blinking between the result and a frame must not pass through a blank.
+  const bool frame_is_coming =
+      viewer_.mode() == Viewer::Mode::frame && viewer_.source().state == Source::State::working;
+  if (!image && frame_is_coming && !canvas_->rendering().pixels.isNull()) return update_badges();
   if (!image) {
     show_notice(explain_missing_picture());
     return;
@@ -104,7 +128,7 @@ void PreviewPane::show_notice(const QString& text) {
   const Source::State state = viewer_.source().state;
   canvas_->show_rendering({});
   notice_text_->setText(text);
-  stack_again_->setVisible(viewer_.mode() == Viewer::Mode::result &&
+  stack_again_->setVisible(viewer_.mode() != Viewer::Mode::frame &&
                            (state == Source::State::cancelled || state == Source::State::failed));
   notice_->show();
   pixel_text_.clear();
@@ -117,15 +141,22 @@ QString PreviewPane::explain_missing_picture() const {
     case Source::State::working: return frame ? tr("Reading the frame…") : tr("Stacking…");
     case Source::State::cancelled: return tr("Stacking was cancelled.");
     case Source::State::failed: return viewer_.source().error;
-    default: return frame ? tr("Pick a frame in the list.") : tr("Tick at least one frame to see a result.");
+    default: break;
   }
+  if (frame) return tr("Pick a frame in the list.");
+  if (session_.frames().count(FrameGroup::light) > 0) return tr("Tick at least one frame to see a result.");
+  return tr(
+      "These are calibration frames. Add the frames of your subject, or select these and move them to "
+      "Lights with Edit > Move to.");
 }
 
 void PreviewPane::update_badges() {
   const Rendering& shown = canvas_->rendering();
   const bool outdated = viewer_.source().state == Source::State::working ||
                         (shown.view != viewer_.view() && !grace_.isActive());
-  canvas_->set_badges(title_, shown.draft ? tr("Draft") : outdated ? tr("Updating…") : QString());
+  canvas_->set_badges(title_, shown.draft ? tr("Draft")
+                              : outdated  ? tr("Updating…")
+                                          : viewer_.why_no_comparison());
 }
 
 void PreviewPane::update_readout() {

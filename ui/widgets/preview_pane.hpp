@@ -6,6 +6,7 @@
 #include "ui/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
 
+class QBoxLayout;
 class QLabel;
 class QPushButton;
 
@@ -19,6 +20,8 @@ class PreviewPane : public QWidget {
   PreviewPane(Session& session, Viewer& viewer);
 
   ImageCanvas& canvas() { return *canvas_; }
+  /// Puts a control at the right of the read-out.
+  void add_to_footer(QWidget* control);
 
  private:
   void follow_source();
@@ -27,12 +30,14 @@ class PreviewPane : public QWidget {
   void update_readout();
   QString explain_missing_picture() const;
 
+  Session& session_;
   Viewer& viewer_;
   ImageCanvas* canvas_;
   QWidget* notice_;
   QLabel* notice_text_;
   QPushButton* stack_again_;
   QLabel* readout_;
+  QBoxLayout* footer_;
   QString title_;
   /// While it runs, a picture of earlier settings needs no badge, which would flicker during a drag.
   QTimer grace_;

@@ -52,7 +52,7 @@ RadiusControl::RadiusControl() : slider_(new QSlider(Qt::Horizontal)), box_(new 
   box_->setSuffix(tr(" px"));
   box_->setButtonSymbols(QAbstractSpinBox::NoButtons);
   box_->setAlignment(Qt::AlignCenter);
-  box_->setFixedWidth(64);
+  box_->setFixedWidth(58);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(8);
@@ -75,6 +75,14 @@ RadiusControl::RadiusControl() : slider_(new QSlider(Qt::Horizontal)), box_(new 
 
 int RadiusControl::radius() const {
   return box_->value();
+}
+
+void RadiusControl::show_radius(int radius) {
+  if (radius == box_->value()) return;
+  const QSignalBlocker quiet_box(box_);
+  const QSignalBlocker quiet_slider(slider_);
+  box_->setValue(radius);
+  slider_->setValue(position_of(radius));
 }
 
 bool RadiusControl::adjusting() const {

@@ -20,6 +20,8 @@ class RadiusControl : public QWidget {
   static int position_of(int radius);
 
   int radius() const;
+  /// Shows a radius that was set elsewhere, without a signal.
+  void show_radius(int radius);
   /// Whether the user is dragging, or has just stepped.
   bool adjusting() const;
 

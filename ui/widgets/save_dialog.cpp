@@ -21,7 +21,7 @@ constexpr std::array kExtensions{".tif", ".fits", ".png", ".jpg", ".bmp"};
 constexpr std::array<std::optional<SampleType>, 5> kDepths{std::nullopt, SampleType::u8, SampleType::u16,
                                                            SampleType::f32, SampleType::f32};
 constexpr int kUnitRangeDepth = 4;
-constexpr int kFolderLabelWidth = 280;
+constexpr int kFolderLabelWidth = 300;
 
 bool is_present(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -35,6 +35,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
     : QDialog(parent),
       kind_(kind),
       frames_(frames),
+      preview_stretched_(preview_stretched),
       folder_(proposal.parent_path()),
       folder_label_(make_label()),
       name_(new QLineEdit(display_name(proposal))),
@@ -67,7 +68,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
                                          .arg(count_files(std::ssize(frames.inputs()))),
                                      "muted"));
   }
-  layout->addLayout(make_fields(preview_stretched));
+  layout->addLayout(make_fields());
   layout->addLayout(buttons);
 
   connect(name_, &QLineEdit::textChanged, this, [this] {
@@ -77,6 +78,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
   connect(format_, &QComboBox::activated, this, &SaveDialog::apply_format);
   connect(depth_, &QComboBox::currentIndexChanged, this, &SaveDialog::refresh);
   connect(replace_, &QCheckBox::toggled, this, &SaveDialog::refresh);
+  connect(stretch_, &QCheckBox::clicked, this, [this] { stretch_settled_ = true; });
   connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
   connect(save_, &QPushButton::clicked, this, &QDialog::accept);
   refresh();
@@ -84,7 +86,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
   name_->setSelection(0, static_cast<int>(display_text(proposal.stem().string()).size()));
 }
 
-QGridLayout* SaveDialog::make_fields(bool preview_stretched) {
+QGridLayout* SaveDialog::make_fields() {
   name_->setObjectName("name");
   for (int format = 0; format < std::ssize(kExtensions); ++format) {
     format_->addItem(format_name(static_cast<FileFormat>(format)));
@@ -121,12 +123,33 @@ QGridLayout* SaveDialog::make_fields(bool preview_stretched) {
   quality_label_ = add_row(form, tr("JPEG quality"), quality_);
   add_note(stretch_);
   add_note(make_paragraph(
-      preview_stretched ? tr("The preview is stretched. Without this, the file keeps its true values "
+      preview_stretched_ ? tr("The preview is stretched. Without this, the file keeps its true values "
                              "and looks darker.")
                         : tr("Brightens faint data for sharing. Leave it off for further processing.")));
+  embed_ = make_tick(tr("Include the recipe"), "embed_recipe", {});
+  embed_->setChecked(true);
+  add_note(embed_);
+  add_note(make_paragraph(tr("Cairn can then make this result again. It names your files and folders, so leave it out for sharing.")));
+  add_extras(form);
   add_note(replace_);
   add_note(obstacle_);
   return form;
+}
+
+void SaveDialog::add_extras(QGridLayout* form) {
+  rejection_map_ = make_tick(tr("Rejection map"), "rejection_map", tr("Where samples were rejected, as NAME-rejected"));
+  depth_map_ = make_tick(tr("Depth map"), "depth_map", tr("Which frame was sharp where, as NAME-depth"));
+  aligned_ = make_tick(tr("Aligned frames"), "aligned_frames", tr("Each frame as it was stacked, in the folder NAME-aligned"));
+  auto* extras = new QWidget;
+  QBoxLayout* row = make_row(18, extras);
+  for (QCheckBox* extra : {rejection_map_, depth_map_, aligned_}) {
+    row->addWidget(extra);
+    connect(extra, &QCheckBox::toggled, this, &SaveDialog::refresh);
+  }
+  row->addStretch();
+  extras_label_ = add_row(form, tr("Also save"), extras);
+  extras_label_->hide();
+  extras->hide();
 }
 
 std::filesystem::path SaveDialog::target() const {
@@ -135,12 +158,46 @@ std::filesystem::path SaveDialog::target() const {
   return path;
 }
 
+std::filesystem::path SaveDialog::beside(const QCheckBox* extra, const char* ending) const {
+  if (!extra->isChecked()) return {};
+  return target().replace_extension() += ending;
+}
+
 Output SaveDialog::output() const {
+  const bool fits = output_format(target()) == FileFormat::fits;
   return {target(),
           kDepths.at(depth_->currentIndex()),
           depth_->currentIndex() == kUnitRangeDepth,
           stretch_->isChecked(),
-          {replace_->isChecked(), quality_->value()}};
+          {replace_->isChecked(), quality_->value()},
+          beside(rejection_map_, fits ? "-rejected.fits" : "-rejected.tif"),
+          beside(depth_map_, fits ? "-depth.fits" : "-depth.tif"),
+          beside(aligned_, "-aligned"),
+          embed_->isChecked()};
+}
+
+Paths SaveDialog::targets() const {
+  const Output wanted = output();
+  return {wanted.path, wanted.rejection_map, wanted.depth_map, wanted.aligned_folder};
+}
+
+void SaveDialog::preset(const Output& output) {
+  const auto depth = std::ranges::find(kDepths, output.depth) - kDepths.begin();
+  depth_->setCurrentIndex(output.unit_range ? kUnitRangeDepth : static_cast<int>(depth));
+  quality_->setValue(output.save.jpeg_quality);
+  embed_->setChecked(output.embed_recipe);
+  stretch_->setChecked(output.stretch);
+  stretch_settled_ = output.stretch;
+  refresh();
+}
+
+void SaveDialog::offer_extras(const Recipe& settings) {
+  rejection_map_->setVisible(rejects(settings.method));
+  depth_map_->setVisible(settings.method == StackMethod::focus);
+  aligned_->setVisible(settings.align != Alignment::none);
+  const bool any = !rejection_map_->isHidden() || !depth_map_->isHidden() || !aligned_->isHidden();
+  extras_label_->setVisible(any);
+  aligned_->parentWidget()->setVisible(any);
 }
 
 void SaveDialog::choose_folder() {
@@ -177,7 +234,10 @@ void SaveDialog::refresh() {
   const bool may_be_jpeg = kind_ == Kind::each || format == FileFormat::jpeg;
   quality_label_->setVisible(may_be_jpeg);
   quality_->setVisible(may_be_jpeg);
-  replace_->setVisible(is_present(target()) && !frames_.has_file(target()));
+  // Faint data at 8 bits would be black, and such a file is for looking at anyway.
+  const bool eight_bits = deepest_type(format) == SampleType::u8 || output().depth == SampleType::u8;
+  if (!stretch_settled_) stretch_->setChecked(preview_stretched_ && eight_bits);
+  replace_->setVisible(std::ranges::any_of(targets(), is_present) && !frames_.has_file(target()));
   const QString problem = obstacle();
   obstacle_->setText(problem);
   obstacle_->setVisible(!problem.isEmpty());
@@ -189,7 +249,10 @@ QString SaveDialog::obstacle() const {
   if (kind_ == Kind::each) return {};
   if (frames_.has_file(target()))
     return tr("That is one of the frames, which are never replaced. Use another name.");
-  if (is_present(target()) && !replace_->isChecked()) return tr("A file of that name exists already.");
+  for (const auto& path : targets()) {
+    if (frames_.has_file(path)) return tr("%1 is one of the frames. Use another name.").arg(display_name(path));
+    if (is_present(path) && !replace_->isChecked()) return tr("%1 exists already.").arg(display_name(path));
+  }
   return {};
 }
 

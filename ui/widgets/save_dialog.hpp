@@ -25,9 +25,17 @@ class SaveDialog : public QDialog {
              bool preview_stretched, QWidget* parent);
 
   Output output() const;
+  /// Starts from this depth, stretch, quality and choice about the recipe.
+  void preset(const Output& output);
+  /// Offers the further results that these settings make.
+  void offer_extras(const Recipe& settings);
 
  private:
-  QGridLayout* make_fields(bool preview_stretched);
+  QGridLayout* make_fields();
+  void add_extras(QGridLayout* form);
+  /// The name beside the target that an extra takes; empty unless it is ticked.
+  std::filesystem::path beside(const QCheckBox* extra, const char* ending) const;
+  Paths targets() const;
   void choose_folder();
   void apply_format();
   void refresh();
@@ -37,6 +45,8 @@ class SaveDialog : public QDialog {
 
   Kind kind_;
   const FrameList& frames_;
+  bool preview_stretched_;
+  bool stretch_settled_ = false;
   /// Kept apart from its label, which cannot hold every byte of a path.
   std::filesystem::path folder_;
   QLabel* folder_label_;
@@ -47,6 +57,11 @@ class SaveDialog : public QDialog {
   QSpinBox* quality_;
   QLabel* quality_label_ = nullptr;
   QCheckBox* stretch_;
+  QCheckBox* embed_ = nullptr;
+  QLabel* extras_label_ = nullptr;
+  QCheckBox* rejection_map_ = nullptr;
+  QCheckBox* depth_map_ = nullptr;
+  QCheckBox* aligned_ = nullptr;
   QCheckBox* replace_;
   QLabel* obstacle_;
   QPushButton* save_;

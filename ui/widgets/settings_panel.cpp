@@ -5,37 +5,31 @@
 #include <QComboBox>
 #include <QLabel>
 
+#include "ui/names.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/radius_control.hpp"
+#include "ui/widgets/scene_card.hpp"
+#include "ui/widgets/stack_section.hpp"
 
 namespace cairn::ui {
-namespace {
-
-QCheckBox* make_step_tick(const QString& text, const char* name) {
-  auto* tick = new QCheckBox(text);
-  tick->setObjectName(name);
-  tick->setFocusPolicy(Qt::TabFocus);
-  set_role(tick, "heading");
-  return tick;
-}
-
-}  // namespace
 
 // Each choice lists its items in the order of its enum.
-SettingsPanel::SettingsPanel(Session& session)
+SettingsPanel::SettingsPanel(Session& session, Viewer* viewer)
     : session_(session),
-      grey_(make_step_tick(tr("Greyscale"), "grey")),
-      morphology_(make_step_tick(tr("Morphology"), "morphology")),
-      operation_(make_choice("operation", {tr("Erode"), tr("Dilate"), tr("Open"), tr("Close"), tr("Gradient"),
-                                           tr("Top-hat"), tr("Black-hat")})),
+      grey_(make_tick(tr("Greyscale"), "grey", tr("Turn the result grey"))),
+      morphology_(make_tick(tr("Morphology"), "morphology", tr("Shrink, grow or pick out things by their size"))),
+      operation_(make_choice("operation", {})),
       shape_(make_choice("shape", {tr("Disc"), tr("Square"), tr("Diamond")})),
       radius_(new RadiusControl),
       operation_hint_(make_paragraph()) {
-  setFixedWidth(310);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(16, 11, 14, 12);
-  layout->setSpacing(14);
-  layout->addLayout(make_stack_section());
+  set_role(grey_, "heading");
+  set_role(morphology_, "heading");
+  auto* stack = new StackSection(session, viewer);
+  QBoxLayout* layout = make_column(10, this);
+  layout->setContentsMargins(15, 12, 12, 8);
+  layout->addWidget(new SceneCard(session));
+  layout->addSpacing(2);
+  layout->addWidget(stack);
   layout->addWidget(make_rule(Qt::Horizontal));
   layout->addWidget(grey_);
   layout->addWidget(make_rule(Qt::Horizontal));
@@ -45,79 +39,83 @@ SettingsPanel::SettingsPanel(Session& session)
 
   // Whoever changes a setting of the step wants to see it.
   const auto switch_on = [this] {
+    const QSignalBlocker quiet(morphology_);
     morphology_->setChecked(true);
     apply_edits();
   };
   connect(operation_, &QComboBox::currentIndexChanged, this, switch_on);
   connect(shape_, &QComboBox::currentIndexChanged, this, switch_on);
   connect(radius_, &RadiusControl::adjusted, this, switch_on);
-  connect(radius_, &RadiusControl::changed, this, &SettingsPanel::apply_edits);
+  connect(radius_, &RadiusControl::changed, this, &SettingsPanel::outline_footprint);
   connect(grey_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
   connect(morphology_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
-  apply_edits();
-}
-
-QLayout* SettingsPanel::make_stack_section() {
-  QGridLayout* form = make_form();
-  form->addWidget(make_label(tr("Stack"), "heading"), 0, 0, 1, 2);
-  QComboBox* method = make_choice("method", {tr("Average"), tr("Sum")});
-  add_row(form, tr("Method"), method);
-  connect(method, &QComboBox::currentIndexChanged, this,
-          [this](int index) { session_.set_method(static_cast<StackMethod>(index)); });
-
-  QComboBox* along = make_choice("along", {tr("Slices (z)"), tr("Time (t)")});
-  QLabel* along_hint =
-      make_paragraph(tr("The preview shows the first stack. The saved file holds them all."));
-  const QList<QWidget*> axis_widgets{add_row(form, tr("Along"), along), along, along_hint};
-  form->addWidget(along_hint, form->rowCount(), 0, 1, 2);
-  connect(along, &QComboBox::currentIndexChanged, this,
-          [this](int index) { session_.set_along(index == 0 ? Along::automatic : Along::t); });
-  const auto offer_axis = [this, axis_widgets] {
-    const bool two_axes = session_.frames().has_two_axes();
-    for (QWidget* widget : axis_widgets) widget->setVisible(two_axes);
-  };
-  offer_axis();
-  connect(&session_.scanner(), &FrameScanner::finished, this, offer_axis);
-  connect(&session_.frames(), &FrameList::selection_edited, this, offer_axis);
-  return form;
+  connect(&session, &Session::edits_changed, this, &SettingsPanel::show_edits);
+  connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
+  show_edits();
 }
 
 QLayout* SettingsPanel::make_morphology_section() {
+  for (int op = 0; op < std::ssize(kMorphOpNames); ++op) {
+    const Wording wording = word(static_cast<MorphOp>(op));
+    operation_->addItem(wording.name);
+    operation_->setItemData(op, wording.purpose, Qt::ToolTipRole);
+  }
+  operation_->setAccessibleName(tr("Operation"));
+  shape_->setAccessibleName(tr("Shape"));
+  shape_->setToolTip(tr("The shape that the operation works with"));
+  operation_hint_->setObjectName("operation_hint");
+  auto* both = new QWidget;
+  QBoxLayout* row = make_row(6, both);
+  row->addWidget(operation_, 1);
+  row->addWidget(shape_, 1);
   QGridLayout* form = make_form();
-  add_row(form, tr("Operation"), operation_);
-  add_row(form, tr("Shape"), shape_);
-  // The slider gets the panel's whole width, so that each small radius has room.
-  QLabel* radius_label = make_label(tr("Radius"), "muted");
-  radius_label->setContentsMargins(0, 6, 0, 0);
-  form->addWidget(radius_label, form->rowCount(), 0);
-  form->addWidget(radius_, form->rowCount(), 0, 1, 2);
-  form->addWidget(operation_hint_, form->rowCount(), 0, 1, 2);
+  add_row(form, tr("Operation"), both);
+  add_row(form, tr("Radius"), radius_, tr("The shape's size. It is outlined on the picture while you adjust it."));
+  add_wide(form, operation_hint_);
   return form;
 }
 
-void SettingsPanel::apply_edits() {
-  const Morph morph{static_cast<MorphOp>(operation_->currentIndex()),
-                    static_cast<Footprint>(shape_->currentIndex()), radius_->radius()};
-  std::vector<Edit> edits;
-  if (grey_->isChecked()) edits.emplace_back(Grey{});
-  if (morphology_->isChecked()) edits.emplace_back(morph);
-  session_.set_edits(edits);
-  operation_hint_->setText(explain(morph.op));
-  emit footprint_changed(morphology_->isChecked() && radius_->adjusting() ? std::optional(morph)
-                                                                          : std::nullopt);
+Morph SettingsPanel::morph() const {
+  return {static_cast<MorphOp>(operation_->currentIndex()), static_cast<Footprint>(shape_->currentIndex()),
+          radius_->radius()};
 }
 
-QString SettingsPanel::explain(MorphOp op) {
-  switch (op) {
-    case MorphOp::erode: return tr("Shrinks bright things, such as stars and specks.");
-    case MorphOp::dilate: return tr("Grows bright things and shrinks dark ones.");
-    case MorphOp::open: return tr("Removes bright things smaller than the shape.");
-    case MorphOp::close: return tr("Fills dark gaps smaller than the shape.");
-    case MorphOp::gradient: return tr("Leaves only the edges.");
-    case MorphOp::tophat: return tr("Keeps small bright things and removes the background.");
-    case MorphOp::blackhat: return tr("Keeps small dark things, shown bright.");
+std::vector<Edit> SettingsPanel::edits() const {
+  std::vector<Edit> steps;
+  if (grey_->isChecked()) steps.emplace_back(Grey{});
+  if (morphology_->isChecked()) steps.emplace_back(morph());
+  return steps;
+}
+
+void SettingsPanel::apply_edits() {
+  session_.set_edits(edits());
+  outline_footprint();
+}
+
+void SettingsPanel::show_edits() {
+  const std::array quiet{QSignalBlocker(grey_), QSignalBlocker(morphology_), QSignalBlocker(operation_), QSignalBlocker(shape_)};
+  const std::vector<Edit>& wanted = session_.settings().edits;
+  grey_->setChecked(std::ranges::count(wanted, Edit(Grey{})) > 0);
+  morphology_->setChecked(false);
+  QStringList steps;
+  for (const Edit& edit : wanted) {
+    steps << display_text(to_text(edit));
+    const auto* step = std::get_if<Morph>(&edit);
+    if (step == nullptr) continue;
+    morphology_->setChecked(true);
+    operation_->setCurrentIndex(static_cast<int>(step->op));
+    shape_->setCurrentIndex(static_cast<int>(step->footprint));
+    radius_->show_radius(step->radius);
   }
-  return {};
+  operation_->setToolTip(word(morph().op).purpose);
+  operation_hint_->setText(wanted == edits() ? word(morph().op).purpose
+                                             : tr("The recipe's steps are %1. A change here replaces them.").arg(steps.join(", ")));
+  operation_hint_->setVisible(morphology_->isChecked());
+  outline_footprint();
+}
+
+void SettingsPanel::outline_footprint() {
+  emit footprint_changed(morphology_->isChecked() && radius_->adjusting() ? std::optional(morph()) : std::nullopt);
 }
 
 }  // namespace cairn::ui

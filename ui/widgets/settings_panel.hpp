@@ -12,23 +12,28 @@ class QLayout;
 namespace cairn::ui {
 
 class RadiusControl;
+class Viewer;
 
 /// The steps of the recipe, top to bottom in the order that they run.
 class SettingsPanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SettingsPanel(Session& session);
+  /// The viewer knows which frame is selected, to offer it as the reference.
+  explicit SettingsPanel(Session& session, Viewer* viewer = nullptr);
 
  signals:
   /// The footprint to outline on the image, while its radius is being adjusted.
   void footprint_changed(const std::optional<cairn::Morph>& footprint);
+  void calibration_wanted(cairn::FrameGroup group);
 
  private:
-  QLayout* make_stack_section();
   QLayout* make_morphology_section();
+  Morph morph() const;
+  std::vector<Edit> edits() const;
   void apply_edits();
-  static QString explain(MorphOp op);
+  void show_edits();
+  void outline_footprint();
 
   Session& session_;
   QCheckBox* grey_;

@@ -7,6 +7,7 @@
 #include <QListView>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QTimer>
 
 #include "ui/report_text.hpp"
 #include "ui/widgets/device_panel.hpp"
@@ -82,13 +83,21 @@ QWidget* StatusPanel::make_progress_row() {
   row->hide();
 
   connect(cancel, &QPushButton::clicked, &session_, &Session::cancel);
-  connect(&session_.jobs(), &JobRunner::became_idle, row, &QWidget::hide);
+  // Jobs that end at once, as a slider makes many of, would only flicker.
+  auto* delay = new QTimer(row);
+  delay->setSingleShot(true);
+  delay->setInterval(250);
+  connect(delay, &QTimer::timeout, row, &QWidget::show);
+  connect(&session_.jobs(), &JobRunner::became_idle, row, [row, delay] {
+    delay->stop();
+    row->hide();
+  });
   connect(
       &session_.jobs(), &JobRunner::progressed, row, [=](const QString& stage, qint64 done, qint64 total) {
         title->setText(total > 1 ? tr("%1: %2 of %3").arg(stage).arg(done).arg(total) : tr("%1…").arg(stage));
         bar->setRange(0, total > 1 ? 100 : 0);
         if (total > 1) bar->setValue(static_cast<int>(done * 100 / total));
-        row->show();
+        if (row->isHidden() && !delay->isActive()) delay->start();
       });
   return row;
 }

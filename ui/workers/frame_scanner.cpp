@@ -1,6 +1,7 @@
 #include "ui/workers/frame_scanner.hpp"
 
 #include <QElapsedTimer>
+#include <QRegularExpression>
 
 #include "core/engine/job.hpp"
 #include "core/io/inputs.hpp"
@@ -12,13 +13,36 @@ namespace {
 // Twice the size shown, for screens at 200 %.
 constexpr int kThumbnailSide = 128;
 constexpr int kHeaderBatchMilliseconds = 30;
+constexpr std::size_t kMostHeadersInBatch = 250;
+
+/// The folder's images; and if it is laid out as a night's capture, its subfolders'.
+Paths images_in(const std::filesystem::path& path) {
+  Paths places;
+  bool has_images = false;
+  std::error_code not_a_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(path, not_a_folder)) {
+    has_images |= has_image_extension(entry.path()) && !entry.path().filename().native().starts_with('.');
+    if (!entry.is_directory(not_a_folder) || entry.is_symlink(not_a_folder)) continue;
+    const bool lights = display_name(entry.path()).contains(QRegularExpression("^lights?([ _-]|$)", QRegularExpression::CaseInsensitiveOption));
+    if (!lights && group_of(entry.path() / "1") == FrameGroup::light) continue;
+    const auto is_image = [](const auto& file) { return has_image_extension(file.path()); };
+    const std::filesystem::directory_iterator files(entry.path(), not_a_folder);
+    if (std::any_of(begin(files), end(files), is_image)) places.push_back(entry.path());
+  }
+  if (has_images || places.empty()) places.push_back(path);
+  return expand_inputs(places);
+}
+
+}  // namespace
 
 FileHeader read_header(const std::filesystem::path& path) {
-  FileHeader header{path};
+  FileHeader header{.path = path, .group = group_of(path)};
   try {
     const auto reader = open_image(path);
     const FileInfo& info = reader->info();
     header.axes = info.axes;
+    header.group = group_of(path, info.metadata);
+    header.has_recipe = !info.metadata.recipe.empty();
     for (std::int64_t page = 0; page < info.axes.frames(); ++page) {
       header.shapes.push_back(developed_shape(reader->frame_shape(page), info.metadata, Debayer::automatic));
     }
@@ -30,14 +54,12 @@ FileHeader read_header(const std::filesystem::path& path) {
   return header;
 }
 
-}  // namespace
-
-void FrameScanner::add(const Paths& paths) {
-  scan([this, paths](const std::stop_token& stop) {
+void FrameScanner::add(const Paths& paths, std::optional<FrameGroup> group) {
+  scan([this, paths, group](const std::stop_token& stop) {
     const Paths files = expand(paths, stop);
-    headers_.deliver([this, files, stop] {
+    headers_.deliver([this, files, group, stop] {
       if (stop.stop_requested()) return;
-      const int added = frames_.add_files(files);
+      const int added = frames_.add_files(files, group);
       emit listed(added, static_cast<int>(files.size()) - added);
     });
     read_headers(files, stop);
@@ -48,7 +70,7 @@ void FrameScanner::read_missing_headers() {
   Paths files;
   for (int row = 0; row < frames_.rowCount(); ++row) {
     const Frame& frame = frames_.at(row);
-    if (frame.used() && !frame.shape && frame.id.page == 0) files.push_back(frame.id.path);
+    if (frame.problem.isEmpty() && !frame.shape && frame.id.page == 0) files.push_back(frame.id.path);
   }
   if (!files.empty()) scan([this, files](const std::stop_token& stop) { read_headers(files, stop); });
 }
@@ -65,7 +87,7 @@ Paths FrameScanner::expand(const Paths& paths, const std::stop_token& stop) {
   for (const std::filesystem::path& path : paths) {
     throw_if_cancelled(stop);
     try {
-      for (const auto& file : expand_inputs({&path, 1}))
+      for (const auto& file : images_in(path))
         files.push_back(std::filesystem::absolute(file).lexically_normal());
     } catch (const Error& error) {
       headers_.deliver([this, text = display_text(error.message())] { emit failed(text); });
@@ -82,7 +104,8 @@ void FrameScanner::read_headers(const Paths& files, const std::stop_token& stop)
   for (const std::filesystem::path& file : files) {
     throw_if_cancelled(stop);
     batch.push_back(read_header(file));
-    if (&file != &files.back() && !since_delivery.hasExpired(kHeaderBatchMilliseconds)) continue;
+    const bool due = batch.size() == kMostHeadersInBatch || since_delivery.hasExpired(kHeaderBatchMilliseconds);
+    if (&file != &files.back() && !due) continue;
     headers_.deliver([this, headers = std::exchange(batch, {})] {
       for (const FileHeader& header : headers) frames_.set_header(header);
     });
@@ -91,10 +114,14 @@ void FrameScanner::read_headers(const Paths& files, const std::stop_token& stop)
 }
 
 void FrameScanner::want_thumbnails(int first_row, int last_row) {
+  std::vector<int> rows;
+  for (int row = std::max(0, first_row); row <= std::min(last_row, frames_.rowCount() - 1); ++row) rows.push_back(row);
+  want_thumbnails(rows);
+}
+
+void FrameScanner::want_thumbnails(const std::vector<int>& rows) {
   wanted_.clear();
-  for (int row = std::max(0, first_row); row <= std::min(last_row, frames_.rowCount() - 1); ++row) {
-    wanted_.push_back(frames_.at(row).id);
-  }
+  for (const int row : rows) wanted_.push_back(frames_.at(row).id);
   make_next_thumbnail();
 }
 

@@ -6,6 +6,9 @@
 
 namespace cairn::ui {
 
+/// Opens the file. A failure becomes the header's problem.
+FileHeader read_header(const std::filesystem::path& path);
+
 /// Fills a frame list from the disk: names at once, then headers, and thumbnails as they are asked for.
 class FrameScanner : public QObject {
   Q_OBJECT
@@ -13,12 +16,14 @@ class FrameScanner : public QObject {
  public:
   FrameScanner(FrameList& frames, DevicePool& devices) : frames_(frames), devices_(devices) {}
 
-  /// Adds files, and the images in folders.
-  void add(const Paths& paths);
+  /// Adds files, and the images in folders and in their subfolders of lights, darks and so on. Without a
+  /// `group`, each file goes where its header or name says.
+  void add(const Paths& paths, std::optional<FrameGroup> group = {});
   /// Reads the headers of files that are being given another try.
   void read_missing_headers();
   /// Makes the thumbnails that these rows lack, instead of those asked for earlier.
   void want_thumbnails(int first_row, int last_row);
+  void want_thumbnails(const std::vector<int>& rows);
   void cancel_all();
   /// Whether names or headers are still to come.
   bool scanning() const { return !headers_.idle(); }

@@ -26,6 +26,13 @@ std::stop_source JobRunner::run(const QString& title, const DeviceChoice& device
       });
 }
 
+std::stop_source JobRunner::look_up(Worker::Work work, Worker::Done done) {
+  return worker_.post(std::move(work), [this, done = std::move(done)](const Outcome& outcome) {
+    if (done) done(outcome);
+    if (idle()) emit became_idle();
+  });
+}
+
 JobContext JobRunner::make_context(const DeviceChoice& device, const std::stop_token& stop) {
   JobContext context{devices_, device, stop};
   context.warn = [this](const std::string& warning) {
@@ -39,7 +46,10 @@ JobContext JobRunner::make_context(const DeviceChoice& device, const std::stop_t
   context.progress = [this, last](Stage stage, std::int64_t done, std::int64_t total) {
     const std::pair now(stage, total > 0 ? done * 100 / total : 0);
     if (std::exchange(*last, now) == now) return;
-    worker_.deliver([this, stage, done, total] { emit progressed(describe(stage), done, total); });
+    worker_.deliver([this, stage, done, total] {
+      emit entered(stage);
+      emit progressed(describe(stage), done, total);
+    });
   };
   return context;
 }

@@ -18,12 +18,17 @@ class JobRunner : public QObject {
 
   /// `title` is shown until the job reports its own stages. The result cancels the job.
   std::stop_source run(const QString& title, const DeviceChoice& device, Job job, Done done);
+  /// Takes its turn among the jobs without being shown as one.
+  std::stop_source look_up(Worker::Work work, Worker::Done done);
+  /// For a running job: calls `call` on the GUI thread.
+  void deliver(std::function<void()> call) { worker_.deliver(std::move(call)); }
   void cancel_all() { worker_.cancel_all(); }
   bool idle() const { return worker_.idle(); }
 
  signals:
   /// `total` is 0 while the amount of work is unknown.
   void progressed(const QString& title, qint64 done, qint64 total);
+  void entered(cairn::Stage stage);
   void became_idle();
   void warned(const QString& warning);
   void device_failed(const QString& error);

@@ -11,6 +11,7 @@ namespace {
 Rendering to_rendering(const View& view, Picture picture) {
   Rendering rendering{view,           {}, picture.region, picture.reduction, picture.draft, picture.device,
                       picture.seconds};
+  rendering.histogram = count_levels(picture.pixels, picture.width);
   rendering.pixels = to_qimage(std::move(picture));
   return rendering;
 }

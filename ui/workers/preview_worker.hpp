@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/engine/preview.hpp"
+#include "ui/models/histogram.hpp"
 #include "ui/workers/worker.hpp"
 
 namespace cairn::ui {
@@ -19,6 +20,7 @@ struct Rendering {
   bool draft = false;
   std::string device;
   double seconds = 0;
+  Histogram histogram = {};
 };
 
 /// Takes over the picture's pixels, in the format that is quickest to paint.

@@ -1,0 +1,170 @@
+// Times the real window, offscreen: how soon it appears, and the longest stall of its event loop.
+
+#include <QAction>
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QListView>
+#include <QProcess>
+#include <QScrollBar>
+#include <QTemporaryDir>
+#include <algorithm>
+#include <iostream>
+#include <random>
+
+#include "app/gpu_choice.hpp"
+#include "ui/main_window.hpp"
+#include "ui/theme.hpp"
+#include "ui/viewer.hpp"
+#include "ui/widgets/image_canvas.hpp"
+
+using namespace cairn;
+using namespace cairn::ui;
+
+namespace {
+
+constexpr int kManyFrames = 5000;
+constexpr int kLargeFrames = 12;
+constexpr Shape kLargeShape{4000, 3000, 3, SampleType::u16};
+constexpr int kStarts = 5;
+
+/// What the program's main() builds, with its folders under `home`.
+struct Program {
+  explicit Program(const std::filesystem::path& home)
+      : devices(make_gpu_driver()),
+        session(devices, home / "sample"),
+        viewer(session),
+        window(session, viewer, {}, {home / "config", home / "state", home / "cache"}) {
+    window.resize(1440, 880);
+    window.show();
+  }
+
+  DevicePool devices;
+  Session session;
+  Viewer viewer;
+  MainWindow window;
+};
+
+class QuitOnPaint : public QObject {
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() != QEvent::Paint) return false;
+    QTimer::singleShot(0, [] {
+      std::cout << "painted" << std::endl;
+      QCoreApplication::exit();
+    });
+    return false;
+  }
+};
+
+int start_and_quit(const std::filesystem::path& home) {
+  QuitOnPaint watcher;
+  Program program(home);
+  program.window.installEventFilter(&watcher);
+  return QApplication::exec();
+}
+
+double median_start(const QString& home) {
+  std::vector<double> times;
+  for (int run = 0; run < kStarts; ++run) {
+    QProcess child;
+    QElapsedTimer timer;
+    timer.start();
+    child.start(QCoreApplication::applicationFilePath(), {"--start", home});
+    if (!child.waitForReadyRead()) throw Error("The window did not appear");
+    times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+    child.waitForFinished();
+  }
+  std::sort(times.begin(), times.end());
+  return times[kStarts / 2];
+}
+
+void write_frames(const std::filesystem::path& folder, int count, const Shape& shape) {
+  std::filesystem::create_directory(folder);
+  Image image(shape);
+  std::minstd_rand random(1);
+  for (int number = 1; number <= count; ++number) {
+    for (std::uint16_t& sample : image.samples<std::uint16_t>()) sample = 20'000 + random() % 30'000;
+    save_image(folder / (std::to_string(number) + ".tif"), image);
+  }
+}
+
+/// Does `act` in the event loop, waits for the window to finish, and prints the longest gap between the ticks
+/// of a 1 ms timer.
+void measure(Program& program, const char* name, const std::function<void()>& act) {
+  QEventLoop loop;
+  QElapsedTimer total;
+  qint64 last = 0;
+  qint64 longest = 0;
+  int idle_ticks = 0;
+  QTimer ticker;
+  ticker.setTimerType(Qt::PreciseTimer);
+  QObject::connect(&ticker, &QTimer::timeout, &loop, [&] {
+    const qint64 now = total.nsecsElapsed();
+    longest = std::max(longest, now - std::exchange(last, now));
+    idle_ticks = program.session.idle() && program.viewer.idle() ? idle_ticks + 1 : 0;
+    if (idle_ticks == 30) loop.quit();
+  });
+  total.start();
+  ticker.start(1);
+  QTimer::singleShot(0, &loop, act);
+  loop.exec();
+  for (const Message& message : program.session.log().messages()) {
+    if (message.severity == Severity::error)
+      throw Error("The window reported: " + message.text.toStdString());
+  }
+  std::cout << QString("| %1 | %2 ms | %3 s |\n")
+                   .arg(name)
+                   .arg(static_cast<double>(longest) / 1e6, 0, 'f', 0)
+                   .arg(static_cast<double>(last) / 1e9, 0, 'f', 2)
+                   .toStdString();
+}
+
+void measure_stalls(const std::filesystem::path& home) {
+  write_frames(home / "many", kManyFrames, {32, 32, 1, SampleType::u16});
+  write_frames(home / "large", kLargeFrames, kLargeShape);
+  Program program(home);
+  Session& session = program.session;
+  const auto trigger = [&](const char* name) { program.window.findChild<QAction*>(name)->trigger(); };
+  auto* list = program.window.findChild<QListView*>("frames");
+  // The first paint is part of the start.
+  QCoreApplication::processEvents();
+  std::cout << "| Work | Longest stall | Done in |\n|---|--:|--:|\n";
+  measure(program, "Drop 5,000 frames", [&] { program.window.open({home / "many"}); });
+  if (session.frames().used_count() != kManyFrames) throw Error("Not every frame was stacked");
+  measure(program, "Scroll to the last", [&] { list->scrollToBottom(); });
+  measure(program, "Untick one", [&] { session.frames().set_ticked({7}, false); });
+  measure(program, "Change the method", [&] { session.set_method(StackMethod::robust); });
+  measure(program, "Plot a pixel", [&] { program.viewer.inspect(QPoint(5, 5)); });
+  measure(program, "Show their quality", [&] { trigger("frame_quality"); });
+  measure(program, "Save the recipe", [&] { session.save_recipe_as(home / "many.cairn", {}); });
+  measure(program, "Remove them all", [&] { trigger("clear"); });
+  measure(program, "Undo that", [&] { trigger("undo"); });
+  measure(program, "Redo that", [&] { trigger("redo"); });
+  measure(program, "Open the recipe", [&] { program.window.open({home / "many.cairn"}); });
+  trigger("clear");
+  trigger("frame_quality");
+  measure(program, "Drop 12 frames of 12 MP, 16-bit RGB", [&] { program.window.open({home / "large"}); });
+  measure(program, "Their median", [&] { session.set_method(StackMethod::median); });
+  measure(program, "Compare with a frame", [&] { trigger("compare"); });
+  measure(program, "Save as PNG", [&] { session.save_result({home / "result.png"}); });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  QApplication application(argc, argv);
+  theme::apply(application);
+  try {
+    if (arguments.size() == 2 && arguments[0] == "--start") return start_and_quit(arguments[1]);
+    const QTemporaryDir home;
+    std::cout << "From starting the process to the painted window, median of " << kStarts << ": "
+              << qRound(median_start(home.path())) << " ms\n\n";
+    measure_stalls(to_path(home.path()));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

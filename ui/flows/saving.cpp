@@ -1,0 +1,175 @@
+#include "ui/flows/saving.hpp"
+
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "core/engine/recipe_command.hpp"
+#include "core/platform/files.hpp"
+#include "ui/viewer.hpp"
+#include "ui/widgets/parts.hpp"
+
+namespace cairn::ui {
+namespace {
+
+constexpr auto kSaveFolderKey = "save_folder";
+constexpr auto kEmbedKey = "embed_recipe";
+
+}  // namespace
+
+Saving::Saving(Session& session, Viewer& viewer, Preferences& preferences, QWidget* window)
+    : QObject(window), session_(session), viewer_(viewer), preferences_(preferences), window_(window) {
+  connect(&session, &Session::state_changed, this, [this] {
+    if (session_.frames().rowCount() == 0) follow_opened_recipe({});
+  });
+}
+
+void Saving::follow_opened_recipe(const std::filesystem::path& file) {
+  const auto& opened = session_.state().opened;
+  preset_ = opened ? std::optional(opened->saving) : std::nullopt;
+  last_output_ = preset_.value_or(Output{});
+  recipe_file_ = has_recipe_extension(file) ? file : std::filesystem::path();
+  emit recipe_file_changed();
+}
+
+std::filesystem::path Saving::batch_folder() const {
+  const FrameList& frames = session_.frames();
+  int row = 0;
+  while (row + 1 < frames.rowCount() && !frames.at(row).is_light()) ++row;
+  const std::filesystem::path folder = frames.at(row).id.path.parent_path();
+  const bool suits = folder != session_.sample_folder() && platform::is_writable(folder);
+  return suits ? folder : to_path(QDir::homePath());
+}
+
+std::filesystem::path Saving::propose(const QString& stem, const char* extension) const {
+  std::error_code ignored;
+  std::filesystem::path folder = preferences_.path(kSaveFolderKey);
+  if (!std::filesystem::is_directory(folder, ignored)) folder = batch_folder();
+  std::filesystem::path path = folder / to_path(stem + extension);
+  for (int number = 2; std::filesystem::is_regular_file(path, ignored); ++number) {
+    path = folder / to_path(stem + '-' + QString::number(number) + extension);
+  }
+  return path;
+}
+
+void Saving::remember_folder(const std::filesystem::path& folder) {
+  // Whoever saves beside the frames wants that for the next batch too.
+  preferences_.set_path(kSaveFolderKey, folder == batch_folder() ? std::filesystem::path() : folder);
+}
+
+Output Saving::as_shown(const std::filesystem::path& folder) const {
+  return {.path = folder / to_path(tr("stack") + ".tif"),
+          .stretch = viewer_.stretch(),
+          .embed_recipe = preferences_.value(kEmbedKey).toBool(true)};
+}
+
+void Saving::after_saving(const std::filesystem::path& target, const Then& then) {
+  auto* listener = new QObject(this);
+  connect(&session_, &Session::save_finished, listener,
+          [=](const std::filesystem::path& saved, bool succeeded) {
+            if (saved != target) return;
+            listener->deleteLater();
+            if (succeeded && then) then();
+          });
+}
+
+void Saving::ask_to_save(SaveDialog::Kind kind, const Then& then) {
+  const bool result = kind == SaveDialog::Kind::result;
+  auto* dialog = new SaveDialog(kind, session_.frames(),
+                                result ? propose(tr("stack"), ".tif") : propose(tr("edited"), ""),
+                                viewer_.stretch(), window_);
+  Output preset = preset_.value_or(Output{});
+  preset.embed_recipe = preferences_.value(kEmbedKey).toBool(true);
+  dialog->preset(preset);
+  if (result) dialog->offer_extras(session_.settings());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this, [this, dialog, result, then] {
+    if (session_.frames().rowCount() == 0) return;
+    const Output output = dialog->output();
+    remember_folder(output.path.parent_path());
+    preferences_.set(kEmbedKey, output.embed_recipe);
+    after_saving(output.path, then);
+    if (!result) return session_.save_each_frame(output);
+    last_output_ = output;
+    session_.save_result(output);
+  });
+  dialog->open();
+}
+
+void Saving::ask_to_save_recipe(const Then& then) {
+  const std::filesystem::path proposal = recipe_file_.empty() ? propose(tr("stack"), ".cairn") : recipe_file_;
+  auto* dialog = new QFileDialog(window_, tr("Save recipe"), display_text(proposal.string()),
+                                 tr("Cairn recipes (*.cairn)"));
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("cairn");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QFileDialog::fileSelected, this, [this, proposal, then](const QString& name) {
+    // The dialog cannot give back every byte of a path.
+    save_recipe(name == display_text(proposal.string()) ? proposal : to_path(name), then);
+  });
+  dialog->open();
+}
+
+void Saving::save_recipe(std::filesystem::path file, const Then& then) {
+  if (!has_recipe_extension(file)) {
+    file += kRecipeExtension;
+    // The dialog has not asked about replacing this name.
+    if (std::error_code ignored; std::filesystem::exists(file, ignored)) {
+      return session_.log().add(Severity::error,
+                                tr("%1 exists already. Nothing was saved.").arg(display_name(file)));
+    }
+  }
+  after_saving(file, [this, file, then] {
+    recipe_file_ = file;
+    preferences_.add_recent({file});
+    emit recipe_file_changed();
+    if (then) then();
+  });
+  session_.save_recipe_as(file, last_output_);
+}
+
+void Saving::copy_command() {
+  Output output = last_output_;
+  if (output.path.empty()) output.path = propose(tr("stack"), ".tif");
+  output.save.overwrite = false;
+  const auto command = std::make_shared<std::string>();
+  helper_.post([command, recipe = session_.recipe(),
+                output](const std::stop_token&) { *command = command_line(recipe, output); },
+               [this, command](const Outcome& outcome) {
+                 if (!outcome.succeeded()) return session_.log().add(Severity::error, outcome.error);
+                 QGuiApplication::clipboard()->setText(display_text(*command));
+                 session_.log().add(Severity::note, tr("Copied the command"));
+               });
+}
+
+void Saving::protect_work(const Then& then) {
+  if (!session_.unsaved()) return then();
+  auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Cairn"), tr("Save this stack first?"),
+                                   QMessageBox::NoButton, window_);
+  question->setObjectName("unsaved_question");
+  question->setInformativeText(
+      tr("Otherwise its settings and ticks are lost. Your frames stay as they are."));
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  const auto add = [&](const QString& text, const char* name, QMessageBox::ButtonRole role, const Then& act) {
+    QPushButton* button = question->addButton(text, role);
+    button->setObjectName(name);
+    // Queued, so that the question has closed before the next dialog opens.
+    connect(button, &QPushButton::clicked, this, act, Qt::QueuedConnection);
+    return button;
+  };
+  add(tr("Don't save"), "discard", QMessageBox::DestructiveRole, then);
+  question->setEscapeButton(add(tr("Cancel"), "keep_working", QMessageBox::RejectRole, [] {}));
+  QPushButton* preferred = add(tr("Save recipe…"), "save_recipe_first", QMessageBox::AcceptRole,
+                               [this, then] { ask_to_save_recipe(then); });
+  if (session_.result().state == Source::State::ready) {
+    preferred = add(tr("Save result…"), "save_result_first", QMessageBox::AcceptRole,
+                    [this, then] { ask_to_save(SaveDialog::Kind::result, then); });
+  }
+  set_role(preferred, "primary");
+  question->setDefaultButton(preferred);
+  question->open();
+}
+
+}  // namespace cairn::ui

@@ -1,0 +1,168 @@
+// The part of FrameList that goes to and from recipes, reports and snapshots.
+
+#include <algorithm>
+#include <cmath>
+
+#include "ui/models/frame_list.hpp"
+
+namespace cairn::ui {
+namespace {
+
+/// In the order of FrameGroup, after the lights.
+constexpr std::array kCalibrationLists{&Calibration::darks, &Calibration::flats, &Calibration::biases,
+                                       &Calibration::flat_darks};
+
+Input input_of(std::span<const Frame> pages) {
+  const Frame& first = pages.front();
+  Input input{first.id.path};
+  input.ticked = std::ranges::any_of(pages, &Frame::ticked);
+  if (input.ticked && first.axes.frames() > 1) {
+    for (std::int64_t page = 0; page < first.axes.frames(); ++page) input.left_out.insert(page);
+  }
+  for (const Frame& frame : pages) {
+    if (frame.ticked) input.left_out.erase(frame.id.page);
+    if (frame.unticked_by_cairn) input.set_aside[frame.id.page] = frame.problem.toStdString();
+  }
+  return input;
+}
+
+FrameFigures figures_of(const FrameReport& report, const std::optional<Shape>& shape) {
+  FrameFigures figures{report.quality, report.rejected, report.weight};
+  if (report.transform && shape) {
+    const Point centre{static_cast<double>(shape->width - 1) / 2, static_cast<double>(shape->height - 1) / 2};
+    const Point moved = (*report.transform)(centre);
+    figures.shift = std::hypot(moved.x - centre.x, moved.y - centre.y);
+  }
+  return figures;
+}
+
+}  // namespace
+
+std::vector<Input> FrameList::all_inputs() const {
+  std::vector<Input> inputs;
+  inputs.reserve(frames_.size());
+  for (auto first = frames_.begin(); first != frames_.end();) {
+    const auto end = std::find_if(first, frames_.end(), [&](const Frame& frame) {
+      return frame.id.path.native() != first->id.path.native();
+    });
+    if (first->is_light()) inputs.push_back(input_of({first, end}));
+    first = end;
+  }
+  return inputs;
+}
+
+std::vector<Input> FrameList::inputs() const {
+  std::vector<Input> ticked = all_inputs();
+  std::erase_if(ticked, [](const Input& input) { return !input.ticked; });
+  return ticked;
+}
+
+Calibration FrameList::calibration() const {
+  Calibration calibration;
+  for (const Frame& frame : frames_) {
+    if (frame.is_light() || !frame.used()) continue;
+    Paths& files = calibration.*kCalibrationLists.at(static_cast<std::size_t>(frame.group()) - 1);
+    if (files.empty() || files.back() != frame.id.path) files.push_back(frame.id.path);
+  }
+  return calibration;
+}
+
+void FrameList::mark(const std::vector<FrameReport>& reports) {
+  for (Frame& frame : frames_) frame.figures = {.quality = frame.figures.quality};
+  int next = 0;
+  for (const FrameReport& report : reports) {
+    // Reports mostly come in the list's order, which spares a search.
+    const std::int64_t page = report.page.value_or(0);
+    const bool in_order =
+        next < rowCount() && at(next).id.page == page && at(next).id.path.native() == report.path.native();
+    int row = in_order ? next : first_row_from({report.path, page});
+    for (; row < rowCount() && at(row).id.path.native() == report.path.native(); ++row) {
+      Frame& frame = frames_[row];
+      if (report.page && frame.id.page != page) break;
+      if (!frame.ticked || (!report.used && !report.reason)) continue;
+      frame.problem = display_text(report.reason.value_or(""));
+      frame.figures = figures_of(report, frame.shape);
+    }
+    next = row;
+  }
+  announce_all();
+}
+
+void FrameList::mark_reference(const std::optional<FrameKey>& reference) {
+  const int row = reference ? row_of({reference->path, reference->page}) : -1;
+  if (row < 0) return;
+  frames_[row].figures.reference = true;
+  emit dataChanged(index(row), index(row));
+}
+
+int FrameList::set_aside(const std::vector<Input>& inputs) {
+  int count = 0;
+  for (const Input& input : inputs) {
+    for (const auto& [page, reason] : input.set_aside) {
+      const int row = row_of({input.path, page});
+      if (row < 0 || at(row).vouched_for || at(row).unticked_by_cairn) continue;
+      Frame& frame = frames_[row];
+      frame.ticked = false;
+      frame.unticked_by_cairn = true;
+      frame.problem = display_text(reason);
+      ++count;
+    }
+  }
+  if (count == 0) return 0;
+  shared_rows_.reset();
+  announce_all();
+  return count;
+}
+
+void FrameList::take_back_set_aside() {
+  if (std::ranges::none_of(frames_, &Frame::unticked_by_cairn)) return;
+  for (Frame& frame : frames_) {
+    if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
+  }
+  shared_rows_.reset();
+}
+
+FrameList::Snapshot FrameList::snapshot() const {
+  if (!shared_rows_) shared_rows_ = std::make_shared<const std::vector<Frame>>(frames_);
+  Snapshot snapshot{shared_rows_, {}};
+  for (const Frame& frame : frames_) snapshot.ticked.push_back(frame.ticked);
+  return snapshot;
+}
+
+void FrameList::restore(const Snapshot& snapshot) {
+  const std::vector<Frame>& rows = *snapshot.rows;
+  // With the same rows, views keep their selection and their place.
+  const bool same_rows = std::ranges::equal(frames_, rows, [](const Frame& left, const Frame& right) {
+    return left.id.page == right.id.page && left.id.path.native() == right.id.path.native();
+  });
+  if (!same_rows) beginResetModel();
+  if (snapshot.rows != shared_rows_) frames_ = rows;
+  shared_rows_ = snapshot.rows;
+  for (std::size_t row = 0; row < rows.size(); ++row) frames_[row].ticked = snapshot.ticked[row];
+  if (same_rows) {
+    announce_all();
+  } else {
+    endResetModel();
+  }
+}
+
+FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers) {
+  FrameList list;
+  Paths lights;
+  for (const Input& input : recipe.inputs) lights.push_back(input.path);
+  list.add_files(lights, FrameGroup::light);
+  for (std::size_t group = 0; group < kCalibrationLists.size(); ++group) {
+    list.add_files(recipe.calibration.*kCalibrationLists.at(group), static_cast<FrameGroup>(group + 1));
+  }
+  for (const FileHeader& header : headers) list.set_header(header);
+  for (const Input& input : recipe.inputs) {
+    for (auto [row, end] = list.rows_of_file(input.path); row < end; ++row) {
+      Frame& frame = list.frames_[row];
+      frame.ticked = input.ticked && !input.left_out.contains(frame.id.page);
+    }
+  }
+  list.set_aside(recipe.inputs);
+  return list.snapshot();
+}
+
+}  // namespace cairn::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+
+#include "ui/viewer.hpp"
+
+class QComboBox;
+class QGridLayout;
+
+namespace cairn::ui {
+
+/// How the frames are combined: the three main settings, and the others behind "More".
+class StackSection : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// Without a viewer, no frame counts as selected.
+  StackSection(Session& session, Viewer* viewer);
+
+ signals:
+  void calibration_wanted(cairn::FrameGroup group);
+
+ private:
+  void add_method(QGridLayout* form);
+  void add_thresholds(QGridLayout* form, QGridLayout* more);
+  void add_alignment(QGridLayout* form);
+  void add_axis(QGridLayout* form);
+  void add_calibration(QGridLayout* form);
+  void add_matching(QGridLayout* form);
+  void add_reference(QGridLayout* form);
+  void add_selection(QGridLayout* form);
+
+  /// Ties a choice whose items are in the order of an enum to that member of the recipe.
+  template <class Enum>
+  void bind(QComboBox* choice, Enum Recipe::*member, const QString& name, std::optional<Setting> setting);
+  void show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted);
+  void refresh();
+
+  Session& session_;
+  Viewer* viewer_;
+  /// Each brings some controls in line with the session.
+  std::vector<std::function<void()>> followers_;
+  bool refreshing_ = false;
+  bool thresholds_apart_ = false;
+};
+
+}  // namespace cairn::ui

@@ -1,0 +1,91 @@
+#include "ui/workers/live_runner.hpp"
+
+#include "core/engine/preview.hpp"
+
+namespace cairn::ui {
+namespace {
+
+constexpr int kChanceMilliseconds = 300;
+
+}  // namespace
+
+LiveRunner::LiveRunner(JobRunner& jobs) : jobs_(jobs) {
+  chance_.setSingleShot(true);
+  chance_.setInterval(kChanceMilliseconds);
+  connect(&chance_, &QTimer::timeout, this, &LiveRunner::stop_if_due);
+  connect(&jobs, &JobRunner::entered, this, [this](Stage stage) {
+    preparing_ = stage == Stage::reading || stage == Stage::calibrating || stage == Stage::aligning;
+    stop_if_due();
+  });
+}
+
+void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
+                       const LiveRequest& request, Done done) {
+  running_ = true;
+  outdated_ = preparing_ = false;
+  chance_.start();
+  LiveRequest asked = request;
+  asked.visible_ready = [this, jobs = &jobs_](const LiveResult& result) {
+    jobs->deliver([this, result] {
+      chance_.stop();
+      emit glimpsed(result);
+      stop_if_due();
+    });
+  };
+  const auto made = std::make_shared<Source>();
+  const auto order = std::make_shared<Recipe>(std::move(recipe));
+  stop_ = jobs_.run(
+      tr("Stacking"), device,
+      [stack = stack_, order, stored = std::move(stored), asked, made](const JobContext& context, Report& report) {
+        if (stored) order->findings = *stored;
+        const LiveResult result = stack->stack(*order, context, report, asked);
+        *made = {Source::State::ready, result.image, is_faint(*result.image), {}, result.rejected, result.noise_gain};
+      },
+      [this, made, done = std::move(done)](const Outcome& outcome, const Report& report, double seconds) {
+        running_ = outdated_ = false;
+        chance_.stop();
+        done(outcome, report, seconds, *made);
+      });
+}
+
+void LiveRunner::stop_soon() {
+  outdated_ = running_;
+  stop_if_due();
+}
+
+void LiveRunner::stop_if_due() {
+  if (outdated_ && !preparing_ && !chance_.isActive()) stop();
+}
+
+void LiveRunner::release() {
+  jobs_.look_up([stack = stack_](const std::stop_token&) { stack->release(); }, {});
+}
+
+void LiveRunner::explain(QPoint pixel, std::function<void(const std::optional<PixelStory>&)> answer) {
+  explaining_.request_stop();
+  explaining_ = {};
+  const auto story = std::make_shared<std::optional<PixelStory>>();
+  jobs_.look_up(
+      [stack = stack_, story, pixel, asked = explaining_](const std::stop_token&) {
+        if (!asked.stop_requested()) *story = stack->explain(pixel.x(), pixel.y());
+      },
+      [story, asked = explaining_, answer = std::move(answer)](const Outcome&) {
+        if (!asked.stop_requested()) answer(*story);
+      });
+}
+
+void LiveRunner::fetch_frame(const FrameKey& frame, std::function<void(const Source&)> answer) {
+  fetching_.request_stop();
+  fetching_ = {};
+  const auto fetched = std::make_shared<Source>();
+  jobs_.look_up(
+      [stack = stack_, fetched, frame, asked = fetching_](const std::stop_token&) {
+        const auto image = asked.stop_requested() ? nullptr : stack->aligned_frame(frame);
+        if (image) *fetched = {Source::State::ready, image, is_faint(*image)};
+      },
+      [fetched, asked = fetching_, answer = std::move(answer)](const Outcome&) {
+        if (!asked.stop_requested()) answer(*fetched);
+      });
+}
+
+}  // namespace cairn::ui

@@ -1,0 +1,60 @@
+#include "ui/workers/overlay_worker.hpp"
+
+#include <algorithm>
+
+namespace cairn::ui {
+namespace {
+
+/// One rejected frame of many must show, and more must show more.
+int opacity(std::uint8_t share) {
+  return share == 0 ? 0 : std::min(235, 105 + 2 * share);
+}
+
+Rendering tint(const View& view) {
+  const Image& map = *view.image;
+  const Rect whole{0, 0, static_cast<int>(map.width()), static_cast<int>(map.height())};
+  const int step = view.reduction;
+  const Rect wanted = view.region.clipped(whole);
+  const int left = wanted.x / step * step;
+  const int top = wanted.y / step * step;
+  const QSize size(divide_up(wanted.right() - left, step), divide_up(wanted.bottom() - top, step));
+  const Rect region = Rect{left, top, size.width() * step, size.height() * step}.clipped(whole);
+  if (wanted.empty()) return {};
+
+  QImage pixels(size, QImage::Format_ARGB32_Premultiplied);
+  const std::uint8_t* shares = map.samples<std::uint8_t>().data();
+  for (int row = 0; row < size.height(); ++row) {
+    std::vector<std::int64_t> totals(size.width());
+    for (int y = top + row * step; y < std::min(top + (row + 1) * step, region.bottom()); ++y) {
+      const std::uint8_t* line = shares + y * map.width() + left;
+      for (int x = 0; x < region.width; ++x) {
+        if (line[x] != 0) totals[x / step] += opacity(line[x]);
+      }
+    }
+    auto* target = reinterpret_cast<QRgb*>(pixels.scanLine(row));
+    for (const std::int64_t total : totals) {
+      *target++ = qPremultiply(qRgba(0xff, 0x30, 0x50, static_cast<int>(total / step / step)));
+    }
+  }
+  return {view, pixels, region, step, false, "cpu"};
+}
+
+}  // namespace
+
+void OverlayWorker::request(const View& view) {
+  if (std::exchange(wanted_, view) == view) return;
+  if (!view.image) emit rendered({});
+  start();
+}
+
+void OverlayWorker::start() {
+  if (!wanted_.image || !worker_.idle()) return;
+  const auto made = std::make_shared<Rendering>();
+  worker_.post([made, view = wanted_](const std::stop_token&) { *made = tint(view); },
+               [this, made, view = wanted_](const Outcome&) {
+                 if (wanted_.image) emit rendered(*made);
+                 if (wanted_ != view) start();
+               });
+}
+
+}  // namespace cairn::ui
