@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "gpu/gpu_combiner.hpp"
 #include "gpu/gpu_focus.hpp"
 #include "gpu/gpu_stacker.hpp"
 #include "gpu/gpu_warp.hpp"
@@ -32,6 +33,8 @@ class GpuBackend : public Backend {
   GpuBackend(std::unique_ptr<Device> device, std::int64_t budget) : card_(std::move(device), budget) {}
 
   DeviceInfo info() const override { return card_.device().info(); }
+
+  std::unique_ptr<Combiner> start_combiner() override { return make_combiner(idle_queue()); }
 
   std::unique_ptr<Stacker> start_stack(const Shape& shape, std::int64_t frames) override {
     return make_stacker(idle_queue(), shape, frames);

@@ -8,8 +8,7 @@
 namespace cairn::gpu {
 namespace {
 
-constexpr std::int64_t kSlotBytes = 4 << 20;
-static_assert(kSlotBytes >= byte_count(kMaxSide, SampleType::f32), "a slot holds the longest row");
+static_assert(Queue::kSlotBytes >= byte_count(kMaxSide, SampleType::f32), "a slot holds the longest row");
 constexpr std::uint8_t kPoison = 0xA5;
 
 GpuLimits limits_of(const DeviceInfo& info) {
@@ -39,6 +38,11 @@ Buffer Card::allocate(std::int64_t bytes) {
     used_ -= bytes;
     throw;
   }
+}
+
+std::int64_t Card::free_memory() const {
+  const std::int64_t free = device_->info().free_memory;
+  return budget_ > 0 ? std::min<std::int64_t>(free, budget_ - used_) : free;
 }
 
 Queue::Queue(Card& card)
@@ -83,42 +87,48 @@ std::vector<Queue::Piece> Queue::pieces(const void* host, const void* device, st
   return all;
 }
 
-void Queue::through_ring(const std::vector<Piece>& all,
-                         const std::function<void(const Piece&, int slot)>& move) {
+void Queue::through_ring(std::int64_t count, const std::function<void(std::int64_t piece, int slot)>& move) {
   const int first_slot = std::exchange(next_slot_, (next_slot_ + 1) % Stream::kMarks);
-  const auto take_turns = [&](std::size_t first) {
+  const auto take_turns = [&](std::int64_t first) {
     const int slot = static_cast<int>((first_slot + first) % Stream::kMarks);
-    for (std::size_t index = first; index < all.size(); index += Stream::kMarks) {
-      Piece piece = all[index];
-      piece.copy.pinned = ring_.get() + slot * kSlotBytes;
-      move(piece, slot);
-    }
+    for (std::int64_t piece = first; piece < count; piece += Stream::kMarks) move(piece, slot);
   };
   // One core copies into pinned memory several times slower than the bus takes it, so each slot gets a
   // thread.
   std::vector<std::future<void>> helpers;
-  for (std::size_t first = 1; first < std::min<std::size_t>(Stream::kMarks, all.size()); ++first) {
+  for (std::int64_t first = 1; first < std::min<std::int64_t>(Stream::kMarks, count); ++first) {
     helpers.push_back(std::async(take_turns, first));
   }
   take_turns(0);
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-void Queue::send(const std::vector<Piece>& all) {
-  through_ring(all, [&](const Piece& piece, int slot) {
-    const RowCopy& copy = piece.copy;
+void Queue::upload_pieces(std::int64_t count,
+                          const std::function<RowCopy(std::int64_t, std::byte* pinned)>& fill) {
+  through_ring(count, [&](std::int64_t piece, int slot) {
     stream_->wait_for(slot);
-    for (std::int64_t row = 0; row < copy.rows; ++row) {
-      std::copy_n(piece.host + row * piece.host_pitch, copy.row_bytes, copy.pinned + row * copy.row_bytes);
-    }
-    stream_->copy_to_device(copy);
+    stream_->copy_to_device(fill(piece, slot_memory(slot)));
     stream_->mark(slot);
   });
 }
 
+void Queue::send(const std::vector<Piece>& all) {
+  upload_pieces(std::ssize(all), [&](std::int64_t index, std::byte* pinned) {
+    const Piece& piece = all[index];
+    RowCopy copy = piece.copy;
+    copy.pinned = pinned;
+    for (std::int64_t row = 0; row < copy.rows; ++row) {
+      std::copy_n(piece.host + row * piece.host_pitch, copy.row_bytes, copy.pinned + row * copy.row_bytes);
+    }
+    return copy;
+  });
+}
+
 void Queue::fetch(const std::vector<Piece>& all) {
-  through_ring(all, [&](const Piece& piece, int slot) {
-    const RowCopy& copy = piece.copy;
+  through_ring(std::ssize(all), [&](std::int64_t index, int slot) {
+    const Piece& piece = all[index];
+    RowCopy copy = piece.copy;
+    copy.pinned = slot_memory(slot);
     stream_->copy_to_host(copy);
     stream_->mark(slot);
     stream_->wait_for(slot);

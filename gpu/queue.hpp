@@ -17,6 +17,8 @@ class Card {
   Device& device() const { return *device_; }
   const GpuLimits& limits() const { return limits_; }
   Buffer allocate(std::int64_t bytes);
+  /// What is left on the device and within the budget.
+  std::int64_t free_memory() const;
 
  private:
   std::unique_ptr<Device> device_;
@@ -29,6 +31,9 @@ class Card {
 /// piece while another is on its way.
 class Queue {
  public:
+  /// The most that one piece of a transfer holds.
+  static constexpr std::int64_t kSlotBytes = 4 << 20;
+
   explicit Queue(Card& card);
 
   const Card& card() const { return card_; }
@@ -40,6 +45,8 @@ class Queue {
 
   void upload(const Plane& host, const Plane& device) { send(pieces(host, device)); }
   void upload(const void* host, void* device, std::int64_t bytes) { send(pieces(host, device, bytes)); }
+  /// `fill` writes each piece into pinned memory and says where it goes. Several threads call it at once.
+  void upload_pieces(std::int64_t count, const std::function<RowCopy(std::int64_t, std::byte* pinned)>& fill);
   /// These wait for the work before them.
   void download(const Plane& device, const Plane& host) { fetch(pieces(host, device)); }
   void download(const void* device, void* host, std::int64_t bytes) { fetch(pieces(host, device, bytes)); }
@@ -54,7 +61,8 @@ class Queue {
 
   static std::vector<Piece> pieces(const Plane& host, const Plane& device);
   static std::vector<Piece> pieces(const void* host, const void* device, std::int64_t bytes);
-  void through_ring(const std::vector<Piece>& all, const std::function<void(const Piece&, int slot)>& move);
+  void through_ring(std::int64_t count, const std::function<void(std::int64_t piece, int slot)>& move);
+  std::byte* slot_memory(int slot) const { return ring_.get() + slot * kSlotBytes; }
   void send(const std::vector<Piece>& all);
   void fetch(const std::vector<Piece>& all);
 

@@ -12,6 +12,7 @@
 #include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
+#include "core/platform/memory_ceiling.hpp"
 
 namespace cairn::cli {
 namespace {
@@ -62,6 +63,22 @@ std::string summary(const Options& options, const Report& report) {
                      report.why_no_gpu.empty() ? "" : " " + report.why_no_gpu + ".");
 }
 
+/// The window keeps settings that another method would use; typed on a command line, they are a mistake.
+void warn_of_idle_settings(const Recipe& recipe, const Warn& warn) {
+  const auto idle = [&](bool given, std::string_view flag) {
+    if (!given) return;
+    warn(fmt::format("{} has no effect on the method {}.", flag,
+                     kStackMethodNames.at(static_cast<std::size_t>(recipe.method))));
+  };
+  const Rejection plain;
+  const Rejection& given = recipe.rejection;
+  idle(!rejects(recipe.method) && (given.low != plain.low || given.high != plain.high), "--sigma");
+  idle(!rejects(recipe.method) && given.grow > 0, "--grow");
+  idle(!rejects(recipe.method) && recipe.method != StackMethod::mean && recipe.weight != Weighting::none,
+       "--weight");
+  idle(recipe.method == StackMethod::focus && recipe.normalize != Normalize::none, "--normalize");
+}
+
 }  // namespace
 
 void run_job(Options options, Console& console, const std::stop_token& stop) {
@@ -69,6 +86,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
   check_recipe_names(options);
 
   DevicePool devices(make_gpu_driver(), options.resources);
+  const platform::MemoryCeiling ceiling(devices.resources().memory);
   JobContext context{devices, options.device, stop};
   context.warn = [&](const std::string& warning) { console.warn(warning); };
   context.progress = [&](Stage stage, std::int64_t done, std::int64_t total) {
@@ -93,6 +111,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     if (options.automatic) choose_automatically(recipe, options.output, options.given, context, console);
     const bool each = options.command == Command::each;
     if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
+    if (options.command == Command::stack) warn_of_idle_settings(recipe, warn_early);
     if (!each) {
       save_stack(recipe, options.output, context, report);
     } else {

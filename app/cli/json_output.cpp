@@ -71,7 +71,9 @@ std::string report_json(const Report& report, const std::optional<std::string>& 
                       {"used", frame.used},
                       {"reason", or_null(frame.reason)},
                       {"transform", transform_json(frame.transform)},
-                      {"quality", quality_json(frame.quality)}});
+                      {"quality", quality_json(frame.quality)},
+                      {"rejected", or_null(frame.rejected)},
+                      {"weight", or_null(frame.weight)}});
   }
   Json saved = Json::array();
   for (const std::filesystem::path& path : report.saved) saved.push_back(path.string());

@@ -82,6 +82,29 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, Text nam
                   [&options, command](std::size_t /*remaining*/) { options.command = command; });
 }
 
+void add_method(CLI::App& stack, Options& options) {
+  Recipe& recipe = options.recipe;
+  add_value(stack, "--method", "METHOD",
+            "mean (the default, also spelt average), sum, min, max, median, stddev, sigma, winsor, robust "
+            "(the one to remove outliers with) or focus",
+            [&](Text text) { recipe.method = parse_method(text); });
+  add_value(
+      stack, "--sigma", "K|LOW,HIGH", "How many spreads from the median a sample is rejected (default: 3)",
+      [&](Text text) { std::tie(recipe.rejection.low, recipe.rejection.high) = parse_thresholds(text); });
+  add_value(stack, "--grow", "0..100", "Widen each frame's rejected areas by this many pixels",
+            [&](Text text) { recipe.rejection.grow = parse_integer(text, 0, kMaxGrow, "--grow"); });
+  add_value(stack, "--rejection-map", "FILE", "Also save the share of frames rejected at each pixel",
+            [&](Text text) { options.output.rejection_map = text; });
+  add_value(stack, "--normalize", "none|offset|gain",
+            "Match each frame's level to the reference's (default: none)", [&](Text text) {
+              recipe.normalize = static_cast<Normalize>(parse_name(text, kNormalizeNames, "--normalize"));
+            });
+  add_value(stack, "--weight", "none|noise", "Let noisy frames count for less (default: none)",
+            [&](Text text) {
+              recipe.weight = static_cast<Weighting>(parse_name(text, kWeightingNames, "--weight"));
+            });
+}
+
 void add_alignment(CLI::App& stack, Options& options) {
   Recipe& recipe = options.recipe;
   add_value(stack, "--align", "none|auto|shift|stars|features",
@@ -121,8 +144,7 @@ void add_stack(CLI::App& app, Options& options) {
   Recipe& recipe = options.recipe;
   stack.add_flag("--auto", options.automatic,
                  "Recognise the scene, choose the settings that are not given, and leave out unfit frames");
-  add_value(stack, "--method", "mean|sum", "How to combine them (default: mean, also spelt average)",
-            [&](Text text) { recipe.method = parse_method(text); });
+  add_method(stack, options);
   const auto take_steps = [&](const std::vector<std::string>& steps) {
     std::ranges::transform(steps, std::back_inserter(recipe.edits), parse_edit);
   };

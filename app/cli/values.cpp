@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/image/error.hpp"
+#include "core/ops/stack_settings.hpp"
 
 namespace cairn::cli {
 namespace {
@@ -72,6 +73,20 @@ std::int64_t parse_size(std::string_view text, std::string_view what) {
 StackMethod parse_method(std::string_view text) {
   if (normalised(text) == "average") return StackMethod::mean;
   return static_cast<StackMethod>(parse_name(text, kStackMethodNames, "The method"));
+}
+
+std::pair<double, double> parse_thresholds(std::string_view text) {
+  const std::string typed = normalised(text);
+  const auto threshold = [&](std::string_view part) {
+    const char* end = part.data() + part.size();
+    double value = 0;
+    if (std::from_chars(part.data(), end, value).ptr == end && value > 0 && value <= kMaxThreshold)
+      return value;
+    refuse("--sigma", text, "a number above 0 and up to 100, or two of them as LOW,HIGH");
+  };
+  const std::size_t comma = typed.find(',');
+  const double low = threshold(std::string_view(typed).substr(0, comma));
+  return {low, comma == std::string::npos ? low : threshold(std::string_view(typed).substr(comma + 1))};
 }
 
 MorphOp parse_morph_op(std::string_view text) {

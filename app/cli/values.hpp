@@ -20,6 +20,8 @@ double parse_percent(std::string_view text, std::string_view what);
 std::int64_t parse_size(std::string_view text, std::string_view what);
 
 StackMethod parse_method(std::string_view text);
+/// "K" or "LOW,HIGH".
+std::pair<double, double> parse_thresholds(std::string_view text);
 MorphOp parse_morph_op(std::string_view text);
 Footprint parse_footprint(std::string_view text);
 int parse_radius(std::string_view text);

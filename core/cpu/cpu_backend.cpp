@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/cpu/cpu_combiner.hpp"
 #include "core/cpu/cpu_processor.hpp"
 #include "core/cpu/cpu_stacker.hpp"
 #include "core/cpu/extremes_hwy.hpp"
@@ -35,6 +36,8 @@ class CpuBackend : public Backend {
   std::unique_ptr<Stacker> start_stack(const Shape& shape, std::int64_t /*frames*/) override {
     return cpu::make_stacker(shape, threads_);
   }
+
+  std::unique_ptr<Combiner> start_combiner() override { return cpu::make_combiner(threads_, memory_budget_); }
 
   std::unique_ptr<PlaneProcessor> start_processor() override {
     return cpu::make_processor(threads_, memory_budget_);

@@ -6,6 +6,7 @@
 #include "core/cpu/morphology.hpp"
 #include "core/cpu/pointwise_hwy.hpp"
 #include "core/cpu/workers.hpp"
+#include "core/ops/host_planes.hpp"
 
 namespace cairn::cpu {
 namespace {
@@ -68,20 +69,14 @@ class CpuProcessor : public PlaneProcessor {
     }
   }
 
-  void upload(const Plane& host, const Plane& target) override { copy(host, target); }
-  void download(const Plane& source, const Plane& host) override { copy(source, host); }
+  void upload(const Plane& host, const Plane& target) override { copy_samples(host, target); }
+  void download(const Plane& source, const Plane& host) override { copy_samples(source, host); }
 
   void run(const Step& any_step, const std::stop_token& stop) override {
     std::visit([&](const auto& step) { run_in_parts(step, stop); }, any_step);
   }
 
  private:
-  static void copy(const Plane& from, const Plane& to) {
-    for (int row = 0; row < from.area.height; ++row) {
-      std::copy_n(from.data + row * from.pitch_bytes(), from.row_bytes(), to.data + row * to.pitch_bytes());
-    }
-  }
-
   template <class AnyStep>
   void run_in_parts(const AnyStep& step, const std::stop_token& stop) {
     const Rect area = step.target.area;

@@ -15,22 +15,31 @@ cairn_library(engine
   flicker.cpp
   focus_stack.cpp
   frame_group.cpp
+  frame_levels.cpp
   frame_preparer.cpp
   frame_ranking.cpp
   frame_records.cpp
+  frame_store.cpp
   frame_stream.cpp
   frame_supply.cpp
   frame_survey.cpp
+  held_stack.cpp
   hot_pixels.cpp
   job_log.cpp
   live_stack.cpp
+  live_state.cpp
+  pixel_story.cpp
   preview.cpp
   reference_choice.cpp
   result.cpp
   sample_batch.cpp
   self_test.cpp
   self_test_geometry.cpp
+  side_results.cpp
   stack_job.cpp
+  stack_maker.cpp
+  stack_noise.cpp
+  stack_result.cpp
 )
 target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_align cairn_cpu TBB::tbb)
 

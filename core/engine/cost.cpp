@@ -1,6 +1,7 @@
 #include "core/engine/cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/ops/footprint_plan.hpp"
 
@@ -13,6 +14,7 @@ constexpr double kTransferSecondsPerByte = 1 / 8e9;
 constexpr double kPassSecondsPerByte = 1 / 4e9;
 constexpr double kTapSecondsPerByte = 1 / 60e9;
 constexpr double kShadeSecondsPerPixel = 50e-9;
+constexpr double kWarpSecondsPerSample = 4e-9;
 
 /// Beyond a few cores, passes wait for memory.
 double pass_seconds(std::int64_t bytes, int threads) {
@@ -53,6 +55,37 @@ double cpu_shade_seconds(std::int64_t pixels, int threads) {
 double cpu_stack_seconds(const Shape& shape, std::int64_t frames, int threads) {
   const std::int64_t totals = shape.samples() * (shape.type == SampleType::f32 ? 12 : 4);
   return static_cast<double>(frames) * pass_seconds(shape.bytes() / 2 + totals / 2, threads);
+}
+
+double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t frames, int threads) {
+  // Nanoseconds on one core for each pixel and channel, and for each of its 16-bit samples.
+  struct Cost {
+    double pixel;
+    double sample;
+  };
+  constexpr std::array<Cost, kStackMethodNames.size()> kCosts{{
+      {2, 0.15},   // mean
+      {2, 0.15},   // sum
+      {2, 0.15},   // min
+      {2, 0.15},   // max
+      {4, 0.6},    // stddev
+      {2, 0.3},    // median
+      {25, 0.7},   // sigma
+      {180, 0.7},  // winsor
+      {55, 0.6},   // robust
+      {30, 12},    // focus
+  }};
+  const Cost& cost = kCosts.at(static_cast<std::size_t>(method));
+  const auto count = static_cast<double>(frames);
+  const bool sorts = method >= StackMethod::median && method != StackMethod::focus;
+  const double growth = sorts ? std::max(1.0, std::log2(count) / 5) : 1;
+  const double width = shape.type == SampleType::f32 && method != StackMethod::focus ? 2.5 : 1;
+  return static_cast<double>(shape.samples()) * (cost.pixel + count * cost.sample * growth * width) * 1e-9 /
+         threads;
+}
+
+double cpu_warp_seconds(const Shape& shape, std::int64_t frames, int threads) {
+  return static_cast<double>(frames * shape.samples()) * kWarpSecondsPerSample / threads;
 }
 
 double gpu_seconds(std::int64_t bytes_moved) {

@@ -21,16 +21,21 @@ bool is_stack(const Metadata& metadata) {
 
 }  // namespace
 
+FrameFacts facts_of(const Image& image) {
+  FrameFacts facts{image.metadata};
+  if (image.type() == SampleType::f32 && !image.metadata.full_scale) facts.guess.emplace().add(image);
+  return facts;
+}
+
 void ScaleSurvey::add(const FrameRef& frame, const Image& image) {
-  if (image.type() != SampleType::f32) return;
-  if (image.metadata.full_scale) {
-    recorded_.insert(*image.metadata.full_scale);
-    return;
-  }
-  FullScaleGuess own;
-  own.add(image);
-  guess_.add(own);
-  alone_.emplace(own.value(), frame.path);
+  add(frame, facts_of(image));
+}
+
+void ScaleSurvey::add(const FrameRef& frame, const FrameFacts& facts) {
+  if (facts.metadata.full_scale) recorded_.insert(*facts.metadata.full_scale);
+  if (!facts.guess) return;
+  guess_.add(*facts.guess);
+  alone_.emplace(facts.guess->value(), frame.path);
 }
 
 double ScaleSurvey::guess(JobLog& log) const {
@@ -54,7 +59,11 @@ double ScaleSurvey::shared(JobLog& log, std::optional<double> guessed) const {
 }
 
 bool FrameRecords::admit(const FrameRef& frame, const Image& image) {
-  const Metadata& metadata = image.metadata;
+  return admit(frame, facts_of(image));
+}
+
+bool FrameRecords::admit(const FrameRef& frame, const FrameFacts& facts) {
+  const Metadata& metadata = facts.metadata;
   if (frames_ == 0) {
     first_ = metadata;
     first_path_ = frame.path;
@@ -70,7 +79,7 @@ bool FrameRecords::admit(const FrameRef& frame, const Image& image) {
   }
   if (!same_colour_profile(metadata.icc_profile, first_.icc_profile) || metadata.linear != first_.linear) {
     warn_once("profile", "The colour profile of " + name + " differs from that of " + first_name +
-                             ", which the result carries. Export all frames with one profile.");
+                             ", and the result carries only one. Export all frames with one profile.");
   }
   if (is_stack(metadata) != is_stack(first_)) {
     warn_once("stack", (is_stack(metadata) ? name : first_name) +
@@ -82,12 +91,13 @@ bool FrameRecords::admit(const FrameRef& frame, const Image& image) {
   ++frames_;
   exposures_ += metadata.frame_count.value_or(1);
   exposure_seconds_ += metadata.exposure_seconds.value_or(std::nan(""));
-  scales_.add(frame, image);
+  scales_.add(frame, facts);
+  if (frame.page == reference_key_.page && frame.path == reference_key_.path) reference_ = metadata;
   return true;
 }
 
 Metadata FrameRecords::result(StackMethod method) const {
-  Metadata metadata = first_;
+  Metadata metadata = reference_.value_or(first_);
   metadata.history = std::string(kStackMethodNames.at(static_cast<std::size_t>(method))) + " of " +
                      std::to_string(frames_) + (frames_ == 1 ? " frame" : " frames");
   metadata.recipe.clear();

@@ -1,23 +1,217 @@
 #include "core/engine/live_stack.hpp"
 
-namespace cairn {
+#include <algorithm>
 
-struct LiveStack::State {};
+#include "core/engine/cost.hpp"
+#include "core/engine/live_state.hpp"
+#include "core/engine/pixel_story.hpp"
+#include "core/engine/stack_maker.hpp"
+#include "core/ops/host_planes.hpp"
+
+namespace cairn {
+namespace {
+
+/// A whole result that takes less than this is not worth a picture before it.
+constexpr double kLiveSeconds = 0.06;
+/// With no earlier result around it, a part is shown only to shorten a real wait.
+constexpr double kLongSeconds = 1;
+
+/// A copy of `earlier` if that has the shape of `blank`, else black.
+Image filled_like(const std::shared_ptr<const Image>& earlier, Image blank) {
+  if (earlier && earlier->shape() == blank.shape()) {
+    std::copy_n(earlier->bytes(), blank.shape().bytes(), blank.bytes());
+    copy_alpha(*earlier, blank);
+  } else {
+    std::fill_n(blank.bytes(), blank.shape().bytes(), std::byte{0});
+  }
+  return blank;
+}
+
+void make_opaque(Image& image, const Rect& part) {
+  if (!image.has_alpha()) return;
+  with_sample_type(image.type(), [&]<class T>(T) {
+    for (int y = part.y; y < part.bottom(); ++y)
+      std::fill_n(alpha_plane(image).at<T>(part.x, y), part.width,
+                  static_cast<T>(opaque_value(image.type())));
+  });
+}
+
+}  // namespace
+
+struct LiveStack::State {
+  LiveResult stack(JobLog& log, const LiveRequest& request) {
+    const LiveState::Selection* selection = known.selection();
+    const bool focus = log.recipe().method == StackMethod::focus;
+    if (selection != nullptr && !focus) {
+      log.report().frames = selection->report.frames;
+      std::ranges::for_each(selection->report.warnings, log.warner());
+      return restack(log, *selection, request);
+    }
+
+    Batch batch = sort_into_stacks(read_headers(log), log);
+    FramePreparer preparer(log, batch);
+    if (batch.needs_scale && batch.stacks.size() > 1)
+      guessed_scale = preparer.reader().guess_full_scale(batch.all_frames());
+    const StackPlan plan = preparer.plan(batch.stacks.front());
+    const bool held = hold_frames(log, batch, preparer, plan);
+    if (held && !focus) return restack(log, known.select({batch, plan, log.report()}), request);
+
+    Stacked stacked = make_stack(log, batch, preparer, plan,
+                                 {viewing_depth(log.recipe().method, batch.shape.type), guessed_scale});
+    if (held) {
+      FrameRecords records(log, plan.reference);
+      const SampleType type = batch.shape.type;
+      shown = {known.held()->arrange(log, plan, records),
+               type == SampleType::f32 ? full_scale(stacked.image) : opaque_value(type)};
+    }
+    return {image = std::make_shared<const Image>(std::move(stacked.image)), nullptr, std::nullopt};
+  }
+
+  /// False if there is no room for them, and the method can do without.
+  bool hold_frames(JobLog& log, const Batch& batch, FramePreparer& preparer, const StackPlan& plan) {
+    HeldStack& held = known.held_for(batch, plan);
+    std::vector<std::string>& warnings = known.reading_warnings();
+    std::ranges::for_each(warnings, log.warner());
+    if (held.use_files(log, plan)) return true;
+    // The result on screen, the one being made, and the preview's working planes.
+    const std::int64_t results = 3 * byte_count(plan.shape.samples(), SampleType::f32);
+    const std::int64_t budget = log.resources().memory;
+    const std::size_t warned = log.report().warnings.size();
+    try {
+      log.on_device([&](Backend& backend) {
+        held.load(log, preparer, plan, backend, std::max(budget / 4, budget - budget / 8 - results));
+      });
+    } catch (const NoScratchSpace&) {
+      known.drop_frames();
+      const StackMethod method = log.recipe().method;
+      if (method > StackMethod::max && method != StackMethod::focus) throw;
+      return false;
+    }
+    const std::vector<std::string>& all = log.report().warnings;
+    std::copy_if(all.begin() + static_cast<std::ptrdiff_t>(warned), all.end(), std::back_inserter(warnings),
+                 [](const std::string& warning) { return !warning.starts_with("Left out"); });
+    return true;
+  }
+
+  LiveResult restack(JobLog& log, const LiveState::Selection& selection, const LiveRequest& request) {
+    const StageTimer timer(log, "stack");
+    HeldStack& held = *known.held();
+    const StackMethod method = log.recipe().method;
+    FrameRecords records(log, selection.plan.reference);
+    Combination combination = held.arrange(log, selection.plan, records);
+    const StackResult result(log, selection.batch, selection.plan, records,
+                             viewing_depth(method, selection.batch.shape.type), guessed_scale);
+    combination.rescale = result.change().rescale;
+
+    const Rect& area = combination.area;
+    const bool wants_shares = request.wants_rejected && rejects(method);
+    const auto blank_shares = [&] { return Image({area.width, area.height, 1, SampleType::u16}); };
+    const auto publish = [&](Image samples, Image shares) {
+      image = std::make_shared<const Image>(std::move(samples));
+      rejected = wants_shares ? std::make_shared<const Image>(std::move(shares)) : nullptr;
+      return LiveResult{
+          image, rejected ? std::make_shared<const Image>(narrowed_shares(*rejected)) : nullptr, {}};
+    };
+
+    LiveResult live;
+    log.on_device([&](Backend& backend) {
+      const Rect& seen = request.visible;
+      const Rect visible = Rect{seen.x + area.x, seen.y + area.y, seen.width, seen.height}.clipped(area);
+      const double seconds = cpu_method_seconds(method, held.store().shape(), std::ssize(combination.frames),
+                                                log.resources().threads);
+      if (request.visible_ready && !visible.empty() && 2 * visible.pixels() < area.pixels() &&
+          seconds > (image ? kLiveSeconds : kLongSeconds) && !held.is_on_device(backend, area, log.stop())) {
+        Image part = filled_like(image, result.blank());
+        make_opaque(part, {visible.x - area.x, visible.y - area.y, visible.width, visible.height});
+        Image shares = wants_shares ? filled_like(rejected, blank_shares()) : Image();
+        Combined into{&part, wants_shares ? &shares : nullptr};
+        held.combine(log, backend, combination, visible, into);
+        request.visible_ready(publish(std::move(part), std::move(shares)));
+      }
+
+      Image whole = result.blank();
+      Image shares = wants_shares ? blank_shares() : Image();
+      Combined into{&whole, wants_shares ? &shares : nullptr};
+      if (rejects(method)) into.rejected.resize(combination.frames.size());
+      held.combine(log, backend, combination, area, into);
+      held.report(log, combination, into);
+      result.warn_of(into.tally);
+      live = publish(std::move(whole), std::move(shares));
+    });
+    live.noise_gain = measure_noise_gain(held.store(), combination, *on_cpu, log.stop());
+    shown = {std::move(combination), result.full_scale()};
+    return live;
+  }
+
+  /// How the last result was made.
+  struct Shown {
+    Combination combination;
+    double full_scale = 1;
+  };
+
+  LiveState known;
+  std::optional<double> guessed_scale;
+  std::optional<Shown> shown;
+  std::shared_ptr<const Image> image;
+  std::shared_ptr<const Image> rejected;
+  /// For the few pixels that are looked at closely.
+  std::unique_ptr<Combiner> on_cpu;
+};
 
 LiveStack::LiveStack() = default;
 LiveStack::~LiveStack() = default;
 
 LiveResult LiveStack::stack(const Recipe& recipe, const JobContext& context, Report& report,
-                            const LiveRequest& /*request*/) {
-  return {stack_for_viewing(recipe, context, report), nullptr, std::nullopt};
+                            const LiveRequest& request) {
+  if (!state_) state_ = std::make_unique<State>();
+  if (!state_->on_cpu) state_->on_cpu = context.devices.cpu().start_combiner();
+  state_->shown.reset();
+  const Recipe current = state_->known.update(recipe);
+  JobLog log(current, context, report);
+  const StageTimer timer(log, "total");
+  try {
+    LiveResult result = state_->stack(log, request);
+    state_->known.remember(report.findings);
+    return result;
+  } catch (...) {
+    // The frames that were read before the stop were prepared by these findings.
+    state_->known.remember(report.findings);
+    throw;
+  }
 }
 
-std::optional<PixelStory> LiveStack::explain(int /*x*/, int /*y*/) {
-  return std::nullopt;
+std::optional<PixelStory> LiveStack::explain(int x, int y) {
+  if (!state_) return std::nullopt;
+  const std::optional<State::Shown>& shown = state_->shown;
+  if (!shown) return std::nullopt;
+  Combination combination = shown->combination;
+  const Rect area = combination.area;
+  if (combination.frames.empty() || !area.contains({area.x + x, area.y + y, 1, 1})) return std::nullopt;
+  const bool focus = combination.method == StackMethod::focus;
+  if (focus) combination.method = StackMethod::mean;
+  PixelStory story =
+      tell_story(*state_->known.held(), std::move(combination), *state_->on_cpu, area.x + x, area.y + y);
+  const Image& image = *state_->image;
+  for (int channel = 0; focus && channel < image.channels(); ++channel)
+    story.result[channel] = image.at(x, y, channel) * shown->full_scale / full_scale(image);
+  return story;
 }
 
-std::shared_ptr<const Image> LiveStack::aligned_frame(const FrameKey& /*frame*/) {
-  return nullptr;
+std::shared_ptr<const Image> LiveStack::aligned_frame(const FrameKey& frame) {
+  if (!state_) return nullptr;
+  const std::optional<State::Shown>& shown = state_->shown;
+  if (!shown) return nullptr;
+  const HeldStack& held = *state_->known.held();
+  const std::optional<int> slot = held.slot_of(frame);
+  if (!slot || std::ranges::count(shown->combination.frames, *slot) == 0) return nullptr;
+  const Rect& area = shown->combination.area;
+  const Shape shape = held.store().shape();
+  auto image = std::make_shared<Image>(Shape{area.width, area.height, shape.channels, shape.type});
+  held.store().read(*slot, area, image->bytes(), area.pixels());
+  held.store().require_unchanged(*slot);
+  image->metadata = held.metadata_of(*slot);
+  if (shape.type == SampleType::f32) image->metadata.full_scale = shown->full_scale;
+  return image;
 }
 
 void LiveStack::release() {

@@ -12,7 +12,7 @@ find_library(CAIRN_LIBRAW raw_r REQUIRED)
 cairn_library(io
   carry_over.cpp deinterleave_hwy.cpp demosaic.cpp develop.cpp display_colour.cpp file_facts.cpp
   file_reader.cpp inputs.cpp interleave.cpp output_file.cpp pixels.cpp reader.cpp recognise.cpp
-  source_file.cpp text.cpp writer.cpp
+  source_file.cpp stored_frame.cpp stored_samples_hwy.cpp text.cpp writer.cpp
   formats/bmp_read.cpp formats/bmp_write.cpp
   formats/fits_handle.cpp formats/fits_read.cpp formats/fits_write.cpp
   formats/jpeg_read.cpp formats/jpeg_write.cpp

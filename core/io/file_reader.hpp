@@ -2,6 +2,7 @@
 
 #include "core/io/reader.hpp"
 #include "core/io/source_file.hpp"
+#include "core/io/stored_frame.hpp"
 
 namespace cairn::io {
 
@@ -10,6 +11,9 @@ class FileReader : public ImageReader {
  public:
   const FileInfo& info() const final { return info_; }
   Image read(std::int64_t frame, const Warn& warn, const std::stop_token& stop) final;
+  const SourceFile& file() const { return file_; }
+  /// Nothing unless decode() would only copy the frame's samples, with no alpha and no warning.
+  virtual std::optional<SampleLayout> plain_layout(std::int64_t /*frame*/) { return std::nullopt; }
 
  protected:
   explicit FileReader(SourceFile file) : file_(std::move(file)) {}

@@ -17,6 +17,7 @@ class SourceFile {
 
   const std::filesystem::path& path() const { return path_; }
   std::int64_t size() const { return status_.size; }
+  const platform::File::Status& status() const { return status_; }
   /// A name under which a library can open this file again.
   std::filesystem::path name_for_library() const;
 

@@ -1,6 +1,7 @@
 cairn_library(ops
   backend.cpp
   canvas.cpp
+  combine_plan.cpp
   device_info.cpp
   edit.cpp
   edit_runner.cpp

@@ -14,6 +14,12 @@ Plane channel_plane(const Image& image, int channel);
 /// No plane if the image has no alpha.
 Plane alpha_plane(const Image& image);
 
+/// Between host planes of one size and type.
+void copy_samples(const Plane& from, const Plane& to);
+
+/// A float copy of an image that has alpha, with NaN where it is transparent.
+Image transparent_as_nan(const Image& frame);
+
 /// Gives `result` the alpha of `source`, which has its size and type.
 void copy_alpha(const Image& source, Image& result);
 

@@ -2,23 +2,9 @@
 
 #include <stdexcept>
 
+#include "core/ops/host_planes.hpp"
+
 namespace cairn {
-namespace {
-
-Image transparent_as_nan(const Image& frame) {
-  Image floats({frame.width(), frame.height(), frame.channels(), SampleType::f32});
-  with_sample_type(frame.type(), [&]<class T>(T) {
-    const std::span<const T> alpha = frame.alpha<T>();
-    for (int channel = 0; channel < frame.channels(); ++channel) {
-      const std::span<const T> from = frame.plane<T>(channel);
-      const std::span<float> to = floats.plane<float>(channel);
-      for (std::size_t i = 0; i < from.size(); ++i) to[i] = alpha[i] == 0 ? missing_float() : from[i];
-    }
-  });
-  return floats;
-}
-
-}  // namespace
 
 void Stacker::add(const Image& frame) {
   if (frame.shape() != shape_) throw std::logic_error("a frame does not match its stack");

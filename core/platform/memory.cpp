@@ -13,11 +13,14 @@
 #include <optional>
 #include <string>
 
+#include "core/platform/memory_ceiling.hpp"
+
 namespace cairn::platform {
 namespace {
 
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
+constexpr std::size_t kSmallestCounted = 2 * kHugePage;
 
 std::optional<std::int64_t> first_number(const std::filesystem::path& file) {
   std::int64_t value = 0;
@@ -62,11 +65,13 @@ void apply_cgroup_limits(MemoryStatus& status) {
 }  // namespace
 
 void FreeBytes::operator()(std::byte* bytes) const {
-  std::free(bytes);
+  if (!free_under_ceiling(bytes)) std::free(bytes);
 }
 
 Bytes allocate_bytes(std::int64_t size) {
   const auto wanted = static_cast<std::size_t>(std::max<std::int64_t>(size, 1));
+  if (std::byte* block = wanted >= kSmallestCounted ? allocate_under_ceiling(wanted) : nullptr)
+    return Bytes(block);
   // Huge pages make first touch several times cheaper and keep column-wise reads within the TLB.
   const bool huge = wanted >= 2 * kHugePage;
   void* memory = nullptr;

@@ -1,71 +1,10 @@
-#include "gpu/cuda/launch.hpp"
+#include "gpu/cuda/start.hpp"
 #include "gpu/kernels/dispatch.hpp"
 
 namespace cairn::gpu {
-namespace {
-
-template <class Local>
-struct ThreadLocals {
-  Local mine;
-
-  CAIRN_KERNEL Local& operator[](int /*thread*/) { return mine; }
-
-  template <class Read>
-  CAIRN_KERNEL std::uint32_t from_next_lane(int /*thread*/, const Read& read) const {
-    return __shfl_down_sync(0xFFFFFFFFU, read(mine), 1);
-  }
-};
-
-struct CudaBlock {
-  int x;
-  int y;
-  int threads;
-  Vector* shared;
-
-  template <class Phase>
-  CAIRN_KERNEL void each(const Phase& phase) const {
-    const int thread = static_cast<int>(threadIdx.x);
-    __builtin_assume(thread >= 0);
-    phase(thread);
-  }
-
-  CAIRN_KERNEL void sync() const { __syncthreads(); }
-
-  template <class Local>
-  CAIRN_KERNEL ThreadLocals<Local> locals() const {
-    return {};
-  }
-
-  CAIRN_KERNEL void add(unsigned long long& counter, unsigned long long amount) const {
-    atomicAdd(&counter, amount);
-  }
-};
-
-template <class Kernel, class Call>
-__global__ void __launch_bounds__(Call::kMaxThreads) run_blocks(const Call call, int first_x, int first_y) {
-  extern __shared__ Vector shared[];
-  Kernel::run(call, CudaBlock{first_x + static_cast<int>(blockIdx.x), first_y + static_cast<int>(blockIdx.y),
-                              static_cast<int>(blockDim.x), shared});
-}
-
-struct Start {
-  Launch launch;
-  cudaStream_t stream;
-  cudaError_t* status;
-
-  template <class Kernel, class Call>
-  void operator()(Kernel /*kernel*/, Call call) const {
-    int first_x = launch.first_x;
-    int first_y = launch.first_y;
-    void* arguments[] = {&call, &first_x, &first_y};
-    *status = cudaLaunchKernel(run_blocks<Kernel, Call>, dim3(launch.grid_x, launch.grid_y),
-                               dim3(launch.threads), arguments, launch.shared_bytes, stream);
-  }
-};
-
-}  // namespace
 
 cudaError_t start_kernel(const Launch& launch, const KernelCall& call, cudaStream_t stream) {
+  if (const auto* stage = std::get_if<CombinerCall>(&call)) return start_stage(launch, *stage, stream);
   cudaError_t status = cudaErrorUnknown;
   dispatch(call, Start{launch, stream, &status});
   return status;

@@ -4,6 +4,7 @@
 
 #include "core/ops/steps.hpp"
 #include "core/ops/window_plan.hpp"
+#include "gpu/kernels/combine_calls.hpp"
 #include "gpu/kernels/focus_call.hpp"
 #include "gpu/kernels/warp_call.hpp"
 
@@ -113,6 +114,6 @@ struct StackCall {
 };
 
 using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall,
-                                WarpCall, FocusCall>;
+                                WarpCall, FocusCall, CombinerCall>;
 
 }  // namespace cairn::gpu

@@ -22,7 +22,8 @@ void start_extreme(const Call& call, SampleType type, Extreme extreme, const Sta
   });
 }
 
-/// Calls start(kernel, call) with the kernel for the call's sample type.
+/// Calls start(kernel, call) with the kernel for the call's sample type. A CombinerCall goes to
+/// dispatch_stage() instead, which is compiled apart.
 template <class Start>
 void dispatch(const KernelCall& any, const Start& start) {
   if (const auto* row = std::get_if<RowCall>(&any)) {

@@ -1,6 +1,8 @@
 if(CAIRN_HAS_CUDA)
   add_executable(gpu_bench gpu_bench.cpp npp_peer.cpp)
   target_link_libraries(gpu_bench PRIVATE cairn_cuda CUDA::cudart_static)
+  add_executable(gpu_stack_bench gpu_stack_bench.cpp)
+  target_link_libraries(gpu_stack_bench PRIVATE cairn_cuda CUDA::cudart_static)
   find_path(CAIRN_NPP_HEADERS nppi_morphological_operations.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(TARGET CUDA::nppim AND CAIRN_NPP_HEADERS)
     target_compile_definitions(gpu_bench PRIVATE CAIRN_HAS_NPP)

@@ -10,7 +10,7 @@ if(CAIRN_HAS_CUDA)
   target_link_libraries(cairn_test_gpu PRIVATE cairn_cuda)
 endif()
 
-add_library(cairn_test_references STATIC references.cpp)
+add_library(cairn_test_references STATIC method_references.cpp references.cpp)
 target_link_libraries(cairn_test_references PUBLIC cairn_test_support cairn_ops)
 target_compile_options(cairn_test_references PRIVATE -O2)
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "gpu/kernels/combine_dispatch.hpp"
 #include "gpu/kernels/dispatch.hpp"
 
 namespace cairn::test {
@@ -54,7 +55,7 @@ struct HostBlock {
 };
 
 void run_blocks(const Launch& launch, const KernelCall& any) {
-  dispatch(any, [&]<class Kernel>(Kernel /*kernel*/, const typename Kernel::Call& call) {
+  const auto run = [&]<class Kernel>(Kernel /*kernel*/, const typename Kernel::Call& call) {
     std::vector<Vector> shared(launch.shared_bytes / kVectorBytes);
     // Last block first: nothing may depend on their order.
     for (int y = launch.grid_y - 1; y >= 0; --y) {
@@ -63,7 +64,15 @@ void run_blocks(const Launch& launch, const KernelCall& any) {
         Kernel::run(call, HostBlock{launch.first_x + x, launch.first_y + y, launch.threads, shared.data()});
       }
     }
-  });
+  };
+  if (const auto* stage = std::get_if<CombinerCall>(&any)) return dispatch_stage(*stage, run);
+  dispatch(any, run);
+}
+
+int most_threads_of(const KernelCall& any) {
+  const auto own_limit = [](const auto& call) { return call.kMaxThreads; };
+  const auto* stage = std::get_if<CombinerCall>(&any);
+  return stage != nullptr ? std::visit(own_limit, stage->stage) : std::visit(own_limit, any);
 }
 
 /// Work runs only when someone waits for it, so a missing wait shows as a wrong result.
@@ -110,8 +119,7 @@ class FakeStream : public Stream {
 
   void launch(const Launch& launch, const KernelCall& call) override {
     const GpuLimits limits = fake_limits();
-    const int most_threads = std::visit([](const auto& one) { return one.kMaxThreads; }, call);
-    if (launch.threads > most_threads || launch.grid_y > limits.grid_size[1] || launch.grid_x < 1 ||
+    if (launch.threads > most_threads_of(call) || launch.grid_y > limits.grid_size[1] || launch.grid_x < 1 ||
         launch.grid_y < 1 || launch.shared_bytes > limits.shared_memory_per_block) {
       throw DeviceError("The GPU could not launch blocks of " + with_commas(launch.threads) +
                         " threads: invalid configuration");

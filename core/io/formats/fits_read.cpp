@@ -62,6 +62,19 @@ class FitsReader : public FileReader {
     describe_file("FITS", shape, axes);
   }
 
+  std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
+    const Shape& shape = info_.shape;
+    const bool plain = shape.type != SampleType::f32 || (bitpix_ == -32 && scale_ == 1 && zero_ == 0);
+    if (!plain || compressed_ || blank_ || further_images_ > 0) return std::nullopt;
+    SampleLayout layout;
+    for (int channel = 0; channel < shape.channels; ++channel)
+      layout.planes.push_back(data_start_ + frame * shape.bytes() + channel * shape.plane_bytes());
+    layout.bottom_up = !stores_top_down(info_.metadata);
+    layout.big_endian = true;
+    layout.signed_codes = shape.type == SampleType::u16;
+    return layout;
+  }
+
  private:
   std::vector<std::int64_t> find_image(FitsHandle& fits) {
     for (;; ++unit_) {

@@ -70,6 +70,13 @@ class SerReader : public FileReader {
     describe_file("SER", shape, axes);
   }
 
+  std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
+    SampleLayout layout{{kHeaderSize + frame * info_.shape.bytes()}};
+    layout.big_endian = big_endian_;
+    layout.reversed = colour_ == kBgr;
+    return layout;
+  }
+
  private:
   /// The format's description says that a set flag means little-endian, but capture programs and their
   /// readers mostly use it the other way round. So the pixels decide where they can, and that habit

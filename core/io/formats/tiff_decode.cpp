@@ -156,6 +156,25 @@ Image apply_palette(const Image& indices, const TiffPalette& palette) {
 
 }  // namespace
 
+std::vector<std::int64_t> plain_planes(TiffHandle& tiff, const TiffPage& page) {
+  if (page.compressed || page.tiled || page.colour != TiffPage::Colour::plain || page.orientation != 1 ||
+      page.samples != page.shape.channels || page.alpha_sample >= 0 || !TiffSamples(page).passes_through()) {
+    return {};
+  }
+  tiff.go_to(page.directory_offset);
+  if (tiff.field<std::uint16_t>(TIFFTAG_FILLORDER, 0) == FILLORDER_LSB2MSB) return {};
+  std::vector<std::int64_t> starts;
+  std::uint32_t strip = 0;
+  for (int sample = 0; sample < page.samples; sample += page.samples_per_block()) {
+    for (std::int64_t top = 0; top < page.stored.height; top += page.block_height) {
+      const auto offset = static_cast<std::int64_t>(TIFFGetStrileOffset(tiff.get(), strip++));
+      if (top == 0) starts.push_back(offset);
+      if (offset != starts.back() + top * page.block_row_bytes()) return {};
+    }
+  }
+  return starts;
+}
+
 Image decode_page(TiffHandle& tiff, const TiffPage& page, std::int64_t shift, const Warn& warn,
                   const std::stop_token& stop) {
   tiff.go_to(page.directory_offset);

@@ -64,6 +64,10 @@ struct TiffPalette {
 };
 TiffPalette read_palette(const TiffHandle& tiff, int bits);
 
+/// Where each plane of the page starts (one, if a pixel's samples lie together), provided that its rows
+/// follow each other and need no decoding. Otherwise empty.
+std::vector<std::int64_t> plain_planes(TiffHandle& tiff, const TiffPage& page);
+
 /// Decodes a page. An uncompressed page's pixels are taken from `shift` bytes further on in the file.
 Image decode_page(TiffHandle& tiff, const TiffPage& page, std::int64_t shift, const Warn& warn,
                   const std::stop_token& stop);

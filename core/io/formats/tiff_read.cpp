@@ -24,6 +24,19 @@ class TiffReader : public FileReader {
 
   Shape frame_shape(std::int64_t frame) const override { return shape_of(frame); }
 
+  std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
+    if (stack_.further_series > 0 || stack_.has_value_calibration) return std::nullopt;
+    SampleLayout layout;
+    for (std::int64_t index = frame * stack_.channels; index < (frame + 1) * stack_.channels; ++index) {
+      const TiffPage& page = page_of(index);
+      const std::vector<std::int64_t> starts = plain_planes(tiff_, page);
+      if (starts.empty() || (stack_.channels > 1 && page.samples > 1)) return std::nullopt;
+      for (const std::int64_t start : starts) layout.planes.push_back(start + index * plane_step_);
+    }
+    layout.big_endian = TIFFIsBigEndian(tiff_.get()) != 0;
+    return layout;
+  }
+
  private:
   bool is_thumbnail_or_mask() const {
     constexpr std::uint32_t kNotAFrame = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;

@@ -1,0 +1,198 @@
+#include "core/engine/stack_noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "core/engine/frame_levels.hpp"
+#include "core/ops/sorted_samples.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr std::size_t kMostFrames = 15;
+constexpr std::int64_t kRows = 24;
+constexpr std::int64_t kPixels = 4096;
+constexpr std::size_t kFewestInBin = 24;
+
+/// One pixel's finite samples, in rising order.
+using Column = std::vector<float>;
+
+/// The columns of each channel that have two samples or more.
+std::vector<std::vector<Column>> scatter(const FrameStore& store, const Combination& combination) {
+  const int channels = store.shape().channels;
+  const std::vector<Rect> rows =
+      spread_rows(combination.area, std::max(kRows, kPixels / combination.area.width));
+  const std::int64_t width = combination.area.width;
+  const std::int64_t across = std::min(width, kPixels / std::ssize(rows));
+  const std::size_t frames = std::min(kMostFrames, combination.frames.size());
+  std::vector<std::vector<Column>> columns(channels, std::vector<Column>(rows.size() * across));
+  std::vector<float> samples(width * channels);
+  for (std::size_t i = 0; i < frames; ++i) {
+    for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+      store.read_floats(combination.frames[i * combination.frames.size() / frames], rows[row], samples.data(),
+                        width, true);
+      for (std::int64_t index = 0; index < across * channels; ++index) {
+        const float sample =
+            samples[index / across * width + (index % across * width / across + row) % width];
+        Column& column = columns[index / across][row * across + index % across];
+        column.reserve(frames);
+        if (std::isfinite(sample)) column.push_back(sample);
+      }
+    }
+  }
+  for (std::vector<Column>& channel : columns) {
+    std::erase_if(channel, [](const Column& column) { return column.size() < 2; });
+    for (Column& column : channel) std::ranges::sort(column);
+  }
+  return columns;
+}
+
+/// Cameras shift 12 or 14 bits up to fill 16, and editors widen 8, which leaves steps larger than 1. A few
+/// values that happen to be such multiples say nothing.
+float step_of(const std::vector<Column>& columns) {
+  constexpr std::size_t kFewestValues = 8;
+  std::set<float> values;
+  std::int64_t divisor = 0;
+  for (const Column& column : columns) {
+    for (const float sample : column) {
+      if (sample != std::floor(sample) || std::abs(sample) > 65535) return 1;
+      divisor = std::gcd(divisor, static_cast<std::int64_t>(sample));
+      if (divisor == 1) return 1;
+      if (values.size() < kFewestValues) values.insert(sample);
+    }
+  }
+  const bool widened = divisor == 4 || divisor == 16 || divisor == 64 || divisor == 256 || divisor == 257;
+  return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
+}
+
+/// The root of the mean variance, without the twentieth that stars and edges may have raised.
+float pooled_spread(std::vector<double> variances) {
+  constexpr double kLostToTrimming = 1.05;
+  if (variances.empty()) return 0;
+  std::ranges::sort(variances);
+  variances.resize(variances.size() - variances.size() / 20);
+  const double total = std::accumulate(variances.begin(), variances.end(), 0.0);
+  return static_cast<float>(kLostToTrimming * std::sqrt(total / static_cast<double>(variances.size())));
+}
+
+double median_of(const Column& column) {
+  return twice_median(SortedSamples{column.data()}, 0, static_cast<int>(column.size())) / 2;
+}
+
+/// Sets each bin's spread from `variance` of its columns, and returns that of them all.
+template <class Variance>
+float fit_spreads(const std::vector<Column>& columns, float step, const Variance& variance,
+                  NoiseFloor& floor) {
+  std::array<std::vector<double>, NoiseFloor::kBins> bins;
+  std::vector<double> all;
+  for (const Column& column : columns) {
+    all.push_back(variance(Window<SortedSamples>{{column.data()}, 0, static_cast<int>(column.size())}));
+    bins.at(floor.bin(static_cast<float>(median_of(column)))).push_back(all.back());
+  }
+  const float overall = pooled_spread(std::move(all));
+  float spread = overall;
+  for (int bin = 0; bin < NoiseFloor::kBins; ++bin) {
+    if (bins.at(bin).size() >= kFewestInBin) spread = pooled_spread(std::move(bins.at(bin)));
+    floor.spreads[bin] = std::max(spread, step);
+  }
+  return overall;
+}
+
+/// Outliers swell a first guess from the median distances, so it is refined from what `robust` keeps with it.
+float fit_floor(const std::vector<Column>& columns, float step, NoiseFloor& floor) {
+  if (!columns.empty()) {
+    const auto [darkest, brightest] = std::ranges::minmax_element(columns, {}, median_of);
+    const double range = median_of(*brightest) - median_of(*darkest);
+    floor.lowest = static_cast<float>(median_of(*darkest));
+    floor.gain = range > 1e-30 ? static_cast<float>(NoiseFloor::kBins * NoiseFloor::kBins / range) : 0;
+  }
+  const auto from_distances = [](const Window<SortedSamples>& window) {
+    const double spread = 1.4826 * majority_reach(window, twice_median(window.sorted, 0, window.end) / 2);
+    return spread * spread;
+  };
+  float noise = fit_spreads(columns, step, from_distances, floor);
+  for (int round = 0; round < 3; ++round) {
+    const auto of_kept = [before = floor](Window<SortedSamples> window) {
+      const Verdict verdict = clip_robustly(window, {4, 4}, before);
+      window.first = verdict.first;
+      window.end = verdict.end;
+      window.add_up(verdict.centre);
+      return window.scaled_variance() / (window.size() * (window.size() - 1));
+    };
+    noise = fit_spreads(columns, step, of_kept, floor);
+  }
+  return noise;
+}
+
+void add_differences(const Image& one, const Image& other, std::vector<float>& differences) {
+  for (std::int64_t i = 0; i < one.shape().samples(); ++i) {
+    const float difference = one.samples<float>()[i] - other.samples<float>()[i];
+    if (std::isfinite(difference)) differences.push_back(difference);
+  }
+}
+
+}  // namespace
+
+StackNoise measure_stack_noise(const FrameStore& store, const Combination& combination, bool whole) {
+  StackNoise noise;
+  for (const std::vector<Column>& columns : scatter(store, combination)) {
+    const float step = whole ? step_of(columns) : 0;
+    noise.under_one_step |= fit_floor(columns, step, noise.floors.emplace_back()) < step;
+  }
+  return noise;
+}
+
+std::optional<double> measure_noise_gain(const FrameStore& store, const Combination& combination,
+                                         Combiner& combiner, const std::stop_token& stop) {
+  constexpr int kGainRows = 8;
+  constexpr int kWidest = 768;
+  const StackMethod method = combination.method == StackMethod::sum ? StackMethod::mean : combination.method;
+  const std::size_t frames = combination.frames.size();
+  if (frames < 2 || !(method == StackMethod::mean || method == StackMethod::median || rejects(method)))
+    return {};
+
+  std::array<Combination, 2> halves;
+  for (std::size_t i = 0; i < frames; ++i) {
+    Combination& half = halves.at(i % 2);
+    half.frames.push_back(combination.frames[i]);
+    if (!combination.weights.empty()) half.weights.push_back(combination.weights[i]);
+  }
+  Rect middle = combination.area;
+  middle.x += std::max(0, middle.width - kWidest) / 2;
+  middle.width = std::min(middle.width, kWidest);
+  std::vector<float> between_frames;
+  std::vector<float> between_halves;
+  std::size_t pair = 0;
+  for (const Rect& row : spread_rows(middle, kGainRows)) {
+    const Shape shape{row.width, 1, store.shape().channels, SampleType::f32};
+    std::array rows{Image(shape), Image(shape)};
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Combination& half = halves.at(i);
+      Combined into{&rows.at(i)};
+      combiner.combine(store,
+                       {method,
+                        half.frames,
+                        row,
+                        {combination.rejection.low, combination.rejection.high},
+                        half.weights,
+                        combination.floors},
+                       row, into, stop);
+    }
+    add_differences(rows[0], rows[1], between_halves);
+    for (std::size_t i = 0; i < 2; ++i)
+      store.read_floats(combination.frames[(pair + i) % frames], row, rows.at(i).samples<float>().data(),
+                        row.width, true);
+    add_differences(rows[0], rows[1], between_frames);
+    pair += std::max<std::size_t>(1, frames / kGainRows);
+  }
+  // The halves' difference has the variance of both, each of which falls with its number of frames.
+  const auto odd = static_cast<double>(halves[0].frames.size());
+  const auto even = static_cast<double>(halves[1].frames.size());
+  const double result_noise = robust_spread(between_halves) * std::sqrt(odd * even) / (odd + even);
+  const double frame_noise = robust_spread(between_frames) / std::sqrt(2.0);
+  return result_noise > 0 && frame_noise > 0 ? std::optional(frame_noise / result_noise) : std::nullopt;
+}
+
+}  // namespace cairn
