@@ -10,9 +10,6 @@
 namespace cairn::align {
 namespace {
 
-/// What one more unknown must take off the sum of squares, in variances.
-constexpr double kPriceOfUnknown = 6;
-
 /// How many independent pairs each motion needs, to be more than a way of meeting them.
 constexpr std::array<double, 5> kFewestPairs{0, 0, 3, 8, 12};
 
@@ -113,12 +110,14 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   // The pairs' own claims of certainty count as one more measurement of the variance.
   const double freedom = std::max(2 * trusted - 2 * static_cast<int>(richest), 0.0);
   const double variance = rules.redundancy * (1.3 * sum_of_squares(pairs, weights, rich) + 1) / (freedom + 1);
+  // A variance from few pairs may be too small. Not moving at all is the likeliest, and gets a head start.
+  const double price = rules.price * (1 + 6 * rules.redundancy / (freedom + 2));
   Fit best;
   double least = INFINITY;
   for (int motion = 0; motion <= static_cast<int>(richest); ++motion) {
     const auto transform = least_squares(pairs, weights, static_cast<Motion>(motion));
     if (!transform) continue;
-    const double cost = sum_of_squares(pairs, weights, *transform) / variance + kPriceOfUnknown * 2 * motion;
+    const double cost = sum_of_squares(pairs, weights, *transform) / variance + price * (motion == 0 ? -1 : 2 * motion);
     if (cost >= least) continue;
     least = cost;
     best = {*transform, static_cast<Motion>(motion)};

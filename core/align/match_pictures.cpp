@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/align/matchers.hpp"
 #include "core/align/patches.hpp"
@@ -34,13 +35,37 @@ Transform beyond(const Level& level, const Transform& transform) {
   return level.to_frame().after(transform.after(level.to_frame().inverse()));
 }
 
+std::pair<double, double> mean_and_spread(const std::vector<float>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const float value : values) squares += (value - mean) * (value - mean);
+  return {mean, std::sqrt(squares / count)};
+}
+
+/// Whether the frames differ only by noise, brightness and contrast, and show more than noise.
+bool are_alike(const Sketch& reference, const Sketch& frame) {
+  for (std::size_t index = reference.levels.size(); index-- > 0;) {
+    const std::vector<float>& a = reference.levels[index].raster.values;
+    const std::vector<float>& b = frame.levels[index].raster.values;
+    const auto [a_mean, a_spread] = mean_and_spread(a);
+    const auto [b_mean, b_spread] = mean_and_spread(b);
+    const double noise = distance({reference.levels[index].noise / a_spread, frame.levels[index].noise / b_spread}, {});
+    if (index + 1 == reference.levels.size() && !(noise < 0.5)) return false;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      if (!(std::abs((a[i] - a_mean) / a_spread - (b[i] - b_mean) / b_spread) < 8 * noise)) return false;
+    }
+  }
+  return true;
+}
+
 class PictureMatcher {
  public:
   PictureMatcher(const Sketch& reference, const Sketch& frame, const std::stop_token& stop)
       : reference_(reference), frame_(frame), stop_(stop), search_(reference.level_within(kSearchSide)) {
     for (const Level& level : reference.levels) {
       throw_if_cancelled(stop);
-      patches_.emplace_back(level);
+      patches_.emplace_back(level, patches_.empty());
     }
   }
 
@@ -52,8 +77,8 @@ class PictureMatcher {
     return best;
   }
 
-  /// The frames' agreement at the level where it is best, or 0 if chance could explain it.
-  double verdict(const Transform& transform) const {
+  /// Whether at some level the frames agree better than chance could explain.
+  bool agrees(const Transform& transform) const {
     double most = 0;
     for (const Patches& patches : patches_) most = std::max(most, patches.count() / patches.redundancy());
     for (std::size_t level = patches_.size(); level-- > 0;) {
@@ -62,9 +87,9 @@ class PictureMatcher {
       const Sighting sighting = look(transform, level, 0);
       const double independent = sighting.tried / patches.redundancy();
       if (sighting.tried > 0 && sighting.agreement > std::min(0.25 + 1.2 / std::sqrt(independent), 0.85))
-        return std::max(sighting.agreement, look(transform, search_, 0).agreement);
-    }
-    return 0;
+        return true;
+}
+return false;
   }
 
   double agreement_of(const Transform& transform) const { return look(transform, search_, 0).agreement; }
@@ -81,8 +106,10 @@ class PictureMatcher {
     Estimate next = estimate;
     for (int pass = 0; pass < 4; ++pass) {
       const Sighting sighting = look(next.transform, index, reach);
-      const Fit fit = fit_motion(sighting.pairs, within(level, next.transform),
-                                 {richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20});
+      FitRules rules{richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20};
+      // Where focus has changed, neighbouring patches err alike, which can pass for perspective.
+      rules.price *= std::max(1.0, 20 * sighting.focus_change - 1);
+      const Fit fit = fit_motion(sighting.pairs, within(level, next.transform), rules);
       const Transform found = beyond(level, fit.transform);
       estimate.inlier_share = fit.inliers / std::max(1.0 * sighting.tried, 1.0);
       if (estimate.inlier_share < 0.1 || !is_plausible(found, frame_.width, frame_.height)) break;
@@ -144,25 +171,26 @@ class PictureMatcher {
 Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest, const std::stop_token& stop) {
   if (reference.levels.front().raster.values == frame.levels.front().raster.values) return {Transform(), {}, 1};
   const PictureMatcher matcher(reference, frame, stop);
-  if (!matcher.has_detail()) return {.failure = "the reference shows too little detail"};
+  // Smooth frames offer nothing to lock on, but need nothing if they already agree.
+  const auto still_or = [&](const char* failure) { return are_alike(reference, frame) ? Match{Transform(), {}, 1} : Match{.failure = failure}; };
+  if (!matcher.has_detail()) return still_or("the reference shows too little detail");
   const Estimate estimate = matcher.estimate(richest);
 
   if (richest == Motion::shift && estimate.inlier_share < 0.5) {
     // A frame that has turned can still agree in the middle, or when seen small.
     const Estimate free = matcher.estimate(Motion::similarity);
     const double apart = largest_movement(free.transform.inverse().after(estimate.transform), frame.width, frame.height);
-    if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 && matcher.verdict(free.transform) > 0)
+    if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 && matcher.agrees(free.transform))
       return {.failure = "it is turned or scaled, which a shift cannot undo"};
   }
-  const double verdict = matcher.verdict(estimate.transform);
-  if (verdict <= 0) return {.failure = "no position makes it agree with the reference"};
+  if (!matcher.agrees(estimate.transform)) return still_or("no position makes it agree with the reference");
   return {estimate.transform.inverse(), {}, matcher.agreement_of(estimate.transform), estimate.focus_change};
 }
 
 double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference) {
   const std::size_t index = reference.level_within(kSearchSide);
   const Level& level = reference.levels[index];
-  return Patches(level).find(frame.levels[index].raster, within(level, to_reference.inverse()), 0).agreement;
+  return Patches(level, index == 0).find(frame.levels[index].raster, within(level, to_reference.inverse()), 0).agreement;
 }
 
 }  // namespace cairn::align

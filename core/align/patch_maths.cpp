@@ -64,6 +64,18 @@ double flat_energy(const Square& square) {
   return energy;
 }
 
+void laplacian(const Square& square, double gain, std::vector<float>& result) {
+  const int side = square.side;
+  const int down = 2 * square.pitch;
+  result.resize(static_cast<std::size_t>(side) * side);
+  for (int y = 0; y < side; ++y) {
+    const float* row = square.moved(0, y).corner;
+    float* target = result.data() + y * side;
+    for (int x = 0; x < side; ++x)
+      target[x] = static_cast<float>(gain) * (row[x - 2] + row[x + 2] + row[x - down] + row[x + down] - 4 * row[x]);
+  }
+}
+
 void differentiate(const Square& square, int across, int down, double gain, std::vector<float>& derivative) {
   const int side = square.side;
   derivative.resize(static_cast<std::size_t>(side) * side);

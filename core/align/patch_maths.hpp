@@ -27,6 +27,9 @@ double flat_energy(const Square& square);
 /// The derivative along (across, down), times `gain`. It reads one pixel beyond the square.
 void differentiate(const Square& square, int across, int down, double gain, std::vector<float>& derivative);
 
+/// What a little more blur would add, times `gain`. It reads two pixels beyond the square.
+void laplacian(const Square& square, double gain, std::vector<float>& result);
+
 /// The symmetric matrix with the same axes whose eigenvalues are change(eigenvalue, the larger one).
 template <class Change>
 Certainty with_eigenvalues(const Certainty& matrix, const Change& change) {

@@ -4,20 +4,12 @@
 #include <cmath>
 #include <map>
 
-#include "core/align/patch_maths.hpp"
 #include "core/align/rows_hwy.hpp"
 
 namespace cairn::align {
 namespace {
 
 constexpr std::size_t kMostPatches = 300;
-/// Softening has no true values this close to an edge.
-constexpr int kMargin = 2;
-constexpr double kLeastCorrelation = 0.45;
-/// What no contrast takes off the error of a patch's place, in pixels.
-constexpr double kLeastError = 0.04;
-/// How many softened pixels share their noise.
-constexpr double kPixelsPerSample = 6;
 
 struct Place {
   int left = 0;
@@ -28,14 +20,14 @@ struct Place {
 /// Those with more than noise in them.
 std::vector<Place> detailed_places(const Level& level, int side, int step) {
   const Raster& raster = level.raster;
-  const int spare_x = raster.width - 2 * kMargin - side;
-  const int spare_y = raster.height - 2 * kMargin - side;
+  const int spare_x = raster.width - 2 * kPatchBorder - side;
+  const int spare_y = raster.height - 2 * kPatchBorder - side;
   std::vector<Place> places;
   if (spare_x < 0 || spare_y < 0) return places;
   std::vector<float> flat;
   std::vector<float> energies;
-  for (int top = kMargin + spare_y % step / 2; top <= kMargin + spare_y; top += step) {
-    for (int left = kMargin + spare_x % step / 2; left <= kMargin + spare_x; left += step) {
+  for (int top = kPatchBorder + spare_y % step / 2; top <= kPatchBorder + spare_y; top += step) {
+    for (int left = kPatchBorder + spare_x % step / 2; left <= kPatchBorder + spare_x; left += step) {
       const double energy = flatten({raster.row(top) + left, raster.width, side}, flat) / (side * side);
       const double rounding = 1e-5 * raster.at(left, top);
       if (!(energy > 1.8 * level.noise * level.noise + rounding * rounding)) continue;
@@ -146,7 +138,7 @@ Certainty turned(const Certainty& certainty, const Transform& transform, Point p
 
 }  // namespace
 
-Patches::Patches(const Level& level) : side_(level.raster.values.size() > 400'000 ? 32 : 16) {
+Patches::Patches(const Level& level, bool finest) : side_(level.raster.values.size() > (finest ? 150'000 : 400'000) ? 32 : 16) {
   int step = side_;
   std::vector<Place> places = detailed_places(level, side_, step);
   if (places.size() < 24) {
@@ -154,32 +146,15 @@ Patches::Patches(const Level& level) : side_(level.raster.values.size() > 400'00
     redundancy_ = 3;
     places = detailed_places(level, side_, step);
   }
-  for (const Place& place : spread_out(places, step)) add(level.raster, place.left, place.top);
+  for (const Place& place : spread_out(places, step)) {
+if (auto patch = cut_patch(level.raster, place.left, place.top, side_)) patches_.push_back(std::move(*patch));
 }
-
-void Patches::add(const Raster& raster, int left, int top) {
-  const Square square{raster.row(top) + left, raster.width, side_};
-  Patch patch{left, top, {}, {}, {}};
-  const double gain = 1 / std::sqrt(flatten(square, patch.values));
-  for (float& value : patch.values) value *= static_cast<float>(gain);
-  // Only the part of a derivative that no change of lighting could explain tells of movement.
-  std::vector<float> derivative;
-  const auto telling = [&](int across, int down, std::vector<float>& result) {
-    differentiate(square, across, down, gain, derivative);
-    const double energy = flatten(whole(derivative, side_), result);
-    const auto shared = static_cast<float>(dot(whole(result, side_), whole(patch.values, side_)));
-    for (std::size_t i = 0; i < result.size(); ++i) result[i] -= shared * patch.values[i];
-    return std::isfinite(energy);
-  };
-  if (telling(1, 0, patch.across) && telling(0, 1, patch.down)) patches_.push_back(std::move(patch));
 }
 
 Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach) const {
   Sighting sighting;
-  Surroundings around(side_, reach + 1);
-  std::vector<float> seen_across;
-  std::vector<float> seen_down;
-  std::vector<float> flat;
+  Surroundings around(side_, reach == 0 ? 0 : reach + kPatchBorder);
+  Locator locator;
   std::vector<float> focus_changes;
   for (const Patch& patch : patches_) {
     if (!around.sample(frame, to_frame, patch.left, patch.top)) continue;
@@ -190,40 +165,12 @@ Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach
     if (reach == 0) continue;
 
     const auto [x, y] = centred > 0.97 ? std::pair(0, 0) : best_offset(values, around, reach, centred);
-    const Square seen = around.at(x, y);
-    const double energy = flatten(seen, flat);
-    const double gain = 1 / std::sqrt(energy);
-    const double alike = dot(values, whole(flat, side_)) * gain;
-    if (!(alike > kLeastCorrelation)) continue;
-
-    // One step of Newton's method. Products of both frames' derivatives are free of either one's noise.
-    differentiate(seen, 1, 0, gain, seen_across);
-    differentiate(seen, 0, 1, gain, seen_down);
-    const auto product = [&](const std::vector<float>& a, const std::vector<float>& b) {
-      return dot(whole(a, side_), whole(b, side_));
-    };
-    const Certainty curvature{product(patch.across, seen_across),
-                              (product(patch.across, seen_down) + product(patch.down, seen_across)) / 2,
-                              product(patch.down, seen_down)};
-    if (!(curvature.xx + curvature.yy > 1e-6)) continue;
-    const Certainty inverse =
-        with_eigenvalues(curvature, [](double value, double larger) { return 1 / std::max(value, 0.03 * larger); });
-    const Point slope{gain * product(patch.across, flat), gain * product(patch.down, flat)};
-    const Point step{-inverse.xx * slope.x - inverse.xy * slope.y, -inverse.xy * slope.x - inverse.yy * slope.y};
-    if (distance(step, {}) > reach + 1) continue;
-
-    const double own = product(patch.across, patch.across) + product(patch.down, patch.down);
-    const double other = flatten(whole(seen_across, side_), flat) + flatten(whole(seen_down, side_), flat);
-    focus_changes.push_back(static_cast<float>(std::abs(own - other) / (own + other)));
-    const double clarity = 2 * (curvature.xx + curvature.yy) / (own + other) * side_ * side_ /
-                           (2 * kPixelsPerSample * std::max(1 - alike, 1e-6));
-    const Certainty certainty = with_eigenvalues(curvature, [&](double value, double larger) {
-      // What little an edge seems to say along itself is its noise, or the pixel grid.
-      return 1 / (1 / (clarity * std::max(value - 0.03 * larger, 1e-6 * larger)) + kLeastError * kLeastError);
-    });
+    const std::optional<Located> found = locator.locate(patch, around.at(x, y));
+    if (!found || distance(found->offset, {}) > reach + 1) continue;
+    focus_changes.push_back(static_cast<float>(found->focus_change));
     const Point centre{patch.left + (side_ - 1) / 2.0, patch.top + (side_ - 1) / 2.0};
-    sighting.pairs.push_back({centre, to_frame({centre.x + x + step.x, centre.y + y + step.y}),
-                              turned(certainty, to_frame, centre)});
+    sighting.pairs.push_back({centre, to_frame({centre.x + x + found->offset.x, centre.y + y + found->offset.y}),
+                              turned(found->certainty, to_frame, centre)});
   }
   sighting.agreement /= std::max(sighting.tried, 1);
   sighting.focus_change = quantile(focus_changes, 0.5);

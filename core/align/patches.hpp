@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/align/fit.hpp"
+#include "core/align/patch.hpp"
 #include "core/align/sketch.hpp"
 
 namespace cairn::align {
@@ -21,7 +21,8 @@ struct Sighting {
 /// and contrast, so that exposure and lighting do not matter.
 class Patches {
  public:
-  explicit Patches(const Level& level);
+  /// The finest level has the last word, so more of it is used.
+  Patches(const Level& level, bool finest);
 
   int count() const { return static_cast<int>(patches_.size()); }
   /// How many patches share a pixel: a small level needs them to overlap.
@@ -32,17 +33,6 @@ class Patches {
   Sighting find(const Raster& frame, const Transform& to_frame, int reach) const;
 
  private:
-  struct Patch {
-    int left = 0;
-    int top = 0;
-    /// Of length 1; then its two derivatives.
-    std::vector<float> values;
-    std::vector<float> across;
-    std::vector<float> down;
-  };
-
-  void add(const Raster& raster, int left, int top);
-
   int side_;
   double redundancy_ = 1;
   std::vector<Patch> patches_;

@@ -47,6 +47,18 @@ std::pair<int, int> extent(const Raster& raster, const Peak& peak) {
   return std::minmax({line(1, 0), line(0, 1), line(1, 1), line(1, -1)});
 }
 
+/// Whether the peak is a bump on a line, such as a satellite's trail: on opposite sides it goes on.
+bool lies_on_line(const Raster& raster, const Peak& peak, int thickness) {
+  const int reach = 3 * thickness + 1;
+  if (peak.x < reach || peak.y < reach || peak.x + reach >= raster.width || peak.y + reach >= raster.height) return false;
+  const float half = raster.at(peak.x, peak.y) - peak.height / 2;
+  const auto goes_on = [&](int x, int y) { return raster.at(peak.x + x, peak.y + y) > half && raster.at(peak.x - x, peak.y - y) > half; };
+  for (int step = -reach; step <= reach; ++step) {
+    if (goes_on(step, reach) || goes_on(reach, step)) return true;
+  }
+  return false;
+}
+
 /// The highest first.
 std::vector<Peak> find_peaks(const Raster& raster, const Background& background, float least_spread) {
   constexpr int kRun = 8;
@@ -68,23 +80,26 @@ std::vector<Peak> find_peaks(const Raster& raster, const Background& background,
   return peaks;
 }
 
-/// The brightest stars may be saturated, and the faintest are measured badly.
-template <class Measure>
-double typical(const std::vector<Star>& stars, const Measure& measure) {
-  const std::size_t end =
-      std::min<std::size_t>(std::max(stars.size() / 2, std::min<std::size_t>(stars.size(), 8)), 200);
+/// The brightest may be saturated, and the faintest are mostly noise.
+std::span<const Star> well_measured(const std::vector<Star>& stars) {
+  const std::size_t end = std::clamp<std::size_t>(stars.size() / 2, std::min<std::size_t>(stars.size(), 12), 200);
+  return std::span(stars).first(end).subspan(end / 5);
+}
+
+double typical(const std::vector<Star>& stars, double Star::*measure) {
   std::vector<float> values;
-  for (std::size_t i = end / 5; i < end; ++i) values.push_back(static_cast<float>(stars[i].*measure));
+  for (const Star& star : well_measured(stars)) values.push_back(static_cast<float>(star.*measure));
   return quantile(values, 0.5);
 }
 
+/// Whether they have one shape, as stars have and a photograph's highlights have not.
 bool are_alike(const std::vector<Star>& stars) {
   const double width = typical(stars, &Star::width);
   const double roundness = typical(stars, &Star::roundness);
-  const auto alike = std::ranges::count_if(stars, [&](const Star& star) {
-    return std::abs(star.width - width) < 0.2 * width && std::abs(star.roundness - roundness) < 0.15;
+  const auto alike = std::ranges::count_if(well_measured(stars), [&](const Star& star) {
+    return std::abs(star.width - width) < 0.15 * width && std::abs(star.roundness - roundness) < 0.12;
   });
-  return 10 * alike >= 7 * std::ssize(stars);
+  return 4 * alike >= 3 * std::ssize(well_measured(stars));
 }
 
 bool overlaps(const std::vector<Star>& stars, Point point) {
@@ -109,14 +124,15 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   std::vector<Star> tinted;
   std::size_t seen = 0;
   std::size_t misshapen = 0;
-  for (; seen < std::min(peaks.size(), kMostPeaks) && field.stars.size() < kMostStars; ++seen) {
+  for (std::size_t measured = 0; seen < peaks.size() && measured < kMostPeaks && field.stars.size() < kMostStars; ++seen) {
     throw_if_cancelled(stop);
     // A photograph's peaks are not worth going through.
     if (misshapen > (smooth ? 200 : 30) + 2 * (field.stars.size() + tinted.size())) break;
     const Peak& peak = peaks[seen];
     const auto [shortest, longest] = extent(raster, peak);
     const Point near = level.to_frame()({1.0 * peak.x, 1.0 * peak.y});
-    if (longest > 4 * shortest || overlaps(field.stars, near)) continue;
+    if (lies_on_line(raster, peak, shortest) || overlaps(field.stars, near)) continue;
+    ++measured;
     const std::optional<Star> star =
         measure_star(luminance, near, (shortest + longest - 2) * level.scale / 4.7);
     if (!star) {
@@ -134,9 +150,11 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   if (field.stars.empty()) return field;
 
   field.count = static_cast<int>(field.stars.size() * peaks.size() / seen);
-  // A photograph has about as many dark spots as bright ones, and its spots are of all shapes.
+  // Any one of these tells a sky from a photograph, which has texture, and as many dark spots as bright ones.
+  const bool bare = spread <= std::max<double>(1.6 * level.noise, step) && field.count > 4 * dents;
+  const bool teeming = field.count >= 100 && 2 * static_cast<std::size_t>(field.count) > peaks.size();
   field.is_sky = smooth && field.stars.size() >= kFewestStars && misshapen < 20 + 2 * field.stars.size() &&
-                 (field.count > 2 * dents || are_alike(field.stars));
+                 (bare || teeming || are_alike(field.stars));
   field.width = typical(field.stars, &Star::width);
   field.roundness = typical(field.stars, &Star::roundness);
   return field;

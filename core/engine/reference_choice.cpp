@@ -107,7 +107,9 @@ ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<con
     for (const Candidate& reference : references) {
       ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
       const auto met = std::ranges::count_if(
-          choice.matches, [](const auto& one) { return one.second.transform.has_value(); });
+          choice.matches, [&](const auto& one) {
+        // Some of a photograph's highlights pass for stars, but not most.
+        return one.second.transform && (method != Alignment::stars || one.second.agreement > 0.5); });
       if (2 * met >= std::ssize(choice.matches)) return choice;
       if (met <= most) continue;
       most = met;
