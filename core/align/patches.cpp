@@ -61,7 +61,9 @@ std::vector<Place> spread_out(const std::vector<Place>& places, int step) {
 class Surroundings {
  public:
   Surroundings(int side, int border)
-      : side_(side), border_(border), pitch_(side + 2 * border), xs_(static_cast<std::size_t>(pitch_) * pitch_), ys_(xs_), values_(xs_) {}
+      : side_(side),
+        border_(border),
+        values_((side + 2 * border + kLineStep - 1) / kLineStep * kLineStep, side + 2 * border) {}
 
   /// False if the frame does not cover the patch.
   bool sample(const Raster& frame, const Transform& to_frame, int left, int top) {
@@ -71,35 +73,31 @@ class Surroundings {
         if (!(at.x >= 1 && at.y >= 1 && at.x <= frame.width - 2 && at.y <= frame.height - 2)) return false;
       }
     }
-    for (int y = 0; y < pitch_; ++y) {
+    const int width = values_.width;
+    for (int y = 0; y < values_.height; ++y) {
       // Over so short a row, perspective bends nothing.
       const Point first = to_frame({1.0 * left - border_, 1.0 * top - border_ + y});
-      const Point last = to_frame({1.0 * left - border_ + pitch_, 1.0 * top - border_ + y});
-      const Point step{(last.x - first.x) / pitch_, (last.y - first.y) / pitch_};
-      for (int x = 0; x < pitch_; ++x) {
-        xs_[y * pitch_ + x] = static_cast<float>(first.x + x * step.x);
-        ys_[y * pitch_ + x] = static_cast<float>(first.y + x * step.y);
-      }
+      const Point last = to_frame({1.0 * left - border_ + width, 1.0 * top - border_ + y});
+      interpolate(frame, first, {(last.x - first.x) / width, (last.y - first.y) / width}, width,
+                  values_.row(y));
     }
-    interpolate(frame, xs_.data(), ys_.data(), pitch_ * pitch_, values_.data());
-    const float middle = values_[pitch_ / 2 * (pitch_ + 1)];
+    const float middle = values_.at(values_.height / 2, values_.height / 2);
     int missing = 0;
-    for (float& value : values_) {
+    for (float& value : values_.values) {
       value -= middle;
       missing += std::isnan(value) ? 1 : 0;
     }
     return missing == 0;
   }
 
-  Square at(int across, int down) const { return Square{values_.data(), pitch_, side_}.moved(border_ + across, border_ + down); }
+  Square at(int across, int down) const {
+    return Square{values_.row(0), values_.width, side_}.moved(border_ + across, border_ + down);
+  }
 
  private:
   int side_;
   int border_;
-  int pitch_;
-  std::vector<float> xs_;
-  std::vector<float> ys_;
-  std::vector<float> values_;
+  Raster values_;
 };
 
 double correlation(const Square& patch, const Square& seen) {
@@ -112,13 +110,16 @@ double correlation(const Square& patch, const Square& seen) {
 std::pair<int, int> best_offset(const Square& patch, const Surroundings& around, int reach, double centred) {
   std::pair<int, int> best;
   double highest = centred;
+  double least_product = std::max(dot(patch, around.at(0, 0)), 0.0);
   for (int down = -reach; down <= reach; ++down) {
     for (int across = -reach; across <= reach; ++across) {
-      if (dot(patch, around.at(across, down)) <= 0) continue;
+      // Contrast changes little over so few pixels, which spares most offsets the rest.
+      if (dot(patch, around.at(across, down)) < 0.8 * least_product) continue;
       const double found = correlation(patch, around.at(across, down));
       const double score = found - (0.001 + 0.01 * (1 - found)) * (across * across + down * down);
       if (score <= highest) continue;
       highest = score;
+      least_product = dot(patch, around.at(across, down));
       best = {across, down};
     }
   }
@@ -138,7 +139,8 @@ Certainty turned(const Certainty& certainty, const Transform& transform, Point p
 
 }  // namespace
 
-Patches::Patches(const Level& level, bool finest) : side_(level.raster.values.size() > (finest ? 150'000 : 400'000) ? 32 : 16) {
+Patches::Patches(const Level& level, bool finest)
+    : side_(level.raster.values.size() > (finest ? 150'000 : 400'000) ? 32 : 16) {
   int step = side_;
   std::vector<Place> places = detailed_places(level, side_, step);
   if (places.size() < 24) {
@@ -147,8 +149,9 @@ Patches::Patches(const Level& level, bool finest) : side_(level.raster.values.si
     places = detailed_places(level, side_, step);
   }
   for (const Place& place : spread_out(places, step)) {
-if (auto patch = cut_patch(level.raster, place.left, place.top, side_)) patches_.push_back(std::move(*patch));
-}
+    if (auto patch = cut_patch(level.raster, place.left, place.top, side_))
+      patches_.push_back(std::move(*patch));
+  }
 }
 
 Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach) const {
@@ -169,7 +172,8 @@ Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach
     if (!found || distance(found->offset, {}) > reach + 1) continue;
     focus_changes.push_back(static_cast<float>(found->focus_change));
     const Point centre{patch.left + (side_ - 1) / 2.0, patch.top + (side_ - 1) / 2.0};
-    sighting.pairs.push_back({centre, to_frame({centre.x + x + found->offset.x, centre.y + y + found->offset.y}),
+    sighting.pairs.push_back({centre,
+                              to_frame({centre.x + x + found->offset.x, centre.y + y + found->offset.y}),
                               turned(found->certainty, to_frame, centre)});
   }
   sighting.agreement /= std::max(sighting.tried, 1);

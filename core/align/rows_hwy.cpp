@@ -67,36 +67,55 @@ void tame_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row, co
   }
 }
 
-void interpolate_all(const Raster& raster, const float* HWY_RESTRICT xs, const float* HWY_RESTRICT ys,
-                     int count, float* HWY_RESTRICT values) {
-  const float* HWY_RESTRICT source = raster.values.data();
+using Floats = hn::CappedTag<float, kLineStep>;
+using Vector = hn::Vec<Floats>;
+
+/// Lagrange's cubic through four values, `t` beyond the second. Unlike Catmull and Rom's it hardly moves
+/// detail.
+HWY_INLINE Vector cubic(Vector t, Vector a, Vector b, Vector c, Vector d) {
+  const Floats tag;
+  const Vector bend = hn::Add(hn::Sub(a, b), hn::Sub(c, b));
+  const Vector twist = hn::Sub(hn::Add(hn::Sub(b, c), hn::Sub(d, c)), bend);
+  const Vector one = hn::Set(tag, 1);
+  const Vector curve = hn::Add(hn::Mul(bend, hn::Set(tag, 0.5F)),
+                               hn::Mul(twist, hn::Mul(hn::Add(t, one), hn::Set(tag, 1.0F / 6))));
+  return hn::Add(b, hn::Mul(t, hn::Add(hn::Sub(c, b), hn::Mul(hn::Sub(t, one), curve))));
+}
+
+void interpolate_any(const Raster& raster, Point first, Point step, int count, float* values) {
+  const Floats tag;
+  const hn::RebindToSigned<Floats> whole;
+  const float* source = raster.values.data();
   const int width = raster.width;
-  const auto last_x = static_cast<float>(width - 1);
-  const auto last_y = static_cast<float>(raster.height - 1);
-  // Lagrange's cubic: unlike Catmull and Rom's, it hardly moves fine detail.
-  const auto weights = [](float t) {
-    const float outer = t * (t - 1) * (1.0F / 6);
-    const float inner = (t + 1) * (t - 2) * 0.5F;
-    return std::array{outer * (2 - t), inner * (t - 1), -inner * t, outer * (t + 1)};
-  };
-  const hn::FixedTag<float, HWY_TARGET == HWY_SCALAR ? 1 : 4> tag;
-  for (int i = 0; i < count; ++i) {
-    const float x = smaller(last_x, larger(0.0F, xs[i]));
-    const float y = smaller(last_y, larger(0.0F, ys[i]));
-    const int left = larger(0, smaller(static_cast<int>(x) - 1, width - 4));
-    const int top = larger(0, smaller(static_cast<int>(y) - 1, raster.height - 4));
-    const auto across = weights(x - static_cast<float>(left + 1));
-    const auto down = weights(y - static_cast<float>(top + 1));
-    std::array<float, 4> columns{};
-    for (std::size_t lane = 0; lane < columns.size(); lane += hn::Lanes(tag)) {
-      const float* corner = source + std::int64_t{top} * width + left + lane;
-      auto sum = hn::Zero(tag);
-      for (int row = 0; row < 4; ++row)
-        sum = hn::Add(sum, hn::Mul(hn::Set(tag, down[row]), hn::LoadU(tag, corner + row * width)));
-      hn::StoreU(sum, tag, columns.data() + lane);
-    }
-    values[i] =
-        (across[0] * columns[0] + across[1] * columns[1]) + (across[2] * columns[2] + across[3] * columns[3]);
+  for (int i = 0; i < count; i += static_cast<int>(hn::Lanes(tag))) {
+    // Returns the first of four taps, and leaves how far the place is beyond the second.
+    const auto locate = [&](double start, double pace, int size, Vector& beyond) {
+      const Vector place =
+          hn::Add(hn::Set(tag, static_cast<float>(start)),
+                  hn::Mul(hn::Iota(tag, static_cast<float>(i)), hn::Set(tag, static_cast<float>(pace))));
+      const Vector inside =
+          hn::Min(hn::Max(place, hn::Zero(tag)), hn::Set(tag, static_cast<float>(size - 1)));
+      const auto second =
+          hn::Min(hn::Max(hn::ConvertTo(whole, inside), hn::Set(whole, 1)), hn::Set(whole, size - 3));
+      beyond = hn::Sub(inside, hn::ConvertTo(tag, second));
+      return hn::Sub(second, hn::Set(whole, 1));
+    };
+    Vector across;
+    Vector down;
+    const auto corners =
+        hn::Add(locate(first.x, step.x, width, across),
+                hn::Mul(locate(first.y, step.y, raster.height, down), hn::Set(whole, width)));
+    // Frames are seldom turned far, so the taps mostly lie side by side.
+    const int corner = hn::GetLane(corners);
+    const bool in_a_row = hn::AllTrue(whole, hn::Eq(corners, hn::Iota(whole, corner)));
+    const auto row = [&](int y) {
+      const auto tap = [&](int x) {
+        return in_a_row ? hn::LoadU(tag, source + corner + y * width + x)
+                        : hn::GatherIndex(tag, source + y * width + x, corners);
+      };
+      return cubic(across, tap(0), tap(1), tap(2), tap(3));
+    };
+    hn::StoreU(cubic(down, row(0), row(1), row(2), row(3)), tag, values + i);
   }
 }
 
@@ -105,14 +124,19 @@ float dot_squares(const float* a, int a_pitch, const float* b, int b_pitch, int 
   const hn::CappedTag<float, 16> tag;
   std::array<float, 16> sums{};
   for (std::size_t lane = 0; lane < sums.size(); lane += hn::Lanes(tag)) {
-    auto sum = hn::Zero(tag);
+    auto even = hn::Zero(tag);
+    auto odd = even;
     for (int x = 0; x < side; x += 16) {
-      for (int y = 0; y < side; ++y) {
-        sum = hn::Add(sum, hn::Mul(hn::LoadU(tag, a + y * a_pitch + x + lane),
-                                   hn::LoadU(tag, b + y * b_pitch + x + lane)));
+      const auto product = [&](std::ptrdiff_t y) {
+        return hn::Mul(hn::LoadU(tag, a + y * a_pitch + x + lane),
+                       hn::LoadU(tag, b + y * b_pitch + x + lane));
+      };
+      for (int y = 0; y < side; y += 4) {
+        even = hn::Add(even, hn::Add(product(y), product(y + 2)));
+        odd = hn::Add(odd, hn::Add(product(y + 1), product(y + 3)));
       }
     }
-    hn::StoreU(sum, tag, sums.data() + lane);
+    hn::StoreU(hn::Add(even, odd), tag, sums.data() + lane);
   }
   float total = 0;
   for (int i = 0; i < 4; ++i) total += (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]);
@@ -127,7 +151,7 @@ namespace cairn::align {
 
 HWY_EXPORT(sum_any);
 HWY_EXPORT(tame_row);
-HWY_EXPORT(interpolate_all);
+HWY_EXPORT(interpolate_any);
 HWY_EXPORT(dot_squares);
 
 void sum_channels(const Image& image, std::int64_t first, int count, float gain, float* sums) {
@@ -138,8 +162,8 @@ void tame_outliers(const float* above, const float* row, const float* below, int
   HWY_DYNAMIC_DISPATCH(tame_row)(above, row, below, count, tamed);
 }
 
-void interpolate(const Raster& raster, const float* x, const float* y, int count, float* values) {
-  HWY_DYNAMIC_DISPATCH(interpolate_all)(raster, x, y, count, values);
+void interpolate(const Raster& raster, Point first, Point step, int count, float* values) {
+  HWY_DYNAMIC_DISPATCH(interpolate_any)(raster, first, step, count, values);
 }
 
 float dot(const float* a, int a_pitch, const float* b, int b_pitch, int side) {

@@ -2,6 +2,7 @@
 
 #include "core/align/raster.hpp"
 #include "core/image/image.hpp"
+#include "core/ops/transform.hpp"
 
 // The loops that take most of the time, with the same bits on every instruction set.
 
@@ -15,8 +16,11 @@ void sum_channels(const Image& image, std::int64_t first, int count, float gain,
 /// value beyond both ends of each row.
 void tame_outliers(const float* above, const float* row, const float* below, int count, float* tamed);
 
-/// The raster's values at these places, by cubic interpolation. Beyond its edges they repeat.
-void interpolate(const Raster& raster, const float* x, const float* y, int count, float* values);
+inline constexpr int kLineStep = 8;
+
+/// The raster's values along a line, by cubic interpolation; beyond its edges they repeat. `count` is a
+/// multiple of kLineStep.
+void interpolate(const Raster& raster, Point first, Point step, int count, float* values);
 
 /// The sum of products of two squares whose side is a multiple of 16.
 float dot(const float* a, int a_pitch, const float* b, int b_pitch, int side);

@@ -44,7 +44,7 @@ std::vector<Level> build_levels(const Luminance& luminance, const std::stop_toke
 
 /// The mean squared gradient, from differences between the pixels `reach` to either side.
 double gradient_energy(const Raster& raster, int reach) {
-  const int stride = std::max(raster.height / 400, 1);
+  const int stride = std::max(raster.height / 200, 1);
   double sum = 0;
   std::int64_t count = 0;
   for (int y = reach; y + reach < raster.height; y += stride) {
@@ -86,7 +86,8 @@ Transform Level::to_frame() const {
 
 std::size_t Sketch::level_within(int side) const {
   std::size_t level = 0;
-  while (level + 1 < levels.size() && std::max(levels[level].raster.width, levels[level].raster.height) > side)
+  while (level + 1 < levels.size() &&
+         std::max(levels[level].raster.width, levels[level].raster.height) > side)
     ++level;
   return level;
 }
