@@ -35,6 +35,18 @@ Transform beyond(const Level& level, const Transform& transform) {
   return level.to_frame().after(transform.after(level.to_frame().inverse()));
 }
 
+/// Blur that varies over a frame moves its detail a little, which must not pass for shear or perspective.
+Fit fit_sighting(const Sighting& sighting, const Transform& guess, FitRules rules, const Raster& raster) {
+  constexpr double kSameFocus = 0.05;
+  constexpr double kPixelsPerChange = 8;
+  const Fit rich = fit_motion(sighting.pairs, guess, rules);
+  if (rich.motion <= Motion::similarity || sighting.focus_change < kSameFocus) return rich;
+  rules.richest = Motion::similarity;
+  const Fit plain = fit_motion(sighting.pairs, guess, rules);
+  const double apart = largest_movement(plain.transform.inverse().after(rich.transform), raster.width, raster.height);
+  return apart < kPixelsPerChange * sighting.focus_change ? plain : rich;
+}
+
 std::pair<double, double> mean_and_spread(const std::vector<float>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
@@ -106,10 +118,8 @@ return false;
     Estimate next = estimate;
     for (int pass = 0; pass < 4; ++pass) {
       const Sighting sighting = look(next.transform, index, reach);
-      FitRules rules{richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20};
-      // Where focus has changed, neighbouring patches err alike, which can pass for perspective.
-      rules.price *= std::max(1.0, 20 * sighting.focus_change - 1);
-      const Fit fit = fit_motion(sighting.pairs, within(level, next.transform), rules);
+      const FitRules rules{richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20};
+      const Fit fit = fit_sighting(sighting, within(level, next.transform), rules, level.raster);
       const Transform found = beyond(level, fit.transform);
       estimate.inlier_share = fit.inliers / std::max(1.0 * sighting.tried, 1.0);
       if (estimate.inlier_share < 0.1 || !is_plausible(found, frame_.width, frame_.height)) break;

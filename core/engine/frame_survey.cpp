@@ -6,8 +6,11 @@ namespace {
 using align::Match;
 using Rest = std::function<void()>;
 
-/// Beyond this change of focus, a neighbour may say more than the reference.
-constexpr double kRefocused = 0.2;
+/// Errors add up from neighbour to neighbour, so that way is only for a frame whose focus leaves it little in
+/// common with the reference.
+bool is_convincing(const Match& match) {
+  return match.transform && (match.focus_change < 0.2 || match.agreement > 0.75);
+}
 
 /// Gives each frame's sketch to `work`, with progress.
 void survey(JobLog& log, FrameSupply& supply, const std::vector<const FrameRef*>& frames,
@@ -57,7 +60,7 @@ class Aligner {
                           : known != choice_.matches.end()           ? known->second
                                 : align::match_frames(*reference, sketch, choice_.method, log_.stop());
       return [this, &frame, match] {
-        if (match.transform && match.focus_change < kRefocused) return record(frame, match);
+        if (is_convincing(match)) return record(frame, match);
         doubtful_[&frame - frames_.data()] = match;
       };
     });
