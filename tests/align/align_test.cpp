@@ -62,11 +62,10 @@ Transform tilted(const View& view, double amount) {
 
 }  // namespace
 
-#define VERIFY_BELOW(value, limit)                                       \
-  do {                                                                   \
-    const double measured = (value);                                     \
-    if (qEnvironmentVariableIsSet("V")) qInfo() << __LINE__ << measured; \
-    QVERIFY2(measured < (limit), std::to_string(measured).c_str());      \
+#define VERIFY_BELOW(value, limit)                                  \
+  do {                                                              \
+    const double measured = (value);                                \
+    QVERIFY2(measured < (limit), std::to_string(measured).c_str()); \
   } while (false)
 
 class AlignTest : public QObject {
