@@ -1,5 +1,5 @@
-cairn_library(platform file_lock.cpp files.cpp memory.cpp processor.cpp terminal.cpp)
 cairn_library(platform
+  file_lock.cpp
   files.cpp
   memory.cpp
   memory_ceiling.cpp
