@@ -85,6 +85,7 @@ void add_stacking(Words& words, const Recipe& recipe, const Output& output) {
   choice("--align", recipe.align, kAlignmentNames);
   add_reference(words, recipe);
   choice("--crop", recipe.crop, kCropNames);
+  add(words, recipe.measure_quality, {"--measure"});
   add(words, recipe.keep_best != 100, {"--keep-best", fmt::format("{}", recipe.keep_best)});
   choice("--along", recipe.along, kAlongWords);
 
@@ -160,7 +161,7 @@ std::string command_line(const Recipe& recipe, const Output& output, bool each) 
   add_saving(words, output);
 
   std::string line = "cairn";
-  for (const std::string& word : words) line += " " + shell_quoted(word);
+  for (const std::string& word : words) line.append(" ").append(shell_quoted(word));
   return line;
 }
 

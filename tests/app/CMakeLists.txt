@@ -1,4 +1,4 @@
-cairn_test_program(command_line cairn_cli_values cairn_io cairn_test_gpu cairn_test_references)
+cairn_test_program(command_line cairn_cli_values cairn_io cairn_test_gpu cairn_test_references cairn_test_scenes)
 add_dependencies(command_line_test cairn)
 foreach(backend cpu cuda)
   cairn_register_test(command_line.${backend} command_line_test CAIRN_TEST_BACKEND=${backend})

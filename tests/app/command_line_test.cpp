@@ -11,6 +11,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/scenes.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -59,6 +60,12 @@ class CommandLineTest : public QObject {
     return QJsonDocument::fromJson(QByteArray::fromStdString(read_file(at(name)))).object();
   }
 
+  void save_batch(const fs::path& folder, const Frames& frames) const {
+    fs::create_directory(at(folder));
+    for (std::size_t i = 0; i < frames.size(); ++i)
+      save_image(at(folder) / (std::to_string(i) + ".tif"), frames[i]);
+  }
+
  private slots:
   void initTestCase() { device_ = real_gpu_wanted() ? "cuda:0" : "cpu"; }
 
@@ -103,6 +110,62 @@ class CommandLineTest : public QObject {
         load(at("out/10.bmp")),
         reference_edits(frames_[2], std::array{Edit(Morph{MorphOp::tophat, Footprint::diamond, 4})}));
     QCOMPARE(count_entries(at("out")), 3);
+  }
+
+  void a_replay_or_its_command_makes_the_same_file() {
+    save_batch("it's a sky", sky_frames(4, {.drift = 2.3}));
+    const Outcome outcome = run(R"(set -e
+        cairn stack $ON it* -o a.fits --align stars --method sigma --sigma 1,1.5 --then open:1 --save-recipe a.cairn
+        cairn replay a.fits -o b.fits --device cpu --threads 1 --memory 2M; cmp a.fits b.fits
+        cairn replay a.cairn -o c.fits; cmp a.fits c.fits
+        cairn replay a.cairn -o d.fits --print-command | (cd / && sh)
+        cairn morph open in -o each --radius 2 --save-recipe each.cairn
+        cairn replay each/2.tif -o each/again.tif; cmp each/2.tif each/again.tif
+        cairn replay each.cairn -o each2; cmp each/1.png each2/1.png)");
+    QVERIFY2(outcome.code == 0, qPrintable(outcome.out + outcome.err));
+    COMPARE_IMAGES(load(at("d.fits")), load(at("a.fits")));
+    QCOMPARE(run("cairn replay a.fits -o a.fits --overwrite").code, 1);
+    QCOMPARE(run("cairn stack in -o e.tif --save-recipe a.cairn").code, 1);
+    QVERIFY(!fs::exists(at("e.tif")));
+    QVERIFY(
+        run("cairn stack in -o e.tif --no-recipe && cairn replay e.tif -o f.tif").err.contains("no recipe"));
+  }
+
+  void a_replay_names_moved_and_changed_inputs_and_takes_others() {
+    QCOMPARE(run("cairn stack in -o a.tif --method sum && mv in moved").code, 0);
+    const Outcome moved = run("cairn replay a.tif -o b.tif");
+    QVERIFY(moved.code == 1 && moved.err.contains("in/2.tif") && moved.err.contains("--search"));
+    QCOMPARE(
+        run("cairn replay a.tif -o b.tif --search . && cairn replay a.tif moved/1.png moved/2.tif -o c.tif")
+            .code,
+        0);
+    COMPARE_IMAGES(load(at("b.tif")), load(at("a.tif")));
+    QCOMPARE(load(at("c.tif")).at(3, 4), frames_[0].at(3, 4) + frames_[1].at(3, 4));
+
+    QCOMPARE(run("mv moved in && cp in/1.png in/2.tif && cairn replay a.tif -o d.tif --report r.json").code,
+             0);
+    QVERIFY(json_file("r.json")["warnings"][0].toString().contains("in/2.tif has changed"));
+  }
+
+  void auto_chooses_says_why_and_keeps_given_options() {
+    save_batch("sky", sky_frames(6, {.drift = 3, .clouded = 1}));
+    const Outcome chosen =
+        run("cp sky/4.tif sky/9.tif && cairn stack $ON sky -o a.jpg --auto --report r.json");
+    QCOMPARE(chosen.code, 0);
+    for (const char* words :
+         {"Night sky", "aligned on the stars", "Star trails", "clouded", "duplicate", "stretched"})
+      QVERIFY2(chosen.err.contains(words), qPrintable(chosen.err));
+    const QJsonArray frames = json_file("r.json")["frames"].toArray();
+    QVERIFY(frames[1]["used"] == false && frames[6]["used"] == false && frames[5]["transform"].isArray());
+    QVERIFY(load(at("a.jpg")).at(120, 2) > 30);
+    QCOMPARE(run("cairn replay a.jpg -o b.jpg && cmp a.jpg b.jpg").code, 0);
+
+    // Neither a default that was typed nor a bright result is changed.
+    save_batch("burst", photo_frames(3, 4));
+    QCOMPARE(run("cairn stack burst -o d.bmp --auto --method mean --align none --normalize none && "
+                 "cairn stack burst -o e.bmp && cmp d.bmp e.bmp")
+                 .code,
+             0);
   }
 
   void wrong_usage_exits_with_2_and_writes_nothing() {

@@ -12,7 +12,7 @@ using align::Raster;
 constexpr int kWorkingSide = 1100;
 constexpr int kTilesAcross = 12;
 /// A tile is blurred where it has less than this share of the fine contrast that another frame shows there.
-constexpr double kBlurred = 0.7;
+constexpr double kBlurred = 0.78;
 
 /// An even scatter of value(index), without those that are missing.
 template <class Value>
@@ -74,30 +74,40 @@ Tile measure_tile(const Raster& raster, const Raster& coarse, int left, int top,
       if ((x - left) % 4 == 0 && (y - top) % 4 == 0) tile.coarse.push_back(coarse.at(x / 4, y / 4));
     }
   }
-  if (!std::isnan(tile.fine))
-    tile.fine = std::sqrt(std::max(0.0, tile.fine / (side * side / 2.0) - noise * noise));
+  const double count = side * std::ceil(side / 2.0);
+  if (!std::isnan(tile.fine)) tile.fine = std::sqrt(std::max(0.0, tile.fine / count - noise * noise));
   return tile;
 }
 
-/// Blur keeps the coarse picture, where a passer-by replaces it.
+/// Blur only spreads light, where a passer-by adds it or takes it away.
 bool shows_the_same(const Tile& sharp, const Tile& other, double contrast) {
   Moments moments;
-  double distance = 0;
+  double gained = 0;
+  double moved = 0;
+  double largest = 0;
   for (std::size_t i = 0; i < sharp.coarse.size(); ++i) {
+    const double difference = sharp.coarse[i] - other.coarse[i];
     moments.add(sharp.coarse[i], other.coarse[i]);
-    distance += std::abs(sharp.coarse[i] - other.coarse[i]) / static_cast<double>(sharp.coarse.size());
+    gained += difference;
+    moved += std::abs(difference);
+    largest = std::max(largest, std::abs(difference));
   }
-  return moments.correlation() > 0.6 || distance < 0.05 * contrast;
+  return largest < 0.06 * contrast || (moments.correlation() > 0.6 && std::abs(gained) < 0.93 * moved);
 }
 
-/// `frame` with the level and contrast of `model`.
+/// `frame` with the exposure of `model`.
 Raster exposed_like(Raster frame, const Raster& model) {
   std::vector<float> own =
       scatter(frame, [&](std::size_t i) { return frame.values[i] + 0 * model.values[i]; });
   std::vector<float> wanted =
       scatter(frame, [&](std::size_t i) { return model.values[i] + 0 * frame.values[i]; });
-  const float level = align::quantile(own, 0.7);
-  const float gain = level > 0 ? std::clamp(align::quantile(wanted, 0.7) / level, 0.25F, 4.0F) : 1;
+  // A black ground says nothing of the exposure, but all of the light together does.
+  const bool on_black = align::quantile(wanted, 0.7) < 0.25F * align::quantile(wanted, 0.99);
+  const auto exposure = [&](std::vector<float>& values) {
+    return on_black ? std::accumulate(values.begin(), values.end(), 0.0) : align::quantile(values, 0.7);
+  };
+  const double level = exposure(own);
+  const auto gain = static_cast<float>(level > 0 ? std::clamp(exposure(wanted) / level, 0.25, 4.0) : 1);
   for (float& value : frame.values) value *= gain;
   return frame;
 }
@@ -175,7 +185,7 @@ double share_sharper_elsewhere(std::span<const Raster> frames, double noise) {
     // What another frame lacks counts only if most frames show the same thing there.
     const auto alike = std::ranges::count_if(
         tiles, [&](const auto& frame) { return shows_the_same(best, frame[at], contrast); });
-    if (4 * alike < 3 * std::ssize(frames)) continue;
+    if (3 * alike < 2 * std::ssize(frames)) continue;
     for (std::size_t i = 0; i < frames.size(); ++i)
       blurred[i] += static_cast<int>(tiles[i][at].fine < kBlurred * best.fine);
   }

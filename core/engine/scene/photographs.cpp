@@ -15,7 +15,9 @@ using align::Raster;
 /// A camera counts as fixed if no frame's corner moves by this many pixels, and most by less than half.
 constexpr double kStill = 1;
 constexpr int kOutlineSide = 560;
-constexpr double kFocusShare = 0.15;
+/// As glows() takes it, for frames whose headers do not name a microscope.
+constexpr double kStarkGlow = 5;
+constexpr double kFocusShare = 0.1;
 /// A walker far away covers about this much of a picture.
 constexpr double kSubjectShare = 0.0005;
 
@@ -65,6 +67,14 @@ Overlay overlay(const Sample& sample, Alignment method) {
       last = transform.value_or(last);
       laid.rasters[i] = laid_on(frame, last);
       if (!transform) continue;
+      // Strong blur can mislead the matching.
+      const align::Level& still = working_level(frame);
+      const Raster& middle = laid.rasters[sample.middle];
+      if (align::largest_movement(last, frame.width, frame.height) > 2 * still.scale &&
+          correlation(middle, laid.rasters[i]) < correlation(middle, still.raster)) {
+        last = {};
+        laid.rasters[i] = laid_on(frame, last);
+      }
       laid.movements.push_back(align::largest_movement(last, frame.width, frame.height));
       laid.changes.push_back(changed_share(laid.rasters[sample.middle], laid.rasters[i]));
     }
@@ -104,6 +114,44 @@ bool glows(const Sample& sample, double ratio = 2.5) {
   return most.above > ratio * most.below;
 }
 
+/// How much the reference is like the next frame, and like the one that differs most; and the ends each
+/// other.
+struct Likeness {
+  double next = 0;
+  double least = 1;
+  double ends = 0;
+};
+
+Likeness likeness_of(const Sample& sample) {
+  const auto between = [&](std::size_t a, std::size_t b) {
+    return correlation(working_level(sample.frames[a].sketch).raster,
+                       working_level(sample.frames[b].sketch).raster);
+  };
+  const std::size_t last = sample.frames.size() - 1;
+  return {between(sample.middle, sample.middle + 1),
+          std::min(between(sample.middle, 0), between(sample.middle, last)), between(0, last)};
+}
+
+/// A wide-field microscope's slices never stop being alike, as each holds the blur of the others.
+bool looks_like_hazy_slices(const Sample& sample) {
+  if (sample.shape.channels != 1 || !glows(sample, kStarkGlow)) return false;
+  const Likeness likeness = likeness_of(sample);
+  return likeness.next > 0.4 &&
+         1 - std::min(likeness.least, likeness.ends) > std::max(0.02, 1.5 * (1 - likeness.next));
+}
+
+/// Whether moving the frames removes most of how they differ.
+bool alignment_explains(const Sample& sample, const Overlay& laid) {
+  const Raster& middle = laid.rasters[sample.middle];
+  double before = 0;
+  double after = 0;
+  for (std::size_t i = 0; i < sample.frames.size(); ++i) {
+    before += 1 - correlation(middle, working_level(sample.frames[i].sketch).raster);
+    after += 1 - correlation(middle, laid.rasters[i]);
+  }
+  return after < 0.6 * before;
+}
+
 SceneReading microscope(std::string reason, const SceneSettings& settings, std::optional<Scene> other = {}) {
   return {Scene::microscope, std::move(reason), other, settings};
 }
@@ -117,29 +165,49 @@ SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> ot
 SceneReading read_photographs(const Sample& sample) {
   const Overlay laid = overlay(sample, Alignment::features);
   const bool aligned = mostly_aligned(sample, laid);
-  const double out_of_focus = share_out_of_focus(sample, laid);
-  const double change = laid.changes.empty() ? 0 : std::ranges::max(laid.changes);
   const double pixels = laid.movements.empty() ? 0 : std::ranges::max(laid.movements);
+  const double side = std::max(sample.reference().width, sample.reference().height);
+  const Raster& middle = laid.rasters[sample.middle];
+  const SceneReading slices =
+      reading_of(Scene::microscope, "something bright on a dark ground changes from slice to slice",
+                 Scene::focus_bracket);
+  const SceneReading subjects =
+      reading_of(Scene::moving_subjects, "the view stays while things pass through it");
 
-  // A planet on black changes as much when it drifts, but alignment undoes that.
-  const auto fits = [&](const Raster& one) { return correlation(one, laid.rasters[sample.middle]) > 0.9; };
-  const bool all_move = laid.movements.size() + 1 == sample.frames.size() && pixels > 2;
-  if (!all_move && !(aligned && std::ranges::all_of(laid.rasters, fits)) && looks_like_slices(sample))
-    return reading_of(Scene::microscope, "something bright on a dark ground changes from slice to slice",
-                      Scene::focus_bracket);
-  if (out_of_focus > kFocusShare) {
+  // A planet on black changes as much as slices do when it drifts, but alignment undoes that.
+  const bool camera_moves = aligned && moves(laid) && alignment_explains(sample, laid);
+  if (!camera_moves && looks_like_slices(sample)) return slices;
+  if (share_out_of_focus(sample, laid) > kFocusShare) {
     SceneReading reading = reading_of(Scene::focus_bracket, "each frame is sharp in a different part");
     if (!aligned || !moves(laid)) reading.settings = {StackMethod::focus};
     return reading;
   }
+  if (!camera_moves && looks_like_hazy_slices(sample)) return slices;
+
+  const bool doubtful = !camera_moves && laid.movements.size() + 1 < sample.frames.size();
+  if (doubtful || pixels > 0.15 * side) {
+    // Before a plain wall, the subject is all that alignment can hold on to.
+    const auto changed = [&](const Specimen& frame) {
+      return changed_share(middle, laid_on(frame.sketch, {}));
+    };
+    double most = 0;
+    for (const Specimen& frame : sample.frames) most = std::max(most, changed(frame));
+    const Reach reach = reach_of(middle);
+    const bool plain_ground = reach.level > 0.25 * reach.above;
+    if (most > kSubjectShare && most < 0.08 && plain_ground) return subjects;
+  }
   if (!aligned) return reading_of(Scene::plain, "the frames show nothing that Cairn recognises");
-  const bool subjects = change > kSubjectShare;
+  const bool things_pass = std::ranges::max(laid.changes) > kSubjectShare;
   if (!moves(laid)) {
-    return subjects ? reading_of(Scene::moving_subjects, "the view stays while things pass through it")
-                    : reading_of(Scene::plain, "nothing moves from frame to frame");
+    const auto differs = [&](const align::Sketch& frame) {
+      return changed_share(middle, laid_on(frame, {})) > kSubjectShare;
+    };
+    return things_pass || sample.any_other(differs)
+               ? subjects
+               : reading_of(Scene::plain, "nothing moves from frame to frame");
   }
   // A tripod gives a little in the wind.
-  if (subjects && pixels < 0.002 * std::max(sample.reference().width, sample.reference().height)) {
+  if (things_pass && pixels < 0.002 * side) {
     SceneReading reading = reading_of(Scene::moving_subjects,
                                       "the view hardly moves while things pass through it", Scene::handheld);
     reading.settings.align = Alignment::features;
@@ -150,13 +218,9 @@ SceneReading read_photographs(const Sample& sample) {
 }
 
 bool looks_like_slices(const Sample& sample) {
-  if (!glows(sample, 5)) return false;
-  const auto likeness = [&](std::size_t a, std::size_t b) {
-    return correlation(laid_on(sample.frames[a].sketch, {}), laid_on(sample.frames[b].sketch, {}));
-  };
-  const double next = likeness(sample.middle, sample.middle + 1);
-  const double ends = likeness(0, sample.frames.size() - 1);
-  return next > 0.4 && ends < 0.8 * next;
+  if (!glows(sample, kStarkGlow)) return false;
+  const Likeness likeness = likeness_of(sample);
+  return likeness.next > 0.4 && likeness.ends < 0.8 * likeness.next;
 }
 
 SceneReading read_slices(const Sample& sample) {

@@ -21,6 +21,8 @@ struct Sample {
   std::int64_t count = 0;
   Shape shape;
   std::stop_token stop;
+  /// Reads more of the stack's frames, and says whether the test holds for one. It is called on any thread.
+  std::function<bool(const std::function<bool(const align::Sketch&)>&)> any_other = {};
 
   const align::Sketch& reference() const { return frames[middle].sketch; }
 };

@@ -1,6 +1,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/engine/scene/census.hpp"
 #include "core/engine/scene/readings.hpp"
@@ -13,6 +14,7 @@ using scene::Sample;
 
 constexpr std::size_t kFewestFrames = 3;
 constexpr std::size_t kSampled = 6;
+constexpr std::int64_t kMostSearched = 32;
 /// Frames with a shorter side than this show too little to tell.
 constexpr int kShortestSide = 32;
 
@@ -53,7 +55,21 @@ Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobC
   return sample;
 }
 
-/// The first of the two closest frames near the middle, unless cloud hides its stars.
+bool holds_for_another(const std::function<bool(const align::Sketch&)>& test, const Sample& sample,
+                       const Recipe& recipe, const scene::Census& census, const JobContext& context) {
+  std::vector<Frame> frames;
+  for (std::int64_t place = 0; place < sample.count; place += 1 + sample.count / kMostSearched) {
+    if (std::ranges::find(sample.frames, place, &scene::Specimen::place) == sample.frames.end())
+      frames.push_back(census.one_stack[place]);
+  }
+  std::atomic<bool> found = false;
+  scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t /*place*/, Image& image) {
+    if (!found && test(scene::sketch_of(std::move(image), recipe.debayer, context.stop))) found = true;
+  });
+  return found;
+}
+
+/// The frame nearest to the middle, unless cloud hides its stars.
 std::size_t pick_middle(const Sample& sample) {
   const std::vector<scene::Specimen>& frames = sample.frames;
   std::size_t most_stars = 0;
@@ -100,6 +116,9 @@ SceneReading recognise(const Recipe& recipe, const JobContext& context) {
   Sample sample = take_sample(recipe, census, context);
   if (sample.frames.size() < kFewestFrames) return unseen("fewer than three frames are sound and differ");
   sample.middle = pick_middle(sample);
+  sample.any_other = [&](const auto& test) {
+    return holds_for_another(test, sample, recipe, census, context);
+  };
 
   if (microscope && first.axes.frames() > 1)
     return through_time ? scene::read_time_series(sample) : scene::read_slices(sample);

@@ -29,21 +29,24 @@ bool has_open_sky(const Sketch& sketch) {
   const double evenness = std::max(3 * level.noise, 0.01 * reach_of(level.raster).above);
   const Reach bulk = reach_of(level.raster, 0.1);
   std::set<int> cells;
-  int outshining = 0;
+  std::vector<float> heights;
   for (const align::Star& star : sketch.stars) {
     const Point at = to_level(star.centre);
     const int x = std::clamp(static_cast<int>(std::lround(at.x)), 0, level.raster.width - 1);
     const int y = std::clamp(static_cast<int>(std::lround(at.y)), 0, level.raster.height - 1);
     const double height = level.raster.at(x, y) - background.level(x, y);
     const double spread = background.spread(x, y);
-    outshining += static_cast<int>(height > bulk.above + bulk.below);
+    if (!std::isnan(height)) heights.push_back(static_cast<float>(height));
     if (height > 8 * spread && spread < evenness && star.width < 8 * level.scale)
       cells.insert(8 * y / level.raster.height * 8 + 8 * x / level.raster.width);
   }
-  // A handful of glints is a sky only if nothing else is there.
-  const auto dent = static_cast<float>(5 * std::max<double>(background.typical_spread(), level.noise));
-  const bool enough = sketch.stars.size() > 30 || 10 * background.dented_tiles(dent) < background.tiles();
-  return (sketch.is_sky() && outshining >= 3 && enough) || std::ssize(cells) >= kFewestStars;
+  if (std::ssize(cells) >= kFewestStars) return true;
+  if (heights.size() < 4) return false;
+  // A handful of stars make a sky only if they outshine all else by far.
+  std::ranges::sort(heights, std::greater());
+  const double outshining = heights[2] / (bulk.above + bulk.below);
+  if (sketch.is_sky() && heights.size() > 20) return outshining > 1;
+  return (sketch.is_sky() || std::ssize(cells) >= kFewestStars / 2) && outshining > 2.5;
 }
 
 /// Whether edges that span much of the picture stay in place while the stars move by `to_reference`.
@@ -54,11 +57,13 @@ bool has_fixed_landscape(const Sketch& reference, const Sketch& frame,
   const Raster still = laid_on(frame, {});
   const Raster moved = laid_on(frame, to_reference.value_or(Transform()));
   const double noise = working_level(reference).noise / reference.gain;
-  const double least = std::max(6 * noise, 0.04 * std::abs(reach_of(model).level));
+  const double level = std::abs(reach_of(model).level);
+  const double least = std::max(6 * noise, 0.04 * level);
   // A sensor's own borders stay in place too.
   const int margin = 2 * kReach + std::min(model.width, model.height) / 30;
-  std::vector<bool> columns(model.width);
-  std::vector<bool> rows(model.height);
+  // The strongest fixed edge in each.
+  std::vector<float> columns(model.width);
+  std::vector<float> rows(model.height);
   for (int y = margin; y < model.height - margin; ++y) {
     for (int x = margin; x < model.width - margin; ++x) {
       for (const auto& [across, down] : {std::pair(0, kReach), std::pair(kReach, 0)}) {
@@ -74,13 +79,22 @@ bool has_fixed_landscape(const Sketch& reference, const Sketch& frame,
         if (!(std::abs(edge) > least) || !(step(still) / edge > 0.5F)) continue;
         const float here = model.at(x, y);
         if (!to_reference ||
-            std::abs(moved.at(x, y) - here) > std::abs(still.at(x, y) - here) + 0.25 * std::abs(edge))
-          columns[x] = rows[y] = true;
+            std::abs(moved.at(x, y) - here) > std::abs(still.at(x, y) - here) + 0.25 * std::abs(edge)) {
+          columns[x] = std::max(columns[x], std::abs(edge));
+          rows[y] = std::max(rows[y], std::abs(edge));
+        }
       }
     }
   }
-  return 4 * std::ranges::count(columns, true) > model.width ||
-         2 * std::ranges::count(rows, true) > model.height;
+  // The shadows of dust are faint and small. A landscape is either stark, or spans the picture.
+  const auto spans = [&](const std::vector<float>& edges) {
+    const auto share_above = [&](double limit) {
+      return static_cast<double>(std::ranges::count_if(edges, [&](float edge) { return edge > limit; })) /
+             static_cast<double>(edges.size());
+    };
+    return share_above(0.35 * level) > 0.25 || share_above(0) > 0.75;
+  };
+  return spans(columns) || spans(rows);
 }
 
 double degrees_turned(const Transform& transform) {
@@ -134,9 +148,12 @@ std::optional<SceneReading> read_sky(const Sample& sample) {
   // Stained spots look like stars, but each lasts only a few slices.
   const bool lasts = 4 * motion.lasting >= 3 * (std::ssize(sample.frames) - 1);
   if (!lasts && motion.pixels < 2 && looks_like_slices(sample)) return std::nullopt;
+  // Spots that come and go may meet by chance in a few frames.
+  if (2 * motion.lasting < std::ssize(sample.frames) - 1 && std::ssize(reference.stars) < 2 * kFewestStars)
+    return std::nullopt;
   if (motion.matched == 0) {
     const Sketch& last = sample.frames.back().sketch;
-    if (!has_fixed_landscape(reference, last, std::nullopt) || reference.stars.size() < kFewestStars)
+    if (!has_fixed_landscape(reference, last, std::nullopt) || std::ssize(reference.stars) < 2 * kFewestStars)
       return std::nullopt;
     return reading_of(Scene::star_trails, "stars move above a landscape that stands still", Scene::night_sky);
   }
