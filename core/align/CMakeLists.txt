@@ -8,6 +8,7 @@ cairn_library(align
   luminance.cpp
   match_pictures.cpp
   match_stars.cpp
+  match_whole.cpp
   patch.cpp
   patch_maths.cpp
   patches.cpp

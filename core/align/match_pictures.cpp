@@ -43,7 +43,8 @@ Fit fit_sighting(const Sighting& sighting, const Transform& guess, FitRules rule
   if (rich.motion <= Motion::similarity || sighting.focus_change < kSameFocus) return rich;
   rules.richest = Motion::similarity;
   const Fit plain = fit_motion(sighting.pairs, guess, rules);
-  const double apart = largest_movement(plain.transform.inverse().after(rich.transform), raster.width, raster.height);
+  const double apart =
+      largest_movement(plain.transform.inverse().after(rich.transform), raster.width, raster.height);
   return apart < kPixelsPerChange * sighting.focus_change ? plain : rich;
 }
 
@@ -62,7 +63,8 @@ bool are_alike(const Sketch& reference, const Sketch& frame) {
     const std::vector<float>& b = frame.levels[index].raster.values;
     const auto [a_mean, a_spread] = mean_and_spread(a);
     const auto [b_mean, b_spread] = mean_and_spread(b);
-    const double noise = distance({reference.levels[index].noise / a_spread, frame.levels[index].noise / b_spread}, {});
+    const double noise =
+        distance({reference.levels[index].noise / a_spread, frame.levels[index].noise / b_spread}, {});
     if (index + 1 == reference.levels.size() && !(noise < 0.5)) return false;
     for (std::size_t i = 0; i < a.size(); ++i) {
       if (!(std::abs((a[i] - a_mean) / a_spread - (b[i] - b_mean) / b_spread) < 8 * noise)) return false;
@@ -100,8 +102,8 @@ class PictureMatcher {
       const double independent = sighting.tried / patches.redundancy();
       if (sighting.tried > 0 && sighting.agreement > std::min(0.25 + 1.2 / std::sqrt(independent), 0.85))
         return true;
-}
-return false;
+    }
+    return false;
   }
 
   double agreement_of(const Transform& transform) const { return look(transform, search_, 0).agreement; }
@@ -109,7 +111,8 @@ return false;
  private:
   Sighting look(const Transform& transform, std::size_t level, int reach) const {
     throw_if_cancelled(stop_);
-    return patches_[level].find(frame_.levels[level].raster, within(reference_.levels[level], transform), reach);
+    return patches_[level].find(frame_.levels[level].raster, within(reference_.levels[level], transform),
+                                reach);
   }
 
   /// Improves the estimate by one level, unless that level is too noisy to add anything.
@@ -123,7 +126,8 @@ return false;
       const Transform found = beyond(level, fit.transform);
       estimate.inlier_share = fit.inliers / std::max(1.0 * sighting.tried, 1.0);
       if (estimate.inlier_share < 0.1 || !is_plausible(found, frame_.width, frame_.height)) break;
-      const double moved = largest_movement(found.inverse().after(next.transform), frame_.width, frame_.height);
+      const double moved =
+          largest_movement(found.inverse().after(next.transform), frame_.width, frame_.height);
       next = {found, fit.error * level.scale, estimate.inlier_share, sighting.focus_change};
       if (moved < (index == 0 ? 0.08 : 0.5) * level.scale) break;
       if (moved < level.scale) reach = 1;
@@ -152,7 +156,8 @@ return false;
     const Raster& other = frame_.levels[search_].raster;
     const auto consider = [&](const Transform& rough) {
       const Point middle{level.raster.width / 2.0, level.raster.height / 2.0};
-      if (best.inlier_share > 0.5 && distance(rough(middle), within(level, best.transform)(middle)) < 2) return;
+      if (best.inlier_share > 0.5 && distance(rough(middle), within(level, best.transform)(middle)) < 2)
+        return;
       Estimate rival{beyond(level, rough)};
       refine(rival, search_, richest, 3);
       if (std::isinf(rival.error) && search_ + 1 < patches_.size()) refine(rival, search_ + 1, richest, 2);
@@ -178,29 +183,40 @@ return false;
 
 }  // namespace
 
-Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest, const std::stop_token& stop) {
-  if (reference.levels.front().raster.values == frame.levels.front().raster.values) return {Transform(), {}, 1};
+Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest,
+                     const std::stop_token& stop) {
+  if (reference.levels.front().raster.values == frame.levels.front().raster.values)
+    return {Transform(), {}, 1};
   const PictureMatcher matcher(reference, frame, stop);
-  // Smooth frames offer nothing to lock on, but need nothing if they already agree.
-  const auto still_or = [&](const char* failure) { return are_alike(reference, frame) ? Match{Transform(), {}, 1} : Match{.failure = failure}; };
-  if (!matcher.has_detail()) return still_or("the reference shows too little detail");
+  const auto last_resort = [&](const char* failure) -> Match {
+    // Smooth frames offer nothing to lock on, but need nothing if they already agree.
+    if (are_alike(reference, frame)) return {Transform(), {}, 1};
+    const Match whole = richest == Motion::shift ? match_whole(reference, frame, stop) : Match();
+    return whole.transform ? whole : Match{.failure = failure};
+  };
+  if (!matcher.has_detail()) return last_resort("the reference shows too little detail");
   const Estimate estimate = matcher.estimate(richest);
 
   if (richest == Motion::shift && estimate.inlier_share < 0.5) {
     // A frame that has turned can still agree in the middle, or when seen small.
     const Estimate free = matcher.estimate(Motion::similarity);
-    const double apart = largest_movement(free.transform.inverse().after(estimate.transform), frame.width, frame.height);
-    if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 && matcher.agrees(free.transform))
+    const double apart =
+        largest_movement(free.transform.inverse().after(estimate.transform), frame.width, frame.height);
+    if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 &&
+        matcher.agrees(free.transform))
       return {.failure = "it is turned or scaled, which a shift cannot undo"};
   }
-  if (!matcher.agrees(estimate.transform)) return still_or("no position makes it agree with the reference");
+  if (!matcher.agrees(estimate.transform))
+    return last_resort("no position makes it agree with the reference");
   return {estimate.transform.inverse(), {}, matcher.agreement_of(estimate.transform), estimate.focus_change};
 }
 
 double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference) {
   const std::size_t index = reference.level_within(kSearchSide);
   const Level& level = reference.levels[index];
-  return Patches(level, index == 0).find(frame.levels[index].raster, within(level, to_reference.inverse()), 0).agreement;
+  return Patches(level, index == 0)
+      .find(frame.levels[index].raster, within(level, to_reference.inverse()), 0)
+      .agreement;
 }
 
 }  // namespace cairn::align

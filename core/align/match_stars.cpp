@@ -140,7 +140,9 @@ Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_
     if (meeting && largest_movement(meeting->transform, frame.width, frame.height) > 3 * still) return found(*meeting);
   }
   const StarMatcher all(reference.stars, frame.stars, reference);
-  const auto meeting = all.search(stop);
+  // A regular pattern meets itself in many ways, of which standing still is the likeliest.
+  auto meeting = all.settle({});
+  if (!meeting || meeting->share < 0.8) meeting = all.search(stop);
   if (meeting && !(largest_movement(meeting->transform, frame.width, frame.height) < 0.3 && only_flaws_meet(reference, frame)))
     return found(*meeting);
   return {.failure = "its stars do not match the reference's"};

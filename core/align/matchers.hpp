@@ -7,7 +7,12 @@
 namespace cairn::align {
 
 Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
-Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest, const std::stop_token& stop);
+Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest,
+                     const std::stop_token& stop);
+
+/// A shift from the correlation of whole frames, in which bright things count most. It is less exact than
+/// patches, but holds a small specimen that changes from frame to frame. It words no failure.
+Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
 
 /// Whether a camera could have moved so: no mirror, no fold, and at most twice or half the size.
 bool is_plausible(const Transform& transform, int width, int height);

@@ -33,7 +33,8 @@ std::vector<Level> build_levels(const Luminance& luminance, const std::stop_toke
   for (int step = 1;; step *= 2) {
     throw_if_cancelled(stop);
     const Raster& last = levels.back().raster;
-    if (std::max(last.width, last.height) <= kCoarsestSide) break;
+    // Even a small frame needs a second level, where its noise is lower.
+    if (levels.size() > 1 && std::max(last.width, last.height) <= kCoarsestSide) break;
     if (std::min(last.width, last.height) < 2 * kShortestSide) break;
     blur += 1.25 * step * step;
     levels.push_back({halved(last), 2 * step * bin, noise()});

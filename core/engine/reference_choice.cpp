@@ -73,8 +73,8 @@ std::vector<Alignment> methods_to_try(Alignment asked, const std::vector<Candida
                                  [&](const Candidate& one) { return one.quality.stars >= stars; });
   };
   if (2 * with_stars(kManyStars) >= std::ssize(candidates)) return {Alignment::stars};
-  if (with_stars(1) > 0) return {Alignment::stars, Alignment::features};
-  return {Alignment::features, Alignment::stars};
+  if (with_stars(1) > 0) return {Alignment::stars, Alignment::features, Alignment::shift};
+  return {Alignment::features, Alignment::stars, Alignment::shift};
 }
 
 ReferenceChoice try_reference(JobLog& log, FrameSupply& supply, const FrameRef& reference, Alignment method,
@@ -106,10 +106,10 @@ ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<con
   for (const Alignment method : methods_to_try(asked, candidates)) {
     for (const Candidate& reference : references) {
       ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
-      const auto met = std::ranges::count_if(
-          choice.matches, [&](const auto& one) {
+      const auto met = std::ranges::count_if(choice.matches, [&](const auto& one) {
         // Some of a photograph's highlights pass for stars, but not most.
-        return one.second.transform && (method != Alignment::stars || one.second.agreement > 0.5); });
+        return one.second.transform && (method != Alignment::stars || one.second.agreement > 0.5);
+      });
       if (2 * met >= std::ssize(choice.matches)) return choice;
       if (met <= most) continue;
       most = met;

@@ -209,6 +209,21 @@ class AlignTest : public QObject {
     QCOMPARE(turned.failure, "it is turned or scaled, which a shift cannot undo");
   }
 
+  void a_small_specimen_on_changing_clutter_is_followed() {
+    const Draw draw = [](const View& view) {
+      Image frame = draw_picture(view.seed, view, 0.1);
+      for (int y = 0; y < view.height; ++y) {
+        for (int x = 0; x < view.width; ++x) {
+          const double away = distance(view.to_scene({1.0 * x, 1.0 * y}), {60, 70});
+          set_sample(frame, x, y, 0, frame.at(x, y) + 30000 * std::exp(-away * away / 40));
+        }
+      }
+      return frame;
+    };
+    VERIFY_BELOW(error_of(draw, translation(11.4, -6.7), Alignment::shift, {.width = 150, .height = 140}),
+                 0.3);
+  }
+
   void fixed_dust_neither_moves_a_still_stack_nor_holds_a_drifting_one() {
     const auto dust = [](Image& frame, const View& /*view*/) { add_dust(frame, 12); };
     for (const Alignment method : {Alignment::shift, Alignment::features}) {

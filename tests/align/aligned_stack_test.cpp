@@ -318,6 +318,7 @@ class AlignedStackTest : public QObject {
     rig.recipe.crop = Crop::common;
     rig.save(output);
     QVERIFY(!has_missing_samples(load(output.aligned_folder / "2.tif")));
+    QCOMPARE(load(output.aligned_folder / "2.tif").shape(), load(output.path).shape());
     output = {.path = rig.folder / "other.tif", .aligned_folder = output.aligned_folder};
     VERIFY_HAS(failure_of([&] { rig.save(output); }), "0.tif");
     output = {.path = output.aligned_folder / "1.tif",
