@@ -21,10 +21,13 @@ struct Match {
   /// How much finer one frame's detail is than the other's in a typical place: 0 for the same focus, and
   /// above about 0.2 within a focus bracket. It is 0 for stars.
   double focus_change = 0;
+  /// Only the frames' outlines agree, and not their detail.
+  bool rough = false;
 };
 
 /// `method` is shift, stars or features. Both frames have one size. The result is the same every time.
-Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method, const std::stop_token& stop = {});
+Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
+                   const std::stop_token& stop = {});
 
 /// The mean correlation of two frames' detail under a transform: near 0 for unrelated ones, 1 for equal ones.
 double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference);

@@ -11,7 +11,7 @@ namespace {
 constexpr int kLargestSide = 512;
 constexpr double kLeastCorrelation = 0.6;
 /// A shift must take this share off the frames' difference, or it may be the specimen that changed.
-constexpr double kLeastGain = 0.03;
+constexpr double kLeastGain = 0.25;
 
 /// The raster less the mean of a wide square around each pixel, which holds the lighting. Missing is 0.
 Raster without_lighting(const Raster& raster) {
@@ -106,8 +106,8 @@ Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_
   const double across = x + vertex(correlation.at(x - 1, y), correlation.at(x + 1, y));
   const double down = y + vertex(correlation.at(x, y - 1), correlation.at(x, y + 1));
   const double still = correlation.at(0, 0);
-  if (peak - still < kLeastGain * (1 - still)) return {Transform(), {}, still};
-  return {translation(-across * level.scale, -down * level.scale), {}, top};
+  if (peak - still < kLeastGain * (1 - still)) return {Transform(), {}, still, 0, true};
+  return {translation(-across * level.scale, -down * level.scale), {}, top, 0, true};
 }
 
 }  // namespace cairn::align

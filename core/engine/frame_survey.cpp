@@ -6,10 +6,10 @@ namespace {
 using align::Match;
 using Rest = std::function<void()>;
 
-/// Errors add up from neighbour to neighbour, so that way is only for a frame whose focus leaves it little in
+/// Errors add up from neighbour to neighbour, so that way is only for a frame that has little in
 /// common with the reference.
 bool is_convincing(const Match& match) {
-  return match.transform && (match.focus_change < 0.2 || match.agreement > 0.75);
+  return match.transform && !match.rough && (match.focus_change < 0.2 || match.agreement > 0.75);
 }
 
 /// Gives each frame's sketch to `work`, with progress.
@@ -41,7 +41,8 @@ std::vector<const FrameRef*> lacking(JobLog& log, std::span<const FrameRef> fram
   const auto& known = log.report().findings.frames;
   for (const FrameRef& frame : frames) {
     if (log.report().frames[frame.entry].reason) continue;
-    if (const auto at = known.find(key_of(frame)); at == known.end() || !complete(at->second)) found.push_back(&frame);
+    if (const auto at = known.find(key_of(frame)); at == known.end() || !complete(at->second))
+      found.push_back(&frame);
   }
   return found;
 }
@@ -52,13 +53,15 @@ class Aligner {
       : log_(log), supply_(supply), frames_(frames), choice_(choice) {}
 
   void to_reference(const std::vector<const FrameRef*>& frames) {
-    if (choice_.reference.entry == kNotReported) check_outside_reference(choice_.reference, log_.recipe().debayer);
+    if (choice_.reference.entry == kNotReported)
+      check_outside_reference(choice_.reference, log_.recipe().debayer);
     const auto reference = supply_.sketch(choice_.reference);
     survey(log_, supply_, frames, [&](const FrameRef& frame, const align::Sketch& sketch) -> Rest {
       const auto known = choice_.matches.find(key_of(frame));
       const Match match = key_of(frame) == key_of(choice_.reference) ? Match{Transform(), {}, 1}
-                          : known != choice_.matches.end()           ? known->second
-                                : align::match_frames(*reference, sketch, choice_.method, log_.stop());
+                          : known != choice_.matches.end()
+                              ? known->second
+                              : align::match_frames(*reference, sketch, choice_.method, log_.stop());
       return [this, &frame, match] {
         if (is_convincing(match)) return record(frame, match);
         doubtful_[&frame - frames_.data()] = match;
@@ -108,8 +111,8 @@ class Aligner {
   Match match_neighbour(std::ptrdiff_t place, std::ptrdiff_t neighbour) const {
     if (neighbour == place || key_of(frames_[neighbour]) == key_of(choice_.reference)) return {};
     try {
-      return align::match_frames(*supply_.sketch(frames_[neighbour]), *supply_.sketch(frames_[place]), choice_.method,
-                                 log_.stop());
+      return align::match_frames(*supply_.sketch(frames_[neighbour]), *supply_.sketch(frames_[place]),
+                                 choice_.method, log_.stop());
     } catch (const FileError&) {
       return {};  // The neighbour has been set aside for it.
     }
@@ -117,7 +120,8 @@ class Aligner {
 
   void settle(std::ptrdiff_t place, Match link, const std::optional<Transform>& neighbour) {
     const Match& direct = doubtful_.at(place);
-    const bool closer = link.agreement > direct.agreement && link.focus_change < 0.8 * direct.focus_change;
+    const bool closer = direct.rough || (!link.rough && link.agreement > direct.agreement &&
+                                         link.focus_change < 0.8 * direct.focus_change);
     if (!link.transform || !neighbour || (direct.transform && !closer)) return record(frames_[place], direct);
     link.transform = neighbour->after(*link.transform);
     record(frames_[place], link);
@@ -134,12 +138,15 @@ class Aligner {
 }  // namespace
 
 void measure_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames) {
-  survey(log, supply, lacking(log, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
+  survey(log, supply,
+         lacking(log, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
          [](const FrameRef& /*frame*/, const align::Sketch& /*sketch*/) { return Rest(); });
 }
 
-void align_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames, const ReferenceChoice& choice) {
-  const auto wanted = lacking(log, frames, [](const FrameFindings& known) { return known.transform || !known.unaligned.empty(); });
+void align_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
+                  const ReferenceChoice& choice) {
+  const auto wanted = lacking(
+      log, frames, [](const FrameFindings& known) { return known.transform || !known.unaligned.empty(); });
   if (wanted.empty()) return;
   Aligner aligner(log, supply, frames, choice);
   aligner.to_reference(wanted);
