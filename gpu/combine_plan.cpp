@@ -38,8 +38,10 @@ void plan_judging(const GpuLimits& limits, const DeviceTile& device, std::vector
   const CombineTile& tile = device.tile;
   if (tile.frames <= SortCall::kMaxFrames) {
     const int threads = block_threads(limits, SortCall::kMaxThreads);
-    const Work work{blocks_for(tile, threads * pixels_in_word(tile.type)), 1, threads,
-                    SortCall::kMaxFrames * SortCall::kMaxThreads * kWordBytes, threads * sort_traffic(tile)};
+    const Work work{
+        blocks_for(tile, threads * pixels_in_word(tile.type)), 1, threads,
+        SortCall::kSortedWords * kWordBytes + (tile.method == Method::sigma ? SortCall::kListBytes : 0),
+        threads * sort_traffic(tile)};
     for (int channel = 0; channel < tile.channels; ++channel) {
       SortCall call{tile, device.tally, channel};
       std::ranges::copy(device.samples.subspan(channel * tile.frames, tile.frames), call.frames);

@@ -11,9 +11,9 @@
 namespace cairn {
 namespace {
 
-constexpr std::size_t kMostFrames = 15;
-constexpr std::int64_t kRows = 24;
-constexpr std::int64_t kPixels = 4096;
+constexpr std::size_t kMostFrames = 32;
+constexpr std::int64_t kRows = 16;
+constexpr std::int64_t kPixels = 3072;
 constexpr std::size_t kFewestInBin = 24;
 
 /// One pixel's finite samples, in rising order.
@@ -67,14 +67,18 @@ float step_of(const std::vector<Column>& columns) {
   return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
 }
 
-/// The root of the mean variance, without the twentieth that stars and edges may have raised.
-float pooled_spread(std::vector<double> variances) {
-  constexpr double kLostToTrimming = 1.05;
+/// The root of the mean variance, without those that stars, edges and outliers have raised far above the
+/// median.
+float pooled_spread(std::vector<double> variances, double step) {
+  constexpr double kFar = 10;
   if (variances.empty()) return 0;
-  std::ranges::sort(variances);
-  variances.resize(variances.size() - variances.size() / 20);
-  const double total = std::accumulate(variances.begin(), variances.end(), 0.0);
-  return static_cast<float>(kLostToTrimming * std::sqrt(total / static_cast<double>(variances.size())));
+  const auto middle = variances.begin() + std::ssize(variances) / 2;
+  std::vector<double> in_order = variances;
+  std::ranges::nth_element(variances, middle);
+  const double limit = kFar * std::max(*middle, step * step);
+  std::erase_if(in_order, [&](double variance) { return variance > limit; });
+  const double total = std::accumulate(in_order.begin(), in_order.end(), 0.0);
+  return static_cast<float>(std::sqrt(total / static_cast<double>(in_order.size())));
 }
 
 double median_of(const Column& column) {
@@ -91,16 +95,17 @@ float fit_spreads(const std::vector<Column>& columns, float step, const Variance
     all.push_back(variance(Window<SortedSamples>{{column.data()}, 0, static_cast<int>(column.size())}));
     bins.at(floor.bin(static_cast<float>(median_of(column)))).push_back(all.back());
   }
-  const float overall = pooled_spread(std::move(all));
+  const float overall = pooled_spread(std::move(all), step);
   float spread = overall;
   for (int bin = 0; bin < NoiseFloor::kBins; ++bin) {
-    if (bins.at(bin).size() >= kFewestInBin) spread = pooled_spread(std::move(bins.at(bin)));
+    if (bins.at(bin).size() >= kFewestInBin) spread = pooled_spread(std::move(bins.at(bin)), step);
     floor.spreads[bin] = std::max(spread, step);
   }
   return overall;
 }
 
-/// Outliers swell a first guess from the median distances, so it is refined from what `robust` keeps with it.
+/// A first guess, the shortest span that holds most of a pixel's samples, is refined from what `robust`
+/// keeps.
 float fit_floor(const std::vector<Column>& columns, float step, NoiseFloor& floor) {
   if (!columns.empty()) {
     const auto [darkest, brightest] = std::ranges::minmax_element(columns, {}, median_of);
@@ -108,14 +113,17 @@ float fit_floor(const std::vector<Column>& columns, float step, NoiseFloor& floo
     floor.lowest = static_cast<float>(median_of(*darkest));
     floor.gain = range > 1e-30 ? static_cast<float>(NoiseFloor::kBins * NoiseFloor::kBins / range) : 0;
   }
-  const auto from_distances = [](const Window<SortedSamples>& window) {
-    const double spread = 1.4826 * majority_reach(window, twice_median(window.sorted, 0, window.end) / 2);
-    return spread * spread;
+  const auto from_majority = [](const Window<SortedSamples>& window) {
+    const int more = window.end / 2;
+    double span = window.sorted[more] - window.sorted[0];
+    for (int i = 1; i + more < window.end; ++i)
+      span = std::min(span, window.sorted[i + more] - window.sorted[i]);
+    return span * span;
   };
-  float noise = fit_spreads(columns, step, from_distances, floor);
+  float noise = fit_spreads(columns, step, from_majority, floor);
   for (int round = 0; round < 3; ++round) {
     const auto of_kept = [before = floor](Window<SortedSamples> window) {
-      const Verdict verdict = clip_robustly(window, {4, 4}, before);
+      const Verdict verdict = clip_robustly(window, {3.5, 3.5}, before);
       window.first = verdict.first;
       window.end = verdict.end;
       window.add_up(verdict.centre);

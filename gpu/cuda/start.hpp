@@ -42,6 +42,8 @@ struct CudaBlock {
   CAIRN_KERNEL void add(unsigned long long& counter, unsigned long long amount) const {
     atomicAdd(&counter, amount);
   }
+
+  CAIRN_KERNEL std::uint32_t next(std::uint32_t& counter) const { return atomicAdd(&counter, 1U); }
 };
 
 template <class Kernel, class Call>

@@ -21,6 +21,9 @@ CAIRN_SHARED constexpr int pixels_in_word(SampleType type) {
 struct SortCall {
   static constexpr int kMaxThreads = 128;
   static constexpr int kMaxFrames = 32;
+  /// The sorted words, then room for sigma's list of the pixels that need a closer look, with their sums.
+  static constexpr int kSortedWords = kMaxFrames * kMaxThreads;
+  static constexpr int kListBytes = 16 * (2 * kMaxThreads + 1);
 
   CombineTile tile;
   DeviceTally* tally = nullptr;
@@ -31,9 +34,9 @@ struct SortCall {
 
 /// The same for any number of frames: a block sorts `columns` words together. Its y is the channel.
 struct MergeCall {
-  static constexpr int kMaxThreads = 256;
-  /// A thread orders this many rows at a time.
-  static constexpr int kRows = 16;
+  static constexpr int kMaxThreads = 128;
+  /// The rows in a run, which a thread orders in its registers.
+  static constexpr int kRows = 32;
 
   CombineTile tile;
   DeviceTally* tally = nullptr;
@@ -42,8 +45,8 @@ struct MergeCall {
   /// Null, or room for each block's rows where shared memory is too small.
   std::uint32_t* scratch = nullptr;
 
-  /// A spare row after each kRows spreads the threads over the banks.
-  static CAIRN_SHARED constexpr int padded(int row) { return row + (row >> 4); }
+  /// Whole runs, and a spare row after each, which spreads the threads over the banks.
+  static CAIRN_SHARED constexpr int padded(int rows) { return divide_up(rows, int{kRows}) * (kRows + 1); }
   CAIRN_SHARED std::int64_t block_words() const { return std::int64_t{padded(tile.frames)} * columns; }
   CAIRN_SHARED std::int64_t blocks() const {
     return divide_up<std::int64_t>(tile.pixels(), columns * pixels_in_word(tile.type));

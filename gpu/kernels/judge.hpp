@@ -21,11 +21,13 @@ struct Keys {
 
   /// Floats become integers of the same order.
   static CAIRN_KERNEL std::uint32_t load(const std::byte* plane, std::int64_t word, bool bytes) {
+    // A plane is under 4 GB, and a 32-bit offset spares each load the sum of two addresses.
+    const std::byte* const address = plane + static_cast<std::uint32_t>(word * (kWhole && bytes ? 2 : 4));
     if (kWhole && bytes) {
-      const std::uint32_t pair = reinterpret_cast<const std::uint16_t*>(plane)[word];
+      const std::uint32_t pair = *reinterpret_cast<const std::uint16_t*>(address);
       return (pair | pair << 8) & 0x00FF00FFU;
     }
-    const std::uint32_t bits = reinterpret_cast<const std::uint32_t*>(plane)[word];
+    const std::uint32_t bits = *reinterpret_cast<const std::uint32_t*>(address);
     if constexpr (kWhole) return bits;
     return is_nan(same_bits<float>(bits)) ? kLastWord : (bits & kSign) != 0 ? ~bits : bits | kSign;
   }
@@ -105,6 +107,20 @@ CAIRN_KERNEL void add_tally(const Block& block, DeviceTally& all, const Tally<st
   if (own.partial != 0) block.add(all.partial, own.partial);
 }
 
+CAIRN_KERNEL void store_result(const CombineTile& tile, int channel, std::int64_t pixel,
+                               const Quotient& quotient, Tally<std::uint32_t>& tally) {
+  const std::int64_t index = channel * tile.pitch + pixel;
+  if (tile.result_type == SampleType::u8) {
+    reinterpret_cast<std::uint8_t*>(tile.result)[index] =
+        finish_sample<std::uint8_t>(tile, pixel, quotient, tally);
+  } else if (tile.result_type == SampleType::u16) {
+    reinterpret_cast<std::uint16_t*>(tile.result)[index] =
+        finish_sample<std::uint16_t>(tile, pixel, quotient, tally);
+  } else {
+    reinterpret_cast<float*>(tile.result)[index] = finish_sample<float>(tile, pixel, quotient, tally);
+  }
+}
+
 /// Writes one pixel's bounds, or its result. `moments` are those of integer samples; floats are added up
 /// here.
 template <class Sorted>
@@ -135,15 +151,7 @@ CAIRN_KERNEL void judge_pixel(const CombineTile& tile, Method method, int channe
     quotient.total = verdict.total;
     quotient.divisor = verdict.end - verdict.first;
   }
-  if (tile.result_type == SampleType::u8) {
-    reinterpret_cast<std::uint8_t*>(tile.result)[index] =
-        finish_sample<std::uint8_t>(tile, pixel, quotient, tally);
-  } else if (tile.result_type == SampleType::u16) {
-    reinterpret_cast<std::uint16_t*>(tile.result)[index] =
-        finish_sample<std::uint16_t>(tile, pixel, quotient, tally);
-  } else {
-    reinterpret_cast<float*>(tile.result)[index] = finish_sample<float>(tile, pixel, quotient, tally);
-  }
+  store_result(tile, channel, pixel, quotient, tally);
 }
 
 }  // namespace cairn::gpu

@@ -4,8 +4,9 @@
 
 namespace cairn::gpu {
 
-/// A bitonic sort whose every exchange moves the larger word to the later row, so rows beyond the last frame
-/// need no room. A thread takes 16 rows through four steps at a time.
+/// A bitonic sort of runs of 32 rows. Every exchange moves the larger word to the later row, so runs beyond
+/// the last frame need no room. A thread takes up to 32 words through five steps at a time: one from each of
+/// several runs, or a whole run.
 template <class Key>
 struct MergeKernel {
   using Call = MergeCall;
@@ -18,132 +19,177 @@ struct MergeKernel {
     int columns;
     int pixel;
 
-    CAIRN_KERNEL std::uint32_t word(int index) const { return column[Call::padded(index) * columns]; }
+    CAIRN_KERNEL std::uint32_t word(int index) const { return column[(index + (index >> 5)) * columns]; }
     CAIRN_KERNEL double operator[](int index) const { return Keys<Key>::value(word(index), pixel); }
   };
 
-  /// The rows of a group lie `stride` apart. The first round of a merge compares each row with its mirror
-  /// image.
-  struct Round {
-    int stride;
-    int steps;
-    bool mirrored;
+  /// A block's rows, and the threads that share them.
+  template <class Block>
+  struct Rows {
+    const Block& block;
+    std::uint32_t* words;
+    int columns;
+    int runs;
+
+    CAIRN_KERNEL int run_words() const { return (kRows + 1) * columns; }
+
+    /// Calls work(item, column) for each of them, and waits for all.
+    template <class Work>
+    CAIRN_KERNEL void each(int items, const Work& work) const {
+      const int shift = count_bits(columns - 1);
+      block.each([&](int thread) {
+        for (int index = thread; index < items << shift; index += block.threads)
+          work(index >> shift, index & (columns - 1));
+      });
+      block.sync();
+    }
   };
 
-  static CAIRN_KERNEL void load_runs(const Call& call, int channel, std::int64_t word, int run,
-                                     std::uint32_t* column) {
-    const CombineTile& tile = call.tile;
-    const int first = run * kRows;
-    const bool inside = word * Keys<Key>::kPixels < tile.pixels();
-    std::uint32_t words[kRows];
+  /// Orders words kGap apart, then half as far, and so on.
+  template <int kSize, int kGap>
+  static CAIRN_KERNEL void merge_words(std::uint32_t* words) {
     CAIRN_UNROLL()
-    for (int k = 0; k < kRows; ++k) {
-      words[k] =
-          inside && first + k < tile.frames
-              ? Keys<Key>::load(tile.frame<std::byte>(channel, first + k), word, tile.type == SampleType::u8)
-              : kLastWord;
-    }
-    sort_words<Key, kRows>(words);
-    CAIRN_UNROLL()
-    for (int k = 0; k < kRows; ++k) {
-      if (first + k < tile.frames) column[(Call::padded(first) + k) * call.columns] = words[k];
-    }
-  }
-
-  template <int kGap>
-  static CAIRN_KERNEL void step(std::uint32_t* words) {
-    CAIRN_UNROLL()
-    for (int k = 0; k < kRows; ++k) {
+    for (int k = 0; kGap > 0 && k < kSize; ++k) {
       if ((k & kGap) == 0) Keys<Key>::order(words[k], words[k | kGap]);
     }
+    if constexpr (kGap > 1) merge_words<kSize, kGap / 2>(words);
   }
 
-  static CAIRN_KERNEL void merge_group(const Call& call, const Round& round, int group,
-                                       std::uint32_t* column) {
-    const int frames = call.tile.frames;
-    const int offset = group & (round.stride - 1);
-    const int first = (group - offset) * kRows + offset;
-    if (first >= frames) return;
-    const int later = round.mirrored ? first + round.stride - 1 - 2 * offset : first;
-    const auto row = [&](int k) { return (k < kRows / 2 ? first : later) + k * round.stride; };
-    std::uint32_t words[kRows];
+  template <bool kBytes>
+  static CAIRN_KERNEL void load_run(const std::byte* const* frames, int count, std::int64_t word,
+                                    std::uint32_t* words) {
     CAIRN_UNROLL()
     for (int k = 0; k < kRows; ++k)
-      words[k] = row(k) < frames ? column[Call::padded(row(k)) * call.columns] : kLastWord;
-    if (round.mirrored) {
+      words[k] = k < count ? Keys<Key>::load(frames[k], word, kBytes) : kLastWord;
+  }
+
+  template <class Block>
+  static CAIRN_KERNEL void sort_runs(const CombineTile& tile, const Rows<Block>& rows) {
+    rows.each(rows.runs, [&](int run, int column) {
+      const std::int64_t word = std::int64_t{rows.block.x} * rows.columns + column;
+      const int count = word * Keys<Key>::kPixels < tile.pixels() ? tile.frames - run * kRows : 0;
+      const std::byte* const* frames = tile.samples + rows.block.y * tile.frames + run * kRows;
+      std::uint32_t words[kRows];
+      if (Keys<Key>::kWhole && tile.type == SampleType::u8) {
+        load_run<true>(frames, count, word, words);
+      } else {
+        load_run<false>(frames, count, word, words);
+      }
+      sort_words<Key, kRows>(words);
+      std::uint32_t* const first = rows.words + run * rows.run_words() + column;
       CAIRN_UNROLL()
-      for (int k = 0; k < kRows / 2; ++k) Keys<Key>::order(words[k], words[kRows - 1 - k]);
-    } else if (round.steps > 3) {
-      step<8>(words);
-    }
-    if (round.steps > 2) step<4>(words);
-    if (round.steps > 1) step<2>(words);
-    step<1>(words);
-    CAIRN_UNROLL()
-    for (int k = 0; k < kRows; ++k) {
-      if (row(k) < frames) column[Call::padded(row(k)) * call.columns] = words[k];
+      for (int k = 0; k < kRows; ++k) first[k * rows.columns] = words[k];
+    });
+  }
+
+  template <class Block>
+  static CAIRN_KERNEL void merge_within_runs(const Rows<Block>& rows) {
+    rows.each(rows.runs, [&](int run, int column) {
+      std::uint32_t* const first = rows.words + run * rows.run_words() + column;
+      std::uint32_t words[kRows];
+      CAIRN_UNROLL()
+      for (int k = 0; k < kRows; ++k) words[k] = first[k * rows.columns];
+      merge_words<kRows, kRows / 2>(words);
+      CAIRN_UNROLL()
+      for (int k = 0; k < kRows; ++k) first[k * rows.columns] = words[k];
+    });
+  }
+
+  /// A thread takes one row from each of kSize runs that lie `stride` runs apart. The first round of a merge
+  /// is mirrored: it reads the later half backwards.
+  template <int kSize, class Block>
+  static CAIRN_KERNEL void merge_across_runs(const Rows<Block>& rows, int stride, bool mirrored) {
+    constexpr int kHalf = kSize / 2;
+    const int step = stride * rows.run_words();
+    // A last span whose later half is empty is in order already, if this round would begin its merge.
+    const int spans = divide_up(rows.runs - (mirrored ? kHalf * stride : 0), kSize * stride);
+    rows.each(spans * stride * kRows, [&](int item, int column) {
+      const int row = item & (kRows - 1);
+      const int offset = item / kRows & (stride - 1);
+      const int early_run = (item / kRows - offset) * kSize + offset;
+      const int late_run = early_run + kHalf * stride + (mirrored ? stride - 1 - 2 * offset : 0);
+      std::uint32_t* const early = rows.words + (early_run * (kRows + 1) + row) * rows.columns + column;
+      std::uint32_t* const late =
+          rows.words + (late_run * (kRows + 1) + (mirrored ? kRows - 1 - row : row)) * rows.columns + column;
+      std::uint32_t words[kSize];
+      CAIRN_UNROLL()
+      for (int k = 0; k < kHalf; ++k) {
+        words[k] = early_run + k * stride < rows.runs ? early[k * step] : kLastWord;
+        words[kHalf + k] = late_run + k * stride < rows.runs ? late[k * step] : kLastWord;
+      }
+      if (mirrored) {
+        CAIRN_UNROLL()
+        for (int k = 0; k < kHalf; ++k) Keys<Key>::order(words[k], words[kSize - 1 - k]);
+      } else {
+        CAIRN_UNROLL()
+        for (int k = 0; k < kHalf; ++k) Keys<Key>::order(words[k], words[kHalf + k]);
+      }
+      merge_words<kSize, kHalf / 2>(words);
+      CAIRN_UNROLL()
+      for (int k = 0; k < kHalf; ++k) {
+        if (early_run + k * stride < rows.runs) early[k * step] = words[k];
+        if (late_run + k * stride < rows.runs) late[k * step] = words[kHalf + k];
+      }
+    });
+  }
+
+  template <class Block>
+  static CAIRN_KERNEL void sort(const CombineTile& tile, const Rows<Block>& rows) {
+    sort_runs(tile, rows);
+    for (int size = 2; size < 2 * rows.runs; size *= 2) {
+      for (int span = size; span > 1; span /= kRows) {
+        if (span >= kRows) merge_across_runs<kRows>(rows, span / kRows, span == size);
+        if (span == 16) merge_across_runs<16>(rows, 1, span == size);
+        if (span == 8) merge_across_runs<8>(rows, 1, span == size);
+        if (span == 4) merge_across_runs<4>(rows, 1, span == size);
+        if (span == 2) merge_across_runs<2>(rows, 1, span == size);
+      }
+      merge_within_runs(rows);
     }
   }
 
   static CAIRN_KERNEL Moments add_up(const Sorted& sorted, int frames) {
     std::uint64_t sum = 0;
     std::uint64_t squares = 0;
-    CAIRN_UNROLL(8)
-    for (int frame = 0; frame < frames; ++frame) {
-      const std::uint32_t sample = sorted.word(frame) >> 16 * sorted.pixel & 0xFFFFU;
-      sum += sample;
-      squares += std::uint64_t{sample} * sample;
+    for (int first = 0; first < frames; first += kRows) {
+      const std::uint32_t* run = sorted.column + (first + first / kRows) * sorted.columns;
+      std::uint32_t run_sum = 0;
+      CAIRN_UNROLL(8)
+      for (int k = 0; k < smaller(int{kRows}, frames - first); ++k) {
+        const std::uint32_t sample = run[k * sorted.columns] >> 16 * sorted.pixel & 0xFFFFU;
+        run_sum += sample;
+        squares += std::uint64_t{sample} * sample;
+      }
+      sum += run_sum;
     }
     return {0, static_cast<double>(sum), static_cast<double>(squares)};
   }
 
   template <class Block>
-  static CAIRN_KERNEL void sort(const Call& call, const Block& block, std::uint32_t* rows) {
-    const int frames = call.tile.frames;
-    const int shift = count_bits(call.columns - 1);
-    const auto each_group = [&](int groups, const auto& work) {
-      block.each([&](int thread) {
-        for (int item = thread; item < groups << shift; item += block.threads)
-          work(item >> shift, item & (call.columns - 1));
-      });
-      block.sync();
-    };
-    each_group(divide_up(frames, kRows), [&](int run, int column) {
-      load_runs(call, block.y, std::int64_t{block.x} * call.columns + column, run, rows + column);
-    });
-    for (int size = 2 * kRows; size < 2 * frames; size *= 2) {
-      for (int span = size; span > 1; span = larger(1, span / kRows)) {
-        const Round round{larger(1, span / kRows), count_bits(smaller(span, int{kRows}) - 1), span == size};
-        each_group(divide_up(frames, round.stride * kRows) * round.stride,
-                   [&](int group, int column) { merge_group(call, round, group, rows + column); });
-      }
-    }
-  }
-
-  template <class Block>
-  static CAIRN_KERNEL void run(const Call& call, const Block& block) {
+  static CAIRN_KERNEL void sort_and_judge(const Call& call, const Block& block, std::uint32_t* words) {
     const CombineTile& tile = call.tile;
-    auto* rows = reinterpret_cast<std::uint32_t*>(block.shared);
-    // Two calls, so that the compiler knows in each which memory it addresses.
-    if (call.scratch == nullptr) {
-      sort(call, block, rows);
-    } else {
-      rows = call.scratch + (block.y * call.blocks() + block.x) * call.block_words();
-      sort(call, block, rows);
-    }
+    sort(tile, Rows<Block>{block, words, call.columns, divide_up(tile.frames, int{kRows})});
     block.each([&](int thread) {
       const int pixels = call.columns * Keys<Key>::kPixels;
       Tally<std::uint32_t> tally;
       for (int index = thread; index < pixels; index += block.threads) {
         const std::int64_t pixel = std::int64_t{block.x} * pixels + index;
         if (pixel >= tile.pixels()) break;
-        const Sorted sorted{rows + index / Keys<Key>::kPixels, call.columns, index % Keys<Key>::kPixels};
+        const Sorted sorted{words + index / Keys<Key>::kPixels, call.columns, index % Keys<Key>::kPixels};
         const bool adds_up = Keys<Key>::kWhole && tile.method != Method::median;
         judge_pixel(tile, tile.method, block.y, pixel, sorted,
                     adds_up ? add_up(sorted, tile.frames) : Moments(), tally);
       }
       add_tally(block, *call.tally, tally);
     });
+  }
+
+  template <class Block>
+  static CAIRN_KERNEL void run(const Call& call, const Block& block) {
+    // Two calls, so that the compiler knows in each which memory it addresses.
+    if (call.scratch == nullptr)
+      return sort_and_judge(call, block, reinterpret_cast<std::uint32_t*>(block.shared));
+    sort_and_judge(call, block, call.scratch + (block.y * call.blocks() + block.x) * call.block_words());
   }
 };
 

@@ -9,6 +9,7 @@
 //   block.sync()                      between phases that share memory
 //   block.locals<T>()                 a T for each thread that lasts from phase to phase
 //   block.add(counter, amount)        atomically
+//   block.next(counter)               adds 1 atomically, and returns what was there
 #ifdef __CUDACC__
 #define CAIRN_KERNEL __device__ __forceinline__
 #define CAIRN_PRAGMA(text) _Pragma(#text)

@@ -4,7 +4,9 @@ _cairn() {
   local current=$2 previous=$3 command=${COMP_WORDS[1]} words=
   local operations="erode dilate open close gradient tophat blackhat"
   case $previous in
-    --method) words="mean sum" ;;
+    --method) words="mean sum min max median stddev sigma winsor robust focus" ;;
+    --normalize) words="none offset gain" ;;
+    --weight) words="none noise" ;;
     --then) words="grey ${operations// /: }:" ;;
     --align) words="none auto shift stars features" ;;
     --crop) words="none common" ;;

@@ -203,7 +203,7 @@ class CombineTest : public BackendTest {
     const double infinity = std::numeric_limits<double>::infinity();
     for (const int copies : {1, 3}) {
       std::vector<double> values{infinity, 3e38, -infinity, NAN, 1e20};
-      for (int i = 0; i < 24 * copies; ++i) values.push_back(1e-3 + i % 7 * 1e-7 + (i == 5 ? 1e-4 : 0));
+      for (int i = 0; i < 24 * copies; ++i) values.push_back(1e-3 + i % 7 * 1e-7 + (i == 5 ? 0.5 : 0));
       Frames frames;
       fill_pixel(frames, SampleType::f32, values);
       for (const StackMethod method : kRejecting) {

@@ -61,7 +61,9 @@ class Stack {
   }
 
   double samples() const { return static_cast<double>(shape_.samples()) * frames_; }
-  double bytes_moved() const { return static_cast<double>(shape_.bytes()) * (frames_ + 1); }
+  double bytes_moved(StackMethod method) const {
+    return static_cast<double>(shape_.bytes() * frames_ + result_shape(method).bytes());
+  }
 
   double copy_bytes_per_millisecond() const {
     const std::int64_t half = frames_ / 2 * shape_.bytes();
@@ -75,7 +77,7 @@ class Stack {
   double milliseconds(StackMethod method, bool counted) {
     const Rect area{0, 0, kWidth, static_cast<int>(shape_.height)};
     Combination combination{method, std::vector<int>(frames_), area};
-    Image result(shape_);
+    Image result(result_shape(method));
     const Combined into{&result, nullptr, std::vector<std::int64_t>(counted ? frames_ : 0)};
     const TileLayout layout(shape_, combination, into, area.pixels(),
                             gpu::needs_marks(shape_, combination, into));
@@ -100,7 +102,7 @@ class Stack {
     const double time = gpu_milliseconds([&] {
       for (const gpu::PlannedCall& call : calls) queue_.launch(call);
     });
-    queue_.download(device.tile.result, result.bytes(), shape_.bytes());
+    queue_.download(device.tile.result, result.bytes(), result.shape().bytes());
     for (std::int64_t pixel = 0; pixel < shape_.pixels(); pixel += shape_.pixels() / 997) {
       const double wanted = on_host(method, pixel);
       const double allowed = shape_.type == SampleType::f32 ? 1e-6 * wanted : 0.5;
@@ -111,6 +113,10 @@ class Stack {
   }
 
  private:
+  Shape result_shape(StackMethod method) const {
+    return {shape_.width, shape_.height, 1, method == StackMethod::sum ? SampleType::f32 : shape_.type};
+  }
+
   double on_host(StackMethod method, std::int64_t pixel) const {
     std::vector<float> values(frames_);
     for (int frame = 0; frame < frames_; ++frame)
@@ -121,8 +127,7 @@ class Stack {
     const double sum = std::accumulate(values.begin(), values.end(), 0.0);
     switch (method) {
       case StackMethod::mean: return sum / frames_;
-      case StackMethod::sum:
-        return shape_.type == SampleType::f32 ? sum : std::min(sum, opaque_value(shape_.type));
+      case StackMethod::sum: return sum;
       case StackMethod::min: return values.front();
       case StackMethod::max: return values.back();
       case StackMethod::median: return twice_median(window.sorted, 0, frames_) / 2;
@@ -163,7 +168,7 @@ void run(const DeviceInfo& device) {
       const double time = stack.milliseconds(method, false);
       per_sample.at(i) = time / stack.samples();
       std::printf("| %s | %.3f | %.0f %% |", kStackMethodNames.at(i).data(), time,
-                  100 * stack.bytes_moved() / time / bandwidth);
+                  100 * stack.bytes_moved(method) / time / bandwidth);
       if (rejects(method)) std::printf(" %.3f", stack.milliseconds(method, true));
       std::printf(" |\n");
     }

@@ -16,3 +16,5 @@ cairn_test_program(gpu_faults cairn_engine cairn_test_gpu cairn_test_references)
 foreach(backend fake cuda)
   cairn_register_test(gpu_faults.${backend} gpu_faults_test CAIRN_TEST_BACKEND=${backend})
 endforeach()
+
+cairn_test(methods cairn_engine cairn_test_gpu cairn_test_references)

@@ -52,6 +52,7 @@ struct HostBlock {
     return {std::vector<Local>(threads)};
   }
   void add(unsigned long long& counter, unsigned long long amount) const { counter += amount; }
+  std::uint32_t next(std::uint32_t& counter) const { return counter++; }
 };
 
 void run_blocks(const Launch& launch, const KernelCall& any) {

@@ -1,0 +1,498 @@
+#include <sys/resource.h>
+
+#include <fstream>
+#include <numeric>
+#include <random>
+
+#include "core/engine/live_stack.hpp"
+#include "core/io/stored_frame.hpp"
+#include "core/ops/host_planes.hpp"
+#include "core/platform/memory_ceiling.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/support/fake_gpu.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/method_references.hpp"
+
+using namespace cairn;
+using namespace cairn::test;
+
+namespace {
+
+constexpr Shape kGrey16{64, 48, 1, SampleType::u16};
+constexpr Shape kColour8{64, 48, 3, SampleType::u8};
+
+using Painter = std::function<double(int x, int y, int channel)>;
+
+double slope(int x, int y, int channel) {
+  return 60 + x + y + 10 * channel;
+}
+
+/// A folder of frames and a recipe that stacks them.
+struct Job {
+  void add(Image frame, const std::string& extension = ".tif") {
+    recipe.inputs.push_back({folder / (std::to_string(recipe.inputs.size()) + extension)});
+    save_image(recipe.inputs.back().path, frame);
+    frames.push_back(std::move(frame));
+  }
+
+  void paint(const Shape& shape, const Painter& painter, double noise,
+             const std::string& extension = ".tif") {
+    Image frame(shape);
+    std::normal_distribution<double> normal;
+    for (int channel = 0; channel < shape.channels; ++channel) {
+      for (int i = 0; i < shape.pixels(); ++i) {
+        const auto x = static_cast<int>(i % shape.width);
+        const auto y = static_cast<int>(i / shape.width);
+        const double value = painter(x, y, channel) + noise * normal(random);
+        set_sample(frame, x, y, channel, shape.type == SampleType::f32 ? value : std::round(value));
+      }
+    }
+    add(std::move(frame), extension);
+  }
+
+  Image floats(StackMethod method, const Resources& resources = {}) {
+    recipe.method = method;
+    DevicePool own(nullptr, resources);
+    return stack_in_float(recipe, {own}, report)->clone();
+  }
+
+  std::vector<long double> wanted(StackMethod method) const {
+    Combination all{method, std::vector<int>(frames.size()), bounds(frames.front().shape()),
+                    recipe.rejection};
+    std::iota(all.frames.begin(), all.frames.end(), 0);
+    return reference_combination(frames, all).values;
+  }
+
+  bool warned(const std::string& words) const {
+    return std::ranges::any_of(
+        report.warnings, [&](const std::string& text) { return text.find(words) != std::string::npos; });
+  }
+
+  ScratchFolder folder;
+  std::mt19937 random{1};
+  std::vector<Image> frames;
+  Recipe recipe;
+  DevicePool devices{nullptr};
+  JobContext context{devices};
+  Report report;
+};
+
+struct Errors {
+  double typical = 0;
+  double worst = 0;
+};
+
+Errors errors_of(const Image& image, const Painter& truth) {
+  Errors errors;
+  for (int channel = 0; channel < image.channels(); ++channel) {
+    for (int y = 0; y < image.height(); ++y) {
+      for (int x = 0; x < image.width(); ++x) {
+        const double error = std::abs(image.at(x, y, channel) - truth(x, y, channel));
+        errors.typical += error * error / static_cast<double>(image.shape().samples());
+        errors.worst = std::max(errors.worst, error);
+      }
+    }
+  }
+  errors.typical = std::sqrt(errors.typical);
+  return errors;
+}
+
+/// Lowers one of the process's limits for its lifetime.
+class Limit {
+ public:
+  Limit(decltype(RLIMIT_NOFILE) which, rlim_t value) : which_(which) {
+    getrlimit(which_, &before_);
+    const rlimit lower{value, before_.rlim_max};
+    setrlimit(which_, &lower);
+  }
+  Limit(const Limit&) = delete;
+  Limit& operator=(const Limit&) = delete;
+  ~Limit() { setrlimit(which_, &before_); }
+
+ private:
+  decltype(RLIMIT_NOFILE) which_;
+  rlimit before_{};
+};
+
+}  // namespace
+
+class MethodsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void parts_read_in_place_equal_the_decoded_frame() {
+    const ScratchFolder folder;
+    int files = 0;
+    for (const char* extension : {".tif", ".fits"}) {
+      for (const SampleType type : kAllTypes) {
+        for (const Shape shape :
+             {Shape{53, 31, 1, type}, Shape{53, 31, 3, type}, Shape{40'000, 3, 2, type}}) {
+          const std::array pages{random_image(shape, 1), random_image(shape, 2)};
+          const auto path = folder / (std::to_string(++files) + extension);
+          save_pages(path, {2, 1}, pages);
+          const auto stored = io::StoredFrame::locate(*open_image(path), 1);
+          if (!stored) QFAIL(path.c_str());
+          for (const Rect& area :
+               {bounds(shape), Rect{5, 1, 40, 2}, Rect{0, 1, static_cast<int>(shape.width), 2}}) {
+            Image part({area.width, area.height, shape.channels, type});
+            Image wanted(part.shape());
+            stored->read(stored->open(), area, part.bytes(), area.pixels());
+            for (int channel = 0; channel < shape.channels; ++channel)
+              copy_samples(channel_plane(pages[1], channel).cropped(area), channel_plane(wanted, channel));
+            COMPARE_IMAGES_IN(part, wanted, path.string());
+          }
+        }
+      }
+    }
+  }
+
+  void real_files_read_in_place_equal_their_decoding() {
+    const QByteArray data = qgetenv("CAIRN_TEST_DATA");
+    if (data.isEmpty()) QSKIP("CAIRN_TEST_DATA is not set.");
+    int located = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(data.toStdString())) {
+      std::unique_ptr<ImageReader> reader;
+      try {
+        reader = open_image(entry.path());
+      } catch (const FileError&) {
+        continue;
+      }
+      const std::int64_t last = reader->info().axes.frames() - 1;
+      const auto stored = io::StoredFrame::locate(*reader, last);
+      if (!stored) continue;
+      ++located;
+      Image whole(stored->shape());
+      stored->read(stored->open(), bounds(whole.shape()), whole.bytes(), whole.shape().pixels());
+      COMPARE_IMAGES_IN(whole, reader->read(last, {}, {}), entry.path().string());
+    }
+    QVERIFY(located > 20);
+  }
+
+  void formats_budgets_and_threads_change_nothing() {
+    for (const char* extension : {".fits", ".tif", ".png"}) {
+      Job job;
+      for (int i = 0; i < 11; ++i) job.paint(kGrey16, slope, i == 4 ? 15 : 3, extension);
+      job.recipe.rejection = {2.2, 1.9, 1};
+      for (int number = 0; number < static_cast<int>(StackMethod::focus); ++number) {
+        const auto method = static_cast<StackMethod>(number);
+        const Image ample = job.floats(method);
+        if (method != StackMethod::robust) QCOMPARE(mismatch(ample, job.wanted(method)), "");
+        for (const Resources& resources : {Resources{1, 0, 1}, Resources{40'000, 0, 3}})
+          COMPARE_IMAGES_IN(job.floats(method, resources), ample, extension + std::to_string(number));
+      }
+    }
+  }
+
+  void transparent_pixels_take_no_part() {
+    Job job;
+    std::vector<Image> floats;
+    for (int i = 0; i < 10; ++i) {
+      Image frame = random_image(kColour8, i);
+      punch_holes(frame, i == 0 ? 0 : 0.9, i);
+      if (i == 0) frame.add_alpha();
+      if (i == 0) frame.alpha<std::uint8_t>()[0] = 0;
+      floats.push_back(transparent_as_nan(frame));
+      job.add(std::move(frame), ".png");
+    }
+    job.frames = std::move(floats);
+    for (const StackMethod method :
+         {StackMethod::min, StackMethod::max, StackMethod::median, StackMethod::stddev})
+      QCOMPARE(mismatch(job.floats(method), job.wanted(method)), "");
+  }
+
+  void the_default_depth_follows_the_method() {
+    Job job;
+    for (int i = 0; i < 4; ++i) job.paint(kColour8, slope, 4, ".png");
+    const auto saved = [&](StackMethod method, const char* name) {
+      job.recipe.method = method;
+      save_stack(job.recipe, {job.folder / name}, job.context, job.report);
+      return load(job.folder / name);
+    };
+    QCOMPARE(saved(StackMethod::max, "max.fits").type(), SampleType::u8);
+    QCOMPARE(saved(StackMethod::stddev, "stddev.tif").type(), SampleType::f32);
+    QCOMPARE(saved(StackMethod::median, "median.fits").type(), SampleType::f32);
+    QCOMPARE(mismatch(saved(StackMethod::median, "median.tif"), job.wanted(StackMethod::median), 257), "");
+  }
+
+  void robust_drops_any_minority_in_all_channels() {
+    for (const int count : {3, 4, 5, 9, 21}) {
+      Job job;
+      for (int i = 0; i < count; ++i) {
+        // Red differs clearly, and green by too little to be noticed alone.
+        const auto with_visitor = [&](int x, int y, int channel) {
+          const bool there = (i + x / 8) % count < (count - 1) / 2;
+          return slope(x, y, channel) + (!there ? 0 : channel == 0 ? 50 + i : channel == 1 ? 4 : 0);
+        };
+        job.paint(kColour8, with_visitor, 2);
+      }
+      const Errors errors = errors_of(job.floats(StackMethod::robust), slope);
+      const int clean = count / 2 + 1;
+      QVERIFY2(errors.worst < 8 && errors.typical < 1.15 * 2 / std::sqrt(clean),
+               qPrintable(QString("%1: %2, %3").arg(count).arg(errors.typical).arg(errors.worst)));
+    }
+  }
+
+  void robust_costs_clean_frames_little() {
+    struct Case {
+      Shape shape;
+      double noise;
+      int step;
+    };
+    const Painter between_steps = [](int x, int y, int channel) {
+      return slope(x, y, channel) + (x * 7 + y) % 10 / 10.0;
+    };
+    for (const Case& kind : {Case{kColour8, 0.4, 1}, Case{kColour8, 5, 1}, Case{kGrey16, 0.5, 257},
+                             Case{{64, 48, 1, SampleType::f32}, 0.01, 1}}) {
+      for (const int count : {3, 4, 8, 40}) {
+        Job job;
+        std::normal_distribution<double> normal;
+        const auto noisy = [&](int x, int y, int channel) {
+          // Noise that grows with brightness, as a sensor's does.
+          const double level = between_steps(x, y, channel);
+          const double value = level + kind.noise * level / 120 * normal(job.random);
+          return kind.step == 1 ? value : kind.step * std::round(value);
+        };
+        for (int i = 0; i < count; ++i) job.paint(kind.shape, noisy, 0);
+        const auto truth = [&](int x, int y, int channel) {
+          return kind.step * between_steps(x, y, channel);
+        };
+        const double ratio = errors_of(job.floats(StackMethod::robust), truth).typical /
+                             errors_of(job.floats(StackMethod::mean), truth).typical;
+        QVERIFY2(ratio < 1.06,
+                 qPrintable(QString("%1 frames, noise %2: %3").arg(count).arg(kind.noise).arg(ratio)));
+      }
+    }
+  }
+
+  void methods_say_when_they_cannot_work() {
+    Job job;
+    for (int i = 0; i < 7; ++i) job.paint(kGrey16, slope, 0.3);
+    job.floats(StackMethod::sigma);
+    QVERIFY(job.warned("can reject nothing from 7 frames"));
+    job.floats(StackMethod::winsor);
+    QVERIFY(job.warned("under one level") && job.warned("robust"));
+    job.paint(kGrey16, slope, 0.3);
+    job.floats(StackMethod::sigma);
+    QVERIFY(job.report.warnings.empty());
+    job.recipe.rejection.low = 0;
+    QVERIFY_THROWS_EXCEPTION(UsageError, job.floats(StackMethod::sigma));
+  }
+
+  void the_map_and_the_report_show_what_was_rejected() {
+    Job job;
+    for (int i = 0; i < 5; ++i)
+      job.paint(
+          kGrey16, [&](int x, int y, int) { return i == 2 && x == 20 && y == 30 ? 9000 : 100; }, 0);
+    job.recipe.rejection.grow = 2;
+    Output output{job.folder / "out.tif"};
+    output.rejection_map = job.folder / "map.fits";
+    QVERIFY_THROWS_EXCEPTION(UsageError, save_stack(job.recipe, output, job.context, job.report));
+    job.recipe.method = StackMethod::robust;
+    save_stack(job.recipe, output, job.context, job.report);
+    const auto disc = [](int x, int y, int) {
+      return (x - 20) * (x - 20) + (y - 30) * (y - 30) <= 4 ? 65535 / 5 : 0;
+    };
+    QCOMPARE(errors_of(load(output.rejection_map), disc).worst, 0.0);
+    QCOMPARE(job.report.frames[2].rejected, 13.0 / (64 * 48));
+    QCOMPARE(job.report.frames[1].rejected, 0.0);
+
+    output.path = job.folder / "other.tif";
+    QVERIFY_THROWS_EXCEPTION(FileError, save_stack(job.recipe, output, job.context, job.report));
+    output.save.overwrite = true;
+    output.rejection_map = job.recipe.inputs[0].path;
+    QVERIFY_THROWS_EXCEPTION(FileError, save_stack(job.recipe, output, job.context, job.report));
+    QVERIFY(!std::filesystem::exists(output.path));
+  }
+
+  void normalising_matches_each_channel_to_the_reference() {
+    for (const Normalize normalize : {Normalize::offset, Normalize::gain}) {
+      Job job;
+      const auto lit = [&](int frame) -> Painter {
+        return [=](int x, int y, int channel) {
+          const int change = frame * (channel + 1);
+          return normalize == Normalize::offset ? slope(x, y, channel) + 300 * change
+                                                : slope(x, y, channel) * (1 + change);
+        };
+      };
+      for (int i = 0; i < 4; ++i) job.paint({64, 48, 3, SampleType::u16}, lit(i), 0);
+      job.recipe.normalize = normalize;
+      QVERIFY(errors_of(job.floats(StackMethod::mean), lit(0)).worst < 1e-3);
+      // The findings of one reference must not serve another.
+      job.recipe.findings = job.report.findings;
+      job.recipe.reference = FrameKey{job.recipe.inputs[2].path};
+      QVERIFY(errors_of(job.floats(StackMethod::max), lit(2)).worst < 1e-3);
+    }
+    Job job;
+    job.paint(kGrey16, slope, 0);
+    job.add(constant_image(kGrey16, 0));
+    job.recipe.normalize = Normalize::gain;
+    QCOMPARE(mismatch(job.floats(StackMethod::mean), job.wanted(StackMethod::mean)), "");
+    QVERIFY(job.warned("1.tif cannot be matched"));
+  }
+
+  void weights_are_the_inverse_variances() {
+    Job job;
+    const auto bright = [](int x, int y, int channel) { return 1000 + slope(x, y, channel); };
+    for (const double noise : {10, 10, 20, 40})
+      job.paint({200, 100, 1, SampleType::u16}, bright, noise, ".png");
+    job.recipe.weight = Weighting::noise;
+    const double best = 1 / std::sqrt(2 / 100.0 + 1 / 400.0 + 1 / 1600.0);
+    QVERIFY(errors_of(job.floats(StackMethod::mean), bright).typical < 1.03 * best);
+    QVERIFY(std::abs(job.report.frames[2].weight.value_or(0) - 0.25) < 0.02);
+  }
+
+  void open_files_do_not_limit_the_frames() {
+    Job job;
+    for (int i = 0; i < 150; ++i) job.paint({8, 8, 1, SampleType::u16}, slope, 9, ".fits");
+    const Limit files(RLIMIT_NOFILE, 48);
+    QCOMPARE(mismatch(job.floats(StackMethod::median), job.wanted(StackMethod::median)), "");
+  }
+
+  void too_little_scratch_space_is_found_before_any_frame_is_read() {
+    Job job;
+    for (int i = 0; i < 6; ++i) job.paint(kGrey16, slope, 2, ".png");
+    job.recipe.method = StackMethod::median;
+    DevicePool small(nullptr, {1, 0, 1});
+    JobContext context{small};
+    bool read = false;
+    context.progress = [&](Stage stage, std::int64_t, std::int64_t) { read |= stage != Stage::checking; };
+    std::string message;
+    try {
+      const Limit size(RLIMIT_FSIZE, 5 * kGrey16.bytes());
+      stack_in_float(job.recipe, context, job.report);
+    } catch (const Error& error) {
+      message = error.message();
+    }
+    QVERIFY2(message.find("36 KB of scratch space") != std::string::npos, message.c_str());
+    QVERIFY(!read);
+  }
+
+  void a_file_that_changes_under_a_stack_is_named() {
+    Job job;
+    for (int i = 0; i < 4; ++i) job.paint(kGrey16, slope, 2, ".fits");
+    job.recipe.method = StackMethod::median;
+    job.context.progress = [&](Stage stage, std::int64_t, std::int64_t) {
+      if (stage == Stage::stacking) std::ofstream(job.recipe.inputs[2].path, std::ios::app) << ' ';
+    };
+    try {
+      stack_in_float(job.recipe, job.context, job.report);
+      QFAIL("The change went unnoticed.");
+    } catch (const FileError& error) {
+      QCOMPARE(error.path(), job.recipe.inputs[2].path);
+    }
+  }
+
+  void images_beyond_the_ceiling_keep_their_samples() {
+    const Image wanted = random_image({2048, 1100, 1, SampleType::u16}, 1);
+    const platform::MemoryCeiling ceiling(1);
+    const Image spilled = wanted.clone();
+    QTest::qSleep(20);
+    COMPARE_IMAGES(spilled, wanted);
+    std::ifstream maps("/proc/self/maps");
+    QVERIFY(std::string(std::istreambuf_iterator<char>(maps), {}).find("(deleted)") != std::string::npos);
+  }
+
+  void every_gpu_failure_leaves_the_same_stack() {
+    Job job;
+    for (int i = 0; i < 4; ++i) job.paint({16, 9, 3, SampleType::u8}, slope, 4, ".png");
+    job.recipe.rejection = {1.5, 1.5, 1};
+    const Image wanted = job.floats(StackMethod::robust);
+    const GpuSetup setup;
+    DevicePool devices(test_gpu_driver(setup));
+    const JobContext context{devices, {"cuda", true}};
+    stack_in_float(job.recipe, context, job.report);
+    const std::int64_t before = setup.faults->calls;
+    COMPARE_IMAGES(*stack_in_float(job.recipe, context, job.report), wanted);
+    QCOMPARE(job.report.device, "cuda:0");
+    const std::int64_t calls = setup.faults->calls - before;
+    for (std::int64_t call = 1; call <= calls; ++call) {
+      setup.faults->failing_call = setup.faults->calls + call;
+      COMPARE_IMAGES_IN(*stack_in_float(job.recipe, context, job.report), wanted, std::to_string(call));
+    }
+  }
+
+  void a_live_stack_equals_a_fresh_job_and_reads_nothing_twice() {
+    for (const char* device : {"cpu", "cuda"}) {
+      Job job;
+      for (int i = 0; i < 9; ++i)
+        job.paint(
+            kColour8, [&](int x, int y, int c) { return slope(x, y, c) + 2 * i; }, 3, ".png");
+      DevicePool devices(test_gpu_driver());
+      JobContext context{devices, {device}};
+      std::int64_t decoded = 0;
+      context.progress = [&](Stage stage, std::int64_t done, std::int64_t) {
+        decoded += stage == Stage::reading && done > 0 ? 1 : 0;
+      };
+      LiveStack live;
+      for (int round = 0; round < 30; ++round) {
+        Recipe& recipe = job.recipe;
+        recipe.method = static_cast<StackMethod>(job.random() % 9);
+        recipe.rejection = {1.0 + round % 3, 2, round % 2};
+        recipe.normalize = static_cast<Normalize>(job.random() % 3);
+        recipe.weight = static_cast<Weighting>(job.random() % 2);
+        if (round % 3 == 1) recipe.inputs[job.random() % 4].ticked ^= true;
+        Report report;
+        const LiveResult result = live.stack(recipe, context, report);
+        Recipe saved = recipe;
+        saved.findings = report.findings;
+        COMPARE_IMAGES_IN(*result.image, *stack_for_viewing(saved, job.context, job.report),
+                          std::to_string(round));
+        QCOMPARE(report.frames.back().rejected, job.report.frames.back().rejected);
+        QCOMPARE(report.warnings, job.report.warnings);
+      }
+      QCOMPARE(decoded, 9);
+    }
+  }
+
+  void a_live_stack_notices_a_changed_file() {
+    Job job;
+    for (const int value : {10, 20}) job.add(constant_image(kGrey16, value), ".png");
+    LiveStack live;
+    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 15.0);
+    const std::filesystem::path& path = job.recipe.inputs[1].path;
+    save_image(path, constant_image(kGrey16, 30), {true});
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(1));
+    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 20.0);
+  }
+
+  void a_live_stack_explains_itself_and_shows_the_visible_part_first() {
+    Job job;
+    const auto level = [](int, int, int) { return 1000; };
+    for (int i = 0; i < 16; ++i) {
+      job.paint(
+          {900, 500, 1, SampleType::u16},
+          [&](int x, int y, int c) { return level(x, y, c) + (i == 3 && x == 7 && y == 9 ? 500 : 0); }, 10);
+    }
+    DevicePool one_thread(nullptr, {0, 0, 1});
+    LiveStack live;
+    const LiveResult mean = live.stack(job.recipe, {one_thread}, job.report);
+    QVERIFY(std::abs(mean.noise_gain.value_or(0) - 4) < 0.2);
+
+    job.recipe.method = StackMethod::winsor;
+    LiveResult first;
+    const LiveResult whole =
+        live.stack(job.recipe, {one_thread}, job.report,
+                   {{0, 0, 20, 20}, true, [&](const LiveResult& part) { first = part; }});
+    QVERIFY(first.image && first.rejected);
+    QVERIFY(whole.image->at(7, 9) < mean.image->at(7, 9) - 20);
+    QCOMPARE(first.image->at(7, 9), whole.image->at(7, 9));
+    QCOMPARE(first.image->at(400, 300), mean.image->at(400, 300));
+    QVERIFY(whole.rejected->at(7, 9) >= 16);
+
+    const PixelStory story = live.explain(7, 9).value_or(PixelStory());
+    QCOMPARE(story.samples.size(), 16U);
+    QCOMPARE(std::round(story.result[0]), whole.image->at(7, 9));
+    QVERIFY(story.samples[3].rejected);
+    for (int i = 0; i < 16; ++i) {
+      const PixelStory::Sample& sample = story.samples[i];
+      QCOMPARE(sample.values[0], job.frames[i].at(7, 9));
+      QCOMPARE(sample.rejected, sample.values[0] < story.low[0] || sample.values[0] > story.high[0]);
+    }
+    QVERIFY(!live.explain(900, 0));
+    COMPARE_IMAGES(*live.aligned_frame({job.recipe.inputs[3].path}), job.frames[3]);
+  }
+};
+
+QTEST_GUILESS_MAIN(MethodsTest)
+#include "methods_test.moc"
