@@ -108,7 +108,9 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     Calibration& files = recipe.calibration;
     for (auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks})
       *group = expand_inputs(*group);
+    const auto start = std::chrono::steady_clock::now();
     if (options.automatic) choose_automatically(recipe, options.output, options.given, context, console);
+    const std::chrono::duration<double> choosing = std::chrono::steady_clock::now() - start;
     const bool each = options.command == Command::each;
     if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
     if (options.command == Command::stack) warn_of_idle_settings(recipe, warn_early);
@@ -117,6 +119,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     } else {
       save_each(recipe, options.output, saves_into_folder(options, recipe), context, report);
     }
+    if (options.automatic) report.seconds["total"] += report.seconds["auto"] = choosing.count();
     if (!options.save_recipe.empty())
       save_recipe(options.save_recipe, recipe_of_job(recipe, options.output, report, each), stop);
   } catch (const UsageError&) {

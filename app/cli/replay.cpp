@@ -72,7 +72,7 @@ Options replayed(const Options& options, const Warn& warn, Console& console, con
   const Output& output = options.output;
   Recipe itself;
   itself.inputs = {{options.recipe_file}};
-  protect_inputs(itself, std::array{output.path, output.rejection_map, output.depth_map});
+  protect_inputs(itself, std::span(&output.path, 1));
   settle_inputs(stored, options, warn, console, stop);
 
   Recipe& recipe = stored.recipe;

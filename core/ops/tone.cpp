@@ -15,6 +15,8 @@ constexpr std::int64_t kScatterSize = 100'000;
 /// Where the stretch puts the background, and how far below it black lies, in units of the noise.
 constexpr double kBackground = 0.2;
 constexpr double kShadowDepth = 2.8;
+/// A specimen's highlights are lifted no further than this, or they would lose their detail.
+constexpr double kSpecimenHighlight = 0.85;
 /// Turns a median absolute deviation into a standard deviation.
 constexpr double kMadToSigma = 1.4826;
 
@@ -66,8 +68,7 @@ double spread_about(double median, std::vector<float> values) {
 
 template <class T>
 std::optional<SkyLevels> measure_sky(const Image& image, const Levels& levels) {
-  const Metadata& metadata = image.metadata;
-  if (image.channels() != 3 || metadata.separate_channels || metadata.pixel_size) return std::nullopt;
+  if (image.channels() != 3 || levels.specimen) return std::nullopt;
   SkyLevels sky;
   std::array<std::vector<float>, 3> channels;
   double roughest = 0;
@@ -111,6 +112,10 @@ ToneCurve lifting_curve(const Levels& levels) {
   const double anchor =
       ((flat ? levels.highlight : levels.median) - curve.black) / (curve.white - curve.black);
   if (anchor > 0) curve.midtone = std::min(0.5, midtone_curve(flat ? 0.5 : kBackground, anchor));
+  if (levels.specimen && levels.highlight > curve.black) {
+    const double highlight = (levels.highlight - curve.black) / (curve.white - curve.black);
+    curve.midtone = std::clamp(midtone_curve(kSpecimenHighlight, highlight), curve.midtone, 0.5);
+  }
   return curve;
 }
 
@@ -169,6 +174,7 @@ bool Levels::faint() const {
 
 Levels measure_levels(const Image& image) {
   Levels levels{full_scale(image), image.metadata.linear};
+  levels.specimen = image.metadata.separate_channels || image.metadata.pixel_size;
   with_sample_type(image.type(), [&]<class T>(T) {
     std::vector<float> values = scatter(image, image.samples<T>(), kScatterSize);
     if (values.empty()) return;

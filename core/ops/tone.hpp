@@ -52,6 +52,8 @@ struct Levels {
   double highest = 0;
   /// Not set for photographs and separate channels, which keep their colours.
   std::optional<SkyLevels> sky = {};
+  /// From a microscope, where the bright parts matter more than the background.
+  bool specimen = false;
 
   /// Whether the image looks nearly black as it is.
   bool faint() const;

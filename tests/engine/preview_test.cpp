@@ -133,6 +133,16 @@ class PreviewTest : public QObject {
     }
   }
 
+  void a_stretched_specimen_is_not_burnt_out() {
+    Image cell = random_image({64, 64, 1, SampleType::u16}, 5);
+    for (int i = 0; i < 64 * 64; ++i)
+      cell.samples<std::uint16_t>()[i] =
+          100 + cell.samples<std::uint16_t>()[i] % 9 + (i < 400 ? 3000 + 10 * i : 0);
+    cell.metadata.pixel_size = PixelSize{0.1, 0.1, 0, "µm"};
+    const ToneCurve curve = stretch_curve(measure_levels(cell), {});
+    QVERIFY(curve(7000) - curve(3100) > 0.4);
+  }
+
   void a_sum_is_not_shown_white() {
     View view = whole([] {
       Image sum = constant_image({8, 8, 1, SampleType::f32}, 1000);

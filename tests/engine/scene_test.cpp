@@ -1,5 +1,7 @@
 #include "core/engine/scene.hpp"
 
+#include <cmath>
+
 #include "core/io/inputs.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
@@ -65,6 +67,24 @@ class SceneTest : public QObject {
     QCOMPARE(choice(Drop(photo_frames(7, 0, true))), "moving-subjects robust none");
     QCOMPARE(choice(Drop(focus_frames(5))), "focus-bracket focus none");
     QCOMPARE(choice(Drop(slice_frames(12))), "microscope max none");
+  }
+
+  void a_passer_by_in_one_frame_of_many_is_found() {
+    Frames frames = photo_frames(12, 0);
+    frames[2] = photo_frames(1, 0, true).front().clone();
+    QCOMPARE(choice(Drop(frames)), "moving-subjects robust none");
+  }
+
+  void shadows_of_dust_are_no_landscape() {
+    Frames frames = sky_frames(5, {.drift = 5});
+    for (Image& frame : frames) {
+      for (int i = 0; i < frame.shape().pixels(); ++i) {
+        const int row = i / 240;
+        if (std::abs(std::hypot(i % 240 - 90, row - 80) - 35) < 10)
+          set_sample(frame, i % 240, row, 0, 0.8 * frame.at(i % 240, row));
+      }
+    }
+    QCOMPARE(choice(Drop(frames)), "night-sky robust stars");
   }
 
   void a_drifting_sky_offers_trails_even_through_cloud() {
