@@ -29,8 +29,8 @@ class ResidentRunner : public focus::StepRunner {
   Buffer allocate(std::int64_t bytes) override { return queue_->allocate(bytes); }
   void upload(const Plane& host, const Plane& target) override { queue_->upload(host, target); }
   void download(const Plane& source, const Plane& host) override { queue_->download(source, host); }
-  void run(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) override {
-    launch(*queue_, step, items, stop);
+  void run(std::span<const focus::PlacedStep> steps, const std::stop_token& stop) override {
+    for (const auto& [step, items] : steps) launch(*queue_, step, items, stop);
   }
 
  private:
@@ -47,29 +47,8 @@ class VisitingRunner : public focus::StepRunner {
 
   bool works_in_host_memory() const override { return true; }
 
-  void run(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) override {
-    focus::AnyStep staged = step;
-    std::vector<Visitor> visitors;
-    std::int64_t bytes = 0;
-    const auto place = [&](Plane& plane, Scale scale, Access access) {
-      const Rect reach = access == Access::read ? items.grown(1) : items;
-      const Rect finer{2 * reach.x, 2 * reach.y, 2 * reach.width, 2 * reach.height};
-      const Plane host = plane.cropped((scale == Scale::finer ? finer : reach).clipped(plane.area));
-      plane = {stage_.get() + smaller(bytes, stage_bytes_), host.area.width, host.area, host.type};
-      bytes +=
-          divide_up<std::int64_t>(byte_count(host.area.pixels(), host.type), kVectorBytes) * kVectorBytes;
-      visitors.push_back({host, plane, access});
-    };
-    std::visit([&](auto& one) { one.planes(place); }, staged);
-    if (bytes > stage_bytes_) return run_halves(step, items, stop);
-
-    for (const Visitor& visitor : visitors) {
-      if (visitor.access != Access::write) queue_->upload(visitor.host, visitor.device);
-    }
-    launch(*queue_, staged, items, stop);
-    for (const Visitor& visitor : visitors) {
-      if (visitor.access != Access::read) queue_->download(visitor.device, visitor.host);
-    }
+  void run(std::span<const focus::PlacedStep> steps, const std::stop_token& stop) override {
+    for (const auto& [step, items] : steps) visit_card(step, items, stop);
   }
 
  private:
@@ -87,13 +66,38 @@ class VisitingRunner : public focus::StepRunner {
     }
   }
 
+  void visit_card(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) {
+    focus::AnyStep staged = step;
+    std::vector<Visitor> visitors;
+    std::int64_t bytes = 0;
+    const auto place = [&](Plane& plane, Scale scale, Access access) {
+      const Rect reach = access == Access::read ? items.grown(1) : items;
+      const Rect finer{2 * reach.x, 2 * reach.y, 2 * reach.width, 2 * reach.height};
+      const Plane host = plane.cropped((scale == Scale::finer ? finer : reach).clipped(plane.area));
+      plane = {stage_.get() + smaller(bytes, stage_bytes_), host.area.width, host.area, host.type};
+      bytes +=
+          divide_up<std::int64_t>(byte_count(host.area.pixels(), host.type), kVectorBytes) * kVectorBytes;
+      visitors.push_back({host, plane, access});
+    };
+    std::visit([&](auto& one) { one.planes(place); }, staged);
+    if (bytes > stage_bytes_) return visit_in_halves(step, items, stop);
+
+    for (const Visitor& visitor : visitors) {
+      if (visitor.access != Access::write) queue_->upload(visitor.host, visitor.device);
+    }
+    launch(*queue_, staged, items, stop);
+    for (const Visitor& visitor : visitors) {
+      if (visitor.access != Access::read) queue_->download(visitor.device, visitor.host);
+    }
+  }
+
   /// Long rows copy fastest, so they are cut last.
-  void run_halves(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) {
+  void visit_in_halves(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) {
     constexpr int kFewestRows = 8;
     const int left = items.height > kFewestRows ? 0 : items.width / 2;
     const int top = items.height > kFewestRows ? items.height / 2 : 0;
-    run(step, {items.x, items.y, left > 0 ? left : items.width, top > 0 ? top : items.height}, stop);
-    run(step, {items.x + left, items.y + top, items.width - left, items.height - top}, stop);
+    visit_card(step, {items.x, items.y, left > 0 ? left : items.width, top > 0 ? top : items.height}, stop);
+    visit_card(step, {items.x + left, items.y + top, items.width - left, items.height - top}, stop);
   }
 
   std::shared_ptr<Queue> queue_;

@@ -1,5 +1,7 @@
 #include "core/cpu/focus_hwy.hpp"
 
+#include <algorithm>
+
 #include "core/cpu/workers.hpp"
 #include "core/ops/focus_pyramid.hpp"
 
@@ -38,7 +40,7 @@ HWY_EXPORT(run_inner_row);
 
 namespace {
 
-constexpr int kItemsInTask = 1 << 16;
+constexpr int kItemsInTask = 1 << 17;
 
 void run_edge(const focus::AnyStep& any, int left, int right, int y) {
   std::visit(
@@ -48,25 +50,33 @@ void run_edge(const focus::AnyStep& any, int left, int right, int y) {
       any);
 }
 
+void run_row(const focus::PlacedStep& placed, int y) {
+  const auto& [step, items] = placed;
+  if (y == items.y || y == items.bottom() - 1 || items.width < 3)
+    return run_edge(step, items.x, items.right(), y);
+  run_edge(step, items.x, items.x + 1, y);
+  HWY_DYNAMIC_DISPATCH(run_inner_row)(step, items.x + 1, items.right() - 1, y);
+  run_edge(step, items.right() - 1, items.right(), y);
+}
+
 class CpuRunner : public focus::StepRunner {
  public:
   explicit CpuRunner(int threads) : workers_(threads) {}
 
   bool works_in_host_memory() const override { return true; }
 
-  void run(const focus::AnyStep& step, const Rect& items, const std::stop_token& stop) override {
-    const int rows = divide_up(kItemsInTask, items.width);
-    workers_.run(divide_up(items.height, rows), stop, [&](std::int64_t task) {
-      const Rect band =
-          Rect{items.x, items.y + static_cast<int>(task) * rows, items.width, rows}.clipped(items);
-      for (int y = band.y; y < band.bottom(); ++y) {
-        if (y == items.y || y == items.bottom() - 1 || items.width < 3) {
-          run_edge(step, items.x, items.right(), y);
-          continue;
+  void run(std::span<const focus::PlacedStep> steps, const std::stop_token& stop) override {
+    if (steps.empty()) return;
+    const auto height = [](const focus::PlacedStep& placed) { return placed.items.height; };
+    const Rect coarse = std::ranges::min_element(steps, {}, height)->items;
+    const int rows = divide_up(kItemsInTask, coarse.width * static_cast<int>(steps.size()));
+    workers_.run(divide_up(coarse.height, rows), stop, [&](std::int64_t task) {
+      const int first = static_cast<int>(task) * rows;
+      for (int row = first; row < std::min(first + rows, coarse.height); ++row) {
+        for (const focus::PlacedStep& placed : steps) {
+          const int scale = height(placed) > coarse.height ? 2 : 1;
+          for (int y = scale * row; y < std::min(scale * (row + 1), height(placed)); ++y) run_row(placed, y);
         }
-        run_edge(step, items.x, items.x + 1, y);
-        HWY_DYNAMIC_DISPATCH(run_inner_row)(step, items.x + 1, items.right() - 1, y);
-        run_edge(step, items.right() - 1, items.right(), y);
       }
     });
   }

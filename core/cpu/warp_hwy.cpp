@@ -76,10 +76,11 @@ HWY_NOINLINE HWY_FLATTEN void place_line(const WarpCell cell, const Line line, c
 
 /// Writes whole vectors, so the next run overwrites what lies beyond this one's end. Returns whether any
 /// covered pixel may have met a missing tap.
+template <int kWidest>
 HWY_NOINLINE HWY_FLATTEN bool spline_line(const float* HWY_RESTRICT copy, std::ptrdiff_t pitch,
                                           const LinePlaces& HWY_RESTRICT places, int length,
                                           const SampleSpan possible, float* HWY_RESTRICT values) {
-  const hn::CappedTag<std::int32_t, kLanes> ints;
+  const hn::CappedTag<std::int32_t, kWidest> ints;
   const hn::Rebind<float, decltype(ints)> floats;
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(ints));
   auto trouble = hn::Zero(floats);
@@ -108,6 +109,13 @@ Line first_line(const WarpCell& cell, const Rect& area) {
   if (std::abs(cell.x_steps[0]) >= std::abs(cell.x_steps[1]))
     return cell.x_steps[0] >= 0 ? Line{0, 0, 1, 0, area.width} : Line{area.width - 1, 0, -1, 0, area.width};
   return cell.x_steps[1] >= 0 ? Line{0, 0, 0, 1, area.height} : Line{0, area.height - 1, 0, -1, area.height};
+}
+
+/// Short runs would leave most of a wide vector unused, and narrow vectors load faster.
+auto spline_line_for(const WarpCell& cell, const Line& line) {
+  const int step = line.row_step == 0 ? 0 : 1;
+  const float breaks = std::abs(cell.y_steps[step]) + std::abs(std::abs(cell.x_steps[step]) - 1);
+  return breaks > 0.25F ? spline_line<4> : breaks > 0.1F ? spline_line<8> : spline_line<kLanes>;
 }
 
 template <class T>
@@ -152,13 +160,15 @@ void warp_typed(const Image& frame, const WarpPlan& plan, const Rect& cells, Ima
       for (int channel = 0; channel < frame.channels(); ++channel)
         copy_taps<T>(sources[channel], taps, copies.data() + channel * taps.pixels());
     }
-    for (Line line = first_line(cell, area); line.column < area.width && line.row < area.height;
+    const Line first = first_line(cell, area);
+    const auto spline = spline_line_for(cell, first);
+    for (Line line = first; line.column < area.width && line.row < area.height;
          ++(line.row_step == 0 ? line.row : line.column)) {
       if (in_runs) place_line(cell, line, taps, sources[0].samples.area, places);
       for (int channel = 0; channel < frame.channels(); ++channel) {
         if (!in_runs) std::fill_n(values, line.length, missing_float());
-        const bool unfinished = in_runs ? spline_line(copies.data() + channel * taps.pixels(), taps.width,
-                                                      places, line.length, possible_samples<T>(), values)
+        const bool unfinished = in_runs ? spline(copies.data() + channel * taps.pixels(), taps.width, places,
+                                                 line.length, possible_samples<T>(), values)
                                         : !taps.empty();
         if (unfinished) mend_line<T>(sources[channel], cell, line, values);
         store_line(values, line, targets[channel].cropped(area));

@@ -153,7 +153,7 @@ void check_stated_group(JobLog& log, const Group& group, bool is_flat) {
 }
 
 Group read_lights(JobLog& log, std::span<const FrameRef> frames) {
-  Group lights{"light"};
+  Group lights{"frame"};
   for (const FrameRef& frame : frames) {
     throw_if_cancelled(log.stop());
     if (lights.files.empty() || lights.files.back().path != frame.path)
@@ -183,14 +183,10 @@ Calibration check_calibration(JobLog& log, std::span<const FrameRef> lights) {
   const Group biases = read_group(log, "bias", given.biases, light);
   const Group flat_darks = read_group(log, "flat-dark", given.flat_darks, light);
 
-  for (const CameraSetting& setting : {kExposure, kGain, kTemperature}) {
+  for (const CameraSetting& setting : {kExposure, kGain, kTemperature})
     compare(log, darks, light_group, setting);
-    compare(log, flat_darks, flats, setting);
-  }
   if (darks.files.empty()) compare(log, biases, light_group, kGain);
-  if (flat_darks.files.empty()) compare(log, biases, flats, kGain);
-  for (const Group* group : {&darks, &flats, &biases, &flat_darks})
-    check_stated_group(log, *group, group == &flats);
+  for (const Group* group : {&darks, &flats, &biases}) check_stated_group(log, *group, group == &flats);
   return {paths_of(darks), paths_of(flats), paths_of(biases), paths_of(flat_darks)};
 }
 

@@ -39,7 +39,8 @@ Image stack_master(JobLog& log, const std::string& name, const Recipe& recipe) {
 Recipe flat_recipe(const Calibration& files, bool skip_bad) {
   Recipe recipe = master_recipe(files.flats, skip_bad);
   if (recipe.method == StackMethod::robust) recipe.normalize = Normalize::gain;
-  recipe.calibration.biases = files.flat_darks.empty() ? files.biases : files.flat_darks;
+  recipe.calibration.darks = files.flat_darks;
+  if (files.flat_darks.empty()) recipe.calibration.biases = files.biases;
   return recipe;
 }
 

@@ -21,6 +21,28 @@ constexpr double kLargeFlicker = 0.1;
 constexpr double kWidestAgreement = 0.12;
 constexpr double kAgreeingShare = 2.0 / 3;
 
+struct Sums {
+  double values = 0;
+  int present = 0;
+  int saturated = 0;
+};
+
+/// A run is a 64th of a row at most, so integers cannot overflow.
+template <class T>
+Sums add_up(const T* samples, const T* alpha, std::int64_t count, float ceiling) {
+  using Sum = std::conditional_t<std::is_integral_v<T>, std::int32_t, double>;
+  Sum values = 0;
+  Sums sums;
+  for (std::int64_t i = 0; i < count; ++i) {
+    if ((alpha != nullptr && alpha[i] == 0) || !std::isfinite(samples[i])) continue;
+    values += samples[i];
+    ++sums.present;
+    sums.saturated += static_cast<int>(samples[i] >= ceiling);
+  }
+  sums.values = values;
+  return sums;
+}
+
 struct Light {
   double own = 0;
   double other = 0;
@@ -63,19 +85,12 @@ void LightGrid::measure(const Image& frame, int channel, float ceiling) {
     for (std::int64_t column = 0; column < columns_; ++column) {
       const std::int64_t first = y * width + column * width / columns_;
       const std::int64_t end = y * width + (column + 1) * width / columns_;
-      double sum = 0;
-      int present = 0;
-      int saturated = 0;
-      for (std::int64_t i = first; i < end; ++i) {
-        const auto value = static_cast<float>(samples[i]);
-        if (!std::isfinite(value) || (alpha != nullptr && alpha[i] == 0)) continue;
-        sum += value;
-        ++present;
-        saturated += static_cast<int>(value >= ceiling);
-      }
+      const Sums sums =
+          add_up(samples + first, alpha == nullptr ? nullptr : alpha + first, end - first, ceiling);
       const std::int64_t index = y * rows_ / frame.height() * columns_ + column;
-      cells[index] = {cells[index].mean + sum, cells[index].present + present,
-                      cells[index].saturated + saturated};
+      cells[index].mean += sums.values;
+      cells[index].present += sums.present;
+      cells[index].saturated += sums.saturated;
       counts[index] += static_cast<double>(end - first);
     }
   }

@@ -48,6 +48,9 @@ class FocusStack {
         backend_(backend),
         with_depth_map_(with_depth_map),
         typical_gains_(plan.shape.channels, 1.0F) {
+    // Stains lie at different depths, while a photograph's colours must come from one frame.
+    if (!open_image(plan.reference.path)->info().metadata.separate_channels)
+      channels_together_ = plan.shape.channels;
     choose_tiles();
   }
 
@@ -77,15 +80,14 @@ class FocusStack {
     return tile.grown(FocusMerger::kMargin).clipped(bounds(plan_.shape));
   }
 
-  /// Separate channels have a merge each, which is not known before a frame is seen; so this allows for them.
   std::int64_t bytes_for(int width, int height) const {
     const Shape& whole = plan_.shape;
     const Shape tile{std::min<std::int64_t>(width + 2 * FocusMerger::kMargin, whole.width),
-                     std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height), 1,
-                     SampleType::f32};
-    const std::int64_t results =
-        (tile.bytes() + byte_count(whole.pixels(), SampleType::f32)) * (with_depth_map_ ? 2 : 1);
-    return (FocusMerger::bytes_for(tile) + results) * whole.channels;
+                     std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height),
+                     channels_together_, SampleType::f32};
+    const int mergers = whole.channels / channels_together_;
+    const std::int64_t results = whole.samples() + (with_depth_map_ ? mergers * whole.pixels() : 0);
+    return mergers * FocusMerger::bytes_for(tile) + tile.bytes() + byte_count(results, SampleType::f32);
   }
 
   void choose_tiles() {
@@ -141,9 +143,6 @@ class FocusStack {
         plan_, plan_.frames, backend_, spare_bytes_, [&](const FrameRef& frame, const Image& image) {
           if (!admit(frame, image)) return;
           if (!first) {
-            // Stains lie at different depths, while a photograph's colours must come from one
-            // frame.
-            channels_together_ = image.metadata.separate_channels ? 1 : image.channels();
             scale = full_scale(image);
             start(tiles_.front());
           }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "core/ops/host_planes.hpp"
 
@@ -21,8 +22,9 @@ constexpr int kTop = 6;
 static_assert(FocusMerger::kGrid == 1 << kTop);
 /// How much the detail of the finest levels counts in the score.
 constexpr std::array kDetailWeights{1.0F, 0.4F, 0.1F};
-/// The share of a level's score that comes from the wider pools.
-constexpr float kWideShare = 0.33F;
+/// The share of a level's score that comes from the wider pools. A lone sample's detail is mostly noise, and
+/// choosing by it would keep the noisiest; so the finest levels lean on them most.
+constexpr std::array<float, kTop> kWideShares{1, 0.5F, 0.33F, 0.33F, 0.33F, 0.33F};
 /// A partly covered sample is a mean of one side only, which errs more the wider the level.
 constexpr std::array<float, kTop + 1> kStrictness{3, 10, 30, 100, 100, 100, 100};
 constexpr int kRowAlignment = 16;
@@ -84,8 +86,7 @@ class PyramidMerger : public FocusMerger {
     stop_ = stop;
     if (frames_ == 0) clear();
     with_sample_type(frame.type(), [&]<class T>(T) { load<T>(frame, input); });
-    split();
-    score();
+    for (int index = 0; index < kTop; ++index) split(index);
     blend();
     ++frames_;
   }
@@ -117,7 +118,12 @@ class PyramidMerger : public FocusMerger {
 
  private:
   const Level& level(int index) const { return planes_.levels.at(index); }
-  void run(const AnyStep& step, int index) { runner_->run(step, level(index).area, stop_); }
+  void queue(const AnyStep& step, int index) { queued_.push_back({step, level(index).area}); }
+  void run_queued() { runner_->run(std::exchange(queued_, {}), stop_); }
+  void run(const AnyStep& step, int index) {
+    queue(step, index);
+    run_queued();
+  }
   Rect part_of(const FocusInput& input) const {
     return {input.x, input.y, level(0).area.width, level(0).area.height};
   }
@@ -128,12 +134,12 @@ class PyramidMerger : public FocusMerger {
   }
 
   void clear() {
-    for (const Plane& low : planes_.lows) run(Fill{low, neutral<float>(Extreme::min)}, 0);
-    for (const Plane& high : planes_.highs) run(Fill{high, neutral<float>(Extreme::max)}, 0);
-    run(Fill{planes_.depth, missing_float()}, 0);
+    for (const Plane& low : planes_.lows) queue(Fill{low, neutral<float>(Extreme::min)}, 0);
+    for (const Plane& high : planes_.highs) queue(Fill{high, neutral<float>(Extreme::max)}, 0);
+    queue(Fill{planes_.depth, missing_float()}, 0);
     for (int index = 0; index <= kTop; ++index) {
-      for (const Plane& mean : level(index).means) run(Fill{mean}, index);
-      run(Fill{level(index).best}, index);
+      for (const Plane& mean : level(index).means) queue(Fill{mean}, index);
+      queue(Fill{level(index).best}, index);
       run(Fill{level(index).total}, index);
     }
   }
@@ -143,6 +149,7 @@ class PyramidMerger : public FocusMerger {
     Plane host = whole.cropped(part_of(input));
     host.area = level(0).area;
     if (runner_->works_in_host_memory()) return host;
+    run_queued();
     Plane copy = level(0).score;
     copy.type = host.type;
     runner_->upload(host, copy);
@@ -153,66 +160,69 @@ class PyramidMerger : public FocusMerger {
   void load(const Image& frame, const FocusInput& input) {
     const Level& finest = level(0);
     if (frame.has_alpha()) {
-      run(Cover<T>{brought(alpha_plane(frame), input), finest.coverage}, 0);
+      queue(Cover<T>{brought(alpha_plane(frame), input), finest.coverage}, 0);
     } else {
-      run(Fill{finest.coverage, 1}, 0);
+      queue(Fill{finest.coverage, 1}, 0);
     }
     for (int channel = 0; channel < shape_.channels; ++channel) {
       const int source = input.channel + channel;
-      run(Load<T>{brought(channel_plane(frame, source), input), finest.details[channel], finest.coverage,
-                  input.gains.empty() ? 1 : input.gains.at(source), input.ceiling},
-          0);
+      queue(Load<T>{brought(channel_plane(frame, source), input), finest.details[channel], finest.coverage,
+                    input.gains.empty() ? 1 : input.gains.at(source), input.ceiling},
+            0);
     }
     for (int channel = 0; channel < shape_.channels; ++channel)
-      run(Bound{finest.details[channel], finest.coverage, planes_.lows[channel], planes_.highs[channel]}, 0);
+      queue(Bound{finest.details[channel], finest.coverage, planes_.lows[channel], planes_.highs[channel]},
+            0);
+    run_queued();
   }
 
-  /// Leaves on each level what the next one lacks.
-  void split() {
-    for (int index = 1; index <= kTop; ++index) {
-      const Level& fine = level(index - 1);
-      const Level& coarse = level(index);
-      run(Reduce{fine.coverage, coarse.coverage}, index);
-      for (int channel = 0; channel < shape_.channels; ++channel) {
-        const Plane& detail = fine.details[channel];
-        run(ReduceCovered{detail, fine.coverage, coarse.details[channel], coarse.coverage}, index);
-        run(Mix{coarse.details[channel], detail, detail, 1, -1}, index);
+  /// Makes the next level, leaves on this one what that lacks, and pools the score upwards.
+  void split(int index) {
+    const Level& fine = level(index);
+    const Level& coarse = level(index + 1);
+    queue(Reduce{fine.coverage, coarse.coverage}, index + 1);
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      const Plane& detail = fine.details[channel];
+      if (index == 0) {
+        queue(ReduceCovered<true>{detail, {}, coarse.details[channel], coarse.coverage}, index + 1);
+      } else {
+        queue(ReduceCovered<false>{detail, fine.coverage, coarse.details[channel], coarse.coverage},
+              index + 1);
       }
     }
-  }
+    run_queued();
 
-  void score() {
-    run(Fill{level(0).score}, 0);
-    for (int index = 0; index < kTop; ++index) {
-      const Level& fine = level(index);
-      if (index < std::ssize(kDetailWeights)) {
-        for (const Plane& detail : fine.details)
-          run(Measure{detail, fine.coverage, fine.score, kDetailWeights.at(index)}, index);
-      }
-      run(Reduce{fine.score, level(index + 1).score}, index + 1);
+    if (index == 0) queue(Fill{fine.score}, 0);
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      const Plane& detail = fine.details[channel];
+      queue(Mix{coarse.details[channel], detail, detail, 1, -1}, index + 1);
+      if (index < std::ssize(kDetailWeights))
+        queue(Measure{detail, fine.coverage, fine.score, kDetailWeights.at(index)}, index);
     }
-    // A lone sample's detail is mostly noise, and choosing by it would keep the noisiest; so the finest
-    // levels lean on the wider pools most.
-    for (int index = kTop - 1; index >= 0; --index) {
-      const float wide = index == 0 ? 1 : index == 1 ? 0.5F : kWideShare;
-      run(Mix{level(index + 1).score, level(index).score, level(index).score, 1 - wide, wide}, index + 1);
-    }
+    run_queued();
+    run(Reduce{fine.score, coarse.score}, index + 1);
   }
 
   void blend() {
+    for (int index = kTop - 1; index >= 0; --index) {
+      const float wide = kWideShares.at(index);
+      run_queued();
+      queue(Mix{level(index + 1).score, level(index).score, level(index).score, 1 - wide, wide}, index + 1);
+    }
+    const auto frame = static_cast<float>(frames_);
     for (int index = 0; index <= kTop; ++index) {
       const Level& own = level(index);
-      if (index < kTop) run(Inherit{level(index + 1).coverage, own.coverage}, index + 1);
-      const auto frame = static_cast<float>(frames_);
+      if (index < kTop) queue(Inherit{level(index + 1).coverage, own.coverage}, index + 1);
       if (index == 0) {
-        run(Weigh<true>{own.score, own.coverage, own.best, own.total, planes_.depth, frame, kStrictness[0]},
-            0);
+        queue(Weigh<true>{own.score, own.coverage, own.best, own.total, planes_.depth, frame, kStrictness[0]},
+              0);
       } else {
-        run(Weigh<false>{own.score, own.coverage, own.best, own.total, {}, frame, kStrictness.at(index)},
-            index);
+        queue(Weigh<false>{own.score, own.coverage, own.best, own.total, {}, frame, kStrictness.at(index)},
+              index);
       }
       for (int channel = 0; channel < shape_.channels; ++channel)
-        run(Blend{own.details[channel], own.score, own.means[channel]}, index);
+        queue(Blend{own.details[channel], own.score, own.means[channel]}, index);
+      run_queued();
     }
   }
 
@@ -220,6 +230,7 @@ class PyramidMerger : public FocusMerger {
   Shape shape_;
   Buffer memory_;
   Planes planes_;
+  std::vector<PlacedStep> queued_;
   std::stop_token stop_;
   std::int64_t frames_ = 0;
 };

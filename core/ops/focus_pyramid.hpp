@@ -6,6 +6,11 @@
 
 namespace cairn::focus {
 
+struct PlacedStep {
+  AnyStep step;
+  Rect items;
+};
+
 /// What a back end gives the merge: memory, and steps run in order.
 class StepRunner {
  public:
@@ -16,7 +21,9 @@ class StepRunner {
   virtual Buffer allocate(std::int64_t bytes);
   virtual void upload(const Plane& host, const Plane& target);
   virtual void download(const Plane& source, const Plane& host);
-  virtual void run(const AnyStep& step, const Rect& items, const std::stop_token& stop) = 0;
+  /// The steps' items are those of one level, or of two neighbouring ones. No step reads beyond its own item
+  /// what another of them writes, so a runner may do all of them on a few rows while these are in its cache.
+  virtual void run(std::span<const PlacedStep> steps, const std::stop_token& stop) = 0;
 };
 
 /// Takes all of its memory at once. Throws OutOfMemory.

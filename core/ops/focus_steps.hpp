@@ -126,7 +126,7 @@ struct Cover {
   }
 };
 
-/// Keeps the lowest and the highest value that any frame had.
+/// Keeps the lowest and the highest value that any frame had, and zeroes what is not covered.
 struct Bound {
   Plane values;
   Plane coverage;
@@ -135,7 +135,7 @@ struct Bound {
 
   template <class Visit>
   void planes(const Visit& visit) {
-    visit(values, Scale::own, Access::read);
+    visit(values, Scale::own, Access::change);
     visit(coverage, Scale::own, Access::read);
     visit(low, Scale::own, Access::change);
     visit(high, Scale::own, Access::change);
@@ -144,6 +144,7 @@ struct Bound {
   CAIRN_SHARED void at(int x, int y) const {
     const float value = sample(values, x, y);
     const float seen = sample(coverage, x, y) > 0 ? value : missing_float();
+    sample(values, x, y) = value * sample(coverage, x, y);
     sample(low, x, y) = smaller(sample(low, x, y), seen);
     sample(high, x, y) = larger(sample(high, x, y), seen);
   }
@@ -166,7 +167,9 @@ struct Reduce {
   }
 };
 
-/// The same over the covered samples alone, so that a hole or a border is not taken for an edge.
+/// The same over the covered samples alone, so that a hole or a border is not taken for an edge. The finest
+/// level is zero where it is not covered, and needs no coverage of its own.
+template <bool kFinest>
 struct ReduceCovered {
   Plane fine;
   Plane fine_coverage;
@@ -176,14 +179,15 @@ struct ReduceCovered {
   template <class Visit>
   void planes(const Visit& visit) {
     visit(fine, Scale::finer, Access::read);
-    visit(fine_coverage, Scale::finer, Access::read);
+    if (!kFinest) visit(fine_coverage, Scale::finer, Access::read);
     visit(coarse, Scale::own, Access::write);
     visit(coarse_coverage, Scale::own, Access::read);
   }
   template <bool kEdge>
   CAIRN_SHARED void at(int x, int y) const {
     const float sum = reduced(x, y, [&](int column, int row) {
-      return clamped_sample<kEdge>(fine, column, row) * clamped_sample<kEdge>(fine_coverage, column, row);
+      const float weight = kFinest ? 1 : clamped_sample<kEdge>(fine_coverage, column, row);
+      return clamped_sample<kEdge>(fine, column, row) * weight;
     });
     sample(coarse, x, y) = sum / larger(sample(coarse_coverage, x, y), 1e-30F);
   }
@@ -338,8 +342,9 @@ struct Clamp {
   }
 };
 
-using AnyStep = std::variant<Fill, Load<std::uint8_t>, Load<std::uint16_t>, Load<float>, Cover<std::uint8_t>,
-                             Cover<std::uint16_t>, Cover<float>, Bound, Reduce, ReduceCovered, Mix, Measure,
-                             Inherit, Weigh<true>, Weigh<false>, Blend, Clamp>;
+using AnyStep =
+    std::variant<Fill, Load<std::uint8_t>, Load<std::uint16_t>, Load<float>, Cover<std::uint8_t>,
+                 Cover<std::uint16_t>, Cover<float>, Bound, Reduce, ReduceCovered<true>, ReduceCovered<false>,
+                 Mix, Measure, Inherit, Weigh<true>, Weigh<false>, Blend, Clamp>;
 
 }  // namespace cairn::focus

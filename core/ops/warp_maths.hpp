@@ -58,7 +58,7 @@ struct WarpCell {
 
  private:
   /// NaN becomes far too.
-  static CAIRN_SHARED float bounded(float distance) { return smaller(larger(-kFar, distance), kFar); }
+  static CAIRN_SHARED float bounded(float distance) { return fabsf(distance) < kFar ? distance : kFar; }
   static CAIRN_SHARED int rounded_down(float distance) {
     const auto whole = static_cast<int>(distance);
     return whole - static_cast<int>(distance < static_cast<float>(whole));

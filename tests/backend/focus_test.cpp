@@ -187,7 +187,11 @@ class FocusTest : public BackendTest {
   void the_bits_are_the_same_everywhere_and_in_any_memory() {
     const std::string simd = backend().info().simd;
     for (const SampleType type : kAllTypes) {
-      const std::vector<Image> frames = random_frames({131, 67, 2, type}, 3, 0.05);
+      std::vector<Image> frames = random_frames({131, 67, 2, type}, 3, 0.05);
+      for (std::size_t i = 0; i < frames.size() && type == SampleType::f32; ++i) {
+        for (float& sample : frames[i].plane<float>(1))
+          sample *= 1e-38F;  // Denormal numbers must be kept alike.
+      }
       // On the CPU this ties each instruction set to the best one.
       if (!is_gpu()) use_simd_target(simd_targets().front());
       const Merge expected = merged(*make_cpu_backend(), frames);

@@ -103,7 +103,7 @@ def main(cairn: str) -> None:
                 tifffile.imwrite(path, np.rint(np.clip(noisy, 0, 1) * 65535).astype(np.uint16), photometric="rgb")
             merge = [cairn, "stack", *paths, "--method", "focus", "--device", "cpu", "--overwrite", "-o", str(ours)]
             our_time = statistics.median(timed(merge) for _ in range(3))
-            their_time = timed([*ENFUSE, "--compression=NONE", "-o", str(theirs), *paths])
+            their_time = timed([*ENFUSE, "--compression=PACKBITS", "-o", str(theirs), *paths])
             our_score, their_score = psnr(ours, truth), psnr(theirs, truth)
             print(
                 f"| {title} | {our_score:.1f} | {their_score:.1f} | {our_score - their_score:.1f} "

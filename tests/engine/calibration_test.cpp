@@ -116,6 +116,21 @@ class CalibrationTest : public QObject {
     QCOMPARE(result.metadata.full_scale, 1);
   }
 
+  void masters_drop_cosmic_rays_and_flats_are_matched_in_gain() {
+    Session session;
+    session.add_light(frame_of([](int x, int y) { return sky(x, y) * vignette(x, y) + dark(x, y); }));
+    session.calibration.biases = {session.file(frame_of(bias))};
+    for (int i = 0; i < 5; ++i) {
+      const auto ray = [i](int x, int y) { return x == 5 * i && y == 7 ? 9000 : 0; };
+      session.calibration.darks.push_back(
+          session.file(frame_of([&](int x, int y) { return dark(x, y) + ray(x, y); })));
+      session.calibration.flats.push_back(session.file(
+          frame_of([&](int x, int y) { return 8000 * (i + 1) * vignette(x, y) + bias(x, y) + ray(y, x); })));
+    }
+    QCOMPARE_LT(rms_error(session.stack(), frame_of(sky)), 0.1);
+    QCOMPARE(session.warnings(), "");
+  }
+
   void a_colour_sensor_is_calibrated_on_its_mosaic_and_keeps_its_colour() {
     const auto tinted = [](int x, int y, const std::array<double, 3>& tint) {
       return tint.at(kRggb.colour_at(x, y));
@@ -222,6 +237,14 @@ class CalibrationTest : public QObject {
     QCOMPARE(session.report.warnings.size(), 3);
     for (const char* words : {"exposure", "is 60 s", "gain", "is 200", "temperature", "is -10 °C"})
       QVERIFY2(session.warnings().contains(words), words);
+    session.calibration.darks.clear();
+    session.calibration.flat_darks = {session.file(taken(2, 100, 20))};
+    Image flat = frame_of(sky);
+    flat.metadata = taken(0.5, 100, 20).metadata;
+    session.calibration.flats = {session.file(flat)};
+    session.stack();
+    QCOMPARE(session.report.warnings.size(), 1);
+    QVERIFY(session.warnings().startsWith("In the flats: The exposure of the dark"));
   }
 
   void a_calibration_file_is_never_replaced() {
