@@ -31,6 +31,19 @@ void drop_stale_transforms(const Recipe& recipe, const Batch& batch, Findings& f
   for (auto& [key, frame] : findings.frames) frame = {.quality = frame.quality};
 }
 
+/// Whether a plan can be made without reading a frame.
+bool knows_all(const Recipe& recipe, const Findings& findings, std::span<const FrameRef> frames) {
+  const bool aligns = recipe.align != Alignment::none;
+  const bool measures = recipe.keep_best < 100 || recipe.measure_quality;
+  if (aligns && !(findings.reference && findings.alignment)) return false;
+  return std::ranges::all_of(frames, [&](const FrameRef& frame) {
+    const auto found = findings.frames.find(key_of(frame));
+    if (found == findings.frames.end()) return false;
+    const FrameFindings& known = found->second;
+    return (!aligns || known.transform || !known.unaligned.empty()) && (!measures || known.quality);
+  });
+}
+
 Image prepared(Image frame, const std::optional<Transform>& movement, const Shape& shape, Backend& backend,
                const std::stop_token& stop) {
   if (!movement && frame.type() == shape.type) return frame;
@@ -85,12 +98,13 @@ StackPlan FramePreparer::plan(const std::vector<FrameRef>& frames) {
 
 StackPlan FramePreparer::select(const std::vector<FrameRef>& frames) {
   const Recipe& recipe = log_.recipe();
-  reader_.calibrate(batch_);
   std::optional<FrameRef> reference = known_reference(frames);
-  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape), !reader_.calibrates()};
-  if (reader_.calibrates()) plan.shape.type = SampleType::f32;
+  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape), recipe.calibration.empty()};
+  if (!plan.as_stored) plan.shape.type = SampleType::f32;
   const bool ranks = recipe.keep_best < 100;
   if (recipe.align != Alignment::none || ranks || recipe.measure_quality) {
+    // Masters take long to make, and a live stack that only loses a frame needs none.
+    if (!knows_all(recipe, log_.report().findings, frames)) reader_.calibrate(batch_);
     const StageTimer timer(log_, recipe.align == Alignment::none ? "measure" : "align");
     if (recipe.align != Alignment::none) reference = align(frames, reference);
     if (ranks || recipe.measure_quality) measure_frames(log_, *supply_, frames);
@@ -194,6 +208,7 @@ Rect FramePreparer::common_area(std::span<const FrameRef> frames) const {
 
 void FramePreparer::stream(const StackPlan& plan, std::span<const FrameRef> frames, Backend& backend,
                            std::int64_t spare_bytes, const Use& use) {
+  reader_.calibrate(batch_);
   std::vector<std::pair<const FrameRef*, std::optional<Transform>>> good;
   for (const FrameRef& frame : frames) {
     if (frame.entry == kNotReported || !log_.report().frames[frame.entry].reason)

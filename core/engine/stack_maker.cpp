@@ -28,6 +28,7 @@ class StackMaker {
         method_(log.recipe().method) {}
 
   Stacked make() {
+    preparer_.reader().calibrate(batch_);  // Before the stack takes its memory.
     if (method_ == StackMethod::focus) return on_device(&StackMaker::merge_focus);
     const bool in_place = batch_.stacks.size() <= kMostStacksInPlace ||
                           std::ssize(plan_.frames) * plan_.shape.bytes() > budget();

@@ -1,5 +1,6 @@
 #include "core/engine/frame_group.hpp"
 #include "core/engine/job.hpp"
+#include "core/engine/live_stack.hpp"
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
@@ -245,6 +246,20 @@ class CalibrationTest : public QObject {
     session.stack();
     QCOMPARE(session.report.warnings.size(), 1);
     QVERIFY(session.warnings().startsWith("In the flats: The exposure of the dark"));
+  }
+
+  void a_live_stack_keeps_its_calibrated_frames() {
+    Session session;
+    for (const int extra : {0, 90})
+      session.add_light(frame_of([&](int x, int y) { return sky(x, y) + dark(x, y) + extra; }));
+    session.calibration.darks = {session.file(frame_of(dark))};
+    session.recipe.measure_quality = true;
+    LiveStack live;
+    QCOMPARE(live.stack(session.recipe, session.context, session.report).image->at(0, 0), sky(0, 0) + 45);
+    QVERIFY(session.report.seconds.contains("calibrate"));
+    session.recipe.inputs[1].ticked = false;
+    QCOMPARE(live.stack(session.recipe, session.context, session.report).image->at(0, 0), sky(0, 0));
+    QVERIFY(!session.report.seconds.contains("calibrate"));
   }
 
   void a_calibration_file_is_never_replaced() {
