@@ -1,6 +1,7 @@
 cairn_library(align
   align.cpp
   background.cpp
+  colour_flaws.cpp
   common_area.cpp
   fit.cpp
   keypoints.cpp

@@ -41,7 +41,17 @@ Background::Background(const Raster& raster)
   std::vector<float> spreads;
   for (int row = 0; row < levels_.height; ++row) {
     for (int column = 0; column < levels_.width; ++column) {
-      gather(raster, column, row, values, [&](int x, int y) { return raster.at(x, y) - level(x, y); });
+      // Within a tile the level is as good as a plane.
+      const int left = column * kTile;
+      const int top = row * kTile;
+      const float middle = level(left + kTile / 2, top + kTile / 2);
+      const float across = (level(left + kTile, top + kTile / 2) - level(left, top + kTile / 2)) / kTile;
+      const float down = (level(left + kTile / 2, top + kTile) - level(left + kTile / 2, top)) / kTile;
+      const float corner = middle - (across + down) * kTile / 2;
+      gather(raster, column, row, values, [&](int x, int y) {
+        return raster.at(x, y) -
+               (corner + across * static_cast<float>(x - left) + down * static_cast<float>(y - top));
+      });
       if (values.empty()) continue;
       dents_.row(row)[column] = -*std::ranges::min_element(values);
       for (float& value : values) value = std::abs(value);

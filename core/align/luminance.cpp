@@ -28,6 +28,16 @@ float roughness(const T* centre, std::int64_t across, std::int64_t down) {
   return (bend(centre - down) - 2 * bend(centre) + bend(centre + down)) / 6;
 }
 
+void add_across(const float* sums, int bin, float share, std::int64_t count, float* means) {
+  // The commonest size by itself, where the compiler can use vectors.
+  if (bin == 2) {
+    for (std::int64_t x = 0; x < count; ++x) means[x] = share * (sums[2 * x] + sums[2 * x + 1]);
+    return;
+  }
+  for (std::int64_t x = 0; x < count; ++x)
+    means[x] = share * std::accumulate(sums + x * bin, sums + (x + 1) * bin, 0.0F);
+}
+
 }  // namespace
 
 Luminance::Luminance(const Image& image) : image_(image) {
@@ -113,9 +123,7 @@ Raster Luminance::reduced(int bin, const std::stop_token& stop) const {
     if (bin == 1) continue;
     for (int x = 0; x < width; ++x) sums[x] += tamed[x];
     if (y % bin < bin - 1) continue;
-    for (int part = 0; part < bin; ++part) {
-      for (std::int64_t x = 0; x < result.width; ++x) target[x] += share * sums[x * bin + part];
-    }
+    add_across(sums.data(), bin, share, result.width, target);
     std::ranges::fill(sums, 0.0F);
   }
   return result;

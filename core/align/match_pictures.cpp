@@ -48,7 +48,7 @@ Fit fit_sighting(const Sighting& sighting, const Transform& guess, FitRules rule
   return apart < kPixelsPerChange * sighting.focus_change ? plain : rich;
 }
 
-std::pair<double, double> mean_and_spread(const std::vector<float>& values) {
+std::pair<double, double> mean_and_spread(std::span<const float> values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
@@ -59,8 +59,8 @@ std::pair<double, double> mean_and_spread(const std::vector<float>& values) {
 /// Whether the frames differ only by noise, brightness and contrast, and show more than noise.
 bool are_alike(const Sketch& reference, const Sketch& frame) {
   for (std::size_t index = reference.levels.size(); index-- > 0;) {
-    const std::vector<float>& a = reference.levels[index].raster.values;
-    const std::vector<float>& b = frame.levels[index].raster.values;
+    const std::span a = reference.levels[index].raster.values;
+    const std::span b = frame.levels[index].raster.values;
     const auto [a_mean, a_spread] = mean_and_spread(a);
     const auto [b_mean, b_spread] = mean_and_spread(b);
     const double noise =

@@ -4,13 +4,30 @@
 #include <span>
 #include <vector>
 
+#include "core/platform/memory.hpp"
+
 namespace cairn::align {
+
+/// Takes memory as images do: in huge pages, and within the process's budget.
+template <class T>
+struct ImageAllocator {
+  using value_type = T;
+
+  T* allocate(std::size_t count) {
+    return reinterpret_cast<T*>(
+        platform::allocate_bytes(static_cast<std::int64_t>(count * sizeof(T))).release());
+  }
+  void deallocate(T* values, std::size_t /*count*/) {
+    platform::FreeBytes()(reinterpret_cast<std::byte*>(values));
+  }
+  bool operator==(const ImageAllocator&) const = default;
+};
 
 /// One plane of floats. NaN is missing.
 struct Raster {
   int width = 0;
   int height = 0;
-  std::vector<float> values;
+  std::vector<float, ImageAllocator<float>> values;
 
   Raster() = default;
   Raster(int columns, int rows) : width(columns), height(rows), values(std::int64_t{columns} * rows) {}

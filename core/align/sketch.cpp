@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/align/colour_flaws.hpp"
 #include "core/align/stars.hpp"
 #include "core/image/error.hpp"
 
@@ -29,6 +30,7 @@ std::vector<Level> build_levels(const Luminance& luminance, const std::stop_toke
   std::vector<Level> levels;
   levels.push_back({luminance.reduced(bin, stop), bin, noise()});
   close_holes(levels.back().raster);
+  erase_colour_flaws(luminance, bin, levels.back().raster, stop);
   soften(levels.back().raster);
   for (int step = 1;; step *= 2) {
     throw_if_cancelled(stop);

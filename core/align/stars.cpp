@@ -50,9 +50,12 @@ std::pair<int, int> extent(const Raster& raster, const Peak& peak) {
 /// Whether the peak is a bump on a line, such as a satellite's trail: on opposite sides it goes on.
 bool lies_on_line(const Raster& raster, const Peak& peak, int thickness) {
   const int reach = 3 * thickness + 1;
-  if (peak.x < reach || peak.y < reach || peak.x + reach >= raster.width || peak.y + reach >= raster.height) return false;
+  if (peak.x < reach || peak.y < reach || peak.x + reach >= raster.width || peak.y + reach >= raster.height)
+    return false;
   const float half = raster.at(peak.x, peak.y) - peak.height / 2;
-  const auto goes_on = [&](int x, int y) { return raster.at(peak.x + x, peak.y + y) > half && raster.at(peak.x - x, peak.y - y) > half; };
+  const auto goes_on = [&](int x, int y) {
+    return raster.at(peak.x + x, peak.y + y) > half && raster.at(peak.x - x, peak.y - y) > half;
+  };
   for (int step = -reach; step <= reach; ++step) {
     if (goes_on(step, reach) || goes_on(reach, step)) return true;
   }
@@ -61,19 +64,23 @@ bool lies_on_line(const Raster& raster, const Peak& peak, int thickness) {
 
 /// The highest first.
 std::vector<Peak> find_peaks(const Raster& raster, const Background& background, float least_spread) {
-  constexpr int kRun = 8;
+  // The threshold changes slowly, so one serves a block.
+  constexpr int kBlock = 8;
   std::vector<Peak> peaks;
-  for (int y = 1; y + 1 < raster.height; ++y) {
-    const float* row = raster.row(y);
-    float threshold = 0;
-    for (int x = 1; x + 1 < raster.width; ++x) {
-      if (x % kRun == 1) {
-        const int middle = x + kRun / 2;
-        threshold =
-            background.level(middle, y) + kThreshold * std::max(background.spread(middle, y), least_spread);
+  for (int top = 1; top + 1 < raster.height; top += kBlock) {
+    for (int left = 1; left + 1 < raster.width; left += kBlock) {
+      const int u = left + kBlock / 2;
+      const int v = top + kBlock / 2;
+      const float threshold =
+          background.level(u, v) + kThreshold * std::max(background.spread(u, v), least_spread);
+      for (int y = top; y < std::min(top + kBlock, raster.height - 1); ++y) {
+        const float* row = raster.row(y);
+        for (int x = left; x < std::min(left + kBlock, raster.width - 1); ++x) {
+          if (row[x] <= threshold || !is_summit(raster, x, y)) continue;
+          if (const float height = row[x] - background.level(x, y); height > 0)
+            peaks.push_back({x, y, height});
+        }
       }
-      if (row[x] > threshold && is_summit(raster, x, y))
-        peaks.push_back({x, y, row[x] - background.level(x, y)});
     }
   }
   std::ranges::stable_sort(peaks, std::greater(), &Peak::height);
@@ -82,7 +89,8 @@ std::vector<Peak> find_peaks(const Raster& raster, const Background& background,
 
 /// The brightest may be saturated, and the faintest are mostly noise.
 std::span<const Star> well_measured(const std::vector<Star>& stars) {
-  const std::size_t end = std::clamp<std::size_t>(stars.size() / 2, std::min<std::size_t>(stars.size(), 12), 200);
+  const std::size_t end =
+      std::clamp<std::size_t>(stars.size() / 2, std::min<std::size_t>(stars.size(), 12), 200);
   return std::span(stars).first(end).subspan(end / 5);
 }
 
@@ -124,7 +132,8 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   std::vector<Star> tinted;
   std::size_t seen = 0;
   std::size_t misshapen = 0;
-  for (std::size_t measured = 0; seen < peaks.size() && measured < kMostPeaks && field.stars.size() < kMostStars; ++seen) {
+  for (std::size_t measured = 0;
+       seen < peaks.size() && measured < kMostPeaks && field.stars.size() < kMostStars; ++seen) {
     throw_if_cancelled(stop);
     // A photograph's peaks are not worth going through.
     if (misshapen > (smooth ? 200 : 30) + 2 * (field.stars.size() + tinted.size())) break;
@@ -155,6 +164,8 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   const bool teeming = field.count >= 100 && 2 * static_cast<std::size_t>(field.count) > peaks.size();
   field.is_sky = smooth && field.stars.size() >= kFewestStars && misshapen < 20 + 2 * field.stars.size() &&
                  (bare || teeming || are_alike(field.stars));
+  // A nebula or a landscape may fill much of it.
+  field.is_sky |= field.stars.size() >= 20 && misshapen < field.stars.size() && are_alike(field.stars);
   field.width = typical(field.stars, &Star::width);
   field.roundness = typical(field.stars, &Star::roundness);
   return field;

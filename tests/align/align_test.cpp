@@ -109,6 +109,14 @@ class AlignTest : public QObject {
     }
   }
 
+  void a_colour_sensors_hot_pixels_hide_no_sky() {
+    const Draw draw = developed(hot(sky({.stars = 12}), 600, 1));
+    const FrameQuality quality = sketch_frame(draw({})).quality;
+    VERIFY_BELOW(std::abs(quality.stars - 12), 3);
+    VERIFY_BELOW(std::abs(quality.star_width.value_or(0) - 3.1), 0.3);
+    VERIFY_BELOW(error_of(draw, translation(7.3, 4.4), Alignment::shift), kTarget);
+  }
+
   void trails_are_not_stars() {
     const Draw draw = with(sky({.stars = 10}), [](Image& frame, const View& view) {
       add_trail(frame, {0, 90.0 * view.seed}, {640, 400});
