@@ -87,7 +87,8 @@ void erase_colour_flaws(const Luminance& luminance, int bin, Raster& reduced, co
     const float* above = reduced.row(y - rim);
     const float* below = reduced.row(y + rim);
     for (int x = margin; x < reduced.width - margin; ++x) {
-      const float around = std::max(std::max(row[x - rim], row[x + rim]), std::max(above[x], below[x]));
+      // The lower of each two, as another flaw may be near.
+      const float around = std::max(std::min(row[x - rim], row[x + rim]), std::min(above[x], below[x]));
       if (!(row[x] > around + least)) continue;
       if (row[x] < std::max({row[x - 1], row[x + 1], reduced.at(x, y - 1), reduced.at(x, y + 1)})) continue;
       const Rect square = Rect{x * bin, y * bin, bin, bin}.grown(1);

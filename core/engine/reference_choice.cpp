@@ -1,6 +1,7 @@
 #include "core/engine/reference_choice.hpp"
 
 #include "core/engine/frame_ranking.hpp"
+#include "core/ops/host_planes.hpp"
 
 namespace cairn {
 namespace {
@@ -64,16 +65,31 @@ std::vector<Candidate> by_preference(const std::vector<Candidate>& candidates) {
   return sorted;
 }
 
+bool mostly_show(int stars, const std::vector<Candidate>& candidates) {
+  return 2 * std::ranges::count_if(candidates,
+                                   [&](const Candidate& one) { return one.quality.stars >= stars; }) >=
+         std::ssize(candidates);
+}
+
+/// The matches that speak for a choice.
+std::ptrdiff_t count_met(const ReferenceChoice& choice, bool seems_sky) {
+  const Rect size = bounds(choice.reference.shape);
+  return std::ranges::count_if(choice.matches, [&](const auto& one) {
+    const align::Match& match = one.second;
+    if (!match.transform) return false;
+    // Some of a photograph's highlights pass for stars, but not most.
+    if (choice.method == Alignment::stars) return match.agreement > 0.5;
+    // Had a sky stood still, its stars would have matched: what did is the sensor.
+    return !seems_sky || align::largest_movement(*match.transform, size.width, size.height) > 1;
+  });
+}
+
 std::vector<Alignment> methods_to_try(Alignment asked, const std::vector<Candidate>& candidates) {
   if (asked != Alignment::automatic) return {asked};
   // A microscope's stage only shifts, and what changes from slice to slice must not pass for more.
   if (open_image(candidates.front().frame.path)->info().metadata.pixel_size) return {Alignment::shift};
-  const auto with_stars = [&](int stars) {
-    return std::ranges::count_if(candidates,
-                                 [&](const Candidate& one) { return one.quality.stars >= stars; });
-  };
-  if (2 * with_stars(kManyStars) >= std::ssize(candidates)) return {Alignment::stars};
-  if (with_stars(1) > 0) return {Alignment::stars, Alignment::features, Alignment::shift};
+  if (mostly_show(kManyStars, candidates)) return {Alignment::stars};
+  if (mostly_show(1, candidates)) return {Alignment::stars, Alignment::features, Alignment::shift};
   return {Alignment::features, Alignment::stars, Alignment::shift};
 }
 
@@ -106,10 +122,8 @@ ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<con
   for (const Alignment method : methods_to_try(asked, candidates)) {
     for (const Candidate& reference : references) {
       ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
-      const auto met = std::ranges::count_if(choice.matches, [&](const auto& one) {
-        // Some of a photograph's highlights pass for stars, but not most.
-        return one.second.transform && (method != Alignment::stars || one.second.agreement > 0.5);
-      });
+      const std::ptrdiff_t met =
+          count_met(choice, asked == Alignment::automatic && mostly_show(1, candidates));
       if (2 * met >= std::ssize(choice.matches)) return choice;
       if (met <= most) continue;
       most = met;
