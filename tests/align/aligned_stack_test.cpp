@@ -280,6 +280,21 @@ class AlignedStackTest : public QObject {
     QVERIFY(rig.error(7, translation(13.2, -6.8)) < 0.1);
   }
 
+  void a_sensor_full_of_hot_pixels_never_passes_for_the_sky() {
+    Rig rig;
+    for (int i = 0; i < 5; ++i) {
+      Image frame = draw_sky({.stars = 7}, shot(i));
+      add_hot_pixels(frame, 150);
+      frame.metadata.mosaic = Mosaic{2, {0, 1, 1, 2}};
+      rig.add(frame, ".fits");
+    }
+    rig.refer_to(0);
+    rig.recipe.skip_bad = true;
+    rig.stack();
+    QCOMPARE(rig.report.findings.alignment, Alignment::stars);
+    for (int i = 0; i < 5; ++i) QVERIFY(!rig.report.frames[i].used || rig.error(i, shot(i).to_scene) < 1);
+  }
+
   void a_mosaic_is_not_aligned() {
     Rig rig;
     for (int i = 0; i < 3; ++i) {
