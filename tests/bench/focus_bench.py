@@ -43,7 +43,9 @@ def dead_leaves(random: np.random.Generator) -> Pixels:
         rows = slice(max(0, int(y - radius)), min(HEIGHT, int(y + radius) + 1))
         columns = slice(max(0, int(x - radius)), min(WIDTH, int(x + radius) + 1))
         ys, xs = np.ogrid[rows, columns]
-        image[rows, columns][np.hypot(xs - x, ys - y) < radius] = random.uniform(0.15, 0.7) + random.uniform(-0.1, 0.1, 3)
+        image[rows, columns][np.hypot(xs - x, ys - y) < radius] = random.uniform(0.15, 0.7) + random.uniform(
+            -0.1, 0.1, 3
+        )
     return blurred(image, 0.6)
 
 
@@ -57,7 +59,12 @@ def brackets() -> Iterator[tuple[str, Pixels, list[Pixels], float]]:
     stairs = [blurs[np.abs(depth - frame), y, x] for frame in range(FRAMES)]
     yield "Staircase", scene, stairs, 0.004
     yield "Staircase, 4 times the noise", scene, stairs, 0.016
-    yield "Staircase, one frame a stop brighter", scene, [f * (2 if i == 3 else 1) for i, f in enumerate(stairs)], 0.004
+    yield (
+        "Staircase, one frame a stop brighter",
+        scene,
+        [f * (2 if i == 3 else 1) for i, f in enumerate(stairs)],
+        0.004,
+    )
 
     slope = []
     for frame in range(FRAMES):
@@ -70,9 +77,17 @@ def brackets() -> Iterator[tuple[str, Pixels, list[Pixels], float]]:
     inside = (np.hypot(x - 700, y - 500) < 300) | (np.abs(x - y - 200) < 3)
     mask = inside.astype(np.float32)[..., None]
     subject = (scene[::-1] / 4 + 0.7) * mask
-    fronts = [(blurred(subject, BLUR_A_STEP * steps), blurred(mask, BLUR_A_STEP * steps)) for steps in range(FRAMES - 1)]
-    for name, back in (("Subject before a far wall", blurs), ("Bright subject on black", np.full(FRAMES, 0.02, np.float32))):
-        layered = [fronts[abs(i - 1)][0] + (1 - fronts[abs(i - 1)][1]) * back[abs(i - 6)] for i in range(FRAMES)]
+    fronts = [
+        (blurred(subject, BLUR_A_STEP * steps), blurred(mask, BLUR_A_STEP * steps))
+        for steps in range(FRAMES - 1)
+    ]
+    for name, back in (
+        ("Subject before a far wall", blurs),
+        ("Bright subject on black", np.full(FRAMES, 0.02, np.float32)),
+    ):
+        layered = [
+            fronts[abs(i - 1)][0] + (1 - fronts[abs(i - 1)][1]) * back[abs(i - 6)] for i in range(FRAMES)
+        ]
         yield name, subject + (1 - mask) * back[0], layered, 0.004
 
 
@@ -91,7 +106,9 @@ def main(cairn: str) -> None:
     if shutil.which("enfuse") is None:
         print("The focus benchmark was skipped: enfuse is not installed.")
         return
-    print("| Bracket | Cairn, dB | enfuse, dB | Above | Cairn, s | enfuse, s | Times faster |\n|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Bracket | Cairn, dB | enfuse, dB | Above | Cairn, s | enfuse, s | Times faster |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
     random = np.random.default_rng(2)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -100,8 +117,21 @@ def main(cairn: str) -> None:
         for title, truth, frames, noise in brackets():
             for path, frame in zip(paths, frames, strict=True):
                 noisy = frame + noise * random.standard_normal(frame.shape, np.float32)
-                tifffile.imwrite(path, np.rint(np.clip(noisy, 0, 1) * 65535).astype(np.uint16), photometric="rgb")
-            merge = [cairn, "stack", *paths, "--method", "focus", "--device", "cpu", "--overwrite", "-o", str(ours)]
+                tifffile.imwrite(
+                    path, np.rint(np.clip(noisy, 0, 1) * 65535).astype(np.uint16), photometric="rgb"
+                )
+            merge = [
+                cairn,
+                "stack",
+                *paths,
+                "--method",
+                "focus",
+                "--device",
+                "cpu",
+                "--overwrite",
+                "-o",
+                str(ours),
+            ]
             our_time = statistics.median(timed(merge) for _ in range(3))
             their_time = timed([*ENFUSE, "--compression=PACKBITS", "-o", str(theirs), *paths])
             our_score, their_score = psnr(ours, truth), psnr(theirs, truth)
