@@ -46,8 +46,10 @@ struct WarpCell {
   float w_steps[2] = {};
 
   CAIRN_SHARED WarpPosition locate(int column, int row) const {
-    const auto u = static_cast<float>(column - kCellWidth / 2);
-    const auto v = static_cast<float>(row - kCellHeight / 2);
+    constexpr int kMiddleColumn = kCellWidth / 2;
+    constexpr int kMiddleRow = kCellHeight / 2;
+    const auto u = static_cast<float>(column - kMiddleColumn);
+    const auto v = static_cast<float>(row - kMiddleRow);
     const float scale = 1 / (1 + (w_steps[0] * u + w_steps[1] * v));
     const float dx = bounded(x_rest + (x_steps[0] * u + x_steps[1] * v) * scale);
     const float dy = bounded(y_rest + (y_steps[0] * u + y_steps[1] * v) * scale);
