@@ -46,8 +46,8 @@ target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_align
 target_sources(cairn_engine PRIVATE
   fingerprint.cpp json_field.cpp recipe_command.cpp recipe_embedding.cpp recipe_file.cpp recipe_inputs.cpp
   recipe_paths.cpp recipe_read.cpp recipe_write.cpp
-  scene.cpp scene/census.cpp scene/likeness.cpp scene/photographs.cpp scene/recognition.cpp scene/screening.cpp
-  scene/sky.cpp)
+  scene.cpp scene/census.cpp scene/likeness.cpp scene/microscope.cpp scene/overlay.cpp scene/photographs.cpp
+  scene/recognition.cpp scene/screening.cpp scene/sky.cpp)
 target_link_libraries(cairn_engine PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${CAIRN_LIBDEFLATE})
 # These are slow to optimise, and run once.
 set_source_files_properties(json_field.cpp recipe_read.cpp recipe_write.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -47,6 +47,8 @@ Transform read_transform(const JsonField& field) {
   const std::vector<double> numbers = read_numbers(field.items());
   Transform transform;
   if (numbers.size() != transform.matrix.size()) field.refuse("nine numbers");
+  if (!std::ranges::all_of(numbers, [](double number) { return std::abs(number) <= 10.0 * kMaxSide; }))
+    field.refuse("numbers no larger than 10,000,000");
   std::ranges::copy(numbers, transform.matrix.begin());
   const auto& [a, b, c, d, e, f, g, h, i] = transform.matrix;
   if (!std::isnormal(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)))

@@ -191,6 +191,7 @@ class RecipeTest : public QObject {
         {replaced(good, R"("quality": 80)", R"("path": "x.tif")"), "saving.path"},
         {replaced(good, "[1.0, 1e-05, -3.25,", "[0, 0, 0,"), "can be undone"},
         {replaced(good, "[1.0, 1e-05, -3.25,", "["), "nine numbers"},
+        {replaced(good, "-3.25", "1e300"), "no larger than"},
         {replaced(good, "[1, 4]", "[-1]"), "inputs[1].left_out[0]"},
         {replaced(good, "lights/2.fits", "a\\u0000b"), "a file's name"},
         {replaced(good, R"("inputs")", R"("frames")"), R"("inputs" is missing)"},

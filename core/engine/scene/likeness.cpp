@@ -159,6 +159,13 @@ double changed_share(const Raster& a, const Raster& b) {
          static_cast<double>(std::max<std::size_t>(1, differences.size()));
 }
 
+bool mostly_same(const Raster& a, const Raster& b) {
+  std::vector<float> differences =
+      scatter(a, [&](std::size_t i) { return std::abs(a.values[i] - b.values[i]); });
+  const Reach reach = reach_of(a);
+  return align::quantile(differences, 0.8) < 0.05 * (reach.above + reach.below);
+}
+
 double share_sharper_elsewhere(std::span<const Raster> frames, double noise) {
   const Raster& middle = frames[frames.size() / 2];
   const int side = std::max(16, std::max(middle.width, middle.height) / kTilesAcross);

@@ -20,6 +20,9 @@ double correlation(const align::Raster& a, const align::Raster& b);
 /// The share of the picture where they differ clearly, exposure aside.
 double changed_share(const align::Raster& a, const align::Raster& b);
 
+/// Whether most of the picture differs by little, beside its contrast.
+bool mostly_same(const align::Raster& a, const align::Raster& b);
+
 /// Of the detailed parts of the picture, the share that even the best frame shows much less sharply than
 /// another. It is near 0 unless the focus moves. `noise` is the standard deviation of the rasters' noise.
 double share_sharper_elsewhere(std::span<const align::Raster> frames, double noise);

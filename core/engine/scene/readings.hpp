@@ -8,7 +8,9 @@
 namespace cairn::scene {
 
 struct Specimen {
+  /// Without the levels that are finer than its working level.
   align::Sketch sketch;
+  bool open_sky = false;
   /// Its place in the stack.
   std::int64_t place = 0;
 };
@@ -29,6 +31,9 @@ struct Sample {
 
 SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> other = {});
 
+/// Stars stand far out of even surroundings, in much of the picture; a photograph's glints lie among detail.
+bool has_open_sky(const align::Sketch& sketch);
+
 /// A night sky or star trails.
 std::optional<SceneReading> read_sky(const Sample& sample);
 
@@ -41,5 +46,7 @@ SceneReading read_time_series(const Sample& sample);
 
 /// Whether frames whose files do not say so look like slices through something that glows.
 bool looks_like_slices(const Sample& sample);
+/// A wide-field microscope's slices never stop being alike, as each holds the blur of the others.
+bool looks_like_hazy_slices(const Sample& sample);
 
 }  // namespace cairn::scene

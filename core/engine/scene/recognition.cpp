@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/engine/scene/census.hpp"
+#include "core/engine/scene/likeness.hpp"
 #include "core/engine/scene/readings.hpp"
 
 namespace cairn {
@@ -40,15 +41,19 @@ Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobC
   for (std::size_t next = 0; next < places.size() && sample.frames.size() < kSampled;) {
     std::vector<Frame> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
-    std::vector<std::pair<std::size_t, align::Sketch>> seen(frames.size());
+    std::vector<std::pair<std::size_t, scene::Specimen>> seen(frames.size());
     scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t i, Image& image) {
       seen[i].first = scene::digest_of(image);
-      seen[i].second = scene::sketch_of(std::move(image), recipe.debayer, context.stop);
+      align::Sketch sketch = scene::sketch_of(std::move(image), recipe.debayer, context.stop);
+      const bool open_sky = scene::has_open_sky(sketch);
+      sketch.levels.erase(sketch.levels.begin(),
+                          sketch.levels.begin() + (&scene::working_level(sketch) - sketch.levels.data()));
+      seen[i].second = {std::move(sketch), open_sky, static_cast<std::int64_t>(places[next + i])};
     });
-    for (auto& [digest, sketch] : seen) {
-      const auto place = static_cast<std::int64_t>(places[next++]);
-      if (!sketch.levels.empty() && digests.insert(digest).second)
-        sample.frames.push_back({std::move(sketch), place});
+    next += frames.size();
+    for (auto& [digest, frame] : seen) {
+      if (!frame.sketch.levels.empty() && digests.insert(digest).second)
+        sample.frames.push_back(std::move(frame));
     }
   }
   std::ranges::sort(sample.frames, {}, &scene::Specimen::place);
@@ -124,9 +129,9 @@ SceneReading recognise(const Recipe& recipe, const JobContext& context) {
     return through_time ? scene::read_time_series(sample) : scene::read_slices(sample);
   // Separate files do not say whether they are slices or times.
   if (microscope) {
-    const SceneReading slices = scene::read_slices(sample);
+    SceneReading slices = scene::read_slices(sample);
     const bool in_depth = slices.settings.method == StackMethod::focus || scene::looks_like_slices(sample);
-    const SceneReading series = scene::read_time_series(sample);
+    SceneReading series = scene::read_time_series(sample);
     return in_depth && series.settings.align == Alignment::none ? slices : series;
   }
   if (auto sky = scene::read_sky(sample)) return *sky;

@@ -20,35 +20,6 @@ constexpr int kFewestStars = 12;
 /// more.
 constexpr double kTrailAngle = 10;
 
-/// Stars stand far out of even surroundings, in much of the picture; a photograph's glints lie among detail.
-bool has_open_sky(const Sketch& sketch) {
-  if (sketch.stars.size() < 4) return false;
-  const align::Level& level = sketch.levels.front();
-  const align::Background background(level.raster);
-  const Transform to_level = level.to_frame().inverse();
-  const double evenness = std::max(3 * level.noise, 0.01 * reach_of(level.raster).above);
-  const Reach bulk = reach_of(level.raster, 0.1);
-  std::set<int> cells;
-  std::vector<float> heights;
-  for (const align::Star& star : sketch.stars) {
-    const Point at = to_level(star.centre);
-    const int x = std::clamp(static_cast<int>(std::lround(at.x)), 0, level.raster.width - 1);
-    const int y = std::clamp(static_cast<int>(std::lround(at.y)), 0, level.raster.height - 1);
-    const double height = level.raster.at(x, y) - background.level(x, y);
-    const double spread = background.spread(x, y);
-    if (!std::isnan(height)) heights.push_back(static_cast<float>(height));
-    if (height > 8 * spread && spread < evenness && star.width < 8 * level.scale)
-      cells.insert(8 * y / level.raster.height * 8 + 8 * x / level.raster.width);
-  }
-  if (std::ssize(cells) >= kFewestStars) return true;
-  if (heights.size() < 4) return false;
-  // A handful of stars make a sky only if they outshine all else by far.
-  std::ranges::sort(heights, std::greater());
-  const double outshining = heights[2] / (bulk.above + bulk.below);
-  if (sketch.is_sky() && heights.size() > 20) return outshining > 1;
-  return (sketch.is_sky() || std::ssize(cells) >= kFewestStars / 2) && outshining > 2.5;
-}
-
 /// Whether edges that span much of the picture stay in place while the stars move by `to_reference`.
 bool has_fixed_landscape(const Sketch& reference, const Sketch& frame,
                          const std::optional<Transform>& to_reference) {
@@ -140,8 +111,36 @@ StarMotion follow_stars(const Sample& sample) {
 
 }  // namespace
 
+bool has_open_sky(const Sketch& sketch) {
+  if (sketch.stars.size() < 4) return false;
+  const align::Level& level = sketch.levels.front();
+  const align::Background background(level.raster);
+  const Transform to_level = level.to_frame().inverse();
+  const double evenness = std::max(3 * level.noise, 0.01 * reach_of(level.raster).above);
+  const Reach bulk = reach_of(level.raster, 0.1);
+  std::set<int> cells;
+  std::vector<float> heights;
+  for (const align::Star& star : sketch.stars) {
+    const Point at = to_level(star.centre);
+    const int x = std::clamp(static_cast<int>(std::lround(at.x)), 0, level.raster.width - 1);
+    const int y = std::clamp(static_cast<int>(std::lround(at.y)), 0, level.raster.height - 1);
+    const double height = level.raster.at(x, y) - background.level(x, y);
+    const double spread = background.spread(x, y);
+    if (!std::isnan(height)) heights.push_back(static_cast<float>(height));
+    if (height > 8 * spread && spread < evenness && star.width < 8 * level.scale)
+      cells.insert(8 * y / level.raster.height * 8 + 8 * x / level.raster.width);
+  }
+  if (std::ssize(cells) >= kFewestStars) return true;
+  if (heights.size() < 4) return false;
+  // A handful of stars make a sky only if they outshine all else by far.
+  std::ranges::sort(heights, std::greater());
+  const double outshining = heights[2] / (bulk.above + bulk.below);
+  if (sketch.is_sky() && heights.size() > 20) return outshining > 1;
+  return (sketch.is_sky() || std::ssize(cells) >= kFewestStars / 2) && outshining > 2.5;
+}
+
 std::optional<SceneReading> read_sky(const Sample& sample) {
-  const auto skies = std::ranges::count_if(sample.frames, has_open_sky, &Specimen::sketch);
+  const auto skies = std::ranges::count_if(sample.frames, &Specimen::open_sky);
   if (2 * skies < std::ssize(sample.frames)) return std::nullopt;
   const Sketch& reference = sample.reference();
   const StarMotion motion = follow_stars(sample);
