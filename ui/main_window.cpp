@@ -1,5 +1,6 @@
 #include "ui/main_window.hpp"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QDropEvent>
 #include <QLabel>
@@ -37,12 +38,14 @@ MainWindow::MainWindow(Session& session, Viewer& viewer, QString gpu_support, co
       preferences_(folders.config),
       actions_(this),
       recovery_(std::make_unique<Recovery>(session, folders.state)) {
-  if (preferences_.value("light").toBool() && theme::look() != theme::Look::light) theme::set_look(theme::Look::light);
   setAcceptDrops(true);
   auto* offers = new Banner("offer");
   saving_ = new Saving(session, viewer, preferences_, this);
-  opening_ = new Opening(session, preferences_, *offers, [this](const auto& then) { saving_->protect_work(then); }, this);
+  opening_ = new Opening(
+      session, preferences_, *offers, [this](const auto& then) { saving_->protect_work(then); }, this);
   lay_out(offers, folders);
+  const theme::Look look = preferences_.value("light").toBool() ? theme::Look::light : theme::look();
+  if (look != theme::look() || qApp->styleSheet().isEmpty()) theme::set_look(look);
   connect_file_actions();
   connect_history();
   connect_view_actions();
@@ -74,8 +77,8 @@ void MainWindow::lay_out(Banner* offers, const UserFolders& folders) {
   empty_ = new EmptyPane(actions_.add_images, actions_.try_sample);
   workspace_ = new Workspace(session_, viewer_);
   workspace_->preview().add_to_footer(make_button(actions_.quality, "chip"));
-  workspace_->preview().add_to_footer(
-      new ResultHandle(session_, folders.cache, [this](const auto& folder) { return saving_->as_shown(folder); }));
+  workspace_->preview().add_to_footer(new ResultHandle(
+      session_, folders.cache, [this](const auto& folder) { return saving_->as_shown(folder); }));
   actions_.fill_menus(menuBar(), workspace_->frames().row_actions());
   pages_ = new QStackedWidget;
   pages_->addWidget(empty_);
@@ -102,14 +105,16 @@ void MainWindow::open(const Paths& paths) {
 }
 
 void MainWindow::offer_recovery() {
-  connect(opening_, &Opening::recipe_opened, this, [this](const std::filesystem::path& file, Opening::Origin origin) {
-    const bool recovered = origin == Opening::Origin::recovered;
-    saving_->follow_opened_recipe(recovered ? std::filesystem::path() : file);
-    if (recovered) recovery_->discard_abandoned();
-  });
+  connect(opening_, &Opening::recipe_opened, this,
+          [this](const std::filesystem::path& file, Opening::Origin origin) {
+            const bool recovered = origin == Opening::Origin::recovered;
+            saving_->follow_opened_recipe(recovered ? std::filesystem::path() : file);
+            if (recovered) recovery_->discard_abandoned();
+          });
   if (recovery_->abandoned().empty()) return;
   const auto restore = [this] {
-    saving_->protect_work([this] { opening_->open_recipe(recovery_->abandoned(), Opening::Origin::recovered); });
+    saving_->protect_work(
+        [this] { opening_->open_recipe(recovery_->abandoned(), Opening::Origin::recovered); });
   };
   recovery_offer_->offer(tr("Cairn ended unexpectedly last time, with a stack that was not saved."),
                          {{tr("Restore it"), "restore_work", restore},
@@ -124,13 +129,15 @@ void MainWindow::show_recent() {
     earlier->deleteLater();
   }
   for (const Paths& paths : preferences_.recent()) {
-    QAction* action = menu->addAction(plain_menu_text(describe_recent(paths)), this, [this, paths] { open(paths); });
+    QAction* action =
+        menu->addAction(plain_menu_text(describe_recent(paths)), this, [this, paths] { open(paths); });
     action->setToolTip(plain_tooltip(display_text(paths.front().string())));
   }
   empty_->show_recent(menu->actions());
   menu->setEnabled(!menu->isEmpty());
   menu->addSeparator();
-  menu->addAction(tr("&Clear this list"), &preferences_, &Preferences::clear_recent)->setObjectName("clear_recent");
+  menu->addAction(tr("&Clear this list"), &preferences_, &Preferences::clear_recent)
+      ->setObjectName("clear_recent");
 }
 
 void MainWindow::refresh() {
@@ -143,10 +150,12 @@ void MainWindow::refresh() {
                           actions_.next_frame, actions_.previous_frame, actions_.quality}) {
     action->setEnabled(has_frames);
   }
-  for (QAction* action : {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
+  for (QAction* action :
+       {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
     action->setEnabled(viewer_.source().image != nullptr);
   }
-  for (QAction* action : {actions_.save_each, actions_.save_recipe, actions_.copy_command}) action->setEnabled(has_stack);
+  for (QAction* action : {actions_.save_each, actions_.save_recipe, actions_.copy_command})
+    action->setEnabled(has_stack);
   actions_.try_sample->setEnabled(!has_frames);
   actions_.save_result->setEnabled(session_.result().state == Source::State::ready);
   actions_.cancel->setEnabled(!session_.jobs().idle());
@@ -154,14 +163,17 @@ void MainWindow::refresh() {
   actions_.rejected->setChecked(viewer_.shows_rejected());
   actions_.stretch->setChecked(viewer_.stretch());
   const Viewer::Mode mode = viewer_.mode();
-  (mode == Viewer::Mode::frame ? actions_.show_frame : mode == Viewer::Mode::result ? actions_.show_result : actions_.compare)
+  (mode == Viewer::Mode::frame    ? actions_.show_frame
+   : mode == Viewer::Mode::result ? actions_.show_result
+                                  : actions_.compare)
       ->setChecked(true);
   refresh_title();
 }
 
 void MainWindow::refresh_title() {
   QString name = display_name(saving_->recipe_file());
-  if (name.isEmpty() && session_.frames().rowCount() > 0) name = display_name(session_.frames().at(0).id.path.parent_path());
+  if (name.isEmpty() && session_.frames().rowCount() > 0)
+    name = display_name(session_.frames().at(0).id.path.parent_path());
   // Qt takes "[*]" for the place of the mark for unsaved work.
   setWindowTitle(name.isEmpty() ? tr("Cairn") : tr("%1[*] - Cairn").arg(name.replace("[*]", "[*][*]")));
   setWindowModified(!name.isEmpty() && session_.unsaved());
@@ -174,8 +186,9 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   event->setDropAction(Qt::CopyAction);
   event->accept();
   const Paths paths = dropped_paths(*event->mimeData());
-  drop_hint_->setText(paths.size() == 1 && has_recipe_extension(paths.front()) ? tr("Drop to open the recipe")
-                                                                              : tr("Drop to add to the stack"));
+  drop_hint_->setText(paths.size() == 1 && has_recipe_extension(paths.front())
+                          ? tr("Drop to open the recipe")
+                          : tr("Drop to add to the stack"));
   drop_hint_->setGeometry(pages_->geometry().adjusted(8, 8, -8, -8));
   drop_hint_->raise();
   drop_hint_->show();
@@ -197,7 +210,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   workspace_->remember_layout(preferences_);
   if (session_.saving()) {
     event->setAccepted(QMessageBox::question(this, tr("Cairn"), tr("Cairn is still saving. Stop and quit?"),
-                                             QMessageBox::Yes | QMessageBox::No, QMessageBox::No) == QMessageBox::Yes);
+                                             QMessageBox::Yes | QMessageBox::No,
+                                             QMessageBox::No) == QMessageBox::Yes);
   } else if (!may_close_ && session_.unsaved()) {
     event->ignore();
     saving_->protect_work([this] {

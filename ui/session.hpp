@@ -126,7 +126,6 @@ class Session : public QObject {
   void start_stack_when_possible();
   void look_at_frames(const DeviceChoice& device);
   void report_calibration();
-  void report_set_aside(const std::vector<Input>& inputs);
   void finish_stack(const Outcome& outcome, const Report& report, double seconds, const Source& stacked);
   void show_interim(const std::shared_ptr<const Image>& image, const std::shared_ptr<const Image>& rejected);
   void end_without_result(const Outcome& outcome);

@@ -9,7 +9,6 @@ namespace cairn::ui {
 namespace {
 
 constexpr auto kStackTopic = "stack";
-constexpr int kMostNamedSetAside = 12;
 
 }  // namespace
 
@@ -107,7 +106,7 @@ void Session::look_at_frames(const DeviceChoice& device) {
           state_.look_wanted = false;
           state_.reading = look->reading;
           if (!state_.scene_settled) apply_scene(state_.settings, look->reading.scene, look->reading);
-          if (frames_.set_aside(look->set_aside) > 0) report_set_aside(look->set_aside);
+          frames_.set_aside(look->set_aside);
           emit state_changed();
         }
         start_stack_when_possible();
@@ -129,21 +128,6 @@ void Session::report_calibration() {
     log_.add(Severity::warning,
              tr("%1 was set aside: %2.").arg(display_text(frame.id.path.string()), frame.problem));
   }
-}
-
-void Session::report_set_aside(const std::vector<Input>& inputs) {
-  int count = 0;
-  for (const Input& input : inputs) {
-    for (const auto& [page, reason] : input.set_aside) {
-      const int row = frames_.row_of({input.path, page});
-      if (row < 0 || !frames_.at(row).unticked_by_cairn || ++count > kMostNamedSetAside) continue;
-      log_.add(Severity::warning,
-               tr("%1 was set aside: %2.").arg(frames_.at(row).name(), display_text(reason)));
-    }
-  }
-  if (count <= kMostNamedSetAside) return;
-  log_.add(Severity::warning,
-           tr("%1 were set aside in all. Each one's row says why.").arg(count_frames(count)));
 }
 
 void Session::show_interim(const std::shared_ptr<const Image>& image,
@@ -180,9 +164,9 @@ void Session::finish_stack(const Outcome& outcome, const Report& report, double 
     const QString text = display_text(earlier);
     if (!warnings.contains(earlier) && text != device_failure) log_.retire(text);
   }
-  if (settings().align != Alignment::none) frames_.mark_reference(report.findings.reference);
+  if (settings().align != Alignment::none) frames_.mark_reference(stacked.findings->reference);
   result_ = stacked;
-  findings_ = std::make_shared<const Findings>(report.findings);
+  findings_ = stacked.findings;
   stage_seconds_ = report.seconds;
   const auto used = std::ranges::count_if(report.frames, &FrameReport::used);
   log_.add(Severity::note,

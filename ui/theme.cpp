@@ -89,11 +89,15 @@ QString style_sheet(const Colours& look) {
   QString sheet = QString::fromUtf8(file.readAll());
   const bool dark = current_look == Look::dark;
   const std::initializer_list<std::pair<const char*, QColor>> names{
-      {"@canvas", look.canvas}, {"@panel", look.panel}, {"@control", look.control}, {"@hover", look.hover},
-      {"@inert", look.inert}, {"@raised", look.raised}, {"@line", look.line}, {"@text", look.text},
-      {"@muted", look.muted}, {"@disabled", look.disabled}, {"@accent", look.accent}, {"@glow", look.glow},
-      {"@ink", look.ink}, {"@selection", look.selection}, {"@good", look.good}, {"@warning", look.warning},
-      {"@error", look.error}, {"@handle", dark ? look.text : look.accent}};
+      {"@canvas", look.canvas},   {"@panel", look.panel},
+      {"@control", look.control}, {"@hover", look.hover},
+      {"@inert", look.inert},     {"@raised", look.raised},
+      {"@line", look.line},       {"@text", look.text},
+      {"@muted", look.muted},     {"@disabled", look.disabled},
+      {"@accent", look.accent},   {"@glow", look.glow},
+      {"@ink", look.ink},         {"@selection", look.selection},
+      {"@good", look.good},       {"@warning", look.warning},
+      {"@error", look.error},     {"@handle", dark ? look.text : look.accent}};
   for (const auto& [name, colour] : names) sheet.replace(name, colour.name());
   sheet.replace("@tick", dark ? ":/theme/tick.png" : ":/theme/tick-light.png");
   sheet.replace("@menutick", dark ? ":/theme/tick-light.png" : ":/theme/tick.png");
@@ -118,12 +122,16 @@ void set_look(Look look) {
 }
 
 void apply(QApplication& /*application*/) {
+  prepare();
+  set_look(current_look);
+}
+
+void prepare() {
   QApplication::setStyle(new Style);
   QFont font = QApplication::font();
   if (QFontDatabase::hasFamily("Inter")) font.setFamilies({"Inter"});
   font.setPixelSize(13);
   QApplication::setFont(font);
-  set_look(current_look);
   QIcon icon;
   for (const int side : {32, 64, 256}) icon.addFile(QString(":/icons/cairn-%1.png").arg(side), {side, side});
   QApplication::setWindowIcon(icon);

@@ -54,5 +54,8 @@ void set_look(Look look);
 
 /// Sets the style, colours, font and icon of every window.
 void apply(QApplication& application);
+/// The same without the look, which MainWindow then sets once its widgets are in place. Under a style sheet,
+/// every widget is styled again each time that an ancestor gets a parent, which doubles the time to start.
+void prepare();
 
 }  // namespace cairn::ui::theme

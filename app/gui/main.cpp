@@ -51,14 +51,17 @@ int show_window(char** argv, const cairn::ui::Paths& inputs) {
   QApplication::setApplicationName("Cairn");
   QApplication::setApplicationVersion(cairn::version());
   QApplication::setDesktopFileName("cairn");
-  cairn::ui::theme::apply(application);
+  cairn::ui::theme::prepare();
+  cairn::ui::Worker::give_way_to_gui();
 
   cairn::DevicePool devices(cairn::make_gpu_driver());
-  const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"), user_folder("XDG_STATE_HOME", ".local/state"),
+  const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"),
+                                       user_folder("XDG_STATE_HOME", ".local/state"),
                                        user_folder("XDG_CACHE_HOME", ".cache")};
   cairn::ui::Session session(devices, folders.cache / "sample");
   cairn::ui::Viewer viewer(session);
-  cairn::ui::MainWindow window(session, viewer, cairn::ui::display_text(cairn::describe_gpu_support()), folders);
+  cairn::ui::MainWindow window(session, viewer, cairn::ui::display_text(cairn::describe_gpu_support()),
+                               folders);
   window.show();
   window.open(inputs);
   return QApplication::exec();

@@ -3,6 +3,7 @@ cairn_library(platform
   files.cpp
   memory.cpp
   memory_ceiling.cpp
+  priority.cpp
   processor.cpp
   scratch.cpp
   terminal.cpp

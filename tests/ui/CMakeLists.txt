@@ -11,6 +11,8 @@ foreach(name window_batch window_preview)
   cairn_register_test(${name}_cuda ${name}_test CAIRN_TEST_BACKEND=cuda)
 endforeach()
 
+cairn_test(window_live cairn_test_window)
+cairn_test(window_habits cairn_test_window)
 cairn_test_program(window_scale cairn_test_window)
 cairn_register_test(window_at_150 window_scale_test QT_SCALE_FACTOR=1.5)
 cairn_register_test(window_at_200 window_scale_test QT_SCALE_FACTOR=2)

@@ -132,6 +132,18 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.stayed_on_gpu());
   }
 
+  void a_flood_of_duplicates_is_summed_up() {
+    WindowRig rig(nullptr);
+    rig.write_frames(1, {8, 8, 1, SampleType::u8});
+    for (int number = 2; number <= 200; ++number)
+      std::filesystem::copy_file(rig.frame_path(1), rig.frame_path(number));
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    QCOMPARE(rig.text("frame_count"), "1 of 200 used");
+    QVERIFY(rig.session.frames().at(199).problem.contains("1.tif"));
+    QVERIFY(rig.session.log().count(Severity::warning) < 40);
+    QVERIFY(rig.messages(Severity::warning).contains("More frames were left out"));
+  }
+
   void nothing_readable_gives_an_error_and_no_picture() {
     WindowRig rig(test_gpu_driver(gpu_));
     std::filesystem::create_directory(rig.folder / "empty");

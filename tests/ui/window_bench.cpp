@@ -5,7 +5,6 @@
 #include <QElapsedTimer>
 #include <QListView>
 #include <QProcess>
-#include <QScrollBar>
 #include <QTemporaryDir>
 #include <algorithm>
 #include <iostream>
@@ -15,7 +14,6 @@
 #include "ui/main_window.hpp"
 #include "ui/theme.hpp"
 #include "ui/viewer.hpp"
-#include "ui/widgets/image_canvas.hpp"
 
 using namespace cairn;
 using namespace cairn::ui;
@@ -155,7 +153,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   qputenv("QT_QPA_PLATFORM", "offscreen");
   QApplication application(argc, argv);
-  theme::apply(application);
+  theme::prepare();
+  Worker::give_way_to_gui();
   try {
     if (arguments.size() == 2 && arguments[0] == "--start") return start_and_quit(arguments[1]);
     const QTemporaryDir home;

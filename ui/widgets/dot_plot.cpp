@@ -123,17 +123,17 @@ void DotPlot::paint_names(QPainter& painter) const {
   QList<QRectF> taken;
   std::vector<int> flagged;
   for (int dot = 0; dot < std::ssize(plot_.dots) && std::ssize(flagged) <= kMostNamedDots; ++dot) {
-    if (!plot_.dots[dot].flagged || !std::isfinite(plot_.dots[dot].value)) continue;
-    flagged.push_back(dot);
+    if (!std::isfinite(plot_.dots[dot].value)) continue;
+    if (plot_.dots[dot].flagged) flagged.push_back(dot);
     taken << QRectF(position_of(dot) - QPointF(4, 4), QSizeF(8, 8));
   }
   if (std::ssize(flagged) > kMostNamedDots) return;
   painter.setPen(theme::colours().muted);
   for (const int dot : flagged) {
     const QString name = fontMetrics().elidedText(plot_.name(dot), Qt::ElideMiddle, width() * 2 / 5);
-    const QRectF right(position_of(dot) + QPointF(8, -7),
+    const QRectF right(position_of(dot) + QPointF(9, -7),
                        QSizeF(fontMetrics().horizontalAdvance(name) + 1, 14));
-    for (const QRectF& place : {right, right.translated(-right.width() - 16, 0)}) {
+    for (const QRectF& place : {right, right.translated(-right.width() - 18, 0)}) {
       const bool covers =
           std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(place); });
       if (covers || !QRectF(rect()).contains(place)) continue;

@@ -1,6 +1,7 @@
 #include "ui/widgets/frame_delegate.hpp"
 
 #include <QPainter>
+#include <QtMath>
 
 #include "ui/models/frame_list.hpp"
 #include "ui/theme.hpp"
@@ -59,6 +60,24 @@ QSize FrameDelegate::sizeHint(const QStyleOptionViewItem& /*option*/, const QMod
   return {200, kRowHeight};
 }
 
+QList<QStaticText> FrameDelegate::lines_of(const QString& text, Text kind, const QFont& font,
+                                           int width) const {
+  const QString key = QString("%1 %2 ").arg(static_cast<int>(kind)).arg(width) + text;
+  if (const auto* known = shaped_.object(key)) return *known;
+  const QFontMetrics metrics(font);
+  const QString one_line = QString(text).replace('\n', ' ');
+  QList<QStaticText> lines;
+  for (const QString& line : kind == Text::detail
+                                 ? fit_two_lines(one_line, metrics, width)
+                                 : QStringList{metrics.elidedText(one_line, Qt::ElideMiddle, width)}) {
+    QStaticText& shaped = lines.emplace_back(line);
+    shaped.setTextFormat(Qt::PlainText);
+    shaped.prepare({}, font);
+  }
+  shaped_.insert(key, new QList(lines));
+  return lines;
+}
+
 void FrameDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                           const QModelIndex& index) const {
   const bool ticked = index.data(Qt::CheckStateRole).toInt() == Qt::Checked;
@@ -80,24 +99,24 @@ void FrameDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
   QFont small = option.font;
   small.setPixelSize(12);
   const int width = option.rect.right() - picture.right() - 17;
-  const QStringList details =
-      fit_two_lines(index.data(FrameList::kDetailRole).toString(), QFontMetrics(small), width);
-  QRect line(picture.right() + 11, option.rect.top() + (details.size() == 1 ? 12 : 5), width, 18);
-  const QString remark = index.data(FrameList::kRemarkRole).toString();
-  painter->setFont(small);
-  painter->setPen(theme::colours().muted);
-  painter->drawText(line, Qt::AlignVCenter | Qt::AlignRight, remark);
-  const int name_width = width - (remark.isEmpty() ? 0 : QFontMetrics(small).horizontalAdvance(remark) + 6);
+  const auto details = lines_of(index.data(FrameList::kDetailRole).toString(), Text::detail, small, width);
+  const QStaticText remark =
+      lines_of(index.data(FrameList::kRemarkRole).toString(), Text::remark, small, width).front();
+  const int remark_width = remark.text().isEmpty() ? 0 : qCeil(remark.size().width());
+  const int name_width = width - (remark_width == 0 ? 0 : remark_width + 10);
+  QPoint line(picture.right() + 11, option.rect.top() + (details.size() == 1 ? 13 : 6));
   painter->setFont(option.font);
   painter->setPen(ticked ? theme::colours().text : theme::colours().muted);
-  painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine,
-                    option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name_width));
-  line.translate(0, 3);
+  painter->drawStaticText(line,
+                          lines_of(index.data().toString(), Text::name, option.font, name_width).front());
   painter->setFont(small);
+  painter->setPen(theme::colours().muted);
+  painter->drawStaticText(line + QPoint(width - remark_width - 4, 1), remark);
   painter->setPen(set_aside ? theme::colours().warning : theme::colours().muted);
-  for (const QString& detail : details) {
-    line.translate(0, 15);
-    painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine, detail);
+  line.ry() += 3;
+  for (const QStaticText& detail : details) {
+    line.ry() += 15;
+    painter->drawStaticText(line, detail);
   }
   painter->restore();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QCache>
+#include <QStaticText>
 #include <QStyledItemDelegate>
 
 namespace cairn::ui {
@@ -21,6 +23,15 @@ class FrameDelegate : public QStyledItemDelegate {
                    const QModelIndex& /*index*/) override {
     return false;
   }
+
+ private:
+  enum class Text { name, detail, remark };
+
+  /// The text cut to fit `width`; a detail may take two lines.
+  QList<QStaticText> lines_of(const QString& text, Text kind, const QFont& font, int width) const;
+
+  /// Shaping text is most of the time that a row takes to paint.
+  mutable QCache<QString, QList<QStaticText>> shaped_{400};
 };
 
 }  // namespace cairn::ui

@@ -31,6 +31,7 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
       viewer_(viewer),
       canvas_(new ImageCanvas),
       notice_(new QWidget),
+      notice_title_(make_label({}, "title")),
       notice_text_(make_paragraph({}, "muted")),
       stack_again_(make_button(tr("Stack again"), "stack_again")),
       readout_(make_label({}, "small")),
@@ -42,6 +43,7 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
   notice_layout->setContentsMargins(60, 0, 60, 0);
   notice_layout->setSpacing(14);
   notice_layout->addStretch();
+  notice_layout->addWidget(notice_title_, 0, Qt::AlignHCenter);
   notice_layout->addWidget(notice_text_);
   notice_layout->addWidget(stack_again_, 0, Qt::AlignHCenter);
   notice_layout->addStretch();
@@ -127,6 +129,9 @@ void PreviewPane::follow_source() {
 void PreviewPane::show_notice(const QString& text) {
   const Source::State state = viewer_.source().state;
   canvas_->show_rendering({});
+  notice_title_->setText(viewer_.mode() == Viewer::Mode::frame ? tr("This frame cannot be read")
+                                                               : tr("The frames were not stacked"));
+  notice_title_->setVisible(state == Source::State::failed);
   notice_text_->setText(text);
   stack_again_->setVisible(viewer_.mode() != Viewer::Mode::frame &&
                            (state == Source::State::cancelled || state == Source::State::failed));

@@ -34,6 +34,7 @@ class PreviewPane : public QWidget {
   Viewer& viewer_;
   ImageCanvas* canvas_;
   QWidget* notice_;
+  QLabel* notice_title_;
   QLabel* notice_text_;
   QPushButton* stack_again_;
   QLabel* readout_;

@@ -33,9 +33,7 @@ SceneCard::SceneCard(Session& session)
   menu_->setToolTipsVisible(true);
   for (std::size_t index = 0; index < kSceneNames.size(); ++index) {
     const auto scene = static_cast<Scene>(index);
-    QAction* action = menu_->addAction(word(scene).name, this, [this, scene] {
-      session_.pick_scene(scene);
-    });
+    QAction* action = menu_->addAction(word(scene).name, this, [this, scene] { session_.pick_scene(scene); });
     action->setObjectName(QString::fromUtf8(kSceneNames.at(index).data()));
     action->setToolTip(word(scene).purpose);
     action->setCheckable(true);
@@ -86,8 +84,9 @@ QString SceneCard::describe_setup() const {
   const Recipe& settings = session_.settings();
   if (!settings.scene) return tr("With the recipe's settings.");
   if (!settings.set_by_user.empty()) return tr("With your own settings.");
-  if (settings.scene == Scene::microscope && settings.method != StackMethod::max) {
-    return settings.method == StackMethod::focus ? word(Scene::focus_bracket).purpose : word(Scene::plain).purpose;
+  if (settings.scene == Scene::microscope) {
+    if (settings.method == StackMethod::focus) return word(Scene::focus_bracket).purpose;
+    if (settings.method == StackMethod::mean) return word(Scene::plain).purpose;
   }
   return word(*settings.scene).purpose;
 }

@@ -35,8 +35,14 @@ std::stop_source JobRunner::look_up(Worker::Work work, Worker::Done done) {
 
 JobContext JobRunner::make_context(const DeviceChoice& device, const std::stop_token& stop) {
   JobContext context{devices_, device, stop};
-  context.warn = [this](const std::string& warning) {
-    worker_.deliver([this, text = display_text(warning)] { emit warned(text); });
+  context.warn = [this, left_out = std::make_shared<int>()](const std::string& warning) {
+    // Thousands of these would stall the window and bury the other warnings.
+    constexpr int kMostLeftOut = 30;
+    const int count = warning.starts_with("Left out") ? ++*left_out : 0;
+    if (count > kMostLeftOut + 1) return;
+    const QString text = count > kMostLeftOut ? tr("More frames were left out. Each one's row says why.")
+                                              : display_text(warning);
+    worker_.deliver([this, text] { emit warned(text); });
   };
   context.device_failed = [this](const Error& error) {
     worker_.deliver([this, text = display_text(error.message())] { emit device_failed(text); });

@@ -36,10 +36,13 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, co
   const auto order = std::make_shared<Recipe>(std::move(recipe));
   stop_ = jobs_.run(
       tr("Stacking"), device,
-      [stack = stack_, order, stored = std::move(stored), asked, made](const JobContext& context, Report& report) {
+      [stack = stack_, order, stored = std::move(stored), asked, made](const JobContext& context,
+                                                                       Report& report) {
         if (stored) order->findings = *stored;
         const LiveResult result = stack->stack(*order, context, report, asked);
-        *made = {Source::State::ready, result.image, is_faint(*result.image), {}, result.rejected, result.noise_gain};
+        *made = {Source::State::ready, result.image,     is_faint(*result.image), {},
+                 result.rejected,      result.noise_gain};
+        made->findings = std::make_shared<const Findings>(std::move(report.findings));
       },
       [this, made, done = std::move(done)](const Outcome& outcome, const Report& report, double seconds) {
         running_ = outdated_ = false;

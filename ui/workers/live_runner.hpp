@@ -20,6 +20,8 @@ struct Source {
   /// As in LiveResult.
   std::shared_ptr<const Image> rejected = {};
   std::optional<double> noise_gain = {};
+  /// Of a stack. They are moved here from its report.
+  std::shared_ptr<const Findings> findings = {};
 };
 
 /// Drives a LiveStack on the jobs' thread, one stack at a time.

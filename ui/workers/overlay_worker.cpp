@@ -5,9 +5,14 @@
 namespace cairn::ui {
 namespace {
 
-/// One rejected frame of many must show, and more must show more.
-int opacity(std::uint8_t share) {
-  return share == 0 ? 0 : std::min(235, 105 + 2 * share);
+/// The tint of a pixel where next to nothing was rejected. One frame's trail among hundreds must show, but
+/// where something was rejected nearly everywhere, that would hide the picture.
+int least_opacity(const Image& map) {
+  constexpr std::size_t kStride = 97;
+  const std::span<const std::uint8_t> shares = map.samples<std::uint8_t>();
+  std::size_t marked = 0;
+  for (std::size_t at = 0; at < shares.size(); at += kStride) marked += shares[at] != 0 ? kStride : 0;
+  return std::max(6, 130 - static_cast<int>(300 * marked / shares.size()));
 }
 
 Rendering tint(const View& view) {
@@ -21,6 +26,7 @@ Rendering tint(const View& view) {
   const Rect region = Rect{left, top, size.width() * step, size.height() * step}.clipped(whole);
   if (wanted.empty()) return {};
 
+  const int least = least_opacity(map);
   QImage pixels(size, QImage::Format_ARGB32_Premultiplied);
   const std::uint8_t* shares = map.samples<std::uint8_t>().data();
   for (int row = 0; row < size.height(); ++row) {
@@ -28,7 +34,7 @@ Rendering tint(const View& view) {
     for (int y = top + row * step; y < std::min(top + (row + 1) * step, region.bottom()); ++y) {
       const std::uint8_t* line = shares + y * map.width() + left;
       for (int x = 0; x < region.width; ++x) {
-        if (line[x] != 0) totals[x / step] += opacity(line[x]);
+        if (line[x] != 0) totals[x / step] += std::min(220, least + 3 * line[x] / 2);
       }
     }
     auto* target = reinterpret_cast<QRgb*>(pixels.scanLine(row));

@@ -1,12 +1,16 @@
 #include "ui/workers/worker.hpp"
 
 #include <QCoreApplication>
+#include <atomic>
 
 #include "core/image/error.hpp"
+#include "core/platform/priority.hpp"
 #include "ui/text.hpp"
 
 namespace cairn::ui {
 namespace {
+
+std::atomic<bool> giving_way = false;
 
 Outcome attempt(const Worker::Work& work, const std::stop_token& stop) {
   try {
@@ -27,6 +31,10 @@ Outcome attempt(const Worker::Work& work, const std::stop_token& stop) {
 }
 
 }  // namespace
+
+void Worker::give_way_to_gui() {
+  giving_way = true;
+}
 
 Worker::Worker() : thread_([this](const std::stop_token& closing) { serve(closing); }) {}
 
@@ -54,6 +62,7 @@ void Worker::deliver(std::function<void()> call) {
 }
 
 void Worker::serve(const std::stop_token& closing) {
+  if (giving_way) platform::give_way_to_other_threads();
   while (true) {
     std::unique_lock lock(mutex_);
     if (!posted_.wait(lock, closing, [this] { return !tasks_.empty(); })) return;

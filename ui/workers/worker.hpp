@@ -27,6 +27,10 @@ class Worker : public QObject {
   using Work = std::function<void(const std::stop_token&)>;
   using Done = std::function<void(const Outcome&)>;
 
+  /// From now on, new workers let the GUI thread go first when the cores are busy. Tests leave this off, or
+  /// whatever runs beside them would starve them.
+  static void give_way_to_gui();
+
   Worker();
   ~Worker() override;
 
