@@ -148,7 +148,7 @@ class RecipeTest : public QObject {
     StoredRecipe stored = every_setting("/a/b");
     std::mt19937_64 random(1);
     for (const std::string& name : kAwkwardNames) {
-      stored.recipe.inputs.push_back({"/a/" + name + "/" + name, {}, false, {{0, name}}});
+      stored.recipe.inputs.push_back({fs::path("/a") / name / name, {}, false, {{0, name}}});
       std::vector<double>& levels =
           stored.recipe.findings.frames[{stored.recipe.inputs.back().path, 0}].levels;
       levels = {HUGE_VAL, -HUGE_VAL, 5e-324};
