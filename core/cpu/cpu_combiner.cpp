@@ -15,7 +15,7 @@ namespace {
 
 /// A tile should stay in a core's second-level cache, but each frame's piece must be worth a system call.
 constexpr std::int64_t kCacheBytes = 768 << 10;
-constexpr std::int64_t kSmallestRead = 16 << 10;
+constexpr std::int64_t kSmallestRead = 24 << 10;
 /// A larger tile would be slow to cancel.
 constexpr std::int64_t kLargestTileBytes = 32 << 20;
 /// All threads' tiles may always take this much.

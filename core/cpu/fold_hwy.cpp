@@ -14,6 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace cairn::cpu::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 #include "core/cpu/results_inl.hpp"
 
 /// Long enough for the prefetcher, short enough for its totals to stay in the first cache.
@@ -51,6 +53,9 @@ void mark_run(const Run& run) {
   constexpr int kBits = 8 * sizeof(Bits);
   const CombineTile& tile = run.tile;
   const int count = run.count;
+  const hn::ScalableTag<Bound> d;
+  const hn::RebindToUnsigned<decltype(d)> words;
+  const auto lanes = static_cast<int>(hn::Lanes(d));
   Bound lowest[kRun];
   Bound highest[kRun];
   std::copy_n(tile.lowest + run.channel * tile.pitch + run.first, count, lowest);
@@ -60,10 +65,20 @@ void mark_run(const Run& run) {
     for (int frame = start; frame < std::min(tile.frames, start + kBits); ++frame) {
       const T* HWY_RESTRICT samples = run.samples<T>(frame);
       const auto bit = static_cast<Bits>(1U << (frame - start));
-      for (int i = 0; i < count; ++i) {
-        const Bound sample = samples[i];
-        outside[i] |= (sample < lowest[i] ? bit : Bits{0}) | (sample > highest[i] ? bit : Bits{0});
+      int i = 0;
+      for (; i + lanes <= count; i += lanes) {
+        hn::Vec<decltype(d)> sample;
+        if constexpr (sizeof(T) == 1) {
+          sample = hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, decltype(d)>(), samples + i));
+        } else {
+          sample = hn::LoadU(d, samples + i);
+        }
+        const auto beyond =
+            hn::Or(hn::Lt(sample, hn::LoadU(d, lowest + i)), hn::Gt(sample, hn::LoadU(d, highest + i)));
+        const auto set = hn::IfThenElseZero(hn::RebindMask(words, beyond), hn::Set(words, bit));
+        hn::StoreU(hn::Or(hn::LoadU(words, outside + i), set), words, outside + i);
       }
+      for (; i < count; ++i) outside[i] |= samples[i] < lowest[i] || samples[i] > highest[i] ? bit : 0;
     }
     std::uint32_t* HWY_RESTRICT word = run.bits(tile.rejected, start);
     if (start % kMaskBits == 0) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "core/ops/sorting_network.hpp"
 
@@ -25,16 +26,15 @@ struct SortedLane {
   double operator[](int index) const { return first[std::ptrdiff_t{index} * kLanes]; }
 };
 
-/// What the vector loops find out about a group. Integers have every frame and the origin 0.
+/// What the vector loops find out about a group.
 template <class Key>
 struct Group {
   static constexpr int kLanes = SortedLane<Key>::kLanes;
 
   Key* rows;
   std::uint32_t counts[kLanes];
-  double origins[kLanes];
-  double sums[kLanes];
-  double squares[kLanes];
+  /// Not 0 where the method surely keeps every sample.
+  std::uint32_t clean[kLanes];
 };
 
 /// Scalar work, which gains nothing from being compiled for each instruction set.
@@ -42,7 +42,6 @@ void judge_group(const CombineTile& tile, int channel, std::int64_t first, int c
                  const Group<std::uint16_t>& group);
 void judge_group(const CombineTile& tile, int channel, std::int64_t first, int count,
                  const Group<float>& group);
-void choose_origins(Group<float>& group);
 void sort_each_lane(std::uint16_t* rows, int frames);
 void sort_each_lane(float* rows, int frames);
 
@@ -107,52 +106,69 @@ void sort_group(Key* rows, int frames, const SortPlan& plan) {
   }
 }
 
-/// Squares are added in halves, so that 32 bits hold them for this many frames.
-constexpr int kFramesAtOnce = 32768;
+/// Most pixels have no outlier, which a few vector loops can show. They work in floats with room for
+/// rounding, and leave every close call, and anything missing or infinite, to the exact rules.
+template <class Key>
+class CleanTest {
+ public:
+  static constexpr int kLanes = Group<Key>::kLanes;
+  /// More would add up too much rounding.
+  static constexpr int kMostFrames = 4096;
 
-void add_up(Group<std::uint16_t>& group, int frames) {
-  constexpr int kLanes = Group<std::uint16_t>::kLanes;
-  std::fill_n(group.sums, kLanes, 0);
-  std::fill_n(group.squares, kLanes, 0);
-  for (int start = 0; start < frames; start += kFramesAtOnce) {
-    std::uint32_t sums[kLanes] = {};
-    std::uint32_t wrapped[kLanes] = {};
-    std::uint32_t highs[kLanes] = {};
-    for (int frame = start; frame < std::min(frames, start + kFramesAtOnce); ++frame) {
-      const std::uint16_t* HWY_RESTRICT row = group.rows + std::int64_t{frame} * kLanes;
+  CleanTest(const Key* rows, int frames, const Thresholds& thresholds) : rows_(rows), frames_(frames) {
+    constexpr float kRoom = 1.002F;
+    const auto per_low = static_cast<float>(kRoom / thresholds.low);
+    const auto per_high = static_cast<float>(kRoom / thresholds.high);
+    for (int i = 0; i < kLanes; ++i) {
+      middle_[i] = row(frames / 2)[i];
+      half_gap_[i] = 0.5F * (middle_[i] - static_cast<float>(row((frames - 1) / 2)[i]));
+      needed_[i] = larger(-distance(row(0), i) * per_low, distance(row(frames - 1), i) * per_high);
+    }
+  }
+
+  void run(Method method, std::uint32_t* HWY_RESTRICT clean) const {
+    const auto size = static_cast<float>(frames_);
+    std::fill_n(clean, kLanes, 1);
+    require_spread<false>(1 / (size * (method == Method::sigma ? size : size - 1)), clean);
+    // A larger spread clamps less, so if one step from the needed spread does not fall below it, none will.
+    if (method == Method::winsor) require_spread<true>(1.134F * 1.134F / (size * (size - 1)), clean);
+  }
+
+ private:
+  const Key* row(int frame) const { return rows_ + std::int64_t{frame} * kLanes; }
+  float distance(const Key* samples, int i) const {
+    return static_cast<float>(samples[i]) - middle_[i] + half_gap_[i];
+  }
+
+  template <bool kClamps>
+  void require_spread(float scale, std::uint32_t* HWY_RESTRICT clean) const {
+    constexpr float kTiny = 1e-30F;
+    constexpr float kHuge = 1e30F;
+    float sums[kLanes] = {};
+    float squares[kLanes] = {};
+    for (int frame = 0; frame < frames_; ++frame) {
+      const Key* samples = row(frame);
       for (int i = 0; i < kLanes; ++i) {
-        const std::uint32_t square = std::uint32_t{row[i]} * row[i];
-        sums[i] += row[i];
-        wrapped[i] += square;
-        highs[i] += square >> 16;
+        float away = distance(samples, i);
+        if constexpr (kClamps) away = larger(-1.5F * needed_[i], smaller(away, 1.5F * needed_[i]));
+        sums[i] += away;
+        squares[i] += away * away;
       }
     }
     for (int i = 0; i < kLanes; ++i) {
-      group.sums[i] += static_cast<std::int32_t>(sums[i]);
-      group.squares[i] += 65536.0 * static_cast<std::int32_t>(highs[i]) +
-                          static_cast<std::int32_t>(wrapped[i] - (highs[i] << 16));
+      const float variance = (static_cast<float>(frames_) * squares[i] - sums[i] * sums[i]) * scale;
+      clean[i] &= static_cast<std::uint32_t>(variance > needed_[i] * needed_[i] + kTiny) &
+                  static_cast<std::uint32_t>(variance < kHuge);
     }
   }
-}
 
-/// The same sums as Window::add_up(): adding 0 for an infinity changes nothing.
-void add_up(Group<float>& group, int frames) {
-  constexpr int kLanes = Group<float>::kLanes;
-  choose_origins(group);
-  double sums[kLanes] = {};
-  double squares[kLanes] = {};
-  for (int frame = 0; frame < frames; ++frame) {
-    const float* HWY_RESTRICT row = group.rows + std::int64_t{frame} * kLanes;
-    for (int i = 0; i < kLanes; ++i) {
-      const double any = row[i] - group.origins[i];
-      const double distance = std::abs(any) <= std::numeric_limits<double>::max() ? any : 0;
-      sums[i] += distance;
-      squares[i] += distance * distance;
-    }
-  }
-  std::copy_n(sums, kLanes, group.sums);
-  std::copy_n(squares, kLanes, group.squares);
-}
+  const Key* rows_;
+  int frames_;
+  float middle_[kLanes];
+  float half_gap_[kLanes];
+  /// The spread at which both ends would just be kept.
+  float needed_[kLanes];
+};
 
 template <class Key>
 void take_medians(const Group<Key>& group, int frames, Quotients<Group<Key>::kLanes>& medians) {
@@ -169,7 +185,7 @@ template <class Key>
 Tally<std::uint32_t> judge_keys(const CombineTile& tile, int channel, const SortPlan& plan, Key* rows) {
   constexpr int kLanes = Group<Key>::kLanes;
   Tally<std::uint32_t> tally;
-  Group<Key> group{rows, {}, {}, {}, {}};
+  Group<Key> group{rows, {}, {}};
   Quotients<kLanes> medians;
   for (std::int64_t first = 0; first < tile.pixels(); first += kLanes) {
     const auto count = static_cast<int>(std::min<std::int64_t>(kLanes, tile.pixels() - first));
@@ -183,7 +199,8 @@ Tally<std::uint32_t> judge_keys(const CombineTile& tile, int channel, const Sort
       take_medians(group, tile.frames, medians);
       medians.store(tile, channel, first, count, tally);
     } else {
-      if (tile.method != Method::robust) add_up(group, tile.frames);
+      if (tile.method != Method::robust && tile.frames > 1 && tile.frames <= CleanTest<Key>::kMostFrames)
+        CleanTest<Key>(rows, tile.frames, tile.thresholds).run(tile.method, group.clean);
       judge_group(tile, channel, first, count, group);
     }
   }
@@ -208,21 +225,56 @@ namespace {
 constexpr int kMostNetworkFrames = 8192;
 
 template <class Key>
+void add_up(Window<SortedLane<Key>>& window) {
+  if constexpr (std::is_integral_v<Key>) {
+    std::int64_t sum = 0;
+    std::int64_t squares = 0;
+    for (std::int64_t frame = 0; frame < window.end; ++frame) {
+      const std::int64_t sample = window.sorted.first[frame * Group<Key>::kLanes];
+      sum += sample;
+      squares += sample * sample;
+    }
+    window.moments = {0, static_cast<double>(sum), static_cast<double>(squares)};
+  } else {
+    window.add_up(window.sorted[(window.first + window.end) / 2]);
+  }
+}
+
+/// The spread of robust is never under the noise.
+template <class Key>
+bool within_noise(const SortedLane<Key>& sorted, int count, const Thresholds& thresholds,
+                  const NoiseFloor& floor) {
+  const double centre = 0.5 * twice_median(sorted, 0, count);
+  const double noise = floor.at(centre);
+  return larger(centre - sorted[0] - thresholds.low * noise,
+                sorted[count - 1] - centre - thresholds.high * noise) <= 0;
+}
+
+template <class Key>
 void judge_lanes(const CombineTile& tile, int channel, std::int64_t first, int count,
                  const Group<Key>& group) {
-  const NoiseFloor* floor = tile.floors == nullptr ? nullptr : tile.floors + channel;
+  const bool robust = tile.method == Method::robust;
+  const NoiseFloor* floor = robust ? tile.floors + channel : nullptr;
   float* const lowest = tile.lowest + channel * tile.pitch + first;
   float* const highest = tile.highest + channel * tile.pitch + first;
+  std::fill_n(lowest, count, std::is_integral_v<Key> ? 0 : neutral<float>(Extreme::max));
+  std::fill_n(highest, count, neutral<Key>(Extreme::min));
+
+  // Listing the others first spares a branch that would often be guessed wrongly.
+  int doubtful[Group<Key>::kLanes];
+  int found = 0;
   for (int i = 0; i < count; ++i) {
-    Window<SortedLane<Key>> window{{group.rows + i},
-                                   0,
-                                   static_cast<int>(group.counts[i]),
-                                   {group.origins[i], group.sums[i], group.squares[i]}};
-    if (!keep_finite(window)) {
-      lowest[i] = neutral<float>(Extreme::max);
-      highest[i] = neutral<float>(Extreme::min);
-      continue;
-    }
+    const SortedLane<Key> sorted{group.rows + i};
+    const bool clean = robust ? std::isfinite(sorted[0] - sorted[tile.frames - 1]) &&
+                                    within_noise(sorted, tile.frames, tile.thresholds, *floor)
+                              : group.clean[i] != 0;
+    doubtful[found] = i;
+    found += clean ? 0 : 1;
+  }
+  for (const int i : std::span(doubtful, found)) {
+    Window<SortedLane<Key>> window{{group.rows + i}, 0, static_cast<int>(group.counts[i])};
+    if (!keep_finite(window)) continue;
+    if (!robust) add_up(window);
     const Verdict verdict = judge(tile.method, window, tile.thresholds, floor);
     lowest[i] = static_cast<float>(window.sorted[verdict.first]);
     highest[i] = static_cast<float>(window.sorted[verdict.end - 1]);
@@ -261,13 +313,6 @@ HWY_FLATTEN void judge_group(const CombineTile& tile, int channel, std::int64_t 
 HWY_FLATTEN void judge_group(const CombineTile& tile, int channel, std::int64_t first, int count,
                              const Group<float>& group) {
   judge_lanes(tile, channel, first, count, group);
-}
-
-void choose_origins(Group<float>& group) {
-  for (int i = 0; i < Group<float>::kLanes; ++i) {
-    Window<SortedLane<float>> window{{group.rows + i}, 0, static_cast<int>(group.counts[i])};
-    group.origins[i] = keep_finite(window) ? window.sorted[(window.first + window.end) / 2] : 0;
-  }
 }
 
 void sort_each_lane(std::uint16_t* rows, int frames) {

@@ -1,6 +1,8 @@
 #include "core/engine/live_stack.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 #include "core/engine/cost.hpp"
 #include "core/engine/live_state.hpp"
@@ -16,15 +18,44 @@ constexpr double kLiveSeconds = 0.06;
 /// With no earlier result around it, a part is shown only to shorten a real wait.
 constexpr double kLongSeconds = 1;
 
-/// A copy of `earlier` if that has the shape of `blank`, else black.
-Image filled_like(const std::shared_ptr<const Image>& earlier, Image blank) {
+/// Takes back the results that nobody looks at any more, since fresh pages cost more than a GPU's stack.
+class ResultPool {
+ public:
+  /// An image of this shape. `earlier` is set if it still holds an earlier result.
+  Image take(const Shape& shape, bool& earlier) {
+    const std::scoped_lock lock(spare_->mutex);
+    earlier = spare_->image.shape() == shape;
+    return earlier ? std::exchange(spare_->image, {}) : Image(shape);
+  }
+
+  std::shared_ptr<const Image> share(Image image) {
+    return std::shared_ptr<Image>(new Image(std::move(image)),
+                                  [spare = std::weak_ptr(spare_)](Image* unseen) {
+                                    const std::unique_ptr<Image> owned(unseen);
+                                    const auto kept = spare.lock();
+                                    if (!kept) return;
+                                    const std::scoped_lock lock(kept->mutex);
+                                    std::swap(kept->image, *owned);
+                                  });
+  }
+
+ private:
+  struct Spare {
+    std::mutex mutex;
+    Image image;
+  };
+
+  std::shared_ptr<Spare> spare_ = std::make_shared<Spare>();
+};
+
+/// A copy of `earlier` if that has the same shape, else black.
+void fill_like(const std::shared_ptr<const Image>& earlier, Image& blank) {
   if (earlier && earlier->shape() == blank.shape()) {
     std::copy_n(earlier->bytes(), blank.shape().bytes(), blank.bytes());
     copy_alpha(*earlier, blank);
   } else {
     std::fill_n(blank.bytes(), blank.shape().bytes(), std::byte{0});
   }
-  return blank;
 }
 
 void make_opaque(Image& image, const Rect& part) {
@@ -106,8 +137,14 @@ struct LiveStack::State {
     const Rect& area = combination.area;
     const bool wants_shares = request.wants_rejected && rejects(method);
     const auto blank_shares = [&] { return Image({area.width, area.height, 1, SampleType::u16}); };
+    bool reused = false;
+    const auto blank_result = [&] {
+      Image blank = pool.take(result.shape(), reused);
+      blank.metadata = result.metadata();
+      return blank;
+    };
     const auto publish = [&](Image samples, Image shares) {
-      image = std::make_shared<const Image>(std::move(samples));
+      image = pool.share(std::move(samples));
       rejected = wants_shares ? std::make_shared<const Image>(std::move(shares)) : nullptr;
       return LiveResult{
           image, rejected ? std::make_shared<const Image>(narrowed_shares(*rejected)) : nullptr, {}};
@@ -121,15 +158,18 @@ struct LiveStack::State {
                                                 log.resources().threads);
       if (request.visible_ready && !visible.empty() && 2 * visible.pixels() < area.pixels() &&
           seconds > (image ? kLiveSeconds : kLongSeconds) && !held.is_on_device(backend, area, log.stop())) {
-        Image part = filled_like(image, result.blank());
+        Image part = blank_result();
+        if (!reused) fill_like(image, part);
         make_opaque(part, {visible.x - area.x, visible.y - area.y, visible.width, visible.height});
-        Image shares = wants_shares ? filled_like(rejected, blank_shares()) : Image();
+        Image shares = wants_shares ? blank_shares() : Image();
+        if (wants_shares) fill_like(rejected, shares);
         Combined into{&part, wants_shares ? &shares : nullptr};
         held.combine(log, backend, combination, visible, into);
         request.visible_ready(publish(std::move(part), std::move(shares)));
       }
 
-      Image whole = result.blank();
+      Image whole = blank_result();
+      whole.drop_alpha();
       Image shares = wants_shares ? blank_shares() : Image();
       Combined into{&whole, wants_shares ? &shares : nullptr};
       if (rejects(method)) into.rejected.resize(combination.frames.size());
@@ -150,6 +190,7 @@ struct LiveStack::State {
   };
 
   LiveState known;
+  ResultPool pool;
   std::optional<double> guessed_scale;
   std::optional<Shown> shown;
   std::shared_ptr<const Image> image;

@@ -57,7 +57,7 @@ StackResult::StackResult(JobLog& log, const Batch& batch, const StackPlan& plan,
 }
 
 Image StackResult::blank() const {
-  Image image({area_.width, area_.height, channels_, change_.type});
+  Image image(shape());
   image.metadata = metadata_;
   return image;
 }

@@ -31,6 +31,8 @@ class StackResult {
   const DepthChange& change() const { return change_; }
   /// Of the frames as they are combined.
   double full_scale() const { return full_scale_; }
+  Shape shape() const { return {area_.width, area_.height, channels_, change_.type}; }
+  const Metadata& metadata() const { return metadata_; }
   /// With its metadata; the samples are yet to be written.
   Image blank() const;
   /// The plan's area of an uncropped float image, as the result.

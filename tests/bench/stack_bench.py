@@ -20,7 +20,7 @@ Pixels = NDArray[np.float32]
 Command = list[str | Path]
 
 FITS_BLOCK = 2880
-SIRIL_METHODS = {"mean": "rej n 3 3", "median": "med", "sigma": "rej s 3 3", "winsor": "rej w 3 3"}
+SIRIL_METHODS = {"mean": "rej none", "median": "med", "sigma": "rej s 3 3", "winsor": "rej w 3 3"}
 
 
 def write_fits(path: Path, image: Pixels, bitpix: int = 16) -> None:
