@@ -8,7 +8,8 @@
 namespace cairn {
 namespace {
 
-constexpr double kGpuStartSeconds = 0.3;
+/// Starting, the self-test, and letting go of the card at the end.
+constexpr double kGpuStartSeconds = 0.45;
 constexpr double kTransferSecondsPerByte = 1 / 8e9;
 /// For one core: a pass over a plane in memory, and one more tap in the cache.
 constexpr double kPassSecondsPerByte = 1 / 4e9;
@@ -69,10 +70,10 @@ double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t f
       {2, 0.15},   // min
       {2, 0.15},   // max
       {4, 0.6},    // stddev
-      {2, 0.3},    // median
-      {25, 0.7},   // sigma
-      {180, 0.7},  // winsor
-      {55, 0.6},   // robust
+      {2, 0.6},    // median
+      {20, 1},     // sigma
+      {140, 1.2},  // winsor
+      {40, 1},     // robust
       {30, 12},    // focus
   }};
   const Cost& cost = kCosts.at(static_cast<std::size_t>(method));
