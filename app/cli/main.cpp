@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/engine/sample_batch.hpp"
+#include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 
 namespace cairn::cli {
@@ -50,6 +51,8 @@ int run_to_exit_code(std::vector<std::string> arguments) {
     return fail(kFailed, error.message());
   } catch (const Cancelled&) {
     return fail(platform::kInterruptedExitCode, "Interrupted. No unfinished file was left.");
+  } catch (const platform::NoRoomOnDisk& error) {
+    return fail(kFailed, error.what());
   } catch (const std::bad_alloc&) {
     return fail(kFailed, "The computer is out of memory. Close other programs, or use fewer --threads.");
   } catch (const std::exception& error) {

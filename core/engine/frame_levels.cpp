@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "core/ops/host_planes.hpp"
 
@@ -50,6 +52,32 @@ double robust_spread(std::vector<float>& values) {
   constexpr double kMeanDistance = 0.5149;
   for (float& value : values) value = std::abs(value);
   return mean_between(values, 0, 0.75) / kMeanDistance;
+}
+
+float sample_step(const FrameStore& store, const std::vector<int>& frames) {
+  // A few values that happen to be such multiples say nothing.
+  constexpr std::size_t kFewestValues = 8;
+  constexpr int kRows = 4;
+  const Shape shape = store.shape();
+  std::vector<float> samples(shape.width * shape.channels);
+  std::set<float> values;
+  std::int64_t divisor = 0;
+  for (std::size_t i = 0; i < frames.size(); i += divide_up<std::size_t>(frames.size(), 64)) {
+    for (const Rect& row : spread_rows(bounds(shape), kRows)) {
+      store.read_floats(frames[i], row, samples.data(), shape.width, false);
+      const auto whole = [](float sample) {
+        return sample == std::floor(sample) && std::abs(sample) <= 65535;
+      };
+      if (!std::ranges::all_of(samples, whole)) break;
+      for (const float sample : samples) {
+        divisor = std::gcd(divisor, static_cast<std::int64_t>(sample));
+        if (divisor == 1) return 1;
+        if (values.size() < kFewestValues) values.insert(sample);
+      }
+    }
+  }
+  const bool widened = divisor == 4 || divisor == 16 || divisor == 64 || divisor == 256 || divisor == 257;
+  return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
 }
 
 LevelMeter::LevelMeter(const FrameStore& store, int reference)

@@ -14,6 +14,11 @@ std::vector<Rect> spread_rows(const Rect& area, std::int64_t count);
 /// them.
 double robust_spread(std::vector<float>& values);
 
+/// The step between the values of frames that had integer samples. Cameras shift 12 or 14 bits up to fill 16,
+/// and editors widen 8, which leaves steps larger than 1. Frames that warping has left between steps are
+/// passed over.
+float sample_step(const FrameStore& store, const std::vector<int>& frames);
+
 /// Measures frames as they are stored, before any adjustment. Any number of threads may share one.
 class LevelMeter {
  public:

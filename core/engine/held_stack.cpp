@@ -28,7 +28,7 @@ void in_parallel(JobLog& log, std::size_t count, const std::function<void(std::s
 
 struct Located {
   std::optional<io::StoredFrame> stored;
-  FrameFacts facts;
+  HeldStack::Facts facts;
 };
 
 FullScaleGuess guess_scale(const io::StoredFrame& frame, const std::stop_token& stop) {
@@ -50,12 +50,17 @@ FullScaleGuess guess_scale(const io::StoredFrame& frame, const std::stop_token& 
 bool locate_pages(std::span<const FrameRef> pages, Debayer debayer, std::span<Located> into) {
   try {
     const auto reader = open_image(pages.front().path);
+    std::shared_ptr<const Metadata> shared;
     for (std::size_t i = 0; i < pages.size(); ++i) {
       const std::optional<io::StoredFrame> stored = io::StoredFrame::locate(*reader, pages[i].page);
       if (!stored || stored->shape() != pages[i].shape) return false;
-      Metadata metadata = reader->info().metadata;
-      fit_metadata(metadata, stored->shape());
-      into[i] = {stored, {developed_metadata(stored->shape(), std::move(metadata), debayer)}};
+      if (!shared) {
+        Metadata metadata = reader->info().metadata;
+        fit_metadata(metadata, stored->shape());
+        shared = std::make_shared<const Metadata>(
+            developed_metadata(stored->shape(), std::move(metadata), debayer));
+      }
+      into[i] = {stored, {shared}};
     }
     return true;
   } catch (const FileError&) {
@@ -101,6 +106,14 @@ std::optional<int> HeldStack::slot_of(const FrameKey& frame) const {
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
+void HeldStack::note(const FrameRef& frame, int slot, Facts facts) {
+  // The pages of a file share its metadata, which may be far larger than they are.
+  if (frame.path == last_path_) facts.metadata = facts_.back().metadata;
+  last_path_ = frame.path;
+  slots_[key_of(frame)] = slot;
+  facts_.push_back(std::move(facts));
+}
+
 std::vector<FrameRef> HeldStack::lacking(JobLog& log, const StackPlan& plan) const {
   std::vector<FrameRef> frames;
   std::set<FrameKey> listed;
@@ -111,7 +124,12 @@ std::vector<FrameRef> HeldStack::lacking(JobLog& log, const StackPlan& plan) con
   for (const FrameRef& frame : plan.frames) {
     if (!entries[frame.entry].reason) want(frame);
   }
-  if (log.recipe().normalize != Normalize::none) want(plan.reference);
+  if (log.recipe().normalize == Normalize::none) return frames;
+  // A reference that is not among the best still sets the level.
+  FrameRef reference = plan.reference;
+  if (std::ranges::find(plan.frames, reference.entry, &FrameRef::entry) == plan.frames.end())
+    reference.entry = kNotReported;
+  want(reference);
   return frames;
 }
 
@@ -137,15 +155,13 @@ bool HeldStack::use_files(JobLog& log, const StackPlan& plan) {
 
   in_parallel(log, frames.size(), [&](std::size_t i) {
     auto& [stored, facts] = located[i];
-    if (stored && stored->shape().type == SampleType::f32 && !facts.metadata.full_scale)
+    if (stored && stored->shape().type == SampleType::f32 && !facts.metadata->full_scale)
       facts.guess = guess_scale(*stored, log.stop());
   });
   for (std::size_t i = 0; i < frames.size(); ++i) {
     auto& [stored, facts] = located[i];
     if (!stored) continue;
-    const int slot = store_.add(*stored);
-    slots_[key_of(frames[i])] = slot;
-    facts_.push_back(std::move(facts));
+    note(frames[i], store_.add(*stored), facts);
   }
   return true;
 }
@@ -170,10 +186,9 @@ void HeldStack::load(JobLog& log, FramePreparer& preparer, const StackPlan& plan
   std::int64_t done = 0;
   log.progress(Stage::reading, done, count);
   preparer.stream(plan, frames, backend, decoding, [&](const FrameRef& frame, Image& image) {
-    FrameFacts facts = facts_of(image);
-    const int slot = store_.add(std::move(image));
-    slots_[key_of(frame)] = slot;
-    facts_.push_back(std::move(facts));
+    const FrameFacts facts = facts_of(image);
+    note(frame, store_.add(std::move(image)),
+         {std::make_shared<const Metadata>(facts.metadata), facts.guess});
     if (sends)
       on_combiner(backend, [&](Combiner& on) { sends = on.hold(store_, plan.area, capacity, log.stop()); });
     log.progress(Stage::reading, ++done, count);
@@ -192,7 +207,7 @@ Combination HeldStack::arrange(JobLog& log, const StackPlan& plan, FrameRecords&
     if (!slot) {
       // The same file, listed earlier, was bad.
       log.set_aside(frame.entry, {frame.path, "it cannot be read"});
-    } else if (records.admit(frame, facts_[*slot])) {
+    } else if (records.admit(frame, FrameFacts{*facts_[*slot].metadata, facts_[*slot].guess})) {
       combination.frames.push_back(*slot);
       used_.push_back(frame);
     }
@@ -212,6 +227,9 @@ void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& co
   if (!normalises && !weighs) return store_.adjust({});
 
   const std::optional<int> planned = slot_of(key_of(plan.reference));
+  if (normalises && !planned && recipe.reference) {
+    log.warn("The reference cannot be read, so levels were matched to " + used_.front().path.string() + ".");
+  }
   Findings& findings = log.report().findings;
   // The levels stay true only while their reference does.
   if (const FrameKey reference = key_of(planned ? plan.reference : used_.front());
@@ -240,6 +258,8 @@ void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& co
 
   std::vector<Adjustment> adjustments(store_.size() * channels);
   std::vector<double> variances(used_.size());
+  // Noise of less than half a step cannot be told from rounding.
+  const double least_noise = weighs && whole_samples_ ? sample_step(store_, combination.frames) / 2 : 0;
   for (std::size_t i = 0; i < used_.size(); ++i) {
     const int slot = combination.frames[i];
     const FrameFindings& own = *found.at(slot);
@@ -254,7 +274,8 @@ void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& co
             "as it is; an offset suits such frames.");
       }
       const Adjustment& used = adjustments[slot * channels + channel] = adjustment.value_or(Adjustment());
-      const double noise = weighs ? own.noise[channel] * used.gain : 0;
+      const double noise =
+          weighs ? (own.noise[channel] > 0 ? std::max(own.noise[channel], least_noise) : 0) * used.gain : 0;
       variances[i] += noise * noise;
     }
   }

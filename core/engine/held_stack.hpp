@@ -9,13 +9,19 @@ namespace cairn {
 /// One stack's prepared frames, kept so that any part of them can be combined in any way.
 class HeldStack {
  public:
+  /// As FrameFacts.
+  struct Facts {
+    std::shared_ptr<const Metadata> metadata;
+    std::optional<FullScaleGuess> guess = {};
+  };
+
   /// `lasting` frames stay on the GPU between combinations, if they fit.
   HeldStack(const Batch& batch, const StackPlan& plan, bool lasting);
 
   const FrameStore& store() const { return store_; }
   /// The frame's number in the store, if it is held.
   std::optional<int> slot_of(const FrameKey& frame) const;
-  const Metadata& metadata_of(int slot) const { return facts_.at(slot).metadata; }
+  const Metadata& metadata_of(int slot) const { return *facts_.at(slot).metadata; }
 
   /// Takes the plan's frames as they lie in their files, if every one that it lacks allows that.
   bool use_files(JobLog& log, const StackPlan& plan);
@@ -38,6 +44,7 @@ class HeldStack {
   void report(JobLog& log, const Combination& combination, const Combined& whole) const;
 
  private:
+  void note(const FrameRef& frame, int slot, Facts facts);
   std::vector<FrameRef> lacking(JobLog& log, const StackPlan& plan) const;
   void match_levels(JobLog& log, const StackPlan& plan, Combination& combination);
   void measure_noise(JobLog& log, Combination& combination);
@@ -47,7 +54,8 @@ class HeldStack {
   bool whole_samples_;
   bool lasting_;
   std::map<FrameKey, int> slots_;
-  std::vector<FrameFacts> facts_;
+  std::vector<Facts> facts_;
+  std::filesystem::path last_path_;
   std::vector<FrameRef> used_;
 
   /// The noise, and the frames that it was measured on.

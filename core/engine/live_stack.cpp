@@ -17,6 +17,7 @@ namespace {
 constexpr double kLiveSeconds = 0.06;
 /// With no earlier result around it, a part is shown only to shorten a real wait.
 constexpr double kLongSeconds = 1;
+constexpr std::int64_t kSamplesForOneOvershoot = 10'000;
 
 /// Takes back the results that nobody looks at any more, since fresh pages cost more than a GPU's stack.
 class ResultPool {
@@ -81,6 +82,7 @@ struct LiveStack::State {
 
     Batch batch = sort_into_stacks(read_headers(log), log);
     FramePreparer preparer(log, batch);
+    guessed_scale.reset();
     if (batch.needs_scale && batch.stacks.size() > 1)
       guessed_scale = preparer.reader().guess_full_scale(batch.all_frames());
     const StackPlan plan = preparer.plan(batch.stacks.front());
@@ -175,6 +177,10 @@ struct LiveStack::State {
       if (rejects(method)) into.rejected.resize(combination.frames.size());
       held.combine(log, backend, combination, area, into);
       held.report(log, combination, into);
+      // Interpolating or brightening a saturated spot overshoots a little, which is no news on every change.
+      if (into.tally.clipped < whole.shape().samples() / kSamplesForOneOvershoot &&
+          method != StackMethod::sum)
+        into.tally.clipped = 0;
       result.warn_of(into.tally);
       live = publish(std::move(whole), std::move(shares));
     });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 #include "core/engine/frame_levels.hpp"
 #include "core/ops/sorted_samples.hpp"
@@ -47,24 +46,6 @@ std::vector<std::vector<Column>> scatter(const FrameStore& store, const Combinat
     for (Column& column : channel) std::ranges::sort(column);
   }
   return columns;
-}
-
-/// Cameras shift 12 or 14 bits up to fill 16, and editors widen 8, which leaves steps larger than 1. A few
-/// values that happen to be such multiples say nothing.
-float step_of(const std::vector<Column>& columns) {
-  constexpr std::size_t kFewestValues = 8;
-  std::set<float> values;
-  std::int64_t divisor = 0;
-  for (const Column& column : columns) {
-    for (const float sample : column) {
-      if (sample != std::floor(sample) || std::abs(sample) > 65535) return 1;
-      divisor = std::gcd(divisor, static_cast<std::int64_t>(sample));
-      if (divisor == 1) return 1;
-      if (values.size() < kFewestValues) values.insert(sample);
-    }
-  }
-  const bool widened = divisor == 4 || divisor == 16 || divisor == 64 || divisor == 256 || divisor == 257;
-  return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
 }
 
 /// The root of the mean variance, without those that stars, edges and outliers have raised far above the
@@ -145,8 +126,8 @@ void add_differences(const Image& one, const Image& other, std::vector<float>& d
 
 StackNoise measure_stack_noise(const FrameStore& store, const Combination& combination, bool whole) {
   StackNoise noise;
+  const float step = whole ? sample_step(store, combination.frames) : 0;
   for (const std::vector<Column>& columns : scatter(store, combination)) {
-    const float step = whole ? step_of(columns) : 0;
     noise.under_one_step |= fit_floor(columns, step, noise.floors.emplace_back()) < step;
   }
   return noise;

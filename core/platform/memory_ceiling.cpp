@@ -69,8 +69,10 @@ std::byte* map_scratch(std::size_t size) {
     claim_space(file, static_cast<std::int64_t>(size));
     void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
     return mapped == MAP_FAILED ? nullptr : static_cast<std::byte*>(mapped);
-  } catch (const std::system_error&) {
-    return nullptr;
+  } catch (const std::system_error& error) {
+    throw NoRoomOnDisk("An image exceeds the memory budget, and scratch space cannot be had in " +
+                       scratch_folder().string() + " (" + error.code().message() +
+                       "). Free some space there, name a larger drive in TMPDIR, or allow more --memory.");
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <stdexcept>
+#include <string>
 
 namespace cairn::platform {
 
@@ -14,6 +17,18 @@ class MemoryCeiling {
   MemoryCeiling(const MemoryCeiling&) = delete;
   MemoryCeiling& operator=(const MemoryCeiling&) = delete;
   ~MemoryCeiling();
+};
+
+/// A block fits neither under the ceiling nor on the disk. what() says so in full sentences.
+class NoRoomOnDisk : public std::bad_alloc {
+ public:
+  explicit NoRoomOnDisk(const std::string& message) : message_(message) {}
+
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  /// Unlike a string, it is copied without throwing.
+  std::runtime_error message_;
 };
 
 // For allocate_bytes() and its deleter.

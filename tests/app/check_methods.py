@@ -41,7 +41,9 @@ def winsor_pixel(samples: Floats, low: float, high: float) -> float:
 
 def wanted(stack: Floats, method: str, low: float, high: float) -> Floats:
     if method == "sigma":
-        return np.asarray(sigma_clip(stack, sigma_lower=low, sigma_upper=high, axis=0).mean(axis=0).filled(np.nan))
+        return np.asarray(
+            sigma_clip(stack, sigma_lower=low, sigma_upper=high, axis=0).mean(axis=0).filled(np.nan)
+        )
     if method == "winsor":
         return np.apply_along_axis(winsor_pixel, 0, stack, low, high)
     if method == "stddev":
@@ -52,7 +54,9 @@ def wanted(stack: Floats, method: str, low: float, high: float) -> Floats:
 def main() -> int:
     warnings.simplefilter("ignore")
     random = np.random.default_rng(1)
-    cases = [(method, 3.0, 3.0) for method in ("mean", "sum", "min", "max", "median", "stddev", "sigma", "winsor")]
+    cases = [
+        (method, 3.0, 3.0) for method in ("mean", "sum", "min", "max", "median", "stddev", "sigma", "winsor")
+    ]
     cases += [("sigma", 1.3, 2.1), ("winsor", 2.1, 1.7)]
     failures = compared = 0
     with tempfile.TemporaryDirectory() as folder:
@@ -67,7 +71,15 @@ def main() -> int:
                 fits.writeto(source, stored, overwrite=True)
                 for method, low, high in cases:
                     thresholds = ["--sigma", f"{low},{high}"] if method in ("sigma", "winsor") else []
-                    options = ["--method", method, *thresholds, "--depth", "32f", "--overwrite", *sys.argv[2:]]
+                    options = [
+                        "--method",
+                        method,
+                        *thresholds,
+                        "--depth",
+                        "32f",
+                        "--overwrite",
+                        *sys.argv[2:],
+                    ]
                     command = [sys.argv[1], "stack", str(source), "-o", str(result), *options]
                     subprocess.run(command, check=True, capture_output=True)
                     expected = wanted(stored.astype(np.float64), method, low, high).astype(np.float32)

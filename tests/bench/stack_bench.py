@@ -72,7 +72,18 @@ class Bench:
     def stack(self, frames: Path, method: str, *options: str, name: str = "cairn.fits") -> Command:
         device = [] if "--device" in options else ["--device", "cpu"]
         result = self.folder / name
-        return [self.cairn, "stack", frames, "-o", result, "--overwrite", "--method", method, *device, *options]
+        return [
+            self.cairn,
+            "stack",
+            frames,
+            "-o",
+            result,
+            "--overwrite",
+            "--method",
+            method,
+            *device,
+            *options,
+        ]
 
     def peers(self) -> None:
         frames = write_frames(self.folder / "fits", 32, 4000, 3000)
@@ -80,15 +91,27 @@ class Bench:
         print("|---|--:|---|--:|--:|--:|")
 
         def compare(work: str, own: float, peer: str, theirs: float, wanted: Pixels, within: float) -> None:
-            agree = np.mean(np.abs(read_float_fits(self.folder / "cairn.fits", wanted.size) - wanted) <= within)
-            print(f"| {work} | {own:.2f} | {peer} | {theirs:.2f} | {theirs / own:.1f} | {100 * agree:.2f} % |", flush=True)
+            agree = np.mean(
+                np.abs(read_float_fits(self.folder / "cairn.fits", wanted.size) - wanted) <= within
+            )
+            print(
+                f"| {work} | {own:.2f} | {peer} | {theirs:.2f} | {theirs / own:.1f} | {100 * agree:.2f} % |",
+                flush=True,
+            )
 
         for method, words in SIRIL_METHODS.items() if shutil.which("siril-cli") else []:
             script = self.folder / "stack.ssf"
             script.write_text(f"requires 1.0.0\nstack light_ {words} -nonorm -out=../siril\n")
             theirs = seconds(["siril-cli", "-d", frames, "-s", script], 1)
             wanted = read_float_fits(self.folder / "siril.fit", 12_000_000) * 65535
-            compare(f"FITS, {method}", seconds(self.stack(frames, method)), version(["siril-cli", "-v"]), theirs, wanted, 0.01)
+            compare(
+                f"FITS, {method}",
+                seconds(self.stack(frames, method)),
+                version(["siril-cli", "-v"]),
+                theirs,
+                wanted,
+                0.01,
+            )
         if not shutil.which("vips"):
             return
         tiffs = self.folder / "tiff"
@@ -97,10 +120,19 @@ class Bench:
             subprocess.run([self.cairn, "grey", frame, "-o", tiffs / f"{frame.stem}.tif", "-q"], check=True)
         names = " ".join(map(str, sorted(tiffs.iterdir())))
         for method, operation in (("median", "bandrank"), ("sum", "sum")):
-            theirs = seconds(["vips", operation, names, self.folder / "vips.tif"], 1 if method == "median" else 3)
+            theirs = seconds(
+                ["vips", operation, names, self.folder / "vips.tif"], 1 if method == "median" else 3
+            )
             own = seconds(self.stack(tiffs, method, name="cairn.tif"))
             for name in ("vips", "cairn"):
-                convert = ["grey", self.folder / f"{name}.tif", "-o", self.folder / f"{name}.fits", "--depth", "32f"]
+                convert: Command = [
+                    "grey",
+                    self.folder / f"{name}.tif",
+                    "-o",
+                    self.folder / f"{name}.fits",
+                    "--depth",
+                    "32f",
+                ]
                 subprocess.run([self.cairn, *convert, "--overwrite", "-q"], check=True, capture_output=True)
             # bandrank takes one of the middle two, which lie a few levels apart.
             wanted = read_float_fits(self.folder / "vips.fits", 12_000_000)
@@ -121,9 +153,13 @@ class Bench:
                 subprocess.run([self.cairn, "grey", frame, "-o", frame.with_suffix(".png"), "-q"], check=True)
                 frame.unlink()
             peak = self.folder / "peak"
-            taken = seconds(["time", "-f", "%M", "-o", peak, *self.stack(frames, "median", "--memory", "64M")])
+            taken = seconds(
+                ["time", "-f", "%M", "-o", peak, *self.stack(frames, "median", "--memory", "64M")]
+            )
             work = f"{count} × {width * height / 1e6:.0f} MP, {'PNG' if png else 'FITS'}"
-            print(f"| {work} | {count * width * height * 2 / 2**20:.0f} | {taken:.2f} | {int(peak.read_text()) / 1024:.0f} |")
+            print(
+                f"| {work} | {count * width * height * 2 / 2**20:.0f} | {taken:.2f} | {int(peak.read_text()) / 1024:.0f} |"
+            )
             shutil.rmtree(frames)
 
     def cliffs(self) -> None:
@@ -132,7 +168,9 @@ class Bench:
         for count, bitpix in ((32, 16), (32, 8), (32, -32), (5, 16), (100, 16), (300, 16), (1000, 16)):
             height = min(4000, 64_000 // count)
             frames = write_frames(self.folder / "frames", count, 2000, height, bitpix)
-            times = [1e9 * seconds(self.stack(frames, method), 1) / (count * 2000 * height) for method in methods]
+            times = [
+                1e9 * seconds(self.stack(frames, method), 1) / (count * 2000 * height) for method in methods
+            ]
             kind = "float" if bitpix < 0 else f"{bitpix}-bit"
             print(f"| {count} frames, {kind} | {' | '.join(f'{one:.2f}' for one in times)} |")
             shutil.rmtree(frames)
@@ -147,7 +185,10 @@ class Bench:
                     for device in ("cpu", "cuda", "auto")
                 )
                 work = f"{method} of {count} × {width * height / 1e6:.0f} MP"
-                print(f"| {work} | {threads} | {cpu:.3f} | {cuda:.3f} | {auto:.3f} | {auto / min(cpu, cuda):.2f} |", flush=True)
+                print(
+                    f"| {work} | {threads} | {cpu:.3f} | {cuda:.3f} | {auto:.3f} | {auto / min(cpu, cuda):.2f} |",
+                    flush=True,
+                )
             shutil.rmtree(frames)
 
     def jpeg(self, decode_only: Path) -> None:
@@ -158,7 +199,15 @@ class Bench:
         noise = np.random.default_rng(1).standard_normal(scene.shape, np.float32) * 800
         for frame in range(4):
             write_fits(self.folder / "frame.fits", scene + np.roll(noise, 8 * frame, 2))
-            convert = ["stack", self.folder / "frame.fits", "-o", frames / f"{frame}.jpg", "--quality", "90", "-q"]
+            convert: Command = [
+                "stack",
+                self.folder / "frame.fits",
+                "-o",
+                frames / f"{frame}.jpg",
+                "--quality",
+                "90",
+                "-q",
+            ]
             subprocess.run([self.cairn, *convert], check=True)
         for frame in range(4, 100):
             shutil.copy(frames / f"{frame % 4}.jpg", frames / f"{frame}.jpg")
@@ -168,9 +217,13 @@ class Bench:
         report = self.folder / "report.json"
         for method in ("mean", "median"):
             for device in ("cpu", "cuda"):
-                taken = seconds(self.stack(frames, method, "--device", device, "--report", str(report), name="cairn.tif"))
+                taken = seconds(
+                    self.stack(frames, method, "--device", device, "--report", str(report), name="cairn.tif")
+                )
                 stages = json.loads(report.read_text())["seconds"]
-                shown = ", ".join(f"{stage} {one:.2f}" for stage, one in stages.items() if one > 0.02 and stage != "total")
+                shown = ", ".join(
+                    f"{stage} {one:.2f}" for stage, one in stages.items() if one > 0.02 and stage != "total"
+                )
                 print(f"| {method} | {device} | {taken:.2f} | {taken / decoding:.2f} | {shown} |", flush=True)
 
 
@@ -182,7 +235,12 @@ def main() -> None:
             if section == "jpeg":
                 bench.jpeg(Path(next(sections)).resolve())
             else:
-                {"peers": bench.peers, "scaling": bench.scaling, "cliffs": bench.cliffs, "devices": bench.devices}[section]()
+                {
+                    "peers": bench.peers,
+                    "scaling": bench.scaling,
+                    "cliffs": bench.cliffs,
+                    "devices": bench.devices,
+                }[section]()
         print()
 
 

@@ -342,6 +342,39 @@ class MethodsTest : public QObject {
     QVERIFY(std::abs(job.report.frames[2].weight.value_or(0) - 0.25) < 0.02);
   }
 
+  void noise_under_a_step_neither_weighs_nor_rejects_wildly() {
+    for (const int step : {1, 257}) {
+      Job job;
+      std::normal_distribution<double> normal;
+      for (int i = 0; i < 8; ++i) {
+        const auto quiet = [&](int /*x*/, int y, int /*channel*/) {
+          return step * std::round(60 + y + 0.1 * (i % 3) + (0.26 + 0.01 * i) * normal(job.random));
+        };
+        job.paint(kGrey16, quiet, 0);
+      }
+      job.recipe.weight = Weighting::noise;
+      job.recipe.normalize = Normalize::offset;
+      job.floats(StackMethod::robust);
+      for (const FrameReport& frame : job.report.frames)
+        QVERIFY(frame.weight.value_or(0) > 0.8 && frame.rejected.value_or(1) < 0.001);
+    }
+  }
+
+  void a_reference_that_is_not_among_the_best_still_sets_the_level() {
+    for (const char* extension : {".tif", ".png"}) {
+      Job job;
+      const auto checks = [](int x, int y, int /*channel*/) { return 5000 + (x / 4 + y / 4) % 2 * 2000 + x; };
+      for (int i = 0; i < 3; ++i) job.paint(kGrey16, checks, 5, extension);
+      job.paint(
+          kGrey16, [](int x, int /*y*/, int /*channel*/) { return 20'000 + x; }, 5, extension);
+      job.recipe.reference = FrameKey{job.recipe.inputs[3].path};
+      job.recipe.keep_best = 50;
+      job.recipe.normalize = Normalize::offset;
+      QVERIFY(job.floats(StackMethod::mean).at(0, 0) > 18'000);
+      QVERIFY(!job.report.frames[3].used);
+    }
+  }
+
   void open_files_do_not_limit_the_frames() {
     Job job;
     for (int i = 0; i < 150; ++i) job.paint({8, 8, 1, SampleType::u16}, slope, 9, ".fits");
@@ -391,6 +424,8 @@ class MethodsTest : public QObject {
     COMPARE_IMAGES(spilled, wanted);
     std::ifstream maps("/proc/self/maps");
     QVERIFY(std::string(std::istreambuf_iterator<char>(maps), {}).find("(deleted)") != std::string::npos);
+    const Limit size(RLIMIT_FSIZE, 1 << 20);
+    QVERIFY_THROWS_EXCEPTION(platform::NoRoomOnDisk, wanted.clone());
   }
 
   void every_gpu_failure_leaves_the_same_stack() {
