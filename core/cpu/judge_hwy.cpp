@@ -119,9 +119,11 @@ class CleanTest {
     constexpr float kRoom = 1.002F;
     const auto per_low = static_cast<float>(kRoom / thresholds.low);
     const auto per_high = static_cast<float>(kRoom / thresholds.high);
+    const Key* lower = row((frames - 1) / 2);
+    const Key* upper = row(frames / 2);
     for (int i = 0; i < kLanes; ++i) {
-      middle_[i] = row(frames / 2)[i];
-      half_gap_[i] = 0.5F * (middle_[i] - static_cast<float>(row((frames - 1) / 2)[i]));
+      middle_[i] = upper[i];
+      half_gap_[i] = 0.5F * (middle_[i] - static_cast<float>(lower[i]));
       needed_[i] = larger(-distance(row(0), i) * per_low, distance(row(frames - 1), i) * per_high);
     }
   }
