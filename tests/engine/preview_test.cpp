@@ -34,7 +34,8 @@ Image tinted_sky() {
     const int x = i % 240;
     const int y = i / 240 % 200;
     const int channel = i / (240 * 200);
-    double light = 1000 + 50 * (x / 40 + y / 40);
+    const int rank = x / 40 + y / 40;
+    double light = 1000 + 50 * rank;
     if (x / 40 == 1 && y / 40 == 1) light /= channel == 0 ? 1 : 4;
     if (x / 40 == 2 && y / 40 == 2) light = 1e6;
     light *= kSensor[channel] * std::exp(-(std::pow(x % 40 - 20, 2) + std::pow(y % 40 - 20, 2)) / 5);
