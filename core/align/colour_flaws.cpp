@@ -32,7 +32,8 @@ struct Spot {
   bool is_flaw() const {
     const std::array grounds{ground(0), ground(1), ground(2)};
     const auto rise = [&](int channel, int x, int y) { return at(channel, x, y) - grounds[channel]; };
-    const int hot = std::ranges::max({0, 1, 2}, {}, [&](int channel) { return rise(channel, 0, 0); });
+    const int hot =
+        std::ranges::max(std::array{0, 1, 2}, {}, [&](int channel) { return rise(channel, 0, 0); });
     float beside = 0;
     float beyond = 0;
     for (const auto& [x, y] : {std::pair(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {

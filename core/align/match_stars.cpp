@@ -41,7 +41,9 @@ class StarMatcher {
   std::optional<Meeting> search(const std::stop_token& stop) const {
     // Few stars are quick; many cope with a small overlap, or a different order of brightness.
     for (const std::size_t count : {40, 160}) {
-      const auto brightest = [&](const Stars& stars) { return std::span(stars).first(std::min(count, stars.size())); };
+      const auto brightest = [&](const Stars& stars) {
+        return std::span(stars).first(std::min(count, stars.size()));
+      };
       for (const Transform& rough : match_triangles(brightest(from_), brightest(to_), area())) {
         throw_if_cancelled(stop);
         if (const auto meeting = settle(rough)) return meeting;
@@ -62,12 +64,15 @@ class StarMatcher {
     if (pairs.size() < kFewestStars || !is_plausible(transform, width_, height_)) return std::nullopt;
 
     const auto met = static_cast<double>(pairs.size());
-    const double could = std::max(std::min(in_view(from_, transform), in_view(to_, transform.inverse())), met);
+    const double could =
+        std::max(std::min(in_view(from_, transform), in_view(to_, transform.inverse())), met);
     std::vector<float> misses;
+    misses.reserve(pairs.size());
     for (const Pair& pair : pairs) misses.push_back(static_cast<float>(std::sqrt(pair.miss(transform))));
     const double reach = std::clamp(2.0 * quantile(misses, 0.75), 0.3, tolerance_);
     // Any two stars can be made to meet. How often would the others, in all the ways to choose those two?
-    const double by_chance = could * std::numbers::pi * reach * reach * static_cast<double>(to_.size()) / area();
+    const double by_chance =
+        could * std::numbers::pi * reach * reach * static_cast<double>(to_.size()) / area();
     double log_odds = 2 * std::log(static_cast<double>(from_.size() * to_.size()));
     for (int star = 1; star <= met - 2; ++star) log_odds += std::log(by_chance / star);
     if (log_odds > -5 || met < 0.25 * could) return std::nullopt;
@@ -82,7 +87,8 @@ class StarMatcher {
     for (const Star& star : from_) {
       const Star* other = map_.nearest(transform(star.centre), reach);
       if (other == nullptr) continue;
-      const double certainty = 1 / (star.error * star.error + other->error * other->error + kLeastError * kLeastError);
+      const double certainty =
+          1 / (star.error * star.error + other->error * other->error + kLeastError * kLeastError);
       pairs.push_back({star.centre, other->centre, {certainty, 0, certainty}});
     }
     return pairs;
@@ -107,8 +113,9 @@ class StarMatcher {
 Stars select(const Stars& stars, const Stars& others, double reach, bool accompanied) {
   const StarMap map(others);
   Stars selected;
-  std::ranges::copy_if(stars, std::back_inserter(selected),
-                       [&](const Star& star) { return (map.nearest(star.centre, reach) != nullptr) == accompanied; });
+  std::ranges::copy_if(stars, std::back_inserter(selected), [&](const Star& star) {
+    return (map.nearest(star.centre, reach) != nullptr) == accompanied;
+  });
   return selected;
 }
 
@@ -127,9 +134,12 @@ std::string count_stars(std::size_t count) {
 }  // namespace
 
 Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_token& stop) {
-  if (reference.stars.size() < kFewestStars) return {.failure = "the reference shows " + count_stars(reference.stars.size())};
+  if (reference.stars.size() < kFewestStars)
+    return {.failure = "the reference shows " + count_stars(reference.stars.size())};
   if (frame.stars.size() < kFewestStars) return {.failure = "it shows " + count_stars(frame.stars.size())};
-  const auto found = [](const Meeting& meeting) { return Match{meeting.transform.inverse(), {}, meeting.share}; };
+  const auto found = [](const Meeting& meeting) {
+    return Match{meeting.transform.inverse(), {}, meeting.share};
+  };
 
   // Clumps of hot pixels, and lamps on the ground, stay in place and may outnumber the stars. So whatever
   // moves together is the sky, and only if nothing does has the frame stood still.
@@ -137,13 +147,15 @@ Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_
     const StarMatcher moving(select(reference.stars, frame.stars, still, false),
                              select(frame.stars, reference.stars, still, false), reference);
     const auto meeting = still < 1 ? moving.settle({}) : moving.search(stop);
-    if (meeting && largest_movement(meeting->transform, frame.width, frame.height) > 3 * still) return found(*meeting);
+    if (meeting && largest_movement(meeting->transform, frame.width, frame.height) > 3 * still)
+      return found(*meeting);
   }
   const StarMatcher all(reference.stars, frame.stars, reference);
   // A regular pattern meets itself in many ways, of which standing still is the likeliest.
   auto meeting = all.settle({});
   if (!meeting || meeting->share < 0.8) meeting = all.search(stop);
-  if (meeting && !(largest_movement(meeting->transform, frame.width, frame.height) < 0.3 && only_flaws_meet(reference, frame)))
+  if (meeting && !(largest_movement(meeting->transform, frame.width, frame.height) < 0.3 &&
+                   only_flaws_meet(reference, frame)))
     return found(*meeting);
   return {.failure = "its stars do not match the reference's"};
 }

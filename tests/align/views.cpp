@@ -19,7 +19,7 @@ double chance(std::int64_t a, std::int64_t b, std::int64_t c) {
 }
 
 std::uint16_t stored(double value) {
-  return static_cast<std::uint16_t>(std::clamp(value, 0.0, kFullScale) + 0.5);
+  return static_cast<std::uint16_t>(std::lround(std::clamp(value, 0.0, kFullScale)));
 }
 
 /// Smooth and random, from −0.5 to 0.5, with one bump for each unit.

@@ -47,8 +47,8 @@ Image photograph(const View& view, double noise, unsigned seed) {
   for (int channel = 0; channel < 3; ++channel) {
     std::ranges::transform(
         grey.samples<std::uint16_t>(), colour.plane<std::uint8_t>(channel).begin(), [&](double value) {
-          return static_cast<std::uint8_t>(
-              std::clamp(value / 257 * (1.15 - 0.15 * channel) + noise * normal(random), 0.0, 255.0) + 0.5);
+          return static_cast<std::uint8_t>(std::lround(
+              std::clamp(value / 257 * (1.15 - 0.15 * channel) + noise * normal(random), 0.0, 255.0)));
         });
   }
   return colour;
