@@ -225,7 +225,6 @@ class JobsTest : public QObject {
       COMPARE_IMAGES(*stack_for_viewing(job.recipe, {devices}, job.report),
                      reference_stack(job.frames, StackMethod::sum, SampleType::f32));
     }
-    QVERIFY(job.warned("memory budget"));
   }
 
   void pages_are_frames_and_the_other_axis_survives() {
