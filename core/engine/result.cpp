@@ -44,6 +44,7 @@ void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path>
   }
   if (existing.empty()) return;
   std::vector<Input> inputs = recipe.inputs;
+  if (recipe.reference) inputs.push_back({recipe.reference->path});
   const Calibration& files = recipe.calibration;
   for (const auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks}) {
     for (const std::filesystem::path& path : *group) inputs.push_back({path});

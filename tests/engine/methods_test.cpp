@@ -302,6 +302,8 @@ class MethodsTest : public QObject {
     output.save.overwrite = true;
     output.rejection_map = job.recipe.inputs[0].path;
     QVERIFY_THROWS_EXCEPTION(FileError, save_stack(job.recipe, output, job.context, job.report));
+    job.recipe.reference = FrameKey{output.rejection_map = job.folder / "out.tif"};
+    QVERIFY_THROWS_EXCEPTION(FileError, save_stack(job.recipe, output, job.context, job.report));
     QVERIFY(!std::filesystem::exists(output.path));
   }
 

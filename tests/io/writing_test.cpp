@@ -22,7 +22,7 @@ constexpr SampleType u8 = SampleType::u8;
 constexpr SampleType u16 = SampleType::u16;
 constexpr SampleType f32 = SampleType::f32;
 constexpr std::array kNames{"a.tif", "a.fits", "a.png", "a.jpg", "a.bmp"};
-constexpr SaveOptions kReplace{.overwrite = true};
+const SaveOptions kReplace{.overwrite = true};
 using Names = std::vector<std::string>;
 
 bool holds(const std::string& name, SampleType type) {
