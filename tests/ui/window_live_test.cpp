@@ -280,6 +280,7 @@ class WindowLiveTest : public QObject {
       rig.canvas().set_wipe(wipe);
       const QImage screen = rig.canvas().grab().toImage();
       std::vector<int> levels;
+      levels.reserve(200 * 200);
       for (int at = 0; at < 200 * 200; ++at)
         levels.push_back(qGray(screen.pixel(on_canvas(rig, {50 + at % 200, 50 + at / 200}))));
       std::sort(levels.begin(), levels.end());
