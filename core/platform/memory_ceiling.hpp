@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
-#include <stdexcept>
 #include <string>
 
 namespace cairn::platform {
@@ -22,13 +22,14 @@ class MemoryCeiling {
 /// A block fits neither under the ceiling nor on the disk. what() says so in full sentences.
 class NoRoomOnDisk : public std::bad_alloc {
  public:
-  explicit NoRoomOnDisk(const std::string& message) : message_(message) {}
+  explicit NoRoomOnDisk(const std::string& message)
+      : message_(std::make_shared<const std::string>(message)) {}
 
-  const char* what() const noexcept override { return message_.what(); }
+  const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  /// Unlike a string, it is copied without throwing.
-  std::runtime_error message_;
+  /// Shared, so that copying cannot throw.
+  std::shared_ptr<const std::string> message_;
 };
 
 // For allocate_bytes() and its deleter.
