@@ -21,8 +21,9 @@ QAction* make_action(QWidget* window, const char* name, const QString& text, con
 }
 
 QCheckBox* tick_for(QAction* action) {
-  QCheckBox* tick = make_tick(action->iconText(), qPrintable(action->objectName()),
-                              action->toolTip() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
+  QCheckBox* tick =
+      make_tick(action->iconText(), qPrintable(action->objectName()),
+                action->toolTip() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
   QObject::connect(tick, &QCheckBox::clicked, action, &QAction::trigger);
   QObject::connect(action, &QAction::changed, tick, [tick, action] {
     tick->setEnabled(action->isEnabled());
@@ -34,11 +35,13 @@ QCheckBox* tick_for(QAction* action) {
 }  // namespace
 
 Actions::Actions(QWidget* window)
-    : add_images(make_action(window, "add_images", tr("&Add images…"), QKeySequence::Open, tr("Add frames to the stack"))),
+    : add_images(make_action(window, "add_images", tr("&Add images…"), QKeySequence::Open,
+                             tr("Add frames to the stack"))),
       add_folder(make_action(window, "add_folder", tr("Add a &folder…"), tr("Ctrl+Shift+O"))),
       try_sample(
           make_action(window, "try_sample", tr("&Try a sample"), {}, tr("Stack a generated night scene"))),
-      save_result(make_action(window, "save_result", tr("&Save result…"), QKeySequence::Save, tr("Save the stack with its edits"))),
+      save_result(make_action(window, "save_result", tr("&Save result…"), QKeySequence::Save,
+                              tr("Save the stack with its edits"))),
       save_each(make_action(window, "save_each", tr("Save &each…"), tr("Ctrl+Shift+S"),
                             tr("Save every ticked frame with the edits, without stacking"))),
       quit(make_action(window, "quit", tr("&Quit"), tr("Ctrl+Q"))),
@@ -60,7 +63,8 @@ Actions::Actions(QWidget* window)
       copy_command(make_action(window, "copy_command", tr("Copy as c&ommand"), tr("Ctrl+Shift+C"))),
       undo(make_action(window, "undo", tr("&Undo"), QKeySequence::Undo)),
       redo(make_action(window, "redo", tr("&Redo"))),
-      compare(make_action(window, "compare", tr("&Compare"), tr("C"), tr("Wipe between a frame and the result"))),
+      compare(
+          make_action(window, "compare", tr("&Compare"), tr("C"), tr("Wipe between a frame and the result"))),
       previous_frame(make_action(window, "previous_frame", tr("&Previous frame"), tr("["))),
       next_frame(make_action(window, "next_frame", tr("&Next frame"), tr("]"))),
       rejected(make_action(window, "rejected", tr("Re&jected"), tr("X"),

@@ -48,9 +48,10 @@ class Step : public QUndoCommand {
 QUndoStack* record_history(Session& session, QObject* parent) {
   auto* stack = new QUndoStack(parent);
   stack->setUndoLimit(kMostSteps);
-  QObject::connect(&session, &Session::about_to_change, stack, [stack, &session](const QString& name, Session::Pace pace) {
-    stack->push(new Step(session, name, pace));
-  });
+  QObject::connect(&session, &Session::about_to_change, stack,
+                   [stack, &session](const QString& name, Session::Pace pace) {
+                     stack->push(new Step(session, name, pace));
+                   });
   return stack;
 }
 

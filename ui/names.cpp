@@ -48,14 +48,18 @@ Wording word(Alignment alignment) {
 
 Wording word(MorphOp op) {
   switch (op) {
-    case MorphOp::erode: return {Names::tr("Erode"), Names::tr("Shrinks bright things, such as stars and specks.")};
-    case MorphOp::dilate: return {Names::tr("Dilate"), Names::tr("Grows bright things and shrinks dark ones.")};
-    case MorphOp::open: return {Names::tr("Open"), Names::tr("Removes bright things smaller than the shape.")};
+    case MorphOp::erode:
+      return {Names::tr("Erode"), Names::tr("Shrinks bright things, such as stars and specks.")};
+    case MorphOp::dilate:
+      return {Names::tr("Dilate"), Names::tr("Grows bright things and shrinks dark ones.")};
+    case MorphOp::open:
+      return {Names::tr("Open"), Names::tr("Removes bright things smaller than the shape.")};
     case MorphOp::close: return {Names::tr("Close"), Names::tr("Fills dark gaps smaller than the shape.")};
     case MorphOp::gradient: return {Names::tr("Gradient"), Names::tr("Leaves only the edges.")};
     case MorphOp::tophat:
       return {Names::tr("Top-hat"), Names::tr("Keeps small bright things and removes the background.")};
-    case MorphOp::blackhat: return {Names::tr("Black-hat"), Names::tr("Keeps small dark things, shown bright.")};
+    case MorphOp::blackhat:
+      return {Names::tr("Black-hat"), Names::tr("Keeps small dark things, shown bright.")};
   }
   return {};
 }
@@ -68,7 +72,8 @@ Wording word(Scene scene) {
     case Scene::moving_subjects:
       return {Names::tr("Fixed camera, moving subjects"), Names::tr("Set up to remove passers-by.")};
     case Scene::star_trails: return {Names::tr("Star trails"), Names::tr("Set up to draw the stars' paths.")};
-    case Scene::focus_bracket: return {Names::tr("Focus bracket"), Names::tr("Set up to be sharp throughout.")};
+    case Scene::focus_bracket:
+      return {Names::tr("Focus bracket"), Names::tr("Set up to be sharp throughout.")};
     case Scene::microscope: return {Names::tr("Microscope stack"), Names::tr("Set up to project the stack.")};
   }
   return {};
@@ -78,11 +83,13 @@ Wording word(FrameGroup group) {
   switch (group) {
     case FrameGroup::light: return {Names::tr("Lights"), Names::tr("The frames of your subject")};
     case FrameGroup::dark:
-      return {Names::tr("Darks"), Names::tr("Taken with the cap on, as long as the lights. They remove hot pixels and glow.")};
+      return {Names::tr("Darks"),
+              Names::tr("Taken with the cap on, as long as the lights. They remove hot pixels and glow.")};
     case FrameGroup::flat:
       return {Names::tr("Flats"), Names::tr("Taken of an even light. They remove dust and dark corners.")};
     case FrameGroup::bias:
-      return {Names::tr("Bias"), Names::tr("The shortest exposure, with the cap on. They remove the sensor's offset.")};
+      return {Names::tr("Bias"),
+              Names::tr("The shortest exposure, with the cap on. They remove the sensor's offset.")};
     case FrameGroup::flat_dark:
       return {Names::tr("Flat darks"), Names::tr("Taken with the cap on, as long as the flats")};
   }

@@ -56,7 +56,8 @@ void Preferences::write_in_background() {
   writer_->post([file = file_, values = values_](const std::stop_token&) { write_preferences(file, values); },
                 [this, values = values_](const Outcome& outcome) {
                   if (outcome.succeeded()) written_ = values;
-                  if (!outcome.error.isEmpty()) emit failed(tr("The preferences were not saved. %1").arg(outcome.error));
+                  if (!outcome.error.isEmpty())
+                    emit failed(tr("The preferences were not saved. %1").arg(outcome.error));
                 });
 }
 
@@ -97,7 +98,8 @@ void Preferences::clear_recent() {
 QString describe_recent(const Paths& paths) {
   if (paths.size() == 1) return display_name(paths.front());
   return Preferences::tr("%1 and %2 more, in %3")
-      .arg(display_name(paths.front()), QString::number(paths.size() - 1), display_name(paths.front().parent_path()));
+      .arg(display_name(paths.front()), QString::number(paths.size() - 1),
+           display_name(paths.front().parent_path()));
 }
 
 }  // namespace cairn::ui

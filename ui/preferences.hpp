@@ -32,7 +32,9 @@ class Preferences : public QObject {
   std::filesystem::path path(const char* key) const { return decode_path(value(key).toString()); }
   void set_path(const char* key, const std::filesystem::path& path) { set(key, encode_path(path)); }
   QByteArray bytes(const char* key) const { return QByteArray::fromBase64(value(key).toString().toLatin1()); }
-  void set_bytes(const char* key, const QByteArray& bytes) { set(key, QString::fromLatin1(bytes.toBase64())); }
+  void set_bytes(const char* key, const QByteArray& bytes) {
+    set(key, QString::fromLatin1(bytes.toBase64()));
+  }
 
   /// Batches and recipes, the newest first. Each is what was opened in one go.
   std::vector<Paths> recent() const;

@@ -33,7 +33,8 @@ QStringList batch_lines(Session& session) {
   }
   std::string steps(kStackMethodNames.at(static_cast<std::size_t>(session.settings().method)));
   for (const Edit& edit : session.settings().edits) steps += ", " + to_text(edit);
-  if (const auto& scene = session.settings().scene) lines << ReportText::tr("Batch: %1").arg(display_text(describe(*scene)));
+  if (const auto& scene = session.settings().scene)
+    lines << ReportText::tr("Batch: %1").arg(display_text(describe(*scene)));
   lines << ReportText::tr("Settings: %1").arg(display_text(describe_settings(session.settings())));
   lines << ReportText::tr("Steps: %1").arg(display_text(steps));
   for (const auto& [stage, seconds] : session.stage_seconds()) {

@@ -14,14 +14,17 @@ std::array<Point, 4> corners(int width, int height) {
 
 }  // namespace
 
-Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method, const std::stop_token& stop) {
+Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
+                   const std::stop_token& stop) {
   if (method == Alignment::stars) return match_stars(reference, frame, stop);
-  return match_pictures(reference, frame, method == Alignment::shift ? Motion::shift : Motion::homography, stop);
+  return match_pictures(reference, frame, method == Alignment::shift ? Motion::shift : Motion::homography,
+                        stop);
 }
 
 double largest_movement(const Transform& transform, int width, int height) {
   double largest = 0;
-  for (const Point& corner : corners(width, height)) largest = std::max(largest, distance(transform(corner), corner));
+  for (const Point& corner : corners(width, height))
+    largest = std::max(largest, distance(transform(corner), corner));
   return largest;
 }
 

@@ -25,8 +25,8 @@ Motion affordable(double pairs, Motion richest) {
 }
 
 int count_inliers(std::span<const Pair> pairs, const Transform& transform, double tolerance) {
-  return static_cast<int>(
-      std::ranges::count_if(pairs, [&](const Pair& pair) { return pair.miss(transform) < tolerance * tolerance; }));
+  return static_cast<int>(std::ranges::count_if(
+      pairs, [&](const Pair& pair) { return pair.miss(transform) < tolerance * tolerance; }));
 }
 
 /// The transform, of `guess` and those through a few pairs, that most pairs lie close to.
@@ -39,7 +39,8 @@ Transform consensus(std::span<const Pair> pairs, const Transform& guess, const F
   };
   Transform best = guess;
   double least = cost(guess);
-  const int kinds = static_cast<int>(affordable(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
+  const int kinds =
+      static_cast<int>(affordable(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
   std::minstd_rand random;
   constexpr std::array<double, 4> kEqual{1, 1, 1, 1};
   for (int sample = 0; sample < rules.samples; ++sample) {
@@ -73,7 +74,8 @@ std::vector<double> trust(std::span<const Pair> pairs, const Transform& transfor
   return errors;
 }
 
-double sum_of_squares(std::span<const Pair> pairs, std::span<const double> weights, const Transform& transform) {
+double sum_of_squares(std::span<const Pair> pairs, std::span<const double> weights,
+                      const Transform& transform) {
   double sum = 0;
   for (std::size_t i = 0; i < pairs.size(); ++i) sum += weights[i] * squared_error(pairs[i], transform);
   return sum;
@@ -117,7 +119,8 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   for (int motion = 0; motion <= static_cast<int>(richest); ++motion) {
     const auto transform = least_squares(pairs, weights, static_cast<Motion>(motion));
     if (!transform) continue;
-    const double cost = sum_of_squares(pairs, weights, *transform) / variance + price * (motion == 0 ? -1 : 2 * motion);
+    const double cost =
+        sum_of_squares(pairs, weights, *transform) / variance + price * (motion == 0 ? -1 : 2 * motion);
     if (cost >= least) continue;
     least = cost;
     best = {*transform, static_cast<Motion>(motion)};

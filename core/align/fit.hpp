@@ -52,7 +52,8 @@ struct FitRules {
 };
 
 /// Weighted least squares. Nothing if the pairs do not determine it.
-std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<const double> weights, Motion motion);
+std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<const double> weights,
+                                       Motion motion);
 
 /// The simplest motion that explains the largest group of pairs that move together; `guess` is tried too. Its
 /// random samples are the same every time.

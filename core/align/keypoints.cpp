@@ -102,7 +102,8 @@ std::vector<Keypoint> describe(const Raster& raster) {
       const double y = corner.y + facing.y * point.x + facing.x * point.y + 0.5;
       return soft.at(static_cast<int>(x), static_cast<int>(y));
     };
-    for (std::size_t bit = 0; bit < kBits; ++bit) corner.look[bit] = value(pattern[2 * bit]) < value(pattern[2 * bit + 1]);
+    for (std::size_t bit = 0; bit < kBits; ++bit)
+      corner.look[bit] = value(pattern[2 * bit]) < value(pattern[2 * bit + 1]);
   }
   return corners;
 }

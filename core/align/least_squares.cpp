@@ -16,7 +16,8 @@ struct Equations {
   Vector right{};
 
   /// `across` and `down` say how each unknown moves the point, which should move by `wanted`.
-  void add(const Vector& across, const Vector& down, Point wanted, const Certainty& certainty, double weight) {
+  void add(const Vector& across, const Vector& down, Point wanted, const Certainty& certainty,
+           double weight) {
     for (int i = 0; i < unknowns; ++i) {
       const double x = weight * (certainty.xx * across[i] + certainty.xy * down[i]);
       const double y = weight * (certainty.xy * across[i] + certainty.yy * down[i]);
@@ -48,7 +49,8 @@ struct Equations {
 
 }  // namespace
 
-std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<const double> weights, Motion motion) {
+std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<const double> weights,
+                                       Motion motion) {
   if (motion == Motion::none) return Transform();
   if (pairs.empty()) return std::nullopt;
   // Around the pairs' centre and at their size, the equations are well conditioned.
@@ -56,7 +58,8 @@ std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<co
   Point centre;
   for (const Pair& pair : pairs) centre = {centre.x + pair.from.x / count, centre.y + pair.from.y / count};
   double size = 1;
-  for (const Pair& pair : pairs) size += (std::abs(pair.from.x - centre.x) + std::abs(pair.from.y - centre.y)) / count;
+  for (const Pair& pair : pairs)
+    size += (std::abs(pair.from.x - centre.x) + std::abs(pair.from.y - centre.y)) / count;
 
   // The unknowns: shift across and down, scale, turn, two of shear and two of perspective.
   Equations equations{2 * static_cast<int>(motion)};
@@ -74,8 +77,8 @@ std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<co
   if (!solution) return std::nullopt;
   const auto [across, down, scale, turn, stretch, shear, tilt_x, tilt_y] = *solution;
   if (motion == Motion::shift) return translation(across * size, down * size);
-  const Transform centred{{1 + scale + stretch, shear - turn, across * size, shear + turn, 1 + scale - stretch,
-                           down * size, tilt_x / size, tilt_y / size, 1}};
+  const Transform centred{{1 + scale + stretch, shear - turn, across * size, shear + turn,
+                           1 + scale - stretch, down * size, tilt_x / size, tilt_y / size, 1}};
   return translation(centre.x, centre.y).after(centred.after(translation(-centre.x, -centre.y)));
 }
 

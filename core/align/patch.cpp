@@ -60,7 +60,8 @@ std::optional<Located> Locator::locate(const Patch& patch, const Square& seen) {
   // One step of Newton's method. Products of both frames' derivatives are free of either one's noise.
   differentiate(seen, 1, 0, gain, across_);
   differentiate(seen, 0, 1, gain, down_);
-  const Certainty curvature{times(patch.across, across_), (times(patch.across, down_) + times(patch.down, across_)) / 2,
+  const Certainty curvature{times(patch.across, across_),
+                            (times(patch.across, down_) + times(patch.down, across_)) / 2,
                             times(patch.down, down_)};
   if (!(curvature.xx + curvature.yy > 1e-6)) return std::nullopt;
   Point slope{gain * times(patch.across, values_), gain * times(patch.down, values_)};
@@ -77,13 +78,18 @@ std::optional<Located> Locator::locate(const Patch& patch, const Square& seen) {
     slope = {slope.x - blur * times(patch.across, blurring_), slope.y - blur * times(patch.down, blurring_)};
   }
 
-  const Certainty inverse = with_eigenvalues(curvature, [](double value, double larger) { return 1 / std::max(value, kAlongEdge * larger); });
-  const double clarity = (curvature.xx + curvature.yy) / (own + other) * side * side / (kPixelsPerSample * std::max(1 - alike, 1e-6));
-  const double least_variance = kLeastError * kLeastError + kBlurError * kBlurError * refocused * refocused / std::max(std::min(own, other), 1e-6);
+  const Certainty inverse = with_eigenvalues(
+      curvature, [](double value, double larger) { return 1 / std::max(value, kAlongEdge * larger); });
+  const double clarity = (curvature.xx + curvature.yy) / (own + other) * side * side /
+                         (kPixelsPerSample * std::max(1 - alike, 1e-6));
+  const double least_variance = kLeastError * kLeastError + kBlurError * kBlurError * refocused * refocused /
+                                                                std::max(std::min(own, other), 1e-6);
   const Certainty certainty = with_eigenvalues(curvature, [&](double value, double larger) {
     return 1 / (1 / (clarity * std::max(value - kAlongEdge * larger, 1e-6 * larger)) + least_variance);
   });
-  return Located{{-inverse.xx * slope.x - inverse.xy * slope.y, -inverse.xy * slope.x - inverse.yy * slope.y}, certainty, refocused};
+  return Located{{-inverse.xx * slope.x - inverse.xy * slope.y, -inverse.xy * slope.x - inverse.yy * slope.y},
+                 certainty,
+                 refocused};
 }
 
 }  // namespace cairn::align

@@ -72,7 +72,8 @@ void laplacian(const Square& square, double gain, std::vector<float>& result) {
     const float* row = square.moved(0, y).corner;
     float* target = result.data() + y * side;
     for (int x = 0; x < side; ++x)
-      target[x] = static_cast<float>(gain) * (row[x - 2] + row[x + 2] + row[x - down] + row[x + down] - 4 * row[x]);
+      target[x] =
+          static_cast<float>(gain) * (row[x - 2] + row[x + 2] + row[x - down] + row[x + down] - 4 * row[x]);
   }
 }
 

@@ -25,7 +25,8 @@ void transform_columns(Spectrum& data) {
     for (; (mirrored & bit) != 0; bit /= 2) mirrored ^= bit;
     mirrored ^= bit;
     if (y >= mirrored) continue;
-    for (Raster* part : {&data.real, &data.imaginary}) std::swap_ranges(part->row(y), part->row(y) + width, part->row(mirrored));
+    for (Raster* part : {&data.real, &data.imaginary})
+      std::swap_ranges(part->row(y), part->row(y) + width, part->row(mirrored));
   }
   for (int half = 1; half < height; half *= 2) {
     for (int k = 0; k < half; ++k) {
@@ -139,10 +140,12 @@ std::vector<Transform> likely_shifts(const Raster& reference, const Raster& fram
     const auto x = static_cast<int>((top - surface.values.begin()) % surface.width);
     const auto y = static_cast<int>((top - surface.values.begin()) / surface.width);
     for (const int down : readings(y, surface.height, reference.height)) {
-      for (const int across : readings(x, surface.width, reference.width)) shifts.push_back(translation(across, down));
+      for (const int across : readings(x, surface.width, reference.width))
+        shifts.push_back(translation(across, down));
     }
     for (int v = y - kPeakReach; v <= y + kPeakReach; ++v) {
-      for (int u = x - kPeakReach; u <= x + kPeakReach; ++u) surface.row(v & (surface.height - 1))[u & (surface.width - 1)] = 0;
+      for (int u = x - kPeakReach; u <= x + kPeakReach; ++u)
+        surface.row(v & (surface.height - 1))[u & (surface.width - 1)] = 0;
     }
   }
   return shifts;

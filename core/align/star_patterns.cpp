@@ -40,7 +40,8 @@ std::vector<Triangle> triangles(std::span<const Star> stars) {
     std::ranges::partial_sort(sides, sides.begin() + static_cast<std::ptrdiff_t>(count), {},
                               [](Complex side) { return std::norm(side); });
     for (std::size_t far = 1; far < count; ++far) {
-      for (std::size_t near = 0; near < far; ++near) found.push_back({apex, sides[far], sides[near] / sides[far]});
+      for (std::size_t near = 0; near < far; ++near)
+        found.push_back({apex, sides[far], sides[near] / sides[far]});
     }
   }
   std::ranges::stable_sort(found, {}, [](const Triangle& triangle) { return triangle.shape.real(); });
@@ -55,7 +56,8 @@ StarMap::StarMap(std::span<const Star> stars) : stars_(stars.begin(), stars.end(
 
 const Star* StarMap::nearest(Point point, double reach) const {
   const Star* best = nullptr;
-  auto star = std::ranges::lower_bound(stars_, point.x - reach, {}, [](const Star& one) { return one.centre.x; });
+  auto star =
+      std::ranges::lower_bound(stars_, point.x - reach, {}, [](const Star& one) { return one.centre.x; });
   for (; star != stars_.end() && star->centre.x <= point.x + reach; ++star) {
     if (std::abs(star->centre.y - point.y) > reach) continue;
     if (const double apart = distance(star->centre, point); apart <= reach) {
@@ -82,7 +84,8 @@ std::vector<Transform> match_triangles(std::span<const Star> from, std::span<con
       const Complex turn = target->side / triangle.side;
       if (std::norm(turn) < 0.25 || std::norm(turn) > 4) continue;
       const Complex shift = target->apex - turn * triangle.apex;
-      const Transform transform{{turn.real(), -turn.imag(), shift.real(), turn.imag(), turn.real(), shift.imag(), 0, 0, 1}};
+      const Transform transform{
+          {turn.real(), -turn.imag(), shift.real(), turn.imag(), turn.real(), shift.imag(), 0, 0, 1}};
 
       // Far from the triangle a meeting may be looser, and says less.
       double score = 0;
@@ -90,7 +93,8 @@ std::vector<Transform> match_triangles(std::span<const Star> from, std::span<con
         const double away = distance(star.centre, {triangle.apex.real(), triangle.apex.imag()});
         const double reach = kSlack * (1 + away / length);
         const double chance = crowding * reach * reach;
-        if (chance < 0.3) score += map.nearest(transform(star.centre), reach) != nullptr ? 1 - chance : -chance;
+        if (chance < 0.3)
+          score += map.nearest(transform(star.centre), reach) != nullptr ? 1 - chance : -chance;
       }
       scored.emplace_back(score, transform);
       convincing += score > 12 ? 1 : 0;

@@ -49,7 +49,8 @@ std::optional<Cutout> cut_out(const Luminance& luminance, Point centre, int reac
     }
   }
   // A narrow star's own peak looks like a hot pixel.
-  values.row(middle.y - cutout.area.y)[middle.x - cutout.area.x] = raw.at(middle.x - outer.x, middle.y - outer.y);
+  values.row(middle.y - cutout.area.y)[middle.x - cutout.area.x] =
+      raw.at(middle.x - outer.x, middle.y - outer.y);
   cutout.unevenness = quantile(rim, 0.8) - quantile(rim, 0.2);
   const float background = quantile(rim, 0.5);
   for (float& value : values.values) value -= background;
@@ -67,7 +68,9 @@ struct Moments {
 };
 
 Moments moments(const Cutout& cutout, Point centre, double size) {
-  const auto window = [&](double offset) { return static_cast<float>(std::exp(-offset * offset / (2 * size * size))); };
+  const auto window = [&](double offset) {
+    return static_cast<float>(std::exp(-offset * offset / (2 * size * size)));
+  };
   const double left = cutout.area.x - centre.x;
   std::vector<float> across(cutout.area.width);
   for (int x = 0; x < cutout.area.width; ++x) across[x] = window(left + x);
@@ -92,10 +95,16 @@ Moments moments(const Cutout& cutout, Point centre, double size) {
   }
   const double x = total.x / total.sum;
   const double y = total.y / total.sum;
-  return {total.sum, x, y, total.xx / total.sum - x * x, total.xy / total.sum - x * y, total.yy / total.sum - y * y};
+  return {total.sum,
+          x,
+          y,
+          total.xx / total.sum - x * x,
+          total.xy / total.sum - x * y,
+          total.yy / total.sum - y * y};
 }
 
-std::optional<Star> star_from(const Moments& seen, Point centre, double size, const Cutout& cutout, double noise) {
+std::optional<Star> star_from(const Moments& seen, Point centre, double size, const Cutout& cutout,
+                              double noise) {
   const double mean = (seen.xx + seen.yy) / 2;
   const double half_gap = std::sqrt((seen.xx - mean) * (seen.xx - mean) + seen.xy * seen.xy);
   const double window = size * size;
@@ -134,7 +143,8 @@ std::optional<Star> measure_star(const Luminance& luminance, Point near, double 
     const double stride = 1 / (1 - std::min(variance / (size * size), 0.5));
     centre = {centre.x + stride * seen.x, centre.y + stride * seen.y};
     const double next_size = std::max(std::sqrt(2 * variance), kSmallestWindow);
-    if (next_size > kLargestWindow || std::abs(centre.x - near.x) + std::abs(centre.y - near.y) > 3 * size + 2)
+    if (next_size > kLargestWindow ||
+        std::abs(centre.x - near.x) + std::abs(centre.y - near.y) > 3 * size + 2)
       return std::nullopt;
     if (std::abs(seen.x) + std::abs(seen.y) < 0.002 * size && std::abs(next_size - size) < 0.02 * size)
       return star_from(seen, centre, size, *cutout, luminance.noise());
@@ -145,8 +155,10 @@ std::optional<Star> measure_star(const Luminance& luminance, Point near, double 
 
 bool has_one_colour(const Image& image, const Star& star) {
   constexpr int kRim = 3;
-  const Rect middle{static_cast<int>(std::lround(star.centre.x)), static_cast<int>(std::lround(star.centre.y)), 1, 1};
-  if (image.channels() != 3 || star.width > 3 || !bounds(image.shape()).contains(middle.grown(kRim))) return false;
+  const Rect middle{static_cast<int>(std::lround(star.centre.x)),
+                    static_cast<int>(std::lround(star.centre.y)), 1, 1};
+  if (image.channels() != 3 || star.width > 3 || !bounds(image.shape()).contains(middle.grown(kRim)))
+    return false;
   std::array<double, 3> fluxes{};
   for (int channel = 0; channel < 3; ++channel) {
     // The 25 pixels within, against the 24 of the rim.

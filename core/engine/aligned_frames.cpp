@@ -19,14 +19,15 @@ std::map<std::size_t, fs::path> name_files(JobLog& log, const Batch& batch, cons
     if (log.report().frames[frame.entry].page) stem += "-" + std::to_string(frame.page + 1);
     const auto named = [&](const std::string& name) { return folder / (name + (fits ? ".fits" : ".tif")); };
     fs::path path = named(stem);
-    for (int copy = 2; !taken.insert(path).second; ++copy) path = named(stem + " (" + std::to_string(copy) + ")");
+    for (int copy = 2; !taken.insert(path).second; ++copy)
+      path = named(stem + " (" + std::to_string(copy) + ")");
     paths[frame.entry] = path;
   }
   return paths;
 }
 
-void check_destinations(const Recipe& recipe, const Output& output, const std::map<std::size_t, fs::path>& paths,
-                        const Shape& shape) {
+void check_destinations(const Recipe& recipe, const Output& output,
+                        const std::map<std::size_t, fs::path>& paths, const Shape& shape) {
   std::vector<fs::path> all;
   all.reserve(paths.size());
   for (const auto& [entry, path] : paths) all.push_back(path);
@@ -37,8 +38,10 @@ void check_destinations(const Recipe& recipe, const Output& output, const std::m
   for (const fs::path& path : all) {
     check_can_save(path, shape, {}, output.save);
     for (const fs::path& result : {output.path, output.rejection_map, output.depth_map}) {
-      if (result.filename() == path.filename() && fs::weakly_canonical(fs::absolute(result), absent).parent_path() == folder)
-        throw FileError(path, "an aligned frame and a result would both have this name", "Choose another folder.");
+      if (result.filename() == path.filename() &&
+          fs::weakly_canonical(fs::absolute(result), absent).parent_path() == folder)
+        throw FileError(path, "an aligned frame and a result would both have this name",
+                        "Choose another folder.");
     }
   }
 }
@@ -47,9 +50,12 @@ Image cropped(Image image, const Rect& area) {
   if (area == bounds(image.shape())) return image;
   Image part({area.width, area.height, image.channels(), image.type()});
   const auto copy = [&](const Plane& from, const Plane& to) {
-    for (int y = 0; y < area.height; ++y) std::copy_n(from.cropped({area.x, area.y + y, 1, 1}).data, to.row_bytes(), to.data + y * to.pitch_bytes());
+    for (int y = 0; y < area.height; ++y)
+      std::copy_n(from.cropped({area.x, area.y + y, 1, 1}).data, to.row_bytes(),
+                  to.data + y * to.pitch_bytes());
   };
-  for (int channel = 0; channel < image.channels(); ++channel) copy(channel_plane(image, channel), channel_plane(part, channel));
+  for (int channel = 0; channel < image.channels(); ++channel)
+    copy(channel_plane(image, channel), channel_plane(part, channel));
   if (image.has_alpha()) {
     part.add_alpha();
     copy(alpha_plane(image), alpha_plane(part));
@@ -62,19 +68,22 @@ Image cropped(Image image, const Rect& area) {
 /// A frame's own place on the sky is no longer true once it has moved.
 void drop_sky_coordinates(Metadata& metadata) {
   if (!metadata.fits) return;
-  static constexpr std::array kPrefixes{"CRPIX", "CRVAL", "CTYPE", "CUNIT", "CDELT", "CROTA", "CD1_", "CD2_", "PC1_",
-                                        "PC2_",  "PV1_",  "PV2_",  "A_",    "B_",    "AP_",   "BP_",  "WCSAXES"};
+  static constexpr std::array kPrefixes{"CRPIX", "CRVAL", "CTYPE", "CUNIT", "CDELT",  "CROTA",
+                                        "CD1_",  "CD2_",  "PC1_",  "PC2_",  "PV1_",   "PV2_",
+                                        "A_",    "B_",    "AP_",   "BP_",   "WCSAXES"};
   std::erase_if(metadata.fits->cards, [](const std::string& card) {
     return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return card.starts_with(prefix); });
   });
 }
 
-void save_frame(JobLog& log, const FrameRef& frame, Image image, const fs::path& path, const SaveOptions& options) {
+void save_frame(JobLog& log, const FrameRef& frame, Image image, const fs::path& path,
+                const SaveOptions& options) {
   const std::optional<Transform>& transform = log.report().frames[frame.entry].transform;
   if (transform && !transform->is_identity()) drop_sky_coordinates(image.metadata);
   image.metadata.recipe.clear();
   // Calibration leaves negative numbers, which only floats can hold.
-  const bool whole = frame.shape.type != SampleType::f32 && log.recipe().calibration.empty() && path.extension() != ".fits";
+  const bool whole =
+      frame.shape.type != SampleType::f32 && log.recipe().calibration.empty() && path.extension() != ".fits";
   if (whole && image.type() == SampleType::f32)
     image = convert_depth(image, depth_change(full_scale(image), SampleType::u16, false)).image;
   save_image(path, image, options, log.warner(), log.stop());
@@ -92,7 +101,8 @@ void save_aligned_frames(JobLog& log, const Batch& batch, FramePreparer& prepare
     const StackPlan plan = preparer.plan(stack);
     const StageTimer timer(log, "save aligned");
     // On the CPU, whose warp gives the same bits, no device can fail halfway through the files.
-    preparer.stream(plan, plan.frames, log.context().devices.cpu(), log.resources().memory - 2 * plan.shape.bytes(),
+    preparer.stream(plan, plan.frames, log.context().devices.cpu(),
+                    log.resources().memory - 2 * plan.shape.bytes(),
                     [&](const FrameRef& frame, Image& image) {
                       save_frame(log, frame, cropped(std::move(image), plan.area), paths.at(frame.entry),
                                  {.overwrite = output.save.overwrite});

@@ -55,11 +55,14 @@ std::shared_ptr<const align::Sketch> FrameSupply::sketch(const FrameRef& frame) 
 
   const std::scoped_lock lock(mutex_);
   const auto fits = [&](std::int64_t bytes) { return image_bytes_ + sketch_bytes_ + bytes <= limit_; };
-  if (const std::int64_t bytes = bytes_of(image); fits(bytes) && images_.emplace(key, std::move(image)).second)
+  if (const std::int64_t bytes = bytes_of(image);
+      fits(bytes) && images_.emplace(key, std::move(image)).second)
     image_bytes_ += bytes;
   // A sky is matched by its stars, and seldom twice.
-  const bool worth_keeping = log_.recipe().align != Alignment::none && (!sketch->is_sky() || sketches_.size() < 5);
-  if (worth_keeping && fits(sketch->bytes()) && sketch_bytes_ < kMostSketchBytes && sketches_.emplace(key, sketch).second)
+  const bool worth_keeping =
+      log_.recipe().align != Alignment::none && (!sketch->is_sky() || sketches_.size() < 5);
+  if (worth_keeping && fits(sketch->bytes()) && sketch_bytes_ < kMostSketchBytes &&
+      sketches_.emplace(key, sketch).second)
     sketch_bytes_ += sketch->bytes();
   return sketch;
 }

@@ -20,8 +20,8 @@ struct ReferenceChoice {
 ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
                                  const std::optional<FrameRef>& given);
 
-/// The frame that `key` names, however its path is spelt. One that is not in the batch is kNotReported, and is
-/// not opened.
+/// The frame that `key` names, however its path is spelt. One that is not in the batch is kNotReported, and
+/// is not opened.
 FrameRef find_frame(const Batch& batch, const FrameKey& key);
 
 /// Throws FileError unless a reference from outside the batch is like the batch's frames.

@@ -18,7 +18,8 @@ QString list_names(const std::vector<InputProblem>& problems, InputProblem::Kind
     if (problem.kind == kind) names << display_name(problem.path);
   }
   if (names.size() <= kMostNames) return names.join(", ");
-  return Opening::tr("%1 and %2 more").arg(names.first(kMostNames - 1).join(", "), QString::number(names.size() - kMostNames + 1));
+  return Opening::tr("%1 and %2 more")
+      .arg(names.first(kMostNames - 1).join(", "), QString::number(names.size() - kMostNames + 1));
 }
 
 }  // namespace
@@ -34,7 +35,8 @@ struct Opening::Arrival {
   bool searched = false;
 };
 
-Opening::Opening(Session& session, Preferences& preferences, Banner& banner, Permission may_replace, QWidget* window)
+Opening::Opening(Session& session, Preferences& preferences, Banner& banner, Permission may_replace,
+                 QWidget* window)
     : QObject(window),
       session_(session),
       preferences_(preferences),
@@ -59,7 +61,8 @@ void Opening::open(const Paths& paths) {
     if (!has_recipe_extension(path)) {
       adding_.push_back(path);
     } else {
-      session_.log().add(Severity::warning, tr("Passed over %1: open a recipe by itself.").arg(display_name(path)));
+      session_.log().add(Severity::warning,
+                         tr("Passed over %1: open a recipe by itself.").arg(display_name(path)));
     }
   }
   session_.add(adding_);
@@ -70,9 +73,10 @@ void Opening::offer_carried_recipe() {
   if (frames.rowCount() == 0 || session_.state().opened) return;
   const Frame& first = frames.at(0);
   if (!first.has_recipe || first.id.path != frames.at(frames.rowCount() - 1).id.path) return;
-  banner_.offer(tr("%1 was made with Cairn, and carries its recipe.").arg(display_name(first.id.path)),
-                {{tr("Open the recipe"), "open_carried_recipe", [this, file = first.id.path] { open_recipe(file); }},
-                 {tr("Keep the image"), "dismiss_banner"}});
+  banner_.offer(
+      tr("%1 was made with Cairn, and carries its recipe.").arg(display_name(first.id.path)),
+      {{tr("Open the recipe"), "open_carried_recipe", [this, file = first.id.path] { open_recipe(file); }},
+       {tr("Keep the image"), "dismiss_banner"}});
 }
 
 void Opening::open_recipe(const std::filesystem::path& file, Origin origin) {
@@ -94,7 +98,8 @@ void Opening::find_files_in(const std::filesystem::path& folder) {
   });
 }
 
-void Opening::examine(const std::shared_ptr<Arrival>& arrival, const std::function<void(Arrival&, const std::stop_token&)>& first) {
+void Opening::examine(const std::shared_ptr<Arrival>& arrival,
+                      const std::function<void(Arrival&, const std::stop_token&)>& first) {
   session_.jobs().run(
       tr("Checking the recipe's files"), {},
       [arrival, first](const JobContext& context, Report&) {
@@ -109,7 +114,8 @@ void Opening::examine(const std::shared_ptr<Arrival>& arrival, const std::functi
         };
         for (const Input& input : recipe.inputs) read(input.path);
         const Calibration& calibration = recipe.calibration;
-        for (const Paths* files : {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks}) {
+        for (const Paths* files :
+             {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks}) {
           std::ranges::for_each(*files, read);
         }
         arrival->frames = FrameList::snapshot_of(recipe, headers);
@@ -134,14 +140,15 @@ void Opening::offer_search(const std::shared_ptr<Arrival>& arrival) {
   if (!missing.isEmpty()) sentences << tr("Missing: %1.").arg(missing);
   if (!changed.isEmpty()) sentences << tr("Changed: %1.").arg(changed);
   const auto search = [this, arrival] {
-    const QString folder = QFileDialog::getExistingDirectory(window_, tr("Find the recipe's files in"),
-                                                             display_text(arrival->file.parent_path().string()));
+    const QString folder = QFileDialog::getExistingDirectory(
+        window_, tr("Find the recipe's files in"), display_text(arrival->file.parent_path().string()));
     if (folder.isEmpty()) return offer_search(arrival);
     find_files_in(to_path(folder));
   };
-  banner_.offer(sentences.join(' '), {{tr("Find them…"), "find_files", search},
-                                      {tr("Open anyway"), "open_anyway", [this, arrival] { accept(*arrival); }},
-                                      {tr("Cancel"), "dismiss_banner"}});
+  banner_.offer(sentences.join(' '),
+                {{tr("Find them…"), "find_files", search},
+                 {tr("Open anyway"), "open_anyway", [this, arrival] { accept(*arrival); }},
+                 {tr("Cancel"), "dismiss_banner"}});
 }
 
 void Opening::accept(const Arrival& arrival) {
@@ -149,11 +156,14 @@ void Opening::accept(const Arrival& arrival) {
   session_.open(arrival.checked, arrival.frames, altered ? Origin::altered : arrival.origin);
   MessageLog& log = session_.log();
   if (arrival.origin == Origin::saved) preferences_.add_recent({arrival.file});
-  log.add(Severity::note, arrival.origin == Origin::saved ? tr("Opened the recipe in %1").arg(display_name(arrival.file))
-                                                          : tr("Restored the unsaved work"));
+  log.add(Severity::note, arrival.origin == Origin::saved
+                              ? tr("Opened the recipe in %1").arg(display_name(arrival.file))
+                              : tr("Restored the unsaved work"));
   const QString changed = list_names(arrival.problems, InputProblem::Kind::changed);
   if (!changed.isEmpty()) {
-    log.add(Severity::warning, tr("The result will differ from the saved one, because these files have changed: %1.").arg(changed));
+    log.add(
+        Severity::warning,
+        tr("The result will differ from the saved one, because these files have changed: %1.").arg(changed));
   }
   if (arrival.checked->each && arrival.checked->recipe.inputs.size() > 1) {
     log.add(Severity::note, tr("This recipe edits each file by itself. Use Save each."));

@@ -18,7 +18,8 @@ class Opening : public QObject {
   using Permission = std::function<void(const std::function<void()>&)>;
   using Origin = Session::Origin;
 
-  Opening(Session& session, Preferences& preferences, Banner& banner, Permission may_replace, QWidget* window);
+  Opening(Session& session, Preferences& preferences, Banner& banner, Permission may_replace,
+          QWidget* window);
 
   /// Opens a lone .cairn file, and adds anything else as frames.
   void open(const Paths& paths);
@@ -38,7 +39,8 @@ class Opening : public QObject {
   /// A recipe on its way in.
   struct Arrival;
 
-  void examine(const std::shared_ptr<Arrival>& arrival, const std::function<void(Arrival&, const std::stop_token&)>& first);
+  void examine(const std::shared_ptr<Arrival>& arrival,
+               const std::function<void(Arrival&, const std::stop_token&)>& first);
   void offer_search(const std::shared_ptr<Arrival>& arrival);
   void accept(const Arrival& arrival);
   void offer_carried_recipe();

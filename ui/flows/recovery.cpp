@@ -15,8 +15,9 @@ Recovery::Recovery(Session& session, const std::filesystem::path& folder) : sess
   if (folder.empty()) return;
   claim_places(folder / "recovery");
   if (!own_.lock) {
-    session.log().add(Severity::warning, tr("Work cannot be recovered after a crash, because Cairn cannot write to %1.")
-                                             .arg(display_text(folder.string())));
+    session.log().add(Severity::warning,
+                      tr("Work cannot be recovered after a crash, because Cairn cannot write to %1.")
+                          .arg(display_text(folder.string())));
     return;
   }
   writer_ = std::make_unique<Worker>();
@@ -56,7 +57,8 @@ void Recovery::discard_abandoned() {
 }
 
 void Recovery::keep_work(const std::filesystem::path& replaced) {
-  const auto work = session_.unsaved() ? std::make_shared<StoredRecipe>(StoredRecipe{session_.recipe()}) : nullptr;
+  const auto work =
+      session_.unsaved() ? std::make_shared<StoredRecipe>(StoredRecipe{session_.recipe()}) : nullptr;
   writer_->post(
       [work, file = own_.recipe, replaced](const std::stop_token&) {
         std::error_code ignored;
@@ -69,7 +71,9 @@ void Recovery::keep_work(const std::filesystem::path& replaced) {
       },
       [this](const Outcome& outcome) {
         if (outcome.error.isEmpty()) return;
-        session_.log().add(Severity::warning, tr("This work cannot be recovered after a crash. %1").arg(outcome.error), "recovery");
+        session_.log().add(Severity::warning,
+                           tr("This work cannot be recovered after a crash. %1").arg(outcome.error),
+                           "recovery");
       });
 }
 

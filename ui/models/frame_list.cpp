@@ -19,7 +19,9 @@ bool listed_before(const std::filesystem::path& left, const std::filesystem::pat
   const std::string_view second = right.native();
   const auto shared = std::ranges::mismatch(first, second).in1 - first.begin();
   const std::size_t start = first.substr(0, shared).rfind('/') + 1;
-  const auto part = [start](std::string_view path) { return path.substr(start, path.find('/', start) - start); };
+  const auto part = [start](std::string_view path) {
+    return path.substr(start, path.find('/', start) - start);
+  };
   if (part(first) == part(second)) return first.size() < second.size();
   if (natural_less(part(first), part(second))) return true;
   if (natural_less(part(second), part(first))) return false;
@@ -77,7 +79,8 @@ bool FrameList::setData(const QModelIndex& index, const QVariant& value, int rol
 
 int FrameList::first_row_from(const FrameId& id) const {
   const auto before = [&](const Frame& frame) {
-    return frame.id.path.native() == id.path.native() ? frame.id.page < id.page : listed_before(frame.id.path, id.path);
+    return frame.id.path.native() == id.path.native() ? frame.id.page < id.page
+                                                      : listed_before(frame.id.path, id.path);
   };
   return static_cast<int>(std::partition_point(frames_.begin(), frames_.end(), before) - frames_.begin());
 }
@@ -97,7 +100,8 @@ bool FrameList::has_file(const std::filesystem::path& path) const {
 }
 
 int FrameList::used_count() const {
-  return static_cast<int>(std::ranges::count_if(frames_, [](const Frame& frame) { return frame.is_light() && frame.used(); }));
+  return static_cast<int>(
+      std::ranges::count_if(frames_, [](const Frame& frame) { return frame.is_light() && frame.used(); }));
 }
 
 int FrameList::count(FrameGroup group) const {
@@ -109,8 +113,9 @@ bool FrameList::has_ticked_light() const {
 }
 
 bool FrameList::has_two_axes() const {
-  return std::any_of(frames_.begin(), frames_.end(),
-                     [](const Frame& frame) { return frame.is_light() && frame.axes.slices > 1 && frame.axes.times > 1; });
+  return std::any_of(frames_.begin(), frames_.end(), [](const Frame& frame) {
+    return frame.is_light() && frame.axes.slices > 1 && frame.axes.times > 1;
+  });
 }
 
 int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
@@ -132,7 +137,8 @@ int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
       run.push_back({.id = {std::move(*next++), 0}, .placed = group});
     }
     beginInsertRows({}, row, row + static_cast<int>(run.size()) - 1);
-    frames_.insert(frames_.begin() + row, std::make_move_iterator(run.begin()), std::make_move_iterator(run.end()));
+    frames_.insert(frames_.begin() + row, std::make_move_iterator(run.begin()),
+                   std::make_move_iterator(run.end()));
     endInsertRows();
   }
   return static_cast<int>(fresh.size());

@@ -17,7 +17,8 @@ struct FrameId {
   bool operator==(const FrameId&) const = default;
 };
 
-inline constexpr std::array kFrameGroups{FrameGroup::light, FrameGroup::dark, FrameGroup::flat, FrameGroup::bias, FrameGroup::flat_dark};
+inline constexpr std::array kFrameGroups{FrameGroup::light, FrameGroup::dark, FrameGroup::flat,
+                                         FrameGroup::bias, FrameGroup::flat_dark};
 
 /// What the last stack found out about a frame.
 struct FrameFigures {

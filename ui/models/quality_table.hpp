@@ -11,7 +11,19 @@ class QualityTable : public QAbstractTableModel {
   Q_OBJECT
 
  public:
-  enum Column { kName, kSharpness, kStarWidth, kRoundness, kStars, kNoise, kBackground, kShift, kWeight, kRejected, kColumns };
+  enum Column {
+    kName,
+    kSharpness,
+    kStarWidth,
+    kRoundness,
+    kStars,
+    kNoise,
+    kBackground,
+    kShift,
+    kWeight,
+    kRejected,
+    kColumns
+  };
 
   explicit QualityTable(FrameList& frames);
 

@@ -77,7 +77,8 @@ void paint_footprint(QPainter& painter, const Viewport& viewport, const Morph& m
   painter.drawPolygon(edge);
 }
 
-QPoint paint_badge(QPainter& painter, const QString& text, QPoint corner, Qt::Edge side, const QColor& colour) {
+QPoint paint_badge(QPainter& painter, const QString& text, QPoint corner, Qt::Edge side,
+                   const QColor& colour) {
   if (text.isEmpty()) return corner;
   const int width = painter.fontMetrics().horizontalAdvance(text) + 24;
   const QRect box(corner.x() - (side == Qt::LeftEdge ? width : 0), corner.y(), width, kBadgeHeight);

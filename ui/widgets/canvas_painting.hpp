@@ -18,7 +18,8 @@ void paint_overlay(QPainter& painter, const Viewport& viewport, const Rendering&
 void paint_footprint(QPainter& painter, const Viewport& viewport, const Morph& morph);
 
 /// A label that grows from `corner` towards `side`. Returns where the next one starts.
-QPoint paint_badge(QPainter& painter, const QString& text, QPoint corner, Qt::Edge side, const QColor& colour);
+QPoint paint_badge(QPainter& painter, const QString& text, QPoint corner, Qt::Edge side,
+                   const QColor& colour);
 /// The line between the two pictures, with its grip.
 void paint_wipe(QPainter& painter, double x, double top, double bottom);
 void paint_marker(QPainter& painter, QPointF centre, double pixel_side);

@@ -28,8 +28,10 @@ EmptyPane::EmptyPane(QAction* add_images, QAction* try_sample) : recent_(make_co
   column->addWidget(icon, 0, Qt::AlignHCenter);
   column->addSpacing(6);
   column->addWidget(make_label(tr("Drop images or a folder here"), "title"), 0, Qt::AlignHCenter);
-  column->addWidget(make_label(tr("Night sky, a burst, a focus bracket or a microscope stack: Cairn picks the settings."), "muted"),
-                    0, Qt::AlignHCenter);
+  column->addWidget(
+      make_label(tr("Night sky, a burst, a focus bracket or a microscope stack: Cairn picks the settings."),
+                 "muted"),
+      0, Qt::AlignHCenter);
   column->addWidget(make_label(tr("Your files are never changed."), "muted"), 0, Qt::AlignHCenter);
   column->addSpacing(14);
   column->addLayout(buttons);
@@ -50,7 +52,9 @@ void EmptyPane::show_recent(const QList<QAction*>& recent) {
   }
   if (!recent.isEmpty()) recent_->addWidget(make_label(tr("Recent"), "small"), 0, Qt::AlignHCenter);
   for (QAction* action : recent.mid(0, kMostShown)) {
-    QPushButton* link = make_button(fontMetrics().elidedText(action->text(), Qt::ElideMiddle, 520, Qt::TextShowMnemonic), "recent_link", "link");
+    QPushButton* link =
+        make_button(fontMetrics().elidedText(action->text(), Qt::ElideMiddle, 520, Qt::TextShowMnemonic),
+                    "recent_link", "link");
     link->setToolTip(action->toolTip());
     connect(link, &QPushButton::clicked, action, &QAction::trigger);
     recent_->addWidget(link, 0, Qt::AlignHCenter);

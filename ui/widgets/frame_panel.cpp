@@ -84,10 +84,12 @@ FramePanel::FramePanel(Session& session, Viewer& viewer)
   connect(&session.frames(), &FrameList::dataChanged, this, changed);
   connect(list_->verticalScrollBar(), &QScrollBar::valueChanged, this, changed);
   connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, changed);
-  connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& current) {
-    if (!following_ && current.isValid()) viewer_.set_current_row(row_at(current));
-  });
-  connect(list_, &QListView::clicked, this, [this](const QModelIndex& index) { viewer_.show_frame(row_at(index)); });
+  connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this,
+          [this](const QModelIndex& current) {
+            if (!following_ && current.isValid()) viewer_.set_current_row(row_at(current));
+          });
+  connect(list_, &QListView::clicked, this,
+          [this](const QModelIndex& index) { viewer_.show_frame(row_at(index)); });
   connect(&viewer, &Viewer::current_changed, this, &FramePanel::follow_current);
   connect(&session.frames(), &FrameList::modelReset, this, &FramePanel::follow_current);
   refresh();
@@ -121,7 +123,8 @@ QList<QAction*> FramePanel::row_actions() const {
 
 void FramePanel::add_row_actions() {
   FrameList& frames = session_.frames();
-  const auto add = [this](QWidget* to, const QString& name, const QString& text, const std::function<void()>& act) {
+  const auto add = [this](QWidget* to, const QString& name, const QString& text,
+                          const std::function<void()>& act) {
     QAction* action = to->addAction(text, this, act);
     action->setObjectName(name);
     return action;
@@ -136,7 +139,8 @@ void FramePanel::add_row_actions() {
         [this, &frames, group] { frames.move_to(selected_rows(), group); });
   }
   list_->addAction(move->menuAction());
-  QAction* remove = add(list_, "remove", tr("Remove from the &list"), [this, &frames] { frames.remove(selected_rows()); });
+  QAction* remove =
+      add(list_, "remove", tr("Remove from the &list"), [this, &frames] { frames.remove(selected_rows()); });
   remove->setShortcut(QKeySequence::Delete);
   need_selection_ << move->menuAction() << remove;
 }
@@ -162,14 +166,17 @@ void FramePanel::follow_current() {
   if (row < 0 || row == row_at(list_->currentIndex())) return;
   const QScopedValueRollback guard(following_, true);
   filter_->set_group(session_.frames().at(row).group());
-  list_->selectionModel()->setCurrentIndex(filter_->mapFromSource(session_.frames().index(row)), QItemSelectionModel::ClearAndSelect);
+  list_->selectionModel()->setCurrentIndex(filter_->mapFromSource(session_.frames().index(row)),
+                                           QItemSelectionModel::ClearAndSelect);
   refresh_soon_.start();
 }
 
 void FramePanel::refresh_groups() {
   const FrameList& frames = session_.frames();
-  const auto filled = std::ranges::find_if(kFrameGroups, [&](FrameGroup group) { return frames.count(group) > 0; });
-  if (filter_->rowCount() == 0) filter_->set_group(filled == kFrameGroups.end() ? FrameGroup::light : *filled);
+  const auto filled =
+      std::ranges::find_if(kFrameGroups, [&](FrameGroup group) { return frames.count(group) > 0; });
+  if (filter_->rowCount() == 0)
+    filter_->set_group(filled == kFrameGroups.end() ? FrameGroup::light : *filled);
   for (const FrameGroup group : kFrameGroups) {
     QAbstractButton* button = groups_->button(static_cast<int>(group));
     const int count = frames.count(group);
@@ -184,14 +191,18 @@ void FramePanel::refresh() {
   const FrameList& frames = session_.frames();
   refresh_groups();
   int used = 0;
-  for (int row = 0; row < frames.rowCount(); ++row) used += frames.at(row).group() == filter_->group() && frames.at(row).used();
-  count_->setText(tr("%1 of %2 used").arg(display_text(with_commas(used)), display_text(with_commas(filter_->rowCount()))));
+  for (int row = 0; row < frames.rowCount(); ++row)
+    used += frames.at(row).group() == filter_->group() && frames.at(row).used();
+  count_->setText(tr("%1 of %2 used")
+                      .arg(display_text(with_commas(used)), display_text(with_commas(filter_->rowCount()))));
   for (QAction* action : row_actions()) {
-    action->setEnabled(need_selection_.contains(action) ? list_->selectionModel()->hasSelection() : frames.rowCount() > 0);
+    action->setEnabled(need_selection_.contains(action) ? list_->selectionModel()->hasSelection()
+                                                        : frames.rowCount() > 0);
   }
   if (filter_->rowCount() == 0) return;
   const int first = std::max(0, list_->indexAt({1, 1}).row());
-  const int last = std::min(first + list_->viewport()->height() / list_->sizeHintForRow(0) + 1, filter_->rowCount() - 1);
+  const int last =
+      std::min(first + list_->viewport()->height() / list_->sizeHintForRow(0) + 1, filter_->rowCount() - 1);
   std::vector<int> rows;
   for (int row = first; row <= last; ++row) rows.push_back(row_at(filter_->index(row, 0)));
   session_.scanner().want_thumbnails(rows);
@@ -215,7 +226,8 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
     return true;
   }
   if (watched == list_->viewport() &&
-      (type == QEvent::MouseButtonPress || type == QEvent::MouseButtonDblClick || type == QEvent::MouseButtonRelease)) {
+      (type == QEvent::MouseButtonPress || type == QEvent::MouseButtonDblClick ||
+       type == QEvent::MouseButtonRelease)) {
     const auto* mouse = static_cast<QMouseEvent*>(event);
     const QModelIndex index = list_->indexAt(mouse->pos());
     if (mouse->button() != Qt::LeftButton || !index.isValid()) return false;

@@ -41,14 +41,15 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
   }
   const QRectF area = QRectF(rect()).adjusted(5, 6, -5, -1);
   const bool grey = histogram_[0] == histogram_[1] && histogram_[1] == histogram_[2];
-  const std::array<QColor, 3> tints{grey ? theme::colours().muted : QColor(0xf0, 0x60, 0x58), QColor(0x50, 0xc0, 0x70),
-                                    QColor(0x58, 0x90, 0xf8)};
+  const std::array<QColor, 3> tints{grey ? theme::colours().muted : QColor(0xf0, 0x60, 0x58),
+                                    QColor(0x50, 0xc0, 0x70), QColor(0x58, 0x90, 0xf8)};
   for (int channel = 0; channel < (grey ? 1 : 3); ++channel) {
     QPolygonF curve;
     curve << area.bottomLeft();
     for (int index = 0; index < kBars; ++index) {
       const double share = std::min(1.0, bar(histogram_.at(channel), index) / static_cast<double>(tallest));
-      curve << QPointF(area.left() + area.width() * index / (kBars - 1), area.bottom() - share * area.height());
+      curve << QPointF(area.left() + area.width() * index / (kBars - 1),
+                       area.bottom() - share * area.height());
     }
     curve << area.bottomRight();
     QColor tint = tints.at(channel);

@@ -21,7 +21,8 @@ int telling_channel(const PixelStory& story) {
     std::pair<int, double> stray{0, 0};
     for (const PixelStory::Sample& sample : story.samples) {
       const double value = sample.values.at(channel);
-      if (!story.low.empty() && (value < story.low.at(channel) || value > story.high.at(channel))) ++stray.first;
+      if (!story.low.empty() && (value < story.low.at(channel) || value > story.high.at(channel)))
+        ++stray.first;
       stray.second = std::fmax(stray.second, std::abs(value - story.result[channel]));
     }
     if (stray <= most) continue;
@@ -54,8 +55,9 @@ Inspector::Inspector(Session& session, Viewer& viewer)
   channel_button_->setToolTip(tr("Show the next channel"));
   plot_->setObjectName("pixel_plot");
   plot_->setAccessibleName(tr("The pixel's samples, frame by frame"));
-  plot_->setToolTip(tr("A dot for each frame; red ones were rejected. The line is the result, and the band is "
-                       "what is kept. Click a dot to see its frame."));
+  plot_->setToolTip(
+      tr("A dot for each frame; red ones were rejected. The line is the result, and the band is "
+         "what is kept. Click a dot to see its frame."));
   plot_->setMinimumHeight(58);
   histogram_->setMinimumHeight(36);
 
@@ -102,7 +104,9 @@ void Inspector::plot_story() {
   if (!pixel) chosen_channel_.reset();
   if (channels == 0) {
     rejected_->clear();
-    plot_->set_plot({.placeholder = pixel ? QString() : tr("Click the picture to see a pixel's samples through the stack.")});
+    plot_->set_plot(
+        {.placeholder =
+             pixel ? QString() : tr("Click the picture to see a pixel's samples through the stack.")});
     return;
   }
   channel_ = chosen_channel_.value_or(telling_channel(*story)) % channels;
@@ -113,7 +117,8 @@ void Inspector::plot_story() {
   if (!story->low.empty() && story->low.at(channel_) <= story->high.at(channel_)) {
     plot.band = {story->low.at(channel_), story->high.at(channel_)};
   }
-  for (const auto& sample : story->samples) plot.dots.push_back({sample.values.at(channel_), sample.rejected});
+  for (const auto& sample : story->samples)
+    plot.dots.push_back({sample.values.at(channel_), sample.rejected});
   plot.name = [this](int dot) {
     const FrameKey& frame = viewer_.story()->samples.at(dot).frame;
     const int row = session_.frames().row_of({frame.path, frame.page});

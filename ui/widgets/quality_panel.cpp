@@ -61,11 +61,13 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
   refresh_soon_.setSingleShot(true);
   connect(&refresh_soon_, &QTimer::timeout, this, &QualityPanel::refresh);
   const auto changed = [this] {
-    if (isVisible() && !refresh_soon_.isActive()) refresh_soon_.start(session_.scanner().scanning() ? 200 : 0);
+    if (isVisible() && !refresh_soon_.isActive())
+      refresh_soon_.start(session_.scanner().scanning() ? 200 : 0);
   };
-  connect(&session.frames(), &FrameList::dataChanged, this, [changed](const QModelIndex&, const QModelIndex&, const QList<int>& roles) {
-    if (!roles.contains(Qt::DecorationRole)) changed();
-  });
+  connect(&session.frames(), &FrameList::dataChanged, this,
+          [changed](const QModelIndex&, const QModelIndex&, const QList<int>& roles) {
+            if (!roles.contains(Qt::DecorationRole)) changed();
+          });
   connect(&session, &Session::result_changed, this, changed);
   connect(&model_, &QualityTable::modelReset, this, [this] { plot_->set_plot({}); });
   connect(&viewer, &Viewer::current_changed, this, &QualityPanel::follow_current);
@@ -74,15 +76,20 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
     if (column > QualityTable::kName) column_ = column;
     refresh();
   });
-  connect(new QShortcut(Qt::Key_Return, table_, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated, this, [this, header] {
-    const int column = std::max(0, table_->currentIndex().column());
-    const bool again = header->sortIndicatorSection() == column && header->sortIndicatorOrder() == Qt::AscendingOrder;
-    table_->sortByColumn(column, again ? Qt::DescendingOrder : Qt::AscendingOrder);
-  });
-  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
-    if (!following_ && index.isValid() && table_->hasFocus()) viewer_.set_current_row(model_.list_row(index.row()));
-  });
-  connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) { viewer_.show_frame(model_.list_row(index.row())); });
+  connect(new QShortcut(Qt::Key_Return, table_, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated,
+          this, [this, header] {
+            const int column = std::max(0, table_->currentIndex().column());
+            const bool again = header->sortIndicatorSection() == column &&
+                               header->sortIndicatorOrder() == Qt::AscendingOrder;
+            table_->sortByColumn(column, again ? Qt::DescendingOrder : Qt::AscendingOrder);
+          });
+  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& index) {
+            if (!following_ && index.isValid() && table_->hasFocus())
+              viewer_.set_current_row(model_.list_row(index.row()));
+          });
+  connect(table_, &QTableView::clicked, this,
+          [this](const QModelIndex& index) { viewer_.show_frame(model_.list_row(index.row())); });
   connect(plot_, &DotPlot::picked, this, [this](int dot) { viewer_.show_frame(dot_rows_.at(dot)); });
 }
 
@@ -127,7 +134,8 @@ void QualityPanel::follow_current() {
   const QScopedValueRollback guard(following_, true);
   const int row = viewer_.current_row();
   const auto dot = std::ranges::find(dot_rows_, row);
-  plot_->set_current(dot == dot_rows_.end() || plot_->plot().dots.empty() ? -1 : static_cast<int>(dot - dot_rows_.begin()));
+  plot_->set_current(
+      dot == dot_rows_.end() || plot_->plot().dots.empty() ? -1 : static_cast<int>(dot - dot_rows_.begin()));
   table_->setCurrentIndex(model_.index(model_.table_row(row), std::max(0, table_->currentIndex().column())));
 }
 

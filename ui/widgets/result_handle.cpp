@@ -26,7 +26,8 @@ ResultHandle::ResultHandle(Session& session, const std::filesystem::path& cache,
     : session_(session), folder_(cache.empty() ? cache : cache / "dragged"), describe_(std::move(describe)) {
   setObjectName("result_handle");
   set_role(this, "grip");
-  setToolTip(tr("Drag this into a folder or another program, to give it the result as it is shown, as a TIFF"));
+  setToolTip(
+      tr("Drag this into a folder or another program, to give it the result as it is shown, as a TIFF"));
   setCursor(Qt::OpenHandCursor);
   connect(&session, &Session::result_changed, this, &ResultHandle::refresh);
   refresh();
@@ -41,12 +42,14 @@ void ResultHandle::refresh() {
 bool ResultHandle::is_current() const {
   const Source& result = session_.result();
   const Output wanted = describe_({});
-  return result.state == Source::State::ready && image_.lock() == result.image && edits_ == session_.settings().edits &&
-         wanted.stretch == output_.stretch && wanted.embed_recipe == output_.embed_recipe;
+  return result.state == Source::State::ready && image_.lock() == result.image &&
+         edits_ == session_.settings().edits && wanted.stretch == output_.stretch &&
+         wanted.embed_recipe == output_.embed_recipe;
 }
 
 std::unique_ptr<QMimeData> ResultHandle::cargo() const {
-  if (std::error_code ignored; writing_ || !is_current() || !std::filesystem::exists(output_.path, ignored)) return nullptr;
+  if (std::error_code ignored; writing_ || !is_current() || !std::filesystem::exists(output_.path, ignored))
+    return nullptr;
   auto mime = std::make_unique<QMimeData>();
   mime->setData("text/uri-list", "file://" + encode_path(output_.path).toLatin1() + "\r\n");
   return mime;
@@ -92,7 +95,8 @@ void ResultHandle::mousePressEvent(QMouseEvent* event) {
 }
 
 void ResultHandle::mouseMoveEvent(QMouseEvent* event) {
-  pulled_ |= pressed_at_ && (event->pos() - *pressed_at_).manhattanLength() >= QApplication::startDragDistance();
+  pulled_ |=
+      pressed_at_ && (event->pos() - *pressed_at_).manhattanLength() >= QApplication::startDragDistance();
   drag_if_ready();
 }
 

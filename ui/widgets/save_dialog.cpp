@@ -124,12 +124,14 @@ QGridLayout* SaveDialog::make_fields() {
   add_note(stretch_);
   add_note(make_paragraph(
       preview_stretched_ ? tr("The preview is stretched. Without this, the file keeps its true values "
-                             "and looks darker.")
-                        : tr("Brightens faint data for sharing. Leave it off for further processing.")));
+                              "and looks darker.")
+                         : tr("Brightens faint data for sharing. Leave it off for further processing.")));
   embed_ = make_tick(tr("Include the recipe"), "embed_recipe", {});
   embed_->setChecked(true);
   add_note(embed_);
-  add_note(make_paragraph(tr("Cairn can then make this result again. It names your files and folders, so leave it out for sharing.")));
+  add_note(
+      make_paragraph(tr("Cairn can then make this result again. It names your files and folders, so leave it "
+                        "out for sharing.")));
   add_extras(form);
   add_note(replace_);
   add_note(obstacle_);
@@ -137,9 +139,11 @@ QGridLayout* SaveDialog::make_fields() {
 }
 
 void SaveDialog::add_extras(QGridLayout* form) {
-  rejection_map_ = make_tick(tr("Rejection map"), "rejection_map", tr("Where samples were rejected, as NAME-rejected"));
+  rejection_map_ =
+      make_tick(tr("Rejection map"), "rejection_map", tr("Where samples were rejected, as NAME-rejected"));
   depth_map_ = make_tick(tr("Depth map"), "depth_map", tr("Which frame was sharp where, as NAME-depth"));
-  aligned_ = make_tick(tr("Aligned frames"), "aligned_frames", tr("Each frame as it was stacked, in the folder NAME-aligned"));
+  aligned_ = make_tick(tr("Aligned frames"), "aligned_frames",
+                       tr("Each frame as it was stacked, in the folder NAME-aligned"));
   auto* extras = new QWidget;
   QBoxLayout* row = make_row(18, extras);
   for (QCheckBox* extra : {rejection_map_, depth_map_, aligned_}) {
@@ -250,7 +254,8 @@ QString SaveDialog::obstacle() const {
   if (frames_.has_file(target()))
     return tr("That is one of the frames, which are never replaced. Use another name.");
   for (const auto& path : targets()) {
-    if (frames_.has_file(path)) return tr("%1 is one of the frames. Use another name.").arg(display_name(path));
+    if (frames_.has_file(path))
+      return tr("%1 is one of the frames. Use another name.").arg(display_name(path));
     if (is_present(path) && !replace_->isChecked()) return tr("%1 exists already.").arg(display_name(path));
   }
   return {};

@@ -17,7 +17,8 @@ namespace cairn::ui {
 SettingsPanel::SettingsPanel(Session& session, Viewer* viewer)
     : session_(session),
       grey_(make_tick(tr("Greyscale"), "grey", tr("Turn the result grey"))),
-      morphology_(make_tick(tr("Morphology"), "morphology", tr("Shrink, grow or pick out things by their size"))),
+      morphology_(
+          make_tick(tr("Morphology"), "morphology", tr("Shrink, grow or pick out things by their size"))),
       operation_(make_choice("operation", {})),
       shape_(make_choice("shape", {tr("Disc"), tr("Square"), tr("Diamond")})),
       radius_(new RadiusControl),
@@ -70,7 +71,8 @@ QLayout* SettingsPanel::make_morphology_section() {
   row->addWidget(shape_, 1);
   QGridLayout* form = make_form();
   add_row(form, tr("Operation"), both);
-  add_row(form, tr("Radius"), radius_, tr("The shape's size. It is outlined on the picture while you adjust it."));
+  add_row(form, tr("Radius"), radius_,
+          tr("The shape's size. It is outlined on the picture while you adjust it."));
   add_wide(form, operation_hint_);
   return form;
 }
@@ -93,7 +95,8 @@ void SettingsPanel::apply_edits() {
 }
 
 void SettingsPanel::show_edits() {
-  const std::array quiet{QSignalBlocker(grey_), QSignalBlocker(morphology_), QSignalBlocker(operation_), QSignalBlocker(shape_)};
+  const std::array quiet{QSignalBlocker(grey_), QSignalBlocker(morphology_), QSignalBlocker(operation_),
+                         QSignalBlocker(shape_)};
   const std::vector<Edit>& wanted = session_.settings().edits;
   grey_->setChecked(std::ranges::count(wanted, Edit(Grey{})) > 0);
   morphology_->setChecked(false);
@@ -108,14 +111,17 @@ void SettingsPanel::show_edits() {
     radius_->show_radius(step->radius);
   }
   operation_->setToolTip(word(morph().op).purpose);
-  operation_hint_->setText(wanted == edits() ? word(morph().op).purpose
-                                             : tr("The recipe's steps are %1. A change here replaces them.").arg(steps.join(", ")));
+  operation_hint_->setText(
+      wanted == edits()
+          ? word(morph().op).purpose
+          : tr("The recipe's steps are %1. A change here replaces them.").arg(steps.join(", ")));
   operation_hint_->setVisible(morphology_->isChecked());
   outline_footprint();
 }
 
 void SettingsPanel::outline_footprint() {
-  emit footprint_changed(morphology_->isChecked() && radius_->adjusting() ? std::optional(morph()) : std::nullopt);
+  emit footprint_changed(morphology_->isChecked() && radius_->adjusting() ? std::optional(morph())
+                                                                          : std::nullopt);
 }
 
 }  // namespace cairn::ui

@@ -32,7 +32,8 @@ ShortcutsDialog::ShortcutsDialog(const QMenuBar& menus, QWidget* parent) : QDial
     Lines lines;
     for (const QAction* action : menu->menu()->actions()) {
       if (action->shortcut().isEmpty()) continue;
-      lines.emplace_back(action->iconText().remove("…"), action->shortcut().toString(QKeySequence::NativeText));
+      lines.emplace_back(action->iconText().remove("…"),
+                         action->shortcut().toString(QKeySequence::NativeText));
     }
     add_section(columns.at(std::min(index++ / 2, 1)), menu->iconText(), lines);
   }
@@ -45,7 +46,9 @@ ShortcutsDialog::ShortcutsDialog(const QMenuBar& menus, QWidget* parent) : QDial
                {tr("Plot its neighbour"), tr("Ctrl+arrows")},
                {tr("Move the wipe"), tr("Comma, full stop")}});
   add_section(columns[2], tr("In the list"),
-              {{tr("Show a frame"), tr("Up, Down")}, {tr("Tick or untick"), tr("Space")}, {tr("Select all"), tr("Ctrl+A")}});
+              {{tr("Show a frame"), tr("Up, Down")},
+               {tr("Tick or untick"), tr("Space")},
+               {tr("Select all"), tr("Ctrl+A")}});
   add_section(columns[2], tr("Anywhere"), {{tr("Next or previous control"), tr("Tab, Shift+Tab")}});
 
   QBoxLayout* row = make_row(44);

@@ -16,8 +16,9 @@ namespace cairn::ui {
 namespace {
 
 constexpr ValueSlider::Range kThresholds{0.1, 8, kMaxThreshold, 1};
-constexpr std::array kMethodOrder{StackMethod::mean,   StackMethod::sum, StackMethod::robust, StackMethod::median, StackMethod::sigma,
-                                  StackMethod::winsor, StackMethod::max, StackMethod::min,    StackMethod::stddev, StackMethod::focus};
+constexpr std::array kMethodOrder{
+    StackMethod::mean,   StackMethod::sum, StackMethod::robust, StackMethod::median, StackMethod::sigma,
+    StackMethod::winsor, StackMethod::max, StackMethod::min,    StackMethod::stddev, StackMethod::focus};
 
 void add_item(QComboBox* choice, const Wording& wording) {
   choice->addItem(wording.name);
@@ -65,12 +66,15 @@ void StackSection::refresh() {
 }
 
 template <class Enum>
-void StackSection::bind(QComboBox* choice, Enum Recipe::*member, const QString& name, std::optional<Setting> setting) {
+void StackSection::bind(QComboBox* choice, Enum Recipe::*member, const QString& name,
+                        std::optional<Setting> setting) {
   connect(choice, &QComboBox::currentIndexChanged, this, [this, member, name, setting](int index) {
     if (refreshing_) return;
-    session_.change(name, [&](Recipe& recipe) { recipe.*member = static_cast<Enum>(index); }, setting);
+    session_.change(
+        name, [&](Recipe& recipe) { recipe.*member = static_cast<Enum>(index); }, setting);
   });
-  followers_.emplace_back([this, choice, member] { choice->setCurrentIndex(static_cast<int>(session_.settings().*member)); });
+  followers_.emplace_back(
+      [this, choice, member] { choice->setCurrentIndex(static_cast<int>(session_.settings().*member)); });
 }
 
 void StackSection::show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted) {
@@ -105,7 +109,8 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
   };
   const auto add = [&](const char* name, const QString& label, const QString& tip, bool low, bool high) {
     auto* slider = new ValueSlider(name, kThresholds);
-    show_while({add_row(form, label, slider, tip), slider}, [=] { return rejecting() && apart() == (low != high); });
+    show_while({add_row(form, label, slider, tip), slider},
+               [=] { return rejecting() && apart() == (low != high); });
     connect(slider, &ValueSlider::edited, this, [this, low, high](double value) {
       // Or the two sliders would become one as they pass each other.
       thresholds_apart_ = low != high;
@@ -120,9 +125,11 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
       slider->show_value(high ? rejection.high : rejection.low);
     });
   };
-  add("threshold", tr("Threshold"), tr("How far a sample may differ before it is rejected. Lower rejects more."), true, true);
+  add("threshold", tr("Threshold"),
+      tr("How far a sample may differ before it is rejected. Lower rejects more."), true, true);
   add("low", tr("Low"), tr("The threshold for samples that are too dark. Lower rejects more."), true, false);
-  add("high", tr("High"), tr("The threshold for samples that are too bright. Lower rejects more."), false, true);
+  add("high", tr("High"), tr("The threshold for samples that are too bright. Lower rejects more."), false,
+      true);
 
   QCheckBox* separate = make_tick(tr("Separate low and high thresholds"), "separate_thresholds",
                                   tr("For instance, to be strict with bright trails only"));
@@ -134,12 +141,14 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
     refresh();
   });
   auto* grow = new ValueSlider("grow", {0, 20, kMaxGrow}, tr(" px"));
-  QLabel* label = add_row(more, tr("Grow"), grow,
-                          tr("Widens what is rejected, so that a trail's wings and a passer-by's edges go too"));
+  QLabel* label =
+      add_row(more, tr("Grow"), grow,
+              tr("Widens what is rejected, so that a trail's wings and a passer-by's edges go too"));
   show_while({separate, label, grow}, rejecting);
   connect(grow, &ValueSlider::edited, this, [this](double radius) {
-    session_.change(tr("growing"), [&](Recipe& recipe) { recipe.rejection.grow = qRound(radius); }, Setting::grow,
-                    Session::Pace::continuous);
+    session_.change(
+        tr("growing"), [&](Recipe& recipe) { recipe.rejection.grow = qRound(radius); }, Setting::grow,
+        Session::Pace::continuous);
   });
   followers_.emplace_back([this, separate, grow, apart] {
     separate->setChecked(apart());
@@ -149,16 +158,20 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
 
 void StackSection::add_alignment(QGridLayout* form) {
   QComboBox* align = make_choice("align", {});
-  for (std::size_t way = 0; way < kAlignmentNames.size(); ++way) add_item(align, word(static_cast<Alignment>(way)));
+  for (std::size_t way = 0; way < kAlignmentNames.size(); ++way)
+    add_item(align, word(static_cast<Alignment>(way)));
   add_row(form, tr("Align"), align, tr("How the frames are brought onto each other"));
   bind(align, &Recipe::align, tr("the alignment"), Setting::align);
   followers_.emplace_back([this, align] {
     const Recipe& settings = session_.settings();
-    const bool still = settings.scene == Scene::moving_subjects && !settings.set_by_user.contains(Setting::align);
-    align->setItemText(0, still && settings.align == Alignment::none ? tr("None needed") : word(Alignment::none).name);
+    const bool still =
+        settings.scene == Scene::moving_subjects && !settings.set_by_user.contains(Setting::align);
+    align->setItemText(
+        0, still && settings.align == Alignment::none ? tr("None needed") : word(Alignment::none).name);
     const auto& found = session_.findings().alignment;
     const bool known = settings.align == Alignment::automatic && found && session_.result().image;
-    align->setItemText(1, known ? tr("Automatic: %1").arg(word(*found).name.toLower()) : word(Alignment::automatic).name);
+    align->setItemText(
+        1, known ? tr("Automatic: %1").arg(word(*found).name.toLower()) : word(Alignment::automatic).name);
   });
 }
 
@@ -171,13 +184,16 @@ void StackSection::add_axis(QGridLayout* form) {
   connect(along, &QComboBox::currentIndexChanged, this, [this](int index) {
     if (!refreshing_) session_.set_along(index == 0 ? Along::automatic : Along::t);
   });
-  followers_.emplace_back([this, along] { along->setCurrentIndex(session_.settings().along == Along::t ? 1 : 0); });
+  followers_.emplace_back(
+      [this, along] { along->setCurrentIndex(session_.settings().along == Along::t ? 1 : 0); });
 }
 
 void StackSection::add_matching(QGridLayout* form) {
-  QComboBox* normalize = make_choice("normalize", {tr("As they are"), tr("Match by adding"), tr("Match by scaling")});
-  add_row(form, tr("Levels"), normalize,
-          tr("Brings each frame to the reference's brightness: by adding for sky glow, by scaling for exposure"));
+  QComboBox* normalize =
+      make_choice("normalize", {tr("As they are"), tr("Match by adding"), tr("Match by scaling")});
+  add_row(
+      form, tr("Levels"), normalize,
+      tr("Brings each frame to the reference's brightness: by adding for sky glow, by scaling for exposure"));
   bind(normalize, &Recipe::normalize, tr("matching levels"), Setting::normalize);
   QComboBox* weight = make_choice("weight", {tr("Equal"), tr("By noise")});
   add_row(form, tr("Weights"), weight, tr("By noise, cleaner frames count for more"));
@@ -192,7 +208,8 @@ void StackSection::add_reference(QGridLayout* form) {
     const int row = viewer_ == nullptr ? -1 : viewer_->current_row();
     if (item == kAutomatic) session_.set_reference(-1);
     if (item == kSelected && row >= 0) session_.set_reference(row);
-    if (item == kSelected && row < 0) session_.log().add(Severity::note, tr("Select a frame in the list first."));
+    if (item == kSelected && row < 0)
+      session_.log().add(Severity::note, tr("Select a frame in the list first."));
     refresh();
   });
   followers_.emplace_back([this, reference] {
@@ -217,14 +234,18 @@ void StackSection::add_selection(QGridLayout* form) {
   auto* keep = new ValueSlider("keep_best", {1, 100, 100}, tr(" %"));
   add_row(form, tr("Keep best"), keep, tr("Stacks only this share of the frames, the sharpest first"));
   connect(keep, &ValueSlider::edited, this, [this](double percent) {
-    session_.change(tr("keeping the best"), [&](Recipe& recipe) { recipe.keep_best = percent; }, {}, Session::Pace::continuous);
+    session_.change(
+        tr("keeping the best"), [&](Recipe& recipe) { recipe.keep_best = percent; }, {},
+        Session::Pace::continuous);
   });
   followers_.emplace_back([this, keep] { keep->show_value(session_.settings().keep_best); });
 }
 
 void StackSection::add_calibration(QGridLayout* form) {
-  QComboBox* sensor = make_choice("debayer", {tr("As the file says"), tr("Keep the mosaic"), "RGGB", "BGGR", "GRBG", "GBRG"});
-  add_row(form, tr("Sensor"), sensor, tr("The colour filter of raw frames, if their files lack it or have it wrong"));
+  QComboBox* sensor =
+      make_choice("debayer", {tr("As the file says"), tr("Keep the mosaic"), "RGGB", "BGGR", "GRBG", "GBRG"});
+  add_row(form, tr("Sensor"), sensor,
+          tr("The colour filter of raw frames, if their files lack it or have it wrong"));
   bind(sensor, &Recipe::debayer, tr("the sensor"), {});
 
   auto* menu = new QMenu(this);
@@ -235,7 +256,8 @@ void StackSection::add_calibration(QGridLayout* form) {
   }
   QPushButton* add = make_button(tr("Add darks, flats, bias…"), "add_calibration");
   add->setMenu(menu);
-  add_row(form, tr("Calibration"), add, tr("Dropped calibration frames sort themselves, by header or folder name"));
+  add_row(form, tr("Calibration"), add,
+          tr("Dropped calibration frames sort themselves, by header or folder name"));
   QLabel* summary = make_paragraph();
   summary->setObjectName("calibration");
   add_wide(form, summary);

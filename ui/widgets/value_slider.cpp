@@ -34,7 +34,8 @@ ValueSlider::ValueSlider(const QString& name, const Range& range, const QString&
     part->installEventFilter(this);
   }
 
-  connect(slider_, &QSlider::valueChanged, this, [this](int step) { box_->setValue(step / steps_per_unit_); });
+  connect(slider_, &QSlider::valueChanged, this,
+          [this](int step) { box_->setValue(step / steps_per_unit_); });
   connect(box_, &QDoubleSpinBox::valueChanged, this, [this](double value) {
     show_value(value);
     emit edited(value);

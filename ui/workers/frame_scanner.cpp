@@ -23,7 +23,9 @@ Paths images_in(const std::filesystem::path& path) {
   for (const auto& entry : std::filesystem::directory_iterator(path, not_a_folder)) {
     has_images |= has_image_extension(entry.path()) && !entry.path().filename().native().starts_with('.');
     if (!entry.is_directory(not_a_folder) || entry.is_symlink(not_a_folder)) continue;
-    const bool lights = display_name(entry.path()).contains(QRegularExpression("^lights?([ _-]|$)", QRegularExpression::CaseInsensitiveOption));
+    const bool lights =
+        display_name(entry.path())
+            .contains(QRegularExpression("^lights?([ _-]|$)", QRegularExpression::CaseInsensitiveOption));
     if (!lights && group_of(entry.path() / "1") == FrameGroup::light) continue;
     const auto is_image = [](const auto& file) { return has_image_extension(file.path()); };
     const std::filesystem::directory_iterator files(entry.path(), not_a_folder);
@@ -104,7 +106,8 @@ void FrameScanner::read_headers(const Paths& files, const std::stop_token& stop)
   for (const std::filesystem::path& file : files) {
     throw_if_cancelled(stop);
     batch.push_back(read_header(file));
-    const bool due = batch.size() == kMostHeadersInBatch || since_delivery.hasExpired(kHeaderBatchMilliseconds);
+    const bool due =
+        batch.size() == kMostHeadersInBatch || since_delivery.hasExpired(kHeaderBatchMilliseconds);
     if (&file != &files.back() && !due) continue;
     headers_.deliver([this, headers = std::exchange(batch, {})] {
       for (const FileHeader& header : headers) frames_.set_header(header);
@@ -115,7 +118,8 @@ void FrameScanner::read_headers(const Paths& files, const std::stop_token& stop)
 
 void FrameScanner::want_thumbnails(int first_row, int last_row) {
   std::vector<int> rows;
-  for (int row = std::max(0, first_row); row <= std::min(last_row, frames_.rowCount() - 1); ++row) rows.push_back(row);
+  for (int row = std::max(0, first_row); row <= std::min(last_row, frames_.rowCount() - 1); ++row)
+    rows.push_back(row);
   want_thumbnails(rows);
 }
 
