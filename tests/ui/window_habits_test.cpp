@@ -22,7 +22,6 @@
 
 using namespace cairn;
 using namespace cairn::test;
-using ui::Severity;
 
 namespace {
 
