@@ -18,3 +18,4 @@ foreach(backend fake cuda)
 endforeach()
 
 cairn_test(methods cairn_engine cairn_test_gpu cairn_test_references)
+cairn_test(live_stack cairn_engine cairn_test_gpu cairn_test_references)

@@ -1,82 +1,16 @@
 #include <sys/resource.h>
 
 #include <fstream>
-#include <numeric>
-#include <random>
 
-#include "core/engine/live_stack.hpp"
 #include "core/io/stored_frame.hpp"
-#include "core/ops/host_planes.hpp"
 #include "core/platform/memory_ceiling.hpp"
-#include "tests/support/environment.hpp"
+#include "tests/engine/painted_job.hpp"
 #include "tests/support/fake_gpu.hpp"
-#include "tests/support/files.hpp"
-#include "tests/support/images.hpp"
-#include "tests/support/method_references.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
 
 namespace {
-
-constexpr Shape kGrey16{64, 48, 1, SampleType::u16};
-constexpr Shape kColour8{64, 48, 3, SampleType::u8};
-
-using Painter = std::function<double(int x, int y, int channel)>;
-
-double slope(int x, int y, int channel) {
-  return 60 + x + y + 10 * channel;
-}
-
-/// A folder of frames and a recipe that stacks them.
-struct Job {
-  void add(Image frame, const std::string& extension = ".tif") {
-    recipe.inputs.push_back({folder / (std::to_string(recipe.inputs.size()) + extension)});
-    save_image(recipe.inputs.back().path, frame);
-    frames.push_back(std::move(frame));
-  }
-
-  void paint(const Shape& shape, const Painter& painter, double noise,
-             const std::string& extension = ".tif") {
-    Image frame(shape);
-    std::normal_distribution<double> normal;
-    for (int channel = 0; channel < shape.channels; ++channel) {
-      for (int i = 0; i < shape.pixels(); ++i) {
-        const auto x = static_cast<int>(i % shape.width);
-        const auto y = static_cast<int>(i / shape.width);
-        const double value = painter(x, y, channel) + noise * normal(random);
-        set_sample(frame, x, y, channel, shape.type == SampleType::f32 ? value : std::round(value));
-      }
-    }
-    add(std::move(frame), extension);
-  }
-
-  Image floats(StackMethod method, const Resources& resources = {}) {
-    recipe.method = method;
-    DevicePool own(nullptr, resources);
-    return stack_in_float(recipe, {own}, report)->clone();
-  }
-
-  std::vector<long double> wanted(StackMethod method) const {
-    Combination all{method, std::vector<int>(frames.size()), bounds(frames.front().shape()),
-                    recipe.rejection};
-    std::iota(all.frames.begin(), all.frames.end(), 0);
-    return reference_combination(frames, all).values;
-  }
-
-  bool warned(const std::string& words) const {
-    return std::ranges::any_of(
-        report.warnings, [&](const std::string& text) { return text.find(words) != std::string::npos; });
-  }
-
-  ScratchFolder folder;
-  std::mt19937 random{1};
-  std::vector<Image> frames;
-  Recipe recipe;
-  DevicePool devices{nullptr};
-  JobContext context{devices};
-  Report report;
-};
 
 struct Errors {
   double typical = 0;
@@ -171,7 +105,7 @@ class MethodsTest : public QObject {
 
   void formats_budgets_and_threads_change_nothing() {
     for (const char* extension : {".fits", ".tif", ".png"}) {
-      Job job;
+      PaintedJob job;
       for (int i = 0; i < 11; ++i) job.paint(kGrey16, slope, i == 4 ? 15 : 3, extension);
       job.recipe.rejection = {2.2, 1.9, 1};
       for (int number = 0; number < static_cast<int>(StackMethod::focus); ++number) {
@@ -185,7 +119,7 @@ class MethodsTest : public QObject {
   }
 
   void transparent_pixels_take_no_part() {
-    Job job;
+    PaintedJob job;
     std::vector<Image> floats;
     for (int i = 0; i < 10; ++i) {
       Image frame = random_image(kColour8, i);
@@ -202,7 +136,7 @@ class MethodsTest : public QObject {
   }
 
   void the_default_depth_follows_the_method() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 4; ++i) job.paint(kColour8, slope, 4, ".png");
     const auto saved = [&](StackMethod method, const char* name) {
       job.recipe.method = method;
@@ -217,7 +151,7 @@ class MethodsTest : public QObject {
 
   void robust_drops_any_minority_in_all_channels() {
     for (const int count : {3, 4, 5, 9, 21}) {
-      Job job;
+      PaintedJob job;
       for (int i = 0; i < count; ++i) {
         // Red differs clearly, and green by too little to be noticed alone.
         const auto with_visitor = [&](int x, int y, int channel) {
@@ -245,7 +179,7 @@ class MethodsTest : public QObject {
     for (const Case& kind : {Case{kColour8, 0.4, 1}, Case{kColour8, 5, 1}, Case{kGrey16, 0.5, 257},
                              Case{{64, 48, 1, SampleType::f32}, 0.01, 1}}) {
       for (const int count : {3, 4, 8, 40}) {
-        Job job;
+        PaintedJob job;
         std::normal_distribution<double> normal;
         const auto noisy = [&](int x, int y, int channel) {
           // Noise that grows with brightness, as a sensor's does.
@@ -266,7 +200,7 @@ class MethodsTest : public QObject {
   }
 
   void methods_say_when_they_cannot_work() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 7; ++i) job.paint(kGrey16, slope, 0.3);
     job.floats(StackMethod::sigma);
     QVERIFY(job.warned("can reject nothing from 7 frames"));
@@ -280,7 +214,7 @@ class MethodsTest : public QObject {
   }
 
   void the_map_and_the_report_show_what_was_rejected() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 5; ++i)
       job.paint(
           kGrey16, [&](int x, int y, int) { return i == 2 && x == 20 && y == 30 ? 9000 : 100; }, 0);
@@ -309,7 +243,7 @@ class MethodsTest : public QObject {
 
   void normalising_matches_each_channel_to_the_reference() {
     for (const Normalize normalize : {Normalize::offset, Normalize::gain}) {
-      Job job;
+      PaintedJob job;
       const auto lit = [&](int frame) -> Painter {
         return [=](int x, int y, int channel) {
           const int change = frame * (channel + 1);
@@ -325,7 +259,7 @@ class MethodsTest : public QObject {
       job.recipe.reference = FrameKey{job.recipe.inputs[2].path};
       QVERIFY(errors_of(job.floats(StackMethod::max), lit(2)).worst < 1e-3);
     }
-    Job job;
+    PaintedJob job;
     job.paint(kGrey16, slope, 0);
     job.add(constant_image(kGrey16, 0));
     job.recipe.normalize = Normalize::gain;
@@ -334,7 +268,7 @@ class MethodsTest : public QObject {
   }
 
   void weights_are_the_inverse_variances() {
-    Job job;
+    PaintedJob job;
     const auto bright = [](int x, int y, int channel) { return 1000 + slope(x, y, channel); };
     for (const double noise : {10, 10, 20, 40})
       job.paint({200, 100, 1, SampleType::u16}, bright, noise, ".png");
@@ -346,7 +280,7 @@ class MethodsTest : public QObject {
 
   void noise_under_a_step_neither_weighs_nor_rejects_wildly() {
     for (const int step : {1, 257}) {
-      Job job;
+      PaintedJob job;
       std::normal_distribution<double> normal;
       for (int i = 0; i < 8; ++i) {
         const auto quiet = [&](int /*x*/, int y, int /*channel*/) {
@@ -364,7 +298,7 @@ class MethodsTest : public QObject {
 
   void a_reference_that_is_not_among_the_best_still_sets_the_level() {
     for (const char* extension : {".tif", ".png"}) {
-      Job job;
+      PaintedJob job;
       const auto checks = [](int x, int y, int /*channel*/) { return 5000 + (x / 4 + y / 4) % 2 * 2000 + x; };
       for (int i = 0; i < 3; ++i) job.paint(kGrey16, checks, 5, extension);
       job.paint(
@@ -378,14 +312,14 @@ class MethodsTest : public QObject {
   }
 
   void open_files_do_not_limit_the_frames() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 150; ++i) job.paint({8, 8, 1, SampleType::u16}, slope, 9, ".fits");
     const Limit files(RLIMIT_NOFILE, 48);
     QCOMPARE(mismatch(job.floats(StackMethod::median), job.wanted(StackMethod::median)), "");
   }
 
   void too_little_scratch_space_is_found_before_any_frame_is_read() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 6; ++i) job.paint(kGrey16, slope, 2, ".png");
     job.recipe.method = StackMethod::median;
     DevicePool small(nullptr, {1, 0, 1});
@@ -404,7 +338,7 @@ class MethodsTest : public QObject {
   }
 
   void a_file_that_changes_under_a_stack_is_named() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 4; ++i) job.paint(kGrey16, slope, 2, ".fits");
     job.recipe.method = StackMethod::median;
     job.context.progress = [&](Stage stage, std::int64_t, std::int64_t) {
@@ -431,7 +365,7 @@ class MethodsTest : public QObject {
   }
 
   void every_gpu_failure_leaves_the_same_stack() {
-    Job job;
+    PaintedJob job;
     for (int i = 0; i < 4; ++i) job.paint({16, 9, 3, SampleType::u8}, slope, 4, ".png");
     job.recipe.rejection = {1.5, 1.5, 1};
     const Image wanted = job.floats(StackMethod::robust);
@@ -447,87 +381,6 @@ class MethodsTest : public QObject {
       setup.faults->failing_call = setup.faults->calls + call;
       COMPARE_IMAGES_IN(*stack_in_float(job.recipe, context, job.report), wanted, std::to_string(call));
     }
-  }
-
-  void a_live_stack_equals_a_fresh_job_and_reads_nothing_twice() {
-    for (const char* device : {"cpu", "cuda"}) {
-      Job job;
-      for (int i = 0; i < 9; ++i)
-        job.paint(
-            kColour8, [&](int x, int y, int c) { return slope(x, y, c) + 2 * i; }, 3, ".png");
-      DevicePool devices(test_gpu_driver());
-      JobContext context{devices, {device}};
-      std::int64_t decoded = 0;
-      context.progress = [&](Stage stage, std::int64_t done, std::int64_t) {
-        decoded += stage == Stage::reading && done > 0 ? 1 : 0;
-      };
-      LiveStack live;
-      for (int round = 0; round < 30; ++round) {
-        Recipe& recipe = job.recipe;
-        recipe.method = static_cast<StackMethod>(job.random() % 9);
-        recipe.rejection = {1.0 + round % 3, 2, round % 2};
-        recipe.normalize = static_cast<Normalize>(job.random() % 3);
-        recipe.weight = static_cast<Weighting>(job.random() % 2);
-        if (round % 3 == 1) recipe.inputs[job.random() % 4].ticked ^= true;
-        Report report;
-        const LiveResult result = live.stack(recipe, context, report);
-        Recipe saved = recipe;
-        saved.findings = report.findings;
-        COMPARE_IMAGES_IN(*result.image, *stack_for_viewing(saved, job.context, job.report),
-                          std::to_string(round));
-        QCOMPARE(report.frames.back().rejected, job.report.frames.back().rejected);
-        QCOMPARE(report.warnings, job.report.warnings);
-      }
-      QCOMPARE(decoded, 9);
-    }
-  }
-
-  void a_live_stack_notices_a_changed_file() {
-    Job job;
-    for (const int value : {10, 20}) job.add(constant_image(kGrey16, value), ".png");
-    LiveStack live;
-    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 15.0);
-    const std::filesystem::path& path = job.recipe.inputs[1].path;
-    save_image(path, constant_image(kGrey16, 30), {true});
-    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(1));
-    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 20.0);
-  }
-
-  void a_live_stack_explains_itself_and_shows_the_visible_part_first() {
-    Job job;
-    const auto level = [](int, int, int) { return 1000; };
-    for (int i = 0; i < 16; ++i) {
-      job.paint(
-          {900, 500, 1, SampleType::u16},
-          [&](int x, int y, int c) { return level(x, y, c) + (i == 3 && x == 7 && y == 9 ? 500 : 0); }, 10);
-    }
-    DevicePool one_thread(nullptr, {0, 0, 1});
-    LiveStack live;
-    const LiveResult mean = live.stack(job.recipe, {one_thread}, job.report);
-    QVERIFY(std::abs(mean.noise_gain.value_or(0) - 4) < 0.2);
-
-    job.recipe.method = StackMethod::winsor;
-    LiveResult first;
-    const LiveResult whole =
-        live.stack(job.recipe, {one_thread}, job.report,
-                   {{0, 0, 20, 20}, true, [&](const LiveResult& part) { first = part; }});
-    QVERIFY(first.image && first.rejected);
-    QVERIFY(whole.image->at(7, 9) < mean.image->at(7, 9) - 20);
-    QCOMPARE(first.image->at(7, 9), whole.image->at(7, 9));
-    QCOMPARE(first.image->at(400, 300), mean.image->at(400, 300));
-    QVERIFY(whole.rejected->at(7, 9) >= 16);
-
-    const PixelStory story = live.explain(7, 9).value_or(PixelStory());
-    QCOMPARE(story.samples.size(), 16U);
-    QCOMPARE(std::round(story.result[0]), whole.image->at(7, 9));
-    QVERIFY(story.samples[3].rejected);
-    for (int i = 0; i < 16; ++i) {
-      const PixelStory::Sample& sample = story.samples[i];
-      QCOMPARE(sample.values[0], job.frames[i].at(7, 9));
-      QCOMPARE(sample.rejected, sample.values[0] < story.low[0] || sample.values[0] > story.high[0]);
-    }
-    QVERIFY(!live.explain(900, 0));
-    COMPARE_IMAGES(*live.aligned_frame({job.recipe.inputs[3].path}), job.frames[3]);
   }
 };
 

@@ -1,0 +1,96 @@
+#include "core/engine/live_stack.hpp"
+
+#include "tests/engine/painted_job.hpp"
+#include "tests/support/fake_gpu.hpp"
+
+using namespace cairn;
+using namespace cairn::test;
+
+class LiveStackTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void a_live_stack_equals_a_fresh_job_and_reads_nothing_twice() {
+    for (const char* device : {"cpu", "cuda"}) {
+      PaintedJob job;
+      for (int i = 0; i < 9; ++i)
+        job.paint(
+            kColour8, [&](int x, int y, int c) { return slope(x, y, c) + 2 * i; }, 3, ".png");
+      DevicePool devices(test_gpu_driver());
+      JobContext context{devices, {device}};
+      std::int64_t decoded = 0;
+      context.progress = [&](Stage stage, std::int64_t done, std::int64_t) {
+        decoded += stage == Stage::reading && done > 0 ? 1 : 0;
+      };
+      LiveStack live;
+      for (int round = 0; round < 30; ++round) {
+        Recipe& recipe = job.recipe;
+        recipe.method = static_cast<StackMethod>(job.random() % 9);
+        recipe.rejection = {1.0 + round % 3, 2, round % 2};
+        recipe.normalize = static_cast<Normalize>(job.random() % 3);
+        recipe.weight = static_cast<Weighting>(job.random() % 2);
+        if (round % 3 == 1) recipe.inputs[job.random() % 4].ticked ^= true;
+        Report report;
+        const LiveResult result = live.stack(recipe, context, report);
+        Recipe saved = recipe;
+        saved.findings = report.findings;
+        COMPARE_IMAGES_IN(*result.image, *stack_for_viewing(saved, job.context, job.report),
+                          std::to_string(round));
+        QCOMPARE(report.frames.back().rejected, job.report.frames.back().rejected);
+        QCOMPARE(report.warnings, job.report.warnings);
+      }
+      QCOMPARE(decoded, 9);
+    }
+  }
+
+  void a_live_stack_notices_a_changed_file() {
+    PaintedJob job;
+    for (const int value : {10, 20}) job.add(constant_image(kGrey16, value), ".png");
+    LiveStack live;
+    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 15.0);
+    const std::filesystem::path& path = job.recipe.inputs[1].path;
+    save_image(path, constant_image(kGrey16, 30), {true});
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(1));
+    QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 20.0);
+  }
+
+  void a_live_stack_explains_itself_and_shows_the_visible_part_first() {
+    PaintedJob job;
+    const auto level = [](int, int, int) { return 1000; };
+    for (int i = 0; i < 16; ++i) {
+      job.paint(
+          {900, 500, 1, SampleType::u16},
+          [&](int x, int y, int c) { return level(x, y, c) + (i == 3 && x == 7 && y == 9 ? 500 : 0); }, 10);
+    }
+    DevicePool one_thread(nullptr, {0, 0, 1});
+    LiveStack live;
+    const LiveResult mean = live.stack(job.recipe, {one_thread}, job.report);
+    QVERIFY(std::abs(mean.noise_gain.value_or(0) - 4) < 0.2);
+
+    job.recipe.method = StackMethod::winsor;
+    LiveResult first;
+    const LiveResult whole =
+        live.stack(job.recipe, {one_thread}, job.report,
+                   {{0, 0, 20, 20}, true, [&](const LiveResult& part) { first = part; }});
+    QVERIFY(first.image && first.rejected);
+    QVERIFY(whole.image->at(7, 9) < mean.image->at(7, 9) - 20);
+    QCOMPARE(first.image->at(7, 9), whole.image->at(7, 9));
+    QCOMPARE(first.image->at(400, 300), mean.image->at(400, 300));
+    QVERIFY(whole.rejected->at(7, 9) >= 16);
+
+    const PixelStory story = live.explain(7, 9).value_or(PixelStory());
+    QCOMPARE(story.samples.size(), 16U);
+    QCOMPARE(std::round(story.result[0]), whole.image->at(7, 9));
+    QVERIFY(story.samples[3].rejected);
+    for (int i = 0; i < 16; ++i) {
+      const PixelStory::Sample& sample = story.samples[i];
+      QCOMPARE(sample.values[0], job.frames[i].at(7, 9));
+      QCOMPARE(sample.rejected, sample.values[0] < story.low[0] || sample.values[0] > story.high[0]);
+    }
+    QVERIFY(!live.explain(900, 0));
+    COMPARE_IMAGES(*live.aligned_frame({job.recipe.inputs[3].path}), job.frames[3]);
+  }
+};
+
+QTEST_GUILESS_MAIN(LiveStackTest)
+#include "live_stack_test.moc"
