@@ -3,51 +3,66 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 
+# The headers here are what the window and the command line call; the subfolders hold the workings.
 cairn_library(engine
-  aligned_frames.cpp
-  batch.cpp
-  calibration_check.cpp
-  calibrator.cpp
   cost.cpp
   depth.cpp
   device_pool.cpp
   each_job.cpp
-  flicker.cpp
   focus_stack.cpp
   frame_group.cpp
-  frame_levels.cpp
   frame_preparer.cpp
-  frame_ranking.cpp
-  frame_records.cpp
-  frame_store.cpp
-  frame_stream.cpp
-  frame_supply.cpp
-  frame_survey.cpp
-  held_stack.cpp
-  hot_pixels.cpp
   job_log.cpp
   live_stack.cpp
-  live_state.cpp
-  pixel_story.cpp
   preview.cpp
-  reference_choice.cpp
+  recipe_command.cpp
+  recipe_embedding.cpp
+  recipe_file.cpp
+  recipe_inputs.cpp
   result.cpp
   sample_batch.cpp
+  scene.cpp
   self_test.cpp
   self_test_geometry.cpp
-  side_results.cpp
   stack_job.cpp
-  stack_maker.cpp
-  stack_noise.cpp
-  stack_result.cpp
+  calibration/calibration_check.cpp
+  calibration/calibrator.cpp
+  calibration/hot_pixels.cpp
+  frames/aligned_frames.cpp
+  frames/batch.cpp
+  frames/frame_ranking.cpp
+  frames/frame_stream.cpp
+  frames/frame_supply.cpp
+  frames/frame_survey.cpp
+  frames/reference_choice.cpp
+  recipes/fingerprint.cpp
+  recipes/json_field.cpp
+  recipes/recipe_paths.cpp
+  recipes/recipe_read.cpp
+  recipes/recipe_write.cpp
+  scene/census.cpp
+  scene/likeness.cpp
+  scene/microscope.cpp
+  scene/overlay.cpp
+  scene/photographs.cpp
+  scene/recognition.cpp
+  scene/screening.cpp
+  scene/sky.cpp
+  stack/flicker.cpp
+  stack/frame_levels.cpp
+  stack/frame_records.cpp
+  stack/frame_store.cpp
+  stack/held_stack.cpp
+  stack/live_state.cpp
+  stack/pixel_story.cpp
+  stack/side_results.cpp
+  stack/stack_maker.cpp
+  stack/stack_noise.cpp
+  stack/stack_result.cpp
 )
-target_link_libraries(cairn_engine PUBLIC cairn_ops cairn_io PRIVATE cairn_align cairn_cpu TBB::tbb)
-
-target_sources(cairn_engine PRIVATE
-  fingerprint.cpp json_field.cpp recipe_command.cpp recipe_embedding.cpp recipe_file.cpp recipe_inputs.cpp
-  recipe_paths.cpp recipe_read.cpp recipe_write.cpp
-  scene.cpp scene/census.cpp scene/likeness.cpp scene/microscope.cpp scene/overlay.cpp scene/photographs.cpp
-  scene/recognition.cpp scene/screening.cpp scene/sky.cpp)
-target_link_libraries(cairn_engine PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${CAIRN_LIBDEFLATE})
+target_link_libraries(cairn_engine
+  PUBLIC cairn_ops cairn_io
+  PRIVATE cairn_align cairn_cpu fmt::fmt nlohmann_json::nlohmann_json TBB::tbb ${CAIRN_LIBDEFLATE})
 # These are slow to optimise, and run once.
-set_source_files_properties(json_field.cpp recipe_read.cpp recipe_write.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(recipes/json_field.cpp recipes/recipe_read.cpp recipes/recipe_write.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/engine/cost.hpp"
-#include "core/engine/frame_stream.hpp"
+#include "core/engine/frames/frame_stream.hpp"
 #include "core/engine/recipe_embedding.hpp"
 #include "core/engine/result.hpp"
 

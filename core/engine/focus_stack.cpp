@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/engine/depth.hpp"
-#include "core/engine/flicker.hpp"
+#include "core/engine/stack/flicker.hpp"
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
 

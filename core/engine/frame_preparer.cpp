@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "core/align/common_area.hpp"
-#include "core/engine/frame_ranking.hpp"
-#include "core/engine/frame_survey.hpp"
+#include "core/engine/frames/frame_ranking.hpp"
+#include "core/engine/frames/frame_survey.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/frame_stream.hpp"
+#include "core/engine/frames/frame_stream.hpp"
 
 namespace cairn {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/engine/cost.hpp"
-#include "core/engine/live_state.hpp"
-#include "core/engine/pixel_story.hpp"
-#include "core/engine/stack_maker.hpp"
+#include "core/engine/stack/live_state.hpp"
+#include "core/engine/stack/pixel_story.hpp"
+#include "core/engine/stack/stack_maker.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/engine/fingerprint.hpp"
+#include "core/engine/recipes/fingerprint.hpp"
 #include "core/io/inputs.hpp"
 
 namespace cairn {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/engine/aligned_frames.hpp"
+#include "core/engine/frames/aligned_frames.hpp"
 #include "core/engine/recipe_embedding.hpp"
 #include "core/engine/result.hpp"
-#include "core/engine/side_results.hpp"
+#include "core/engine/stack/side_results.hpp"
 
 namespace cairn {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/engine/batch.hpp"
+#include "core/engine/frames/batch.hpp"
 
 namespace cairn::scene {
 
