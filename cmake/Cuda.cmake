@@ -62,5 +62,5 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 # As on the CPU, no fused multiply-add: it would change the last bit.
-add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Wno-deprecated-gpu-targets>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-fPIC;-Wno-deprecated-gpu-targets>")
 set(CAIRN_HAS_CUDA ON)

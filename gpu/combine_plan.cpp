@@ -10,7 +10,7 @@ constexpr int kWordBytes = sizeof(std::uint32_t);
 /// More shared memory than this would leave too few blocks on a multiprocessor.
 constexpr int kModestSharedBytes = 20 << 10;
 /// Fewer columns than this would waste most of each memory access.
-constexpr int kFewestColumns = 8;
+constexpr int kFewestSortColumns = 8;
 constexpr int kMostColumns = 128;
 /// Judging a word in doubles takes a slow card about as long as moving this many bytes.
 constexpr std::int64_t kJudgeTraffic = 16 << 10;
@@ -21,7 +21,7 @@ int shared_columns(const GpuLimits& limits, int frames) {
     return static_cast<int>(
         std::bit_floor(static_cast<unsigned>(bytes / (MergeCall::padded(frames) * kWordBytes))));
   };
-  return std::min(std::clamp(within(kModestSharedBytes), kFewestColumns, kMostColumns),
+  return std::min(std::clamp(within(kModestSharedBytes), kFewestSortColumns, kMostColumns),
                   within(limits.shared_memory_per_block));
 }
 
@@ -50,7 +50,7 @@ void plan_judging(const GpuLimits& limits, const DeviceTile& device, std::vector
     return;
   }
   const int columns = shared_columns(limits, tile.frames);
-  const MergeCall call{tile, device.tally, columns > 0 ? columns : kFewestColumns,
+  const MergeCall call{tile, device.tally, columns > 0 ? columns : kFewestSortColumns,
                        columns > 0 ? nullptr : reinterpret_cast<std::uint32_t*>(device.scratch)};
   calls.push_back(
       {CombinerCall{call},

@@ -14,17 +14,17 @@ static_assert(kMostBatchFrames <= StackCall::kMaxFrames);
 /// Bands are whole numbers of vectors of any type.
 constexpr std::int64_t kBandUnit = 256;
 
-std::int64_t in_units(std::int64_t samples) {
+std::int64_t in_band_units(std::int64_t samples) {
   return divide_up(samples, kBandUnit) * kBandUnit;
 }
 
 class GpuStacker : public Stacker {
  public:
   GpuStacker(std::shared_ptr<Queue> queue, const Shape& shape, std::int64_t frames)
-      : Stacker(shape), queue_(std::move(queue)), band_(in_units(shape.samples())) {
+      : Stacker(shape), queue_(std::move(queue)), band_(in_band_units(shape.samples())) {
     frames = std::clamp<std::int64_t>(std::min(frames, kMostBatchBytes / shape.bytes()), 1, kMostBatchFrames);
     while (!try_to_allocate(frames)) {
-      if (frames == 1) band_ = in_units(band_ / 2);
+      if (frames == 1) band_ = in_band_units(band_ / 2);
       frames = std::max<std::int64_t>(1, frames / 2);
     }
     if (banded()) {

@@ -1,38 +1,54 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+# Debian's Python packages are for its own interpreter.
+find_program(CAIRN_PYTHON python3 HINTS /usr/bin)
 
 # Tests are many and short, so they are built for compile time.
 add_compile_options(-O1)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# cairn_test_program(name libraries...) builds <name>_test.cpp.
+# cairn_test_program(name SUITES suites... [SOURCES files...] [LINK libraries...]) builds the program <name>_tests
+# from each <suite>_test.cpp.
 function(cairn_test_program name)
-  add_executable(${name}_test ${name}_test.cpp)
-  set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
-  target_link_libraries(${name}_test PRIVATE cairn_test_support ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SUITES;SOURCES;LINK")
+  list(TRANSFORM arg_SUITES APPEND _test.cpp)
+  add_executable(${name}_tests ${arg_SUITES} ${arg_SOURCES})
+  cairn_build_in_units(${name}_tests)
+  set_target_properties(${name}_tests PROPERTIES AUTOMOC ON)
+  target_link_libraries(${name}_tests PRIVATE cairn_test_main ${arg_LINK})
 endfunction()
 
 # The list lets a bundle run the tests without CTest.
 set(CAIRN_TEST_LIST ${CMAKE_CURRENT_BINARY_DIR}/list.txt)
 file(WRITE ${CAIRN_TEST_LIST} "")
 
-function(cairn_register_test test program)
-  string(JOIN " " line ${test} ${program} ${ARGN})
+# cairn_test(test program suite [VARIABLE=value...]) runs one suite under that name.
+function(cairn_test test program suite)
+  string(JOIN " " line ${test} ${program}_tests ${suite} ${ARGN})
   file(APPEND ${CAIRN_TEST_LIST} "${line}\n")
-  add_test(NAME ${test} COMMAND ${program})
-  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+  add_test(NAME ${test} COMMAND ${program}_tests ${suite})
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${program}
                                           ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${ARGN}")
 endfunction()
 
-# cairn_test(name libraries...) builds <name>_test.cpp and runs it once.
-function(cairn_test name)
-  cairn_test_program(${name} ${ARGN})
-  cairn_register_test(${name} ${name}_test)
+# cairn_tests(program suites...) runs each suite once.
+function(cairn_tests program)
+  foreach(suite ${ARGN})
+    cairn_test(${suite} ${program} ${suite})
+  endforeach()
+endfunction()
+
+# cairn_tests_on(program SUITES suites... BACKENDS cpu|fake|cuda...) runs each as <suite>.<backend>.
+function(cairn_tests_on program)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SUITES;BACKENDS")
+  foreach(suite ${arg_SUITES})
+    foreach(backend ${arg_BACKENDS})
+      cairn_test(${suite}.${backend} ${program} ${suite} CAIRN_TEST_BACKEND=${backend})
+    endforeach()
+  endforeach()
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(image)
 add_subdirectory(io)
-add_subdirectory(ops)
 add_subdirectory(align)
 add_subdirectory(backend)
 add_subdirectory(engine)

@@ -60,14 +60,6 @@ set_target_properties(cairn_ui PROPERTIES AUTOMOC ON)
 target_compile_options(cairn_ui PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(cairn_ui PUBLIC cairn_engine Qt6::Widgets)
 
-# Parsing Qt's headers is most of this folder's build time. The header goes straight to the preprocessor,
-# because clang-tidy would take a plain -include for a precompiled header of its own, and fail.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xpreprocessor -include -Xpreprocessor <PCH_HEADER>)
-  target_precompile_headers(cairn_ui PRIVATE <QAbstractListModel> <QApplication> <QBoxLayout> <QComboBox> <QLabel>
-                            <QPushButton> <condition_variable> <deque> <filesystem> <set> <thread>)
-endif()
-
 set(resources icons/cairn-32.png icons/cairn-64.png icons/cairn-256.png
               theme/chevron.png theme/chevron-dark.png theme/style.qss theme/tick.png theme/tick-light.png)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/resources/)

@@ -22,5 +22,3 @@ cairn_library(align
   stars.cpp
 )
 target_link_libraries(cairn_align PUBLIC cairn_ops PRIVATE PkgConfig::HWY)
-target_compile_options(cairn_align PRIVATE -fno-trapping-math -fno-math-errno)
-target_compile_definitions(cairn_align PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)

@@ -9,7 +9,7 @@
 namespace cairn::align {
 namespace {
 
-constexpr int kReach = 13;
+constexpr int kDescriptorReach = 13;
 constexpr std::size_t kBits = 256;
 constexpr std::size_t kMostKeypoints = 600;
 
@@ -50,11 +50,11 @@ std::vector<Keypoint> find_corners(const Raster& raster) {
   const Raster strength = corner_strength(raster);
   const int cell = std::max(4, static_cast<int>(std::sqrt(static_cast<double>(raster.values.size()) / 1500)));
   std::vector<Keypoint> corners;
-  for (int top = kReach; top < raster.height - kReach; top += cell) {
-    for (int left = kReach; left < raster.width - kReach; left += cell) {
+  for (int top = kDescriptorReach; top < raster.height - kDescriptorReach; top += cell) {
+    for (int left = kDescriptorReach; left < raster.width - kDescriptorReach; left += cell) {
       Keypoint best;
-      for (int y = top; y < std::min(top + cell, raster.height - kReach); ++y) {
-        for (int x = left; x < std::min(left + cell, raster.width - kReach); ++x) {
+      for (int y = top; y < std::min(top + cell, raster.height - kDescriptorReach); ++y) {
+        for (int x = left; x < std::min(left + cell, raster.width - kDescriptorReach); ++x) {
           const float value = strength.at(x, y);
           if (value > best.strength && value > strength.at(x - 1, y) && value >= strength.at(x + 1, y) &&
               value > strength.at(x, y - 1) && value >= strength.at(x, y + 1))
@@ -71,11 +71,13 @@ std::vector<Keypoint> find_corners(const Raster& raster) {
 
 std::vector<Point> make_pattern() {
   std::minstd_rand random;
-  const auto offset = [&] { return static_cast<double>(random() % 2001) / 1000 * kReach - kReach; };
+  const auto offset = [&] {
+    return static_cast<double>(random() % 2001) / 1000 * kDescriptorReach - kDescriptorReach;
+  };
   std::vector<Point> points;
   while (points.size() < 2 * kBits) {
     const Point point{offset(), offset()};
-    if (distance(point, {}) < kReach - 0.5) points.push_back(point);
+    if (distance(point, {}) < kDescriptorReach - 0.5) points.push_back(point);
   }
   return points;
 }
@@ -88,9 +90,9 @@ std::vector<Keypoint> describe(const Raster& raster) {
   for (Keypoint& corner : corners) {
     // A corner faces its bright side.
     Point facing;
-    for (int y = -kReach; y <= kReach; ++y) {
-      for (int x = -kReach; x <= kReach; ++x) {
-        if (x * x + y * y > kReach * kReach) continue;
+    for (int y = -kDescriptorReach; y <= kDescriptorReach; ++y) {
+      for (int x = -kDescriptorReach; x <= kDescriptorReach; ++x) {
+        if (x * x + y * y > kDescriptorReach * kDescriptorReach) continue;
         const double value = soft.at(corner.x + x, corner.y + y);
         facing = {facing.x + x * value, facing.y + y * value};
       }

@@ -11,9 +11,9 @@ namespace {
 
 using Stars = std::vector<Star>;
 
-constexpr std::size_t kFewestStars = 4;
+constexpr std::size_t kFewestMatches = 4;
 /// What no brightness takes off a centre's error, in pixels.
-constexpr double kLeastError = 0.02;
+constexpr double kLeastStarError = 0.02;
 
 struct Meeting {
   Transform transform;
@@ -61,7 +61,7 @@ class StarMatcher {
       transform = fit_motion(pairs, transform, {.tolerance = tolerance_, .samples = 40}).transform;
     }
     pairs = pair_up(transform, tolerance_);
-    if (pairs.size() < kFewestStars || !is_plausible(transform, width_, height_)) return std::nullopt;
+    if (pairs.size() < kFewestMatches || !is_plausible(transform, width_, height_)) return std::nullopt;
 
     const auto met = static_cast<double>(pairs.size());
     const double could =
@@ -88,7 +88,7 @@ class StarMatcher {
       const Star* other = map_.nearest(transform(star.centre), reach);
       if (other == nullptr) continue;
       const double certainty =
-          1 / (star.error * star.error + other->error * other->error + kLeastError * kLeastError);
+          1 / (star.error * star.error + other->error * other->error + kLeastStarError * kLeastStarError);
       pairs.push_back({star.centre, other->centre, {certainty, 0, certainty}});
     }
     return pairs;
@@ -123,7 +123,7 @@ Stars select(const Stars& stars, const Stars& others, double reach, bool accompa
 bool only_flaws_meet(const Sketch& reference, const Sketch& frame) {
   Stars gone = select(reference.stars, frame.stars, 1, false);
   std::erase_if(gone, [](const Star& star) { return star.error > 0.1; });
-  return gone.size() >= kFewestStars &&
+  return gone.size() >= kFewestMatches &&
          typical_width(gone) > 1.3 * typical_width(select(reference.stars, frame.stars, 1, true));
 }
 
@@ -134,9 +134,9 @@ std::string count_stars(std::size_t count) {
 }  // namespace
 
 Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_token& stop) {
-  if (reference.stars.size() < kFewestStars)
+  if (reference.stars.size() < kFewestMatches)
     return {.failure = "the reference shows " + count_stars(reference.stars.size())};
-  if (frame.stars.size() < kFewestStars) return {.failure = "it shows " + count_stars(frame.stars.size())};
+  if (frame.stars.size() < kFewestMatches) return {.failure = "it shows " + count_stars(frame.stars.size())};
   const auto found = [](const Meeting& meeting) {
     return Match{meeting.transform.inverse(), {}, meeting.share};
   };

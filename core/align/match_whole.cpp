@@ -8,8 +8,8 @@
 namespace cairn::align {
 namespace {
 
-constexpr int kLargestSide = 512;
-constexpr double kLeastCorrelation = 0.6;
+constexpr int kLargestWholeSide = 512;
+constexpr double kLeastWholeCorrelation = 0.6;
 /// A shift must take this share off the frames' difference, or it may be the specimen that changed.
 constexpr double kLeastGain = 0.25;
 
@@ -82,7 +82,7 @@ class Correlation {
 }  // namespace
 
 Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_token& stop) {
-  const std::size_t index = reference.level_within(kLargestSide);
+  const std::size_t index = reference.level_within(kLargestWholeSide);
   const Level& level = reference.levels[index];
   const Raster& other = frame.levels[index].raster;
   if (std::min(other.width, other.height) < 32) return {};
@@ -94,7 +94,7 @@ Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_
     if (correlation.at(u, v) > correlation.at(x, y)) std::tie(x, y) = std::pair(u, v);
   }
   const double top = correlation.at(x, y);
-  if (top < kLeastCorrelation) return {};
+  if (top < kLeastWholeCorrelation) return {};
 
   // Through the top and its neighbours goes a parabola each way.
   double peak = top;

@@ -17,6 +17,3 @@ cairn_library(cpu
   warp_hwy.cpp
 )
 target_link_libraries(cairn_cpu PUBLIC cairn_ops PRIVATE PkgConfig::HWY TBB::tbb)
-# Without traps and errno the compiler may vectorise comparisons and roots of floats; no result changes.
-target_compile_options(cairn_cpu PRIVATE -fno-trapping-math -fno-math-errno)
-target_compile_definitions(cairn_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)

@@ -14,7 +14,7 @@ namespace cairn::cpu {
 namespace {
 
 /// A tile should stay in a core's second-level cache, but each frame's piece must be worth a system call.
-constexpr std::int64_t kCacheBytes = 768 << 10;
+constexpr std::int64_t kTileBytes = 768 << 10;
 constexpr std::int64_t kSmallestRead = 24 << 10;
 /// A larger tile would be slow to cancel.
 constexpr std::int64_t kLargestTileBytes = 32 << 20;
@@ -155,7 +155,7 @@ class CpuCombiner : public Combiner {
         byte_count(std::int64_t{count} * shape.channels, shape.type) +
         TileLayout(shape, combination, into, kTileUnit, true).bytes() / kTileUnit;
     const std::int64_t room = budget_ > 0 ? std::max(kAllowance, budget_ / 8) : threads_ * kLargestTileBytes;
-    const std::int64_t wanted = std::max({kCacheBytes / pixel_bytes, kSmallestRead / sample_bytes(shape.type),
+    const std::int64_t wanted = std::max({kTileBytes / pixel_bytes, kSmallestRead / sample_bytes(shape.type),
                                           std::int64_t{14} * margin * (part.width + 2 * margin)});
     const std::int64_t pixels = std::min(wanted, std::min(room / threads_, kLargestTileBytes) / pixel_bytes);
     const std::vector<Rect> tiles = cut_into_tiles(part, pixels, margin, kMaxSide, frames.reads_upward());

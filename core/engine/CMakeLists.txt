@@ -63,6 +63,3 @@ cairn_library(engine
 target_link_libraries(cairn_engine
   PUBLIC cairn_ops cairn_io
   PRIVATE cairn_align cairn_cpu fmt::fmt nlohmann_json::nlohmann_json TBB::tbb ${CAIRN_LIBDEFLATE})
-# These are slow to optimise, and run once.
-set_source_files_properties(recipes/json_field.cpp recipes/recipe_read.cpp recipes/recipe_write.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1)

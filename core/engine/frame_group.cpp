@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-using Words = std::set<std::string, std::less<>>;
+using WordSet = std::set<std::string, std::less<>>;
 
 /// Longer words come before those that they start with.
 constexpr std::string_view kGroupWords[] = {"master", "light", "object", "science", "dark",  "flat",
@@ -19,8 +19,8 @@ constexpr std::string_view kSettingWords[] = {
     "lum", "oiii", "sii", "rgb",  "mono", "stacked", "filter", "dome", "twilight", "exposure", "raw"};
 
 /// "masterdarks" gives master and dark; a word with any other part stays whole.
-void add_word(std::string_view word, Words& words) {
-  Words parts;
+void add_word(std::string_view word, WordSet& words) {
+  WordSet parts;
   for (std::string_view rest = word; !rest.empty();) {
     const auto* part =
         std::ranges::find_if(kGroupWords, [&](std::string_view one) { return rest.starts_with(one); });
@@ -35,8 +35,8 @@ void add_word(std::string_view word, Words& words) {
   words.merge(parts);
 }
 
-Words words_of(const std::string& text) {
-  Words words;
+WordSet words_of(const std::string& text) {
+  WordSet words;
   std::string word;
   for (const char letter : text + ' ') {
     const bool capital = letter >= 'A' && letter <= 'Z';
@@ -50,7 +50,7 @@ Words words_of(const std::string& text) {
   return words;
 }
 
-std::optional<FrameGroup> named_group(const Words& words) {
+std::optional<FrameGroup> named_group(const WordSet& words) {
   const auto has = [&](std::string_view word) { return words.contains(word); };
   if (has("light") || has("object") || has("science")) return FrameGroup::light;
   if (has("dark")) return has("flat") ? FrameGroup::flat_dark : FrameGroup::dark;
@@ -62,7 +62,7 @@ std::optional<FrameGroup> named_group(const Words& words) {
 /// "Dark Shark nebula", "salt flats" and a microscope's "dark field" are subjects, so a name counts only if
 /// all else in it is numbers, units and settings.
 std::optional<FrameGroup> group_in_name(const std::filesystem::path& name) {
-  const Words words = words_of(name.string());
+  const WordSet words = words_of(name.string());
   const auto expected = [](const std::string& word) {
     return word.size() <= 2 ||
            std::ranges::count(kGroupWords, word) + std::ranges::count(kSettingWords, word) > 0;

@@ -14,7 +14,7 @@ namespace cairn {
 namespace {
 
 /// A whole result that takes less than this is not worth a picture before it.
-constexpr double kLiveSeconds = 0.06;
+constexpr double kQuickStackSeconds = 0.06;
 /// With no earlier result around it, a part is shown only to shorten a real wait.
 constexpr double kLongSeconds = 1;
 constexpr std::int64_t kSamplesForOneOvershoot = 10'000;
@@ -159,7 +159,8 @@ struct LiveStack::State {
       const double seconds = cpu_method_seconds(method, held.store().shape(), std::ssize(combination.frames),
                                                 log.resources().threads);
       if (request.visible_ready && !visible.empty() && 2 * visible.pixels() < area.pixels() &&
-          seconds > (image ? kLiveSeconds : kLongSeconds) && !held.is_on_device(backend, area, log.stop())) {
+          seconds > (image ? kQuickStackSeconds : kLongSeconds) &&
+          !held.is_on_device(backend, area, log.stop())) {
         Image part = blank_result();
         if (!reused) fill_like(image, part);
         make_opaque(part, {visible.x - area.x, visible.y - area.y, visible.width, visible.height});

@@ -13,10 +13,10 @@
 namespace cairn {
 namespace {
 
-constexpr int kWidth = 1200;
-constexpr int kHeight = 800;
+constexpr int kSampleWidth = 1200;
+constexpr int kSampleHeight = 800;
 constexpr int kFrames = 12;
-constexpr Shape kShape{kWidth, kHeight, 3, SampleType::u8};
+constexpr Shape kShape{kSampleWidth, kSampleHeight, 3, SampleType::u8};
 
 using Colour = std::array<float, 3>;
 using Landscape = std::vector<Colour>;
@@ -55,9 +55,9 @@ float clouds(float x, float y) {
 }
 
 void for_each_pixel(Landscape& scene, const std::function<void(float x, float y, Colour&)>& paint) {
-  tbb::parallel_for(0, kHeight, [&](int y) {
-    for (int x = 0; x < kWidth; ++x)
-      paint(static_cast<float>(x), static_cast<float>(y), scene[y * kWidth + x]);
+  tbb::parallel_for(0, kSampleHeight, [&](int y) {
+    for (int x = 0; x < kSampleWidth; ++x)
+      paint(static_cast<float>(x), static_cast<float>(y), scene[y * kSampleWidth + x]);
   });
 }
 
@@ -72,16 +72,18 @@ void paint_sky(Landscape& scene) {
   });
   std::mt19937 random(1);
   for (int star = 0; star < 1400; ++star) {
-    const float x = uniform(random) * kWidth;
-    const float y = uniform(random) * kHeight;
+    const float x = uniform(random) * kSampleWidth;
+    const float y = uniform(random) * kSampleHeight;
     const float size = std::pow(uniform(random), 7.0F);
     const Colour tint = mix({190, 212, 255}, {255, 226, 186}, uniform(random));
-    for (int j = std::max(0, static_cast<int>(y) - 7); j < std::min(kHeight, static_cast<int>(y) + 8); ++j) {
-      for (int i = std::max(0, static_cast<int>(x) - 7); i < std::min(kWidth, static_cast<int>(x) + 8); ++i) {
+    for (int j = std::max(0, static_cast<int>(y) - 7); j < std::min(kSampleHeight, static_cast<int>(y) + 8);
+         ++j) {
+      for (int i = std::max(0, static_cast<int>(x) - 7); i < std::min(kSampleWidth, static_cast<int>(x) + 8);
+           ++i) {
         const float distance =
             std::hypot(static_cast<float>(i) - x, static_cast<float>(j) - y) / (1 + 1.6F * size);
-        scene[j * kWidth + i] =
-            mix(scene[j * kWidth + i], tint, (0.3F + size) * std::exp(-distance * distance));
+        scene[j * kSampleWidth + i] =
+            mix(scene[j * kSampleWidth + i], tint, (0.3F + size) * std::exp(-distance * distance));
       }
     }
   }

@@ -9,21 +9,22 @@ namespace cairn {
 namespace {
 
 // More than one cell of the warp, and no multiple of any block.
-constexpr int kWidth = 141;
-constexpr int kHeight = 37;
+constexpr int kWarpWidth = 141;
+constexpr int kWarpHeight = 37;
 
 Image paint(SampleType type, const std::function<int(int x, int y)>& pattern) {
-  Image image({kWidth, kHeight, 1, type});
+  Image image({kWarpWidth, kWarpHeight, 1, type});
   with_sample_type(type, [&]<class T>(T) {
     const std::span<T> samples = image.samples<T>();
-    for (int i = 0; i < kWidth * kHeight; ++i) samples[i] = static_cast<T>(pattern(i % kWidth, i / kWidth));
+    for (int i = 0; i < kWarpWidth * kWarpHeight; ++i)
+      samples[i] = static_cast<T>(pattern(i % kWarpWidth, i / kWarpWidth));
   });
   return image;
 }
 
 bool holds_everywhere(const std::function<bool(int x, int y)>& is_right) {
-  for (int i = 0; i < kWidth * kHeight; ++i) {
-    if (!is_right(i % kWidth, i / kWidth)) return false;
+  for (int i = 0; i < kWarpWidth * kWarpHeight; ++i) {
+    if (!is_right(i % kWarpWidth, i / kWarpWidth)) return false;
   }
   return true;
 }
@@ -31,12 +32,12 @@ bool holds_everywhere(const std::function<bool(int x, int y)>& is_right) {
 }  // namespace
 
 bool warps_rightly(Backend& backend, SampleType type) {
-  Image result({kWidth, kHeight, 1, SampleType::f32});
+  Image result({kWarpWidth, kWarpHeight, 1, SampleType::f32});
   backend.warp(paint(type, [](int x, int y) { return x + 2 * y; }), translation(1.25, 0), result, {});
   // The spline follows a slope, except where the frame's edges bend it.
   return holds_everywhere([&](int x, int y) {
     if (x == 0) return std::isnan(result.at(x, y));
-    return std::abs(result.at(x, y) - (x - 1.25 + 2 * y)) < (x > 3 && x < kWidth - 2 ? 1e-3 : 0.5);
+    return std::abs(result.at(x, y) - (x - 1.25 + 2 * y)) < (x > 3 && x < kWarpWidth - 2 ? 1e-3 : 0.5);
   });
 }
 

@@ -10,7 +10,7 @@ namespace cairn::io {
 namespace {
 
 /// Codes pass through pieces that stay in the cache. A piece holds whole pixels of any kind.
-constexpr std::int64_t kPieceBytes = 64 << 10;
+constexpr std::int64_t kCodeBytes = 64 << 10;
 
 }  // namespace
 
@@ -46,11 +46,11 @@ void StoredFrame::read(const SourceFile& file, const Rect& area, std::byte* samp
       type == SampleType::u8 || (type == SampleType::u16 && !layout_.big_endian && !layout_.signed_codes);
   const bool whole_rows = area.width == shape_.width;
   const bool in_place = as_they_are && together == 1 && !layout_.bottom_up;
-  const std::int64_t piece_pixels = in_place ? area.pixels() : kPieceBytes / pixel_bytes;
+  const std::int64_t piece_pixels = in_place ? area.pixels() : kCodeBytes / pixel_bytes;
   const auto width = static_cast<int>(std::min<std::int64_t>(area.width, piece_pixels));
   const auto height = whole_rows ? static_cast<int>(std::max<std::int64_t>(1, piece_pixels / area.width)) : 1;
-  alignas(float) std::array<std::byte, kPieceBytes> codes;
-  alignas(float) std::array<std::byte, kPieceBytes> decoded;
+  alignas(float) std::array<std::byte, kCodeBytes> codes;
+  alignas(float) std::array<std::byte, kCodeBytes> decoded;
 
   const auto read_piece = [&](std::size_t plane, const Rect& piece) {
     const auto target = [&](std::size_t channel, int y) {

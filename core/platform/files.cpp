@@ -10,16 +10,14 @@
 #include <string>
 #include <system_error>
 
+#include "core/platform/throw_errno.hpp"
+
 namespace cairn::platform {
 namespace {
 
 // Pending files take numbered names, so abandoned ones are found without listing a large folder.
 constexpr int kSlots = 4096;
 constexpr int kSlotsAlwaysSwept = 64;
-
-[[noreturn]] void throw_errno(int code = errno) {
-  throw std::system_error(code, std::generic_category());
-}
 
 std::filesystem::path slot_path(const std::filesystem::path& folder, int slot) {
   return folder / (".cairn-" + std::to_string(slot) + ".part");

@@ -19,7 +19,6 @@ namespace cairn::platform {
 namespace {
 
 constexpr std::size_t kCacheLine = 64;
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
 constexpr std::size_t kSmallestCounted = 2 * kHugePage;
 
 std::optional<std::int64_t> first_number(const std::filesystem::path& file) {

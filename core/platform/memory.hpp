@@ -6,6 +6,8 @@
 
 namespace cairn::platform {
 
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
 struct FreeBytes {
   void operator()(std::byte* bytes) const;
 };

@@ -13,12 +13,12 @@
 #include <thread>
 #include <vector>
 
+#include "core/platform/memory.hpp"
 #include "core/platform/scratch.hpp"
 
 namespace cairn::platform {
 namespace {
 
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
 /// Mapping new pages is slow enough that little comes in between two trims.
 constexpr std::chrono::milliseconds kTrimInterval{3};
 /// Freed blocks are kept for the next of their size, since fresh pages cost as much as decoding into them.

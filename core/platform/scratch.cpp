@@ -12,14 +12,9 @@
 #include <string>
 #include <system_error>
 
+#include "core/platform/throw_errno.hpp"
+
 namespace cairn::platform {
-namespace {
-
-[[noreturn]] void throw_errno(int code) {
-  throw std::system_error(code, std::generic_category());
-}
-
-}  // namespace
 
 std::filesystem::path scratch_folder() {
   const char* named = std::getenv("TMPDIR");

@@ -7,6 +7,7 @@
 #include "core/io/develop.hpp"
 #include "tests/align/views.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::align;
@@ -324,5 +325,5 @@ class AlignTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(AlignTest)
+CAIRN_SUITE(AlignTest, QCoreApplication)
 #include "align_test.moc"

@@ -6,6 +6,7 @@
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -343,5 +344,5 @@ class AlignedStackTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(AlignedStackTest)
+CAIRN_SUITE(AlignedStackTest, QCoreApplication)
 #include "aligned_stack_test.moc"

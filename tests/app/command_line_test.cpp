@@ -12,6 +12,7 @@
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/scenes.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -308,5 +309,5 @@ class CommandLineTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(CommandLineTest)
+CAIRN_SUITE(CommandLineTest, QCoreApplication)
 #include "command_line_test.moc"

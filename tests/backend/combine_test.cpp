@@ -5,6 +5,7 @@
 #include "core/ops/host_planes.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/method_references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -276,5 +277,5 @@ class CombineTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(CombineTest)
+CAIRN_SUITE(CombineTest, QCoreApplication)
 #include "combine_test.moc"

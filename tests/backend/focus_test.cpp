@@ -2,6 +2,7 @@
 #include "core/ops/focus_merger.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/bracket.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -231,5 +232,5 @@ class FocusTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(FocusTest)
+CAIRN_SUITE(FocusTest, QCoreApplication)
 #include "focus_test.moc"

@@ -3,6 +3,7 @@
 
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -156,5 +157,5 @@ class MorphologyTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(MorphologyTest)
+CAIRN_SUITE(MorphologyTest, QCoreApplication)
 #include "morphology_test.moc"

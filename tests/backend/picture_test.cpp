@@ -2,6 +2,7 @@
 #include "core/ops/canvas.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -163,5 +164,5 @@ class PictureTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(PictureTest)
+CAIRN_SUITE(PictureTest, QCoreApplication)
 #include "picture_test.moc"

@@ -1,6 +1,7 @@
 #include "core/io/reader.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -36,5 +37,5 @@ class ScikitImageTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(ScikitImageTest)
+CAIRN_SUITE(ScikitImageTest, QCoreApplication)
 #include "scikit_image_test.moc"

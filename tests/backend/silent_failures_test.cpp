@@ -2,6 +2,7 @@
 
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -90,5 +91,5 @@ class SilentFailuresTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(SilentFailuresTest)
+CAIRN_SUITE(SilentFailuresTest, QCoreApplication)
 #include "silent_failures_test.moc"

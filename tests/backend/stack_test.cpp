@@ -2,6 +2,7 @@
 
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -116,5 +117,5 @@ class StackTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(StackTest)
+CAIRN_SUITE(StackTest, QCoreApplication)
 #include "stack_test.moc"

@@ -5,6 +5,7 @@
 #include "core/cpu/cpu_backend.hpp"
 #include "core/ops/warp_plan.hpp"
 #include "tests/backend/backend_test.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -260,5 +261,5 @@ class WarpTest : public BackendTest {
   }
 };
 
-QTEST_GUILESS_MAIN(WarpTest)
+CAIRN_SUITE(WarpTest, QCoreApplication)
 #include "warp_test.moc"

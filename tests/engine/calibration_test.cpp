@@ -4,6 +4,7 @@
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -306,5 +307,5 @@ class CalibrationTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(CalibrationTest)
+CAIRN_SUITE(CalibrationTest, QCoreApplication)
 #include "calibration_test.moc"

@@ -3,6 +3,7 @@
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -145,5 +146,5 @@ class FocusStackTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(FocusStackTest)
+CAIRN_SUITE(FocusStackTest, QCoreApplication)
 #include "focus_stack_test.moc"

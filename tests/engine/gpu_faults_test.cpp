@@ -5,6 +5,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -153,5 +154,5 @@ class GpuFaultsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(GpuFaultsTest)
+CAIRN_SUITE(GpuFaultsTest, QCoreApplication)
 #include "gpu_faults_test.moc"

@@ -3,6 +3,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -10,7 +11,7 @@ using namespace cairn::test;
 namespace {
 
 constexpr Shape kColour{41, 23, 3, SampleType::u8};
-constexpr Shape kGrey16{41, 23, 1, SampleType::u16};
+constexpr Shape kOddGrey16{41, 23, 1, SampleType::u16};
 constexpr Shape kFloat{41, 23, 1, SampleType::f32};
 constexpr Morph kErode{MorphOp::erode, Footprint::disc, 2};
 
@@ -147,7 +148,7 @@ class JobsTest : public QObject {
 
   void faint_data_warns_or_is_stretched_from_its_full_depth() {
     Job job;
-    Image faint = random_image(kGrey16, 1);
+    Image faint = random_image(kOddGrey16, 1);
     for (std::uint16_t& sample : faint.samples<std::uint16_t>()) sample = 100 + sample % 16;
     set_sample(faint, 5, 5, 0, 4000);
     job.add(std::move(faint));
@@ -185,7 +186,7 @@ class JobsTest : public QObject {
 
   void nothing_is_replaced_unasked_and_an_input_never() {
     Job job;
-    job.add_random(kGrey16, 2);
+    job.add_random(kOddGrey16, 2);
     const std::string input = read_file(job.folder / "0.tif");
     write_file(job.folder / "old.tif", "precious");
     QVERIFY(job.failure({"old.tif"}).contains("old.tif"));
@@ -204,7 +205,7 @@ class JobsTest : public QObject {
   void cancelling_leaves_no_file() {
     for (const Stage stage : {Stage::checking, Stage::stacking, Stage::editing, Stage::saving}) {
       Job job;
-      job.add_random(kGrey16, 6);
+      job.add_random(kOddGrey16, 6);
       job.recipe.edits = {kErode};
       const std::stop_source stop;
       job.context.stop = stop.get_token();
@@ -230,7 +231,7 @@ class JobsTest : public QObject {
   void pages_are_frames_and_the_other_axis_survives() {
     Job job;
     std::vector<Image> pages;
-    for (const int value : {10, 20, 60, 100, 200, 600}) pages.push_back(constant_image(kGrey16, value));
+    for (const int value : {10, 20, 60, 100, 200, 600}) pages.push_back(constant_image(kOddGrey16, value));
     save_pages(job.folder / "zt.tif", {3, 2}, pages);
     job.recipe.inputs = {{job.folder / "zt.tif"}};
     QCOMPARE(job.stack({"z.tif"}).at(0, 0), 30);
@@ -254,7 +255,7 @@ class JobsTest : public QObject {
     Job job;
     std::vector<Image> pages;
     for (const int level : {100, 20'000, 10}) {
-      pages.push_back(constant_image(kGrey16, level));
+      pages.push_back(constant_image(kOddGrey16, level));
       set_sample(pages.back(), 0, 0, 0, level * 2);
     }
     save_pages(job.folder / "t.tif", {3, 1}, pages);
@@ -295,7 +296,7 @@ class JobsTest : public QObject {
   void files_of_one_name_are_all_kept() {
     Job job;
     job.add_random(kColour, 1, ".png");
-    job.add_random(kGrey16, 1, ".png");
+    job.add_random(kOddGrey16, 1, ".png");
     std::filesystem::create_directory(job.folder / "other");
     std::filesystem::rename(job.folder / "1.png", job.recipe.inputs[1].path = job.folder / "other/0.png");
     job.recipe.edits = {kErode};
@@ -316,5 +317,5 @@ class JobsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(JobsTest)
+CAIRN_SUITE(JobsTest, QCoreApplication)
 #include "jobs_test.moc"

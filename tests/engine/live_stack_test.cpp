@@ -2,6 +2,7 @@
 
 #include "tests/engine/painted_job.hpp"
 #include "tests/support/fake_gpu.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -92,5 +93,5 @@ class LiveStackTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(LiveStackTest)
+CAIRN_SUITE(LiveStackTest, QCoreApplication)
 #include "live_stack_test.moc"

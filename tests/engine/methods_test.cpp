@@ -6,6 +6,7 @@
 #include "core/platform/memory_ceiling.hpp"
 #include "tests/engine/painted_job.hpp"
 #include "tests/support/fake_gpu.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -384,5 +385,5 @@ class MethodsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(MethodsTest)
+CAIRN_SUITE(MethodsTest, QCoreApplication)
 #include "methods_test.moc"

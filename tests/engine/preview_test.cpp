@@ -5,6 +5,7 @@
 #include "core/engine/depth.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -28,7 +29,7 @@ int shade(const Picture& picture, int x, int y, int channel) {
 /// sensor that favours green sees them through an olive haze.
 Image tinted_sky() {
   constexpr std::array kHaze{900, 1000, 400};
-  constexpr std::array kSensor{0.7, 1.0, 0.45};
+  constexpr std::array kChannelGains{0.7, 1.0, 0.45};
   Image sky = random_image({240, 200, 3, SampleType::u16}, 4);
   for (int i = 0; i < sky.shape().samples(); ++i) {
     const int x = i % 240;
@@ -38,7 +39,7 @@ Image tinted_sky() {
     double light = 1000 + 50 * rank;
     if (x / 40 == 1 && y / 40 == 1) light /= channel == 0 ? 1 : 4;
     if (x / 40 == 2 && y / 40 == 2) light = 1e6;
-    light *= kSensor[channel] * std::exp(-(std::pow(x % 40 - 20, 2) + std::pow(y % 40 - 20, 2)) / 5);
+    light *= kChannelGains[channel] * std::exp(-(std::pow(x % 40 - 20, 2) + std::pow(y % 40 - 20, 2)) / 5);
     const double noise = std::fmod(sky.at(x, y, channel), 41) - 20;
     set_sample(sky, x, y, channel, std::min(65535.0, kHaze[channel] + light + noise));
   }
@@ -169,5 +170,5 @@ class PreviewTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PreviewTest)
+CAIRN_SUITE(PreviewTest, QCoreApplication)
 #include "preview_test.moc"

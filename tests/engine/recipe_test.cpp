@@ -9,6 +9,7 @@
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -363,5 +364,5 @@ class RecipeTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(RecipeTest)
+CAIRN_SUITE(RecipeTest, QCoreApplication)
 #include "recipe_test.moc"

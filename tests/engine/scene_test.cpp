@@ -7,6 +7,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/scenes.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -223,5 +224,5 @@ class SceneTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(SceneTest)
+CAIRN_SUITE(SceneTest, QCoreApplication)
 #include "scene_test.moc"

@@ -11,6 +11,7 @@
 #include "core/io/inputs.hpp"
 #include "core/io/writer.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -237,5 +238,5 @@ class BadInputTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(BadInputTest)
+CAIRN_SUITE(BadInputTest, QCoreApplication)
 #include "bad_input_test.moc"

@@ -7,14 +7,13 @@
 #include "core/io/display_colour.hpp"
 #include "core/io/writer.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
 
 namespace {
 
-constexpr SampleType u16 = SampleType::u16;
-constexpr SampleType f32 = SampleType::f32;
 constexpr std::array kBayerPatterns{"RGGB", "BGGR", "GRBG", "GBRG"};
 constexpr const char* kXTrans = "GGRGGBGGBGGRBRGRBGGGBGGRGGRGGBRBGBRG";
 
@@ -271,5 +270,5 @@ class ColourTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ColourTest)
+CAIRN_SUITE(ColourTest, QCoreApplication)
 #include "colour_test.moc"

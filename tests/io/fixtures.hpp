@@ -14,6 +14,8 @@
 // Makes input files without Cairn's writers: through the formats' own libraries, or byte by byte.
 namespace cairn::test {
 
+using enum SampleType;
+
 using Path = std::filesystem::path;
 
 /// Samples pixel by pixel, alpha last, little-endian.

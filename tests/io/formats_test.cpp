@@ -9,16 +9,13 @@
 
 #include "core/io/file_facts.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
 using namespace std::string_literals;
 
 namespace {
-
-constexpr SampleType u8 = SampleType::u8;
-constexpr SampleType u16 = SampleType::u16;
-constexpr SampleType f32 = SampleType::f32;
 
 template <class T>
 std::string big_endian(std::initializer_list<T> values) {
@@ -301,5 +298,5 @@ class FormatsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(FormatsTest)
+CAIRN_SUITE(FormatsTest, QCoreApplication)
 #include "formats_test.moc"

@@ -3,6 +3,7 @@
 #include "core/io/develop.hpp"
 #include "core/io/inputs.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -88,5 +89,5 @@ class RealFilesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(RealFilesTest)
+CAIRN_SUITE(RealFilesTest, QCoreApplication)
 #include "real_files_test.moc"

@@ -1,16 +1,13 @@
 #include <cmath>
 
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
 using namespace std::string_literals;
 
 namespace {
-
-constexpr SampleType u8 = SampleType::u8;
-constexpr SampleType u16 = SampleType::u16;
-constexpr SampleType f32 = SampleType::f32;
 
 /// Pages whose every sample is the page's number.
 void write_numbered_pages(const Path& path, int count, const std::string& description) {
@@ -272,5 +269,5 @@ class TiffTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(TiffTest)
+CAIRN_SUITE(TiffTest, QCoreApplication)
 #include "tiff_test.moc"

@@ -10,6 +10,7 @@
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -18,9 +19,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr SampleType u8 = SampleType::u8;
-constexpr SampleType u16 = SampleType::u16;
-constexpr SampleType f32 = SampleType::f32;
 constexpr std::array kNames{"a.tif", "a.fits", "a.png", "a.jpg", "a.bmp"};
 const SaveOptions kReplace{.overwrite = true};
 using Names = std::vector<std::string>;
@@ -369,5 +367,5 @@ class WritingTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(WritingTest)
+CAIRN_SUITE(WritingTest, QCoreApplication)
 #include "writing_test.moc"

@@ -9,18 +9,18 @@ namespace cairn::test {
 namespace {
 
 using Real = long double;
-using Values = std::vector<Real>;
+using Reals = std::vector<Real>;
 
-Real sum(const Values& values) {
+Real sum(const Reals& values) {
   return std::accumulate(values.begin(), values.end(), Real{0});
 }
 
-Real median(Values values) {
+Real median(Reals values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-Real deviation(const Values& values, int lost) {
+Real deviation(const Reals& values, int lost) {
   const Real mean = sum(values) / values.size();
   Real squares = 0;
   for (const Real value : values) squares += (value - mean) * (value - mean);
@@ -28,16 +28,16 @@ Real deviation(const Values& values, int lost) {
 }
 
 /// A sample exactly on a bound is kept, whichever way the root was rounded.
-Values within(Values values, Real centre, Real below, Real above) {
+Reals within(Reals values, Real centre, Real below, Real above) {
   constexpr Real kSlack = 1 + 1e-17L;
   std::erase_if(
       values, [&](Real value) { return centre - value > below * kSlack || value - centre > above * kSlack; });
   return values;
 }
 
-Values kept_by_sigma(const Values& all, const Rejection& rejection) {
-  Values kept = all;
-  Values judged_again;
+Reals kept_by_sigma(const Reals& all, const Rejection& rejection) {
+  Reals kept = all;
+  Reals judged_again;
   for (int pass = 0; pass < 5; ++pass) {
     const Real centre = median(kept);
     const Real spread = deviation(kept, 0);
@@ -50,29 +50,29 @@ Values kept_by_sigma(const Values& all, const Rejection& rejection) {
   return judged_again;
 }
 
-Values kept_by_winsor(Values kept, const Rejection& rejection) {
+Reals kept_by_winsor(Reals kept, const Rejection& rejection) {
   for (int pass = 0; pass < 5; ++pass) {
     const Real centre = median(kept);
     Real spread = deviation(kept, 1);
-    Values clamped;
+    Reals clamped;
     for (const Real value : kept) clamped.push_back(value - centre);
     for (int step = 0; step < 50; ++step) {
       for (Real& value : clamped) value = std::clamp(value, -1.5L * spread, 1.5L * spread);
       const Real before = std::exchange(spread, 1.134L * deviation(clamped, 1));
       if (std::abs(spread - before) <= 0.0005L * before) break;
     }
-    const Values next = within(kept, centre, rejection.low * spread, rejection.high * spread);
+    const Reals next = within(kept, centre, rejection.low * spread, rejection.high * spread);
     if (next.size() < 3 || next.size() == kept.size()) break;
     kept = next;
   }
   return kept;
 }
 
-Values kept_by_robust(Values kept, const Rejection& rejection, Real least_noise) {
+Reals kept_by_robust(Reals kept, const Rejection& rejection, Real least_noise) {
   const std::size_t all = kept.size();
   for (int pass = 0; pass < 2; ++pass) {
     const Real centre = median(kept);
-    Values distances;
+    Reals distances;
     for (const Real value : kept) distances.push_back(std::abs(value - centre));
     std::ranges::sort(distances);
     const Real distance = distances[kept.size() / 2];
@@ -80,8 +80,8 @@ Values kept_by_robust(Values kept, const Rejection& rejection, Real least_noise)
     const Real own = 1.4826L * distance;
     const Real doubted = own - 8 * noise / std::sqrt(static_cast<Real>(all));
     const Real spread = own <= noise ? noise : own <= 2 * noise ? own : std::max(2 * noise, doubted);
-    const Values next = within(kept, centre, std::max(distance, rejection.low * spread),
-                               std::max(distance, rejection.high * spread));
+    const Reals next = within(kept, centre, std::max(distance, rejection.low * spread),
+                              std::max(distance, rejection.high * spread));
     if (2 * next.size() <= all) break;
     kept = next;
   }
@@ -104,8 +104,8 @@ class Reference {
     std::vector<char> in_any(area_.pixels() * count_);
     each_sample([&](int channel, int x, int y) {
       const std::vector<char> dropped = finally_dropped(channel, x, y);
-      Values values;
-      Values weights;
+      Reals values;
+      Reals weights;
       for (int frame = 0; frame < count_; ++frame) {
         if (std::isnan(sample(frame, channel, x, y))) continue;
         if (dropped[frame] != 0) {
@@ -141,16 +141,16 @@ class Reference {
   }
 
   void judge(int channel, int x, int y) {
-    Values finite;
+    Reals finite;
     for (int frame = 0; frame < count_; ++frame) {
       if (std::isfinite(sample(frame, channel, x, y))) finite.push_back(sample(frame, channel, x, y));
     }
     if (finite.empty()) return;
     const Rejection& rejection = combination_.rejection;
-    const Values kept = combination_.method == StackMethod::sigma ? kept_by_sigma(finite, rejection)
-                        : combination_.method == StackMethod::winsor
-                            ? kept_by_winsor(finite, rejection)
-                            : kept_by_robust(finite, rejection, combination_.floors[channel].spreads[0]);
+    const Reals kept = combination_.method == StackMethod::sigma ? kept_by_sigma(finite, rejection)
+                       : combination_.method == StackMethod::winsor
+                           ? kept_by_winsor(finite, rejection)
+                           : kept_by_robust(finite, rejection, combination_.floors[channel].spreads[0]);
     const auto [lowest, highest] = std::ranges::minmax(kept);
     for (int frame = 0; frame < count_; ++frame) {
       const Real value = sample(frame, channel, x, y);
@@ -181,7 +181,7 @@ class Reference {
     return any_left ? wide : own;
   }
 
-  Real combined(const Values& values, const Values& weights) const {
+  Real combined(const Reals& values, const Reals& weights) const {
     switch (combination_.method) {
       case StackMethod::sum: return sum(values);
       case StackMethod::min: return std::ranges::min(values);

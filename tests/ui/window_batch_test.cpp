@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "ui/theme.hpp"
 
@@ -15,7 +16,7 @@ using ui::Severity;
 
 namespace {
 
-constexpr Shape kShape{97, 61, 3, SampleType::u8};
+constexpr Shape kBatchShape{97, 61, 3, SampleType::u8};
 
 void click_row(const WindowRig& rig, int row, int x) {
   auto* list = rig.find<QListView>("frames");
@@ -66,7 +67,7 @@ class WindowBatchTest : public QObject {
 
   void a_drop_shows_the_average_in_natural_order() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(12, kShape);
+    const auto frames = rig.write_frames(12, kBatchShape);
     ui::Paths shuffled;
     for (const int number : {10, 2, 12, 1, 7, 3, 11, 9, 4, 8, 6, 5})
       shuffled.push_back(rig.frame_path(number));
@@ -88,7 +89,7 @@ class WindowBatchTest : public QObject {
     std::vector<Image> frames;
     ui::Paths paths;
     for (const char* name : {"<b>%41 #1?.tif", "caf\xE9.tif", "星空 🌌.tif"}) {
-      frames.push_back(random_image(kShape, frames.size()));
+      frames.push_back(random_image(kBatchShape, frames.size()));
       paths.push_back(rig.folder / name);
       save_image(paths.back(), frames.back());
     }
@@ -113,7 +114,7 @@ class WindowBatchTest : public QObject {
 
   void bad_frames_are_set_aside_by_name() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(6, kShape);
+    const auto frames = rig.write_frames(6, kBatchShape);
     const std::string whole = read_file(rig.frame_path(2));
     write_file(rig.frame_path(2), whole.substr(0, whole.size() / 2));
     save_image(rig.frame_path(5), random_image({98, 61, 3, SampleType::u8}, 9), {.overwrite = true});
@@ -128,7 +129,7 @@ class WindowBatchTest : public QObject {
     write_file(rig.frame_path(2), whole);
     click_tick(rig, 1);
     COMPARE_SCREEN(rig, naive_mean(frames, {0, 1, 2, 3, 5}));
-    QVERIFY(rig.session.frames().at(1).shape == kShape);
+    QVERIFY(rig.session.frames().at(1).shape == kBatchShape);
     QVERIFY(rig.stayed_on_gpu());
   }
 
@@ -158,7 +159,7 @@ class WindowBatchTest : public QObject {
 
   void ticks_and_removal_change_the_stack() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(4, kShape);
+    const auto frames = rig.write_frames(4, kBatchShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     click_tick(rig, 1);
@@ -213,7 +214,7 @@ class WindowBatchTest : public QObject {
 
   void save_each_edits_every_ticked_frame() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kBatchShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     click_tick(rig, 1);
@@ -230,7 +231,7 @@ class WindowBatchTest : public QObject {
 
   void saving_replaces_only_when_asked_and_never_a_frame() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kBatchShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     click_tick(rig, 2);
@@ -255,7 +256,7 @@ class WindowBatchTest : public QObject {
 
   void the_save_dialog_sets_depth_and_quality() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(2, kShape);
+    const auto frames = rig.write_frames(2, kBatchShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     for (const int quality : {20, 95}) {
       QVERIFY(rig.settle());
@@ -280,7 +281,7 @@ class WindowBatchTest : public QObject {
 
   void cancelling_leaves_no_stale_result_and_no_file() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kBatchShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     occupy_job_worker(rig);
@@ -306,5 +307,5 @@ class WindowBatchTest : public QObject {
   }
 };
 
-QTEST_MAIN(WindowBatchTest)
+CAIRN_SUITE(WindowBatchTest, QApplication)
 #include "window_batch_test.moc"

@@ -13,6 +13,7 @@
 #include <QTextBrowser>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
 #include "ui/flows/opening.hpp"
@@ -25,7 +26,7 @@ using namespace cairn::test;
 
 namespace {
 
-constexpr Shape kShape{60, 40, 3, SampleType::u16};
+constexpr Shape kHabitShape{60, 40, 3, SampleType::u16};
 
 /// A user's folders, under a name that is not UTF-8.
 struct Home {
@@ -66,7 +67,7 @@ class WindowHabitsTest : public QObject {
 
   void undo_and_redo_go_through_every_change() {
     WindowRig rig(nullptr);
-    const auto frames = rig.write_frames(4, kShape);
+    const auto frames = rig.write_frames(4, kHabitShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     rig.session.frames().set_ticked({0}, false);
     rig.session.frames().remove({3});
@@ -126,7 +127,7 @@ class WindowHabitsTest : public QObject {
 
   void moved_files_are_named_and_found_and_a_broken_recipe_changes_nothing() {
     WindowRig rig(nullptr);
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kHabitShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     rig.find<ui::Saving>()->save_recipe(rig.folder / "a.cairn");
     QVERIFY(rig.settle());
@@ -161,7 +162,7 @@ class WindowHabitsTest : public QObject {
   void closing_asks_only_about_unsaved_work() {
     for (const QByteArray answer : {"discard", "save_result_first"}) {
       WindowRig rig(nullptr);
-      rig.write_frames(2, kShape);
+      rig.write_frames(2, kHabitShape);
       QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
       QVERIFY(rig.window.isWindowModified() && !rig.window.close());
       rig.click("keep_working");
@@ -175,7 +176,7 @@ class WindowHabitsTest : public QObject {
       QCOMPARE(std::filesystem::exists(rig.folder / "frames" / "stack.tif"), answer != "discard");
     }
     WindowRig rig(nullptr);
-    rig.write_frames(2, kShape);
+    rig.write_frames(2, kHabitShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     for (const char* button : {"save_result", "save"}) rig.click(button);
     QVERIFY(rig.settle());
@@ -189,7 +190,7 @@ class WindowHabitsTest : public QObject {
     const Home home;
     const Home after_crash;
     WindowRig rig(nullptr, {}, home.folders);
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kHabitShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     rig.session.frames().set_ticked({0}, false);
     const auto kept = home.folders.state / "recovery" / "0.cairn";
@@ -245,7 +246,7 @@ class WindowHabitsTest : public QObject {
   void the_result_can_be_dragged_out() {
     const Home home;
     WindowRig rig(nullptr, {}, home.folders);
-    const auto frames = rig.write_frames(2, kShape);
+    const auto frames = rig.write_frames(2, kHabitShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     auto* handle = rig.find<ui::ResultHandle>();
     QVERIFY(handle->isVisible());
@@ -325,5 +326,5 @@ class WindowHabitsTest : public QObject {
   }
 };
 
-QTEST_MAIN(WindowHabitsTest)
+CAIRN_SUITE(WindowHabitsTest, QApplication)
 #include "window_habits_test.moc"

@@ -6,6 +6,7 @@
 #include <QTableView>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
 #include "ui/theme.hpp"
@@ -18,7 +19,7 @@ using ui::Severity;
 
 namespace {
 
-constexpr Shape kShape{60, 40, 1, SampleType::u16};
+constexpr Shape kLiveShape{60, 40, 1, SampleType::u16};
 /// Inside the passer-by of the third frame.
 constexpr QPoint kCrossed(105, 120);
 
@@ -145,7 +146,7 @@ class WindowLiveTest : public QObject {
 
   void quick_changes_end_on_the_last_ones_result() {
     WindowRig rig(nullptr);
-    auto frames = rig.write_frames(5, kShape);
+    auto frames = rig.write_frames(5, kLiveShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     for (const char* passing : {"Darkest", "Remove outliers", "Median"}) rig.choose("method", passing);
     COMPARE_SCREEN(rig, combined(frames, [](auto& sorted) { return sorted[2]; }));
@@ -306,11 +307,11 @@ class WindowLiveTest : public QObject {
     WindowRig rig(nullptr);
     for (const char* name : {"night", "night/lights", "night/Darks"})
       std::filesystem::create_directory(rig.folder / name);
-    save_image(rig.folder / "night/lights/1.tif", constant_image(kShape, 30'000));
-    save_image(rig.folder / "night/lights/2.tif", constant_image(kShape, 34'000));
-    save_image(rig.folder / "night/Darks/1.tif", constant_image(kShape, 8000));
+    save_image(rig.folder / "night/lights/1.tif", constant_image(kLiveShape, 30'000));
+    save_image(rig.folder / "night/lights/2.tif", constant_image(kLiveShape, 34'000));
+    save_image(rig.folder / "night/Darks/1.tif", constant_image(kLiveShape, 8000));
     QVERIFY(rig.drop({rig.folder / "night"}));
-    COMPARE_SCREEN(rig, constant_image(kShape, 24'000));
+    COMPARE_SCREEN(rig, constant_image(kLiveShape, 24'000));
     QCOMPARE(rig.text("frame_count"), "2 of 2 used");
     QCOMPARE(rig.find<QAbstractButton>("group_1")->text(), "Darks 1");
     rig.click("group_1");
@@ -351,5 +352,5 @@ class WindowLiveTest : public QObject {
   }
 };
 
-QTEST_MAIN(WindowLiveTest)
+CAIRN_SUITE(WindowLiveTest, QApplication)
 #include "window_live_test.moc"

@@ -2,6 +2,7 @@
 #include <QMimeData>
 #include <QTest>
 
+#include "tests/support/suite.hpp"
 #include "ui/models/frame_list.hpp"
 #include "ui/models/message_log.hpp"
 #include "ui/models/quality_table.hpp"
@@ -146,5 +147,5 @@ class WindowModelsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(WindowModelsTest)
+CAIRN_SUITE(WindowModelsTest, QCoreApplication)
 #include "window_models_test.moc"

@@ -9,6 +9,7 @@
 #include <QWheelEvent>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/radius_control.hpp"
@@ -19,7 +20,7 @@ using ui::Severity;
 
 namespace {
 
-constexpr Shape kShape{131, 83, 3, SampleType::u16};
+constexpr Shape kPreviewShape{131, 83, 3, SampleType::u16};
 
 class NoDriver : public GpuDriver {
  public:
@@ -67,7 +68,7 @@ class WindowPreviewTest : public QObject {
 
   void a_fast_drag_ends_on_the_exact_result_which_is_saved() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kPreviewShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     auto* slider = rig.find<QSlider>("radius_slider");
@@ -171,7 +172,7 @@ class WindowPreviewTest : public QObject {
 
   void zooming_computes_the_visible_part_and_reads_out_pixels() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(1, kShape);
+    const auto frames = rig.write_frames(1, kPreviewShape);
     QVERIFY(rig.drop({rig.frame_path(1)}));
     QVERIFY(rig.settle());
     ui::ImageCanvas& canvas = rig.canvas();
@@ -179,7 +180,7 @@ class WindowPreviewTest : public QObject {
     turn_wheel(&canvas, pointer, 6);
     QVERIFY(rig.settle());
     const Rect zoomed = canvas.rendering().region;
-    QVERIFY(zoomed.width < kShape.width / 3);
+    QVERIFY(zoomed.width < kPreviewShape.width / 3);
     const QString values = QString("x 70   y 40     R %1   G %2   B %3")
                                .arg(frames[0].at(70, 40, 0))
                                .arg(frames[0].at(70, 40, 1))
@@ -194,13 +195,13 @@ class WindowPreviewTest : public QObject {
     QVERIFY(canvas.rendering().region.x > zoomed.x);
     rig.click("fit");
     QVERIFY(rig.settle());
-    QCOMPARE(canvas.rendering().region.pixels(), kShape.pixels());
+    QCOMPARE(canvas.rendering().region.pixels(), kPreviewShape.pixels());
     QVERIFY(rig.stayed_on_gpu());
   }
 
   void faint_data_is_stretched_on_screen_and_saved_so_only_when_asked() {
     WindowRig rig(test_gpu_driver(gpu_));
-    Image faint = random_image(kShape, 1);
+    Image faint = random_image(kPreviewShape, 1);
     for (std::uint16_t& sample : faint.samples<std::uint16_t>()) sample = 100 + sample % 100;
     save_image(rig.folder / "faint.tif", faint);
     QVERIFY(rig.drop({rig.folder / "faint.tif"}));
@@ -234,7 +235,7 @@ class WindowPreviewTest : public QObject {
   void a_failed_launch_is_an_error_and_the_picture_is_right() {
     QFETCH(bool, while_stacking);
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(3, kShape);
+    const auto frames = rig.write_frames(3, kPreviewShape);
     if (!while_stacking) QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     QCOMPARE(rig.find<QLabel>("device_state")->text(), "self-test passed");
@@ -251,7 +252,7 @@ class WindowPreviewTest : public QObject {
 
   void the_device_can_be_changed() {
     WindowRig rig(test_gpu_driver(gpu_));
-    const auto frames = rig.write_frames(2, kShape);
+    const auto frames = rig.write_frames(2, kPreviewShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     QVERIFY(rig.stayed_on_gpu());
@@ -279,7 +280,7 @@ class WindowPreviewTest : public QObject {
 
   void without_a_gpu_the_reason_is_shown_and_the_cpu_works() {
     WindowRig rig(std::make_unique<NoDriver>());
-    const auto frames = rig.write_frames(2, kShape);
+    const auto frames = rig.write_frames(2, kPreviewShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
     COMPARE_SCREEN(rig, naive_mean(frames, {0, 1}));
     const QString reason = "The driver is too old. Install driver 525 or newer.";
@@ -294,5 +295,5 @@ class WindowPreviewTest : public QObject {
   }
 };
 
-QTEST_MAIN(WindowPreviewTest)
+CAIRN_SUITE(WindowPreviewTest, QApplication)
 #include "window_preview_test.moc"

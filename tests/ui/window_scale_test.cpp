@@ -1,6 +1,7 @@
 #include <QApplication>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "ui/theme.hpp"
 
@@ -26,5 +27,5 @@ class WindowScaleTest : public QObject {
   }
 };
 
-QTEST_MAIN(WindowScaleTest)
+CAIRN_SUITE(WindowScaleTest, QApplication)
 #include "window_scale_test.moc"

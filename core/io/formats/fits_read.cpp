@@ -18,7 +18,6 @@
 namespace cairn::io {
 namespace {
 
-constexpr std::int64_t kPieceBytes = 1 << 18;
 constexpr double kBestTileRatio = 1e6;
 constexpr int kMaxUnits = 1000;
 constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();

@@ -11,7 +11,7 @@
 namespace cairn::io {
 namespace {
 
-constexpr std::int64_t kPieceBytes = 1 << 20;
+constexpr std::int64_t kWrittenPieceBytes = 1 << 20;
 constexpr int kUnsignedZero = 32768;
 
 /// Which integer values an image uses, so that another can stand for missing pixels.
@@ -106,7 +106,7 @@ class FitsWriter {
   void add_frame(const Image& image) {
     const std::int64_t height = image.height();
     const std::int64_t row_bytes = byte_count(image.width(), type_);
-    const std::int64_t piece_rows = std::clamp<std::int64_t>(kPieceBytes / row_bytes, 1, height);
+    const std::int64_t piece_rows = std::clamp<std::int64_t>(kWrittenPieceBytes / row_bytes, 1, height);
     const platform::Bytes piece = platform::allocate_bytes(piece_rows * row_bytes);
     for (int channel = 0; channel < image.channels(); ++channel) {
       for (std::int64_t done = 0; done < height; done += piece_rows) {
@@ -147,7 +147,7 @@ class FitsWriter {
 
   void note_hole(std::int64_t offset) {
     if (holes_.empty() || holes_.back().offset + holes_.back().size != offset ||
-        holes_.back().size >= kPieceBytes) {
+        holes_.back().size >= kWrittenPieceBytes) {
       holes_.push_back({offset, 0});
     }
     holes_.back().size += sample_bytes(type_);
@@ -161,7 +161,7 @@ class FitsWriter {
                       "Save it with --depth 32f, or as TIFF.");
     }
     std::string filler;
-    while (std::ssize(filler) < kPieceBytes) {
+    while (std::ssize(filler) < kWrittenPieceBytes) {
       if (type_ == SampleType::u16) filler += static_cast<char>((*blank ^ kUnsignedZero) >> 8);
       filler += static_cast<char>(*blank);
     }

@@ -9,6 +9,9 @@
 // Each format's entry points.
 namespace cairn::io {
 
+/// Plain data is read in pieces that stay in the cache until they are dealt out to the planes.
+inline constexpr std::int64_t kPieceBytes = 1 << 18;
+
 std::unique_ptr<ImageReader> open_bmp(SourceFile file);
 std::unique_ptr<ImageReader> open_fits(SourceFile file);
 std::unique_ptr<ImageReader> open_jpeg(SourceFile file);

@@ -14,7 +14,6 @@ namespace cairn::io {
 namespace {
 
 constexpr std::int64_t kHeaderSize = 178;
-constexpr std::int64_t kPieceBytes = 1 << 18;
 
 enum Field : std::size_t {
   kColour = 18,
@@ -25,7 +24,7 @@ enum Field : std::size_t {
   kFrames = 38,
   kCamera = 82
 };
-enum Colour : int { kMono = 0, kFirstBayer = 8, kLastBayer = 11, kRgb = 100, kBgr = 101 };
+enum SerColour : int { kMono = 0, kFirstBayer = 8, kLastBayer = 11, kRgb = 100, kBgr = 101 };
 constexpr std::array kBayerPatterns{"RGGB", "GRBG", "GBRG", "BGGR"};
 
 /// What 16-bit samples look like when read in one byte order.

@@ -2,6 +2,7 @@
 
 #include "core/io/bytes.hpp"
 #include "core/io/file_reader.hpp"
+#include "core/io/formats/formats.hpp"
 #include "core/io/formats/tiff_page.hpp"
 #include "core/io/formats/tiff_samples.hpp"
 #include "core/io/interleave.hpp"
@@ -9,9 +10,6 @@
 
 namespace cairn::io {
 namespace {
-
-// Plain data is read in pieces that stay in the cache until they are dealt out to the planes.
-constexpr std::int64_t kPieceBytes = 1 << 18;
 
 void prepare_codec(const TiffHandle& tiff, const TiffPage& page) {
   const int compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);

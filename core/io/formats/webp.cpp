@@ -16,7 +16,7 @@ constexpr std::int64_t kChunkHeaderSize = 8;
 constexpr std::int64_t kFirstChunk = 12;
 /// Enough for the size, in each of the three kinds of first chunk.
 constexpr std::int64_t kFeaturesSize = 30;
-constexpr std::int64_t kLargestMetadata = 16 << 20;
+constexpr std::int64_t kLargestWebpMetadata = 16 << 20;
 constexpr int kMaxChunks = 64;
 
 const std::uint8_t* octets(const std::string& bytes) {
@@ -52,11 +52,11 @@ class WebpReader : public FileReader {
       const std::string header = file_.read_some(at, kChunkHeaderSize);
       const std::int64_t size = number_at<std::uint32_t>(header, 4);
       at += kChunkHeaderSize;
-      if (header.starts_with("ICCP") && size <= kLargestMetadata) {
+      if (header.starts_with("ICCP") && size <= kLargestWebpMetadata) {
         const std::string profile = file_.read_some(at, size);
         info_.metadata.icc_profile.assign(profile.begin(), profile.end());
       }
-      if (header.starts_with("EXIF") && size <= kLargestMetadata)
+      if (header.starts_with("EXIF") && size <= kLargestWebpMetadata)
         orientation_ = read_exif(file_.read_some(at, size), info_.metadata);
       at += size + size % 2;
     }

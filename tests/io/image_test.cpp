@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -45,5 +46,5 @@ class ImageTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ImageTest)
+CAIRN_SUITE(ImageTest, QCoreApplication)
 #include "image_test.moc"

@@ -9,6 +9,7 @@
 #include "core/ops/window_plan.hpp"
 #include "gpu/launch_plan.hpp"
 #include "gpu/requirements.hpp"
+#include "tests/support/suite.hpp"
 
 using namespace cairn;
 using namespace cairn::gpu;
@@ -120,5 +121,5 @@ class PlansTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PlansTest)
+CAIRN_SUITE(PlansTest, QCoreApplication)
 #include "plans_test.moc"

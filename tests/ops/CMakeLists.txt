@@ -1,1 +1,0 @@
-cairn_test(plans cairn_gpu)
