@@ -34,7 +34,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   cairn_cxx_options(-Wno-subobject-linkage -fpch-preprocess)
   if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees an impossible overlap in every "text" + std::string.
-    cairn_cxx_options(-Wno-restrict)
+    cairn_cxx_options(-Wno-restrict -Wno-stringop-overflow)
   endif()
 else()
   cairn_cxx_options("SHELL:-Xclang -fno-pch-timestamp")

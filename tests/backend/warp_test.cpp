@@ -73,7 +73,7 @@ std::vector<Transform> assorted_transforms() {
           {{1.02, 0.03, -4, -0.01, 0.97, 2, 3e-4, -2e-4, 1}}};
 }
 
-Image painted(const Shape& shape, const std::function<double(double x, double y)>& paint) {
+Image drawn(const Shape& shape, const std::function<double(double x, double y)>& paint) {
   Image image(shape);
   for (std::int64_t i = 0; i < shape.pixels(); ++i) {
     const auto [y, x] = std::div(i, shape.width);
@@ -196,7 +196,7 @@ class WarpTest : public BackendTest {
   }
 
   void edges_and_hot_pixels_do_not_ring() {
-    const Image frame = painted({141, 77, 1, SampleType::f32}, [](double x, double y) {
+    const Image frame = drawn({141, 77, 1, SampleType::f32}, [](double x, double y) {
       return (x > 80 && y > 30) || (x == 40 && y == 40) ? 60000 : 100;
     });
     for (const Transform& transform : assorted_transforms()) {
@@ -211,7 +211,7 @@ class WarpTest : public BackendTest {
       return 1000 * std::exp(-(x * x + y * y) / (2 * kSigma * kSigma));
     };
     const Image frame =
-        painted({41, 41, 1, SampleType::f32}, [&](double x, double y) { return star(x - 19.5, y - 19.5); });
+        drawn({41, 41, 1, SampleType::f32}, [&](double x, double y) { return star(x - 19.5, y - 19.5); });
     const Image result = warped(backend(), frame, translation(0.5, 0.5));
     QCOMPARE_LT(frame.at(20, 20), 860);
     QCOMPARE_LT(std::abs(result.at(20, 20) - 1000), 20);
@@ -224,8 +224,8 @@ class WarpTest : public BackendTest {
     if (!is_first_variant()) QSKIP("Run once, for its size");
     for (const bool wide : {true, false}) {
       // A slope that starts again every 64 pixels reads out the position.
-      const Image frame = painted({wide ? kMaxSide : 1, wide ? 1 : kMaxSide, 1, SampleType::u8},
-                                  [](double x, double y) { return int(x + y) % 64; });
+      const Image frame = drawn({wide ? kMaxSide : 1, wide ? 1 : kMaxSide, 1, SampleType::u8},
+                                [](double x, double y) { return int(x + y) % 64; });
       const Transform transform = wide ? Transform{{1.00001, 0, 0.37, 0, 1, 0, 0, 0, 1}}
                                        : Transform{{1, 0, 0, 0, 1.00001, 0.37, 0, 0, 1}};
       for_each_sample(warped(backend(), frame, transform), transform, [](double value, const Point& at, int) {
