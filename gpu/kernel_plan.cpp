@@ -7,6 +7,8 @@
 namespace cairn::gpu {
 namespace {
 
+static_assert(sizeof(KernelCall) + 2 * sizeof(int) <= 4096, "older cards take 4 KB of kernel arguments");
+
 /// Longer pieces of a row would leave too few blocks on a multiprocessor.
 constexpr int kLongestRowPiece = 768;
 /// A group of threads reads at least a cache line of each row.

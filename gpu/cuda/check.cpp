@@ -18,6 +18,13 @@ bool is_sticky(cudaError_t status) {
     case cudaErrorInvalidAddressSpace:
     case cudaErrorInvalidPc:
     case cudaErrorECCUncorrectable:
+    case cudaErrorNvlinkUncorrectable:
+    case cudaErrorExternalDevice:
+    case cudaErrorMpsClientTerminated:
+#if CUDART_VERSION >= 12090
+    case cudaErrorContained:
+    case cudaErrorTensorMemoryLeak:
+#endif
     case cudaErrorContextIsDestroyed:
     case cudaErrorUnknown: return true;
     default: return false;
@@ -31,7 +38,6 @@ const char* remedy(cudaError_t status) {
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorJitCompilerNotFound: return "Update the NVIDIA driver, or use a Cairn built for this card.";
-    case cudaErrorDevicesUnavailable: return "Close the program that holds the GPU.";
     default:
       return is_sticky(status) ? "Restart Cairn to use the GPU again." : "Use the CPU if this happens again.";
   }
@@ -45,6 +51,9 @@ void check(cudaError_t status, const std::string& action) {
   if (status == cudaErrorMemoryAllocation) {
     throw OutOfMemory("The GPU had too little memory to " + action, "Close other programs that use it.");
   }
+  // Like a full card, and unlike a faulty one, a busy card is worth trying again for the next job.
+  if (status == cudaErrorDevicesUnavailable)
+    throw OutOfMemory("The GPU was too busy to " + action, "Close the program that holds it.");
   throw DeviceError("The GPU could not " + action + ": " + cudaGetErrorString(status) + " (" +
                         cudaGetErrorName(status) + ")",
                     remedy(status), is_sticky(status));

@@ -6,8 +6,8 @@
 
 namespace cairn::gpu {
 
-/// Throws OutOfMemory or DeviceError, in plain words, unless the call succeeded. `action` completes
-/// "The GPU could not …".
+/// Unless the call succeeded, throws in plain words: OutOfMemory if the card is full or busy, else
+/// DeviceError. `action` completes "The GPU could not …".
 void check(cudaError_t status, const std::string& action);
 
 /// For destructors. A failure that matters is sticky, so the next checked call reports it.

@@ -106,7 +106,14 @@ class CudaDevice : public Device {
   Buffer allocate_pinned(std::int64_t bytes) override {
     select(index_);
     void* memory = nullptr;
-    check(cudaMallocHost(&memory, bytes), "set up its transfers");
+    const cudaError_t status = cudaMallocHost(&memory, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      check_quietly(status);
+      throw OutOfMemory(
+          "The computer could not set aside " + describe_bytes(bytes) + " for the GPU's transfers",
+          "Close other programs.");
+    }
+    check(status, "set up its transfers");
     return {static_cast<std::byte*>(memory), releasing_with(cudaFreeHost)};
   }
 

@@ -63,6 +63,11 @@ class CudaDriver : public GpuDriver {
               "The NVIDIA driver found no GPU",
               "If there is one, check that CUDA_VISIBLE_DEVICES does not hide it."};
     }
+    if (status == cudaErrorMemoryAllocation) {
+      return {{},
+              "The NVIDIA driver had too little memory to start",
+              "It reserves many gigabytes of addresses, so lift any limit on those (ulimit -v)."};
+    }
     if (status != cudaSuccess) {
       return {{},
               std::string("The NVIDIA driver did not start: ") + cudaGetErrorString(status),
@@ -70,6 +75,7 @@ class CudaDriver : public GpuDriver {
     }
 
     GpuSurvey found;
+    devices_.clear();
     for (int index = 0; index < count; ++index) {
       try {
         DeviceInfo device = probe(index, driver_cuda);
