@@ -62,7 +62,6 @@ class GpuBackend : public Backend {
     idle_.pop_back();
     return {queue, [this](Queue* finished) {
               std::unique_ptr<Queue> owned(finished);
-              if (std::uncaught_exceptions() > 0) return;  // A transfer may have stopped halfway.
               const std::scoped_lock returning(mutex_);
               idle_.push_back(std::move(owned));
             }};

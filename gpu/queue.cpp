@@ -9,7 +9,8 @@ namespace cairn::gpu {
 namespace {
 
 static_assert(Queue::kSlotBytes >= byte_count(kMaxSide, SampleType::f32), "a slot holds the longest row");
-constexpr std::uint8_t kPoison = 0xA5;
+/// As a float it is −1.4e23, which no sum can hide.
+constexpr std::uint8_t kPoison = 0xE5;
 
 GpuLimits limits_of(const DeviceInfo& info) {
   if (!info.gpu) throw std::logic_error("a GPU came without its limits");
@@ -88,6 +89,11 @@ std::vector<Queue::Piece> Queue::pieces(const void* host, const void* device, st
 }
 
 void Queue::through_ring(std::int64_t count, const std::function<void(std::int64_t piece, int slot)>& move) {
+  // A transfer that failed may have left a copy under way, with no mark behind it to guard its slot.
+  if (std::exchange(transfer_unfinished_, true)) {
+    stream_->mark(0);
+    stream_->wait_for(0);
+  }
   const int first_slot = std::exchange(next_slot_, (next_slot_ + 1) % Stream::kMarks);
   const auto take_turns = [&](std::int64_t first) {
     const int slot = static_cast<int>((first_slot + first) % Stream::kMarks);
@@ -101,6 +107,7 @@ void Queue::through_ring(std::int64_t count, const std::function<void(std::int64
   }
   take_turns(0);
   for (std::future<void>& helper : helpers) helper.get();
+  transfer_unfinished_ = false;
 }
 
 void Queue::upload_pieces(std::int64_t count,

@@ -28,7 +28,7 @@ class Card {
 };
 
 /// One thread's work on a card. Transfers go through a small ring of pinned memory, so the host fills one
-/// piece while another is on its way.
+/// piece while another is on its way. A queue stays usable after a call has thrown.
 class Queue {
  public:
   /// The most that one piece of a transfer holds.
@@ -70,6 +70,7 @@ class Queue {
   std::unique_ptr<Stream> stream_;
   Buffer ring_;
   int next_slot_ = 0;
+  bool transfer_unfinished_ = false;
 };
 
 }  // namespace cairn::gpu
