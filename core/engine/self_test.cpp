@@ -4,6 +4,8 @@
 
 #include "core/engine/self_test_geometry.hpp"
 #include "core/ops/canvas.hpp"
+#include "core/ops/combiner.hpp"
+#include "core/ops/host_planes.hpp"
 
 namespace cairn {
 namespace {
@@ -16,12 +18,12 @@ constexpr int kSpotY = 30;
 
 using Pattern = std::function<int(int x, int y, int channel)>;
 
-Image paint(SampleType type, int channels, const Pattern& pattern) {
-  Image image({kWidth, kHeight, channels, type});
+Image paint(SampleType type, int channels, const Pattern& pattern, int height = kHeight) {
+  Image image({kWidth, height, channels, type});
   with_sample_type(type, [&]<class T>(T) {
     T* sample = image.samples<T>().data();
     for (int channel = 0; channel < channels; ++channel) {
-      for (int i = 0; i < kWidth * kHeight; ++i)
+      for (int i = 0; i < kWidth * height; ++i)
         *sample++ = static_cast<T>(pattern(i % kWidth, i / kWidth, channel));
     }
   });
@@ -35,7 +37,7 @@ void require(bool right, const std::string& what, SampleType type) {
 }
 
 void expect(const Image& image, const Pattern& pattern, const std::string& what) {
-  const Image known = paint(image.type(), image.channels(), pattern);
+  const Image known = paint(image.type(), image.channels(), pattern, static_cast<int>(image.height()));
   require(std::equal(known.bytes(), known.bytes() + known.shape().bytes(), image.bytes()), what,
           image.type());
 }
@@ -52,6 +54,66 @@ void test_stack(Backend& backend, SampleType type) {
   stacker->finish(StackMethod::mean, {}, result);
   expect(
       result, [](int x, int y, int) { return ramp(x, y) + 2; }, "average");
+}
+
+/// Three rows of the ramp, raised by 0, 1 and 2, and an outlier.
+class RampFrames : public FrameSet {
+ public:
+  static constexpr int kOutlier = 60;
+
+  explicit RampFrames(SampleType type) {
+    for (const int offset : {0, 1, 2, kOutlier})
+      images_.push_back(paint(
+          type, 1, [&](int x, int y, int) { return ramp(x, y) + offset; }, 3));
+  }
+
+  Shape shape() const override { return images_.front().shape(); }
+  int size() const override { return static_cast<int>(images_.size()); }
+  std::uint64_t revision() const override { return 1; }
+  void read(int frame, const Rect& area, std::byte* samples, std::int64_t /*pitch*/) const override {
+    copy_samples(channel_plane(images_[frame], 0).cropped(area), {samples, area.width, area, shape().type});
+  }
+
+  /// The first three, so many times over, and the outlier once.
+  Combination repeated(int times, StackMethod method) const {
+    Combination combination{method, {}, bounds(shape())};
+    for (int i = 0; i < 3 * times; ++i) combination.frames.push_back(i % 3);
+    combination.frames.push_back(3);
+    return combination;
+  }
+
+ private:
+  std::vector<Image> images_;
+};
+
+void test_methods(Backend& backend, SampleType type) {
+  const RampFrames frames(type);
+  const auto combiner = backend.start_combiner();
+  combiner->hold(frames, bounds(frames.shape()), frames.size(), {});
+  const auto expect_offset = [&](int offset, const Combination& combination) {
+    Image result(frames.shape());
+    Combined into{&result};
+    if (rejects(combination.method)) into.rejected.resize(combination.frames.size());
+    combiner->combine(frames, combination, combination.area, into, {});
+    const std::string name(kStackMethodNames.at(static_cast<std::size_t>(combination.method)));
+    expect(
+        result, [&](int x, int y, int) { return ramp(x, y) + offset; }, name + " stack");
+    require(into.rejected.empty() || into.rejected.back() == combination.area.pixels(), "count of outliers",
+            type);
+  };
+  expect_offset(RampFrames::kOutlier, frames.repeated(3, StackMethod::max));
+  expect_offset(1, frames.repeated(3, StackMethod::median));
+  expect_offset(1, frames.repeated(11, StackMethod::median));  // Past 32 frames, another kernel sorts.
+  expect_offset(1, frames.repeated(3, StackMethod::sigma));
+
+  Combination weighted = frames.repeated(3, StackMethod::winsor);
+  weighted.weights.assign(weighted.frames.size(), 0.5F);
+  expect_offset(1, weighted);
+
+  Combination grown = frames.repeated(3, StackMethod::robust);
+  grown.rejection.grow = 1;
+  grown.floors.resize(1);
+  expect_offset(1, grown);
 }
 
 void test_grey(Backend& backend, SampleType type) {
@@ -91,6 +153,7 @@ void self_test(Backend& backend) {
   const auto tone = tabulate({0, 255});
   for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
     test_stack(backend, type);
+    test_methods(backend, type);
     test_grey(backend, type);
     test_morphology(backend, type);
     test_picture(backend, type, tone);

@@ -235,12 +235,6 @@ class PyramidMerger : public FocusMerger {
   std::int64_t frames_ = 0;
 };
 
-void copy_rows(const Plane& source, const Plane& target) {
-  for (int row = 0; row < source.area.height; ++row)
-    std::copy_n(source.data + row * source.pitch_bytes(), source.row_bytes(),
-                target.data + row * target.pitch_bytes());
-}
-
 }  // namespace
 
 Buffer StepRunner::allocate(std::int64_t bytes) {
@@ -248,11 +242,11 @@ Buffer StepRunner::allocate(std::int64_t bytes) {
 }
 
 void StepRunner::upload(const Plane& host, const Plane& target) {
-  copy_rows(host, target);
+  copy_samples(host, target);
 }
 
 void StepRunner::download(const Plane& source, const Plane& host) {
-  copy_rows(source, host);
+  copy_samples(source, host);
 }
 
 std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const Shape& shape) {
