@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/engine/cost.hpp"
+#include "core/engine/result.hpp"
 #include "core/engine/stack/live_state.hpp"
 #include "core/engine/stack/pixel_story.hpp"
 #include "core/engine/stack/stack_maker.hpp"
@@ -59,6 +60,21 @@ void fill_like(const std::shared_ptr<const Image>& earlier, Image& blank) {
   }
 }
 
+/// Whether a warning holds for later stacks too. A GPU's failure is news only for the one that met it.
+bool outlasts_the_job(const std::string& warning) {
+  return warning.find("The CPU took over") == std::string::npos;
+}
+
+/// Puts the warning in the report, for whoever saves the result, without calling back.
+void report_clipping_quietly(JobLog& log, std::int64_t clipped, SampleType type) {
+  const Recipe none;
+  const JobContext unheard{log.context().devices};
+  Report report;
+  JobLog quiet(none, unheard, report);
+  warn_of_clipping(quiet, clipped, type);
+  std::ranges::copy(report.warnings, std::back_inserter(log.report().warnings));
+}
+
 void make_opaque(Image& image, const Rect& part) {
   if (!image.has_alpha()) return;
   with_sample_type(image.type(), [&]<class T>(T) {
@@ -76,7 +92,9 @@ struct LiveStack::State {
     const bool focus = log.recipe().method == StackMethod::focus;
     if (selection != nullptr && !focus) {
       log.report().frames = selection->report.frames;
-      std::ranges::for_each(selection->report.warnings, log.warner());
+      for (const std::string& warning : selection->report.warnings) {
+        if (outlasts_the_job(warning)) log.warn(warning);
+      }
       return restack(log, *selection, request);
     }
 
@@ -110,6 +128,11 @@ struct LiveStack::State {
     const std::int64_t results = 3 * byte_count(plan.shape.samples(), SampleType::f32);
     const std::int64_t budget = log.resources().memory;
     const std::size_t warned = log.report().warnings.size();
+    const auto keep_warnings = [&] {
+      for (const std::string& warning : std::span(log.report().warnings).subspan(warned)) {
+        if (outlasts_the_job(warning) && !warning.starts_with("Left out")) warnings.push_back(warning);
+      }
+    };
     try {
       log.on_device([&](Backend& backend) {
         held.load(log, preparer, plan, backend, std::max(budget / 4, budget - budget / 8 - results));
@@ -119,10 +142,11 @@ struct LiveStack::State {
       const StackMethod method = log.recipe().method;
       if (method > StackMethod::max && method != StackMethod::focus) throw;
       return false;
+    } catch (...) {
+      keep_warnings();  // The frames read so far stay held, and will not warn again.
+      throw;
     }
-    const std::vector<std::string>& all = log.report().warnings;
-    std::copy_if(all.begin() + static_cast<std::ptrdiff_t>(warned), all.end(), std::back_inserter(warnings),
-                 [](const std::string& warning) { return !warning.starts_with("Left out"); });
+    keep_warnings();
     return true;
   }
 
@@ -181,7 +205,7 @@ struct LiveStack::State {
       // Interpolating or brightening a saturated spot overshoots a little, which is no news on every change.
       if (into.tally.clipped < whole.shape().samples() / kSamplesForOneOvershoot &&
           method != StackMethod::sum)
-        into.tally.clipped = 0;
+        report_clipping_quietly(log, std::exchange(into.tally.clipped, 0), whole.type());
       result.warn_of(into.tally);
       live = publish(std::move(whole), std::move(shares));
     });

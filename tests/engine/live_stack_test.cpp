@@ -55,6 +55,22 @@ class LiveStackTest : public QObject {
     QCOMPARE(live.stack(job.recipe, job.context, job.report).image->at(0, 0), 20.0);
   }
 
+  void slight_clipping_is_reported_without_a_message() {
+    PaintedJob job;
+    for (const int level : {1000, 500, 500}) {
+      job.paint(
+          {200, 150, 1, SampleType::u16}, [&](int x, int y, int) { return x == 7 && y == 9 ? 65535 : level; },
+          0);
+    }
+    job.recipe.normalize = Normalize::offset;
+    job.recipe.reference = {job.recipe.inputs.front().path};
+    int messages = 0;
+    job.context.warn = [&](const std::string&) { ++messages; };
+    LiveStack().stack(job.recipe, job.context, job.report);
+    QVERIFY(job.warned("1 sample was clipped"));
+    QCOMPARE(messages, 0);
+  }
+
   void a_live_stack_explains_itself_and_shows_the_visible_part_first() {
     PaintedJob job;
     const auto level = [](int, int, int) { return 1000; };
