@@ -5,19 +5,41 @@
 
 namespace cairn::test {
 
+namespace {
+
+struct CardVariant {
+  const char* name;
+  GpuSetup setup;
+};
+
+/// Each fills new memory differently, so a result that depends on a sample that nothing wrote fails on one.
+std::vector<CardVariant> card_variants(bool real) {
+  std::vector<CardVariant> cards{{"small card", {real, 512, 0, 48 << 10, 256 << 20, 0x01}},
+                                 {"tiny card", {real, 96, 7, 24 << 10, 256 << 20, 0x7E}}};
+  // The fake device's own limits would give the small card's launches again.
+  if (real) cards.insert(cards.begin(), {"own limits", {real}});
+  if (kSanitized) cards.erase(cards.begin(), cards.end() - 1);
+  return cards;
+}
+
+}  // namespace
+
 void BackendTest::initTestCase_data() {
   QTest::addColumn<int>("variant");
   setup_.real = real_gpu_wanted();
   gpu_ = setup_.real || qgetenv("CAIRN_TEST_BACKEND") == "fake";
-  const std::vector<std::string> names =
-      gpu_ ? std::vector<std::string>{"own limits", "tiny card"} : simd_targets();
-  for (int i = 0; i < std::ssize(names); ++i) QTest::newRow(names[i].c_str()) << i;
+  int variant = 0;
+  if (gpu_) {
+    for (const CardVariant& card : card_variants(setup_.real)) QTest::newRow(card.name) << variant++;
+  } else {
+    for (const std::string& target : simd_targets()) QTest::newRow(target.c_str()) << variant++;
+  }
 }
 
 void BackendTest::init() {
   QFETCH_GLOBAL(int, variant);
   first_ = variant == 0;
-  setup_ = {setup_.real, first_ ? 0 : 96, first_ ? 0 : 7};
+  if (gpu_) setup_ = card_variants(setup_.real).at(variant).setup;
   if (!gpu_) use_simd_target(simd_targets().at(variant));
   backend_ = backend_within(0);
   if (!gpu_) QCOMPARE(backend_->info().simd, simd_targets().at(variant));
@@ -26,6 +48,7 @@ void BackendTest::init() {
 void BackendTest::cleanup() {
   QCOMPARE(setup_.faults->live_allocations.load(), 0);
   backend_.reset();
+  QCOMPARE(setup_.faults->live_pinned.load(), 0);
 }
 
 std::unique_ptr<Backend> BackendTest::backend_within(std::int64_t memory_budget) const {

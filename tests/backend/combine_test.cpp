@@ -102,7 +102,12 @@ class CombineTest : public BackendTest {
                               SampleType type) {
     const auto combiner = backend.start_combiner();
     const Made made = combine(*combiner, frames, combination, type, true);
-    const ReferenceCombination wanted = reference_combination(frames.images, combination);
+    const std::string name = std::string(kStackMethodNames.at(static_cast<std::size_t>(combination.method))) +
+                             " of " + std::to_string(combination.frames.size()) + " × " +
+                             describe(frames.shape()) + ", grown by " +
+                             std::to_string(combination.rejection.grow);
+    const ReferenceCombination& wanted = once_for(
+        frames.images.front(), name, [&] { return reference_combination(frames.images, combination); });
     std::string fault = mismatch(made.image, wanted.values, combination.rescale.multiplier);
     fault += difference(
         made.image, combine(*make_cpu_backend(1)->start_combiner(), frames, combination, type, false).image);
@@ -119,9 +124,7 @@ class CombineTest : public BackendTest {
         shares.push_back(std::ceil(count * 65535.0L / std::ssize(combination.frames)));
       fault += mismatch(made.shares, shares);
     }
-    if (fault.empty()) return fault;
-    return fault + " in " + std::string(kStackMethodNames.at(static_cast<std::size_t>(combination.method))) +
-           " of " + std::to_string(combination.frames.size()) + " × " + describe(frames.shape());
+    return fault.empty() ? fault : fault + " in " + name;
   }
 
   double one_pixel(StackMethod method, SampleType type, const std::vector<double>& values,
@@ -152,7 +155,7 @@ class CombineTest : public BackendTest {
     std::uint64_t seed = 0;
     for (const int count : {1, 2, 3, 4, 5, 8, 9, 16, 31, 32, 33, 64, 100, 257, 1001}) {
       for (const SampleType type : kAllTypes) {
-        if (++seed % 3 != 0 && count > 33 && !is_first_variant()) continue;
+        if (++seed % 3 != 0 && count > 33 && (kSanitized || !is_first_variant())) continue;
         Frames frames;
         fill(frames, {count > 64 ? 7 : 23, count > 64 ? 5 : 7, seed % 4 == 0 ? 3 : 1, type}, count, seed);
         for (const StackMethod method : kMethods) {
@@ -217,7 +220,7 @@ class CombineTest : public BackendTest {
   }
 
   void more_frames_than_a_word_of_sums_or_a_block_of_memory_holds() {
-    if (!is_first_variant()) QSKIP("It is slow, and does not depend on the variant.");
+    if (!has_whole_grid()) QSKIP("Not repeated, for its size");
     Frames frames;
     std::vector<double> values(70'000, 65535);
     for (std::size_t i = 0; i < values.size(); i += 9) values[i] = i % 4000 == 0 ? 7 : 65535 - i % 50;

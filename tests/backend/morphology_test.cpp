@@ -47,13 +47,14 @@ class MorphologyTest : public BackendTest {
   static void check(Backend& backend, const Image& image, const std::vector<Edit>& edits) {
     std::string context = describe(image.shape());
     for (const Edit& edit : edits) context += " " + to_text(edit);
-    COMPARE_IMAGES_IN(edited(backend, image, edits), reference_edits(image, edits), context);
+    const Image& expected = once_for(image, context, [&] { return reference_edits(image, edits); });
+    COMPARE_IMAGES_IN(edited(backend, image, edits), expected, context);
   }
 
  private slots:
   void random_cases_match_the_definition() {
     std::mt19937 random(2);
-    for (int round = 0; round < 189 && !QTest::currentTestFailed(); ++round) {
+    for (int round = 0; round < (kSanitized ? 63 : 189) && !QTest::currentTestFailed(); ++round) {
       const Shape shape{1 + std::int64_t(random() % 90), 1 + std::int64_t(random() % 40),
                         1 + int(random() % 2), kAllTypes.at(round % 3)};
       Image image = round % 2 == 0 ? telling_image(shape, round) : random_image(shape, round);
@@ -82,6 +83,7 @@ class MorphologyTest : public BackendTest {
         check(backend(), telling_image({31, 17, 1, SampleType::u16}, radius),
               {Morph{MorphOp::erode, footprint, radius}});
       }
+      if (kSanitized && is_gpu() && footprint == Footprint::disc) continue;  // Thousands of taps.
       check(backend(), telling_image({2100, 2, 1, SampleType::f32}, 8),
             {Morph{MorphOp::dilate, footprint, 1000}});
       check(backend(), telling_image({2, 2100, 1, SampleType::u8}, 9),

@@ -71,7 +71,8 @@ class PictureTest : public BackendTest {
     for (const SampleType type : kAllTypes) {
       for (const int channels : {1, 2, 3}) {
         const Image image = random_image({211, 67, channels, type}, 3);
-        const Image expected = reference_edits(image, edits);
+        const Image& expected =
+            once_for(image, describe(image.shape()), [&] { return reference_edits(image, edits); });
         Canvas canvas(backend(), image, Canvas::Use::resident);
         Canvas on_cpu(*cpu, image, Canvas::Use::once);
         for (const Rect& region : {Rect{77, 21, 101, 30}, Rect{0, 0, 211, 67}, Rect{210, 66, 1, 1}}) {

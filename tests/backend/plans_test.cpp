@@ -2,13 +2,13 @@
 #include <QTest>
 #include <algorithm>
 #include <random>
-#include <set>
 
 #include "core/ops/backend.hpp"
 #include "core/ops/footprint_plan.hpp"
 #include "core/ops/window_plan.hpp"
 #include "gpu/launch_plan.hpp"
 #include "gpu/requirements.hpp"
+#include "tests/backend/backend_test.hpp"
 #include "tests/support/suite.hpp"
 
 using namespace cairn;
@@ -19,23 +19,30 @@ class PlansTest : public QObject {
 
  private slots:
   void every_disc_is_exactly_its_squares_and_tips() {
-    for (int radius = 0; radius <= kMaxRadius; ++radius) {
+    for (int radius = 0; radius <= kMaxRadius; radius += test::kSanitized && radius >= 100 ? 36 : 1) {
       const FootprintPlan plan = plan_footprint(Footprint::disc, radius);
       QCOMPARE(plan.passes.size(), 1);
-      std::vector<std::vector<std::pair<int, int>>> runs(2 * radius + 1);
-      for (const Tap& tap : plan.passes[0]) {
-        for (int y = tap.dy - plan.box; y <= tap.dy + plan.box; ++y)
-          runs.at(y + radius).emplace_back(tap.dx - plan.box, tap.dx + plan.box);
-      }
-      for (const Tap& tip : plan.tips) runs.at(tip.dy + radius).emplace_back(tip.dx, tip.dx);
+      std::vector<Rect> squares;
+      for (const Tap& tap : plan.passes[0]) squares.push_back(Rect{tap.dx, tap.dy, 1, 1}.grown(plan.box));
+      for (const Tap& tip : plan.tips) squares.push_back({tip.dx, tip.dy, 1, 1});
+      std::ranges::sort(squares, {}, &Rect::x);
 
+      // From left to right, each square must join what its rows have so far.
+      constexpr int kEmpty = -2 * kMaxRadius;
+      std::vector<int> lefts(2 * radius + 1, kEmpty);
+      std::vector<int> rights = lefts;
+      bool gaps = false;
+      for (const Rect& square : squares) {
+        if (square.y < -radius || square.bottom() > radius + 1) QFAIL("A square lies outside the disc");
+        for (int row = square.y + radius; row < square.bottom() + radius; ++row) {
+          if (lefts[row] == kEmpty) lefts[row] = rights[row] = square.x;
+          gaps |= square.x > rights[row] + 1;
+          rights[row] = std::max(rights[row], square.right() - 1);
+        }
+      }
       for (int y = -radius; y <= radius; ++y) {
-        auto& row = runs[y + radius];
-        std::ranges::sort(row);
-        const int left = row.at(0).first;
-        int right = left;
-        for (const auto& [from, to] : row) right = from <= right + 1 ? std::max(right, to) : -kMaxRadius - 9;
-        const bool exact = left == -right && right * right + y * y <= radius * radius &&
+        const int right = rights[y + radius];
+        const bool exact = !gaps && lefts[y + radius] == -right && right * right + y * y <= radius * radius &&
                            (right + 1) * (right + 1) + y * y > radius * radius;
         if (!exact) QFAIL(qPrintable(QString("radius %1, row %2").arg(radius).arg(y)));
       }

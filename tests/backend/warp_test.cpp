@@ -221,7 +221,7 @@ class WarpTest : public BackendTest {
   }
 
   void positions_stay_exact_a_million_pixels_out() {
-    if (!is_first_variant()) QSKIP("Run once, for its size");
+    if (!has_whole_grid()) QSKIP("Not repeated, for its size");
     for (const bool wide : {true, false}) {
       // A slope that starts again every 64 pixels reads out the position.
       const Image frame = drawn({wide ? kMaxSide : 1, wide ? 1 : kMaxSide, 1, SampleType::u8},

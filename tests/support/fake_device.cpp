@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <deque>
 #include <mutex>
 #include <set>
@@ -169,30 +170,40 @@ class FakeDevice : public Device {
   Buffer allocate(std::int64_t bytes) override {
     if (used_ + bytes > kMemory)
       throw OutOfMemory("The GPU had too little memory to hold " + describe_bytes(bytes));
-    std::byte* const start = platform::allocate_bytes(bytes + 2 * kGuardBytes).release();
+    return guarded(platform::allocate_bytes(bytes + 2 * kGuardBytes), bytes);
+  }
+
+  /// Not in huge pages, since most tests touch only a little of each slot of the ring.
+  Buffer allocate_pinned(std::int64_t bytes) override {
+    return guarded({new std::byte[bytes + 2 * kGuardBytes], std::default_delete<std::byte[]>()}, bytes);
+  }
+
+  std::unique_ptr<Stream> open_stream() override { return std::make_unique<FakeStream>(streams_); }
+
+ private:
+  /// The `bytes` between two guards in `block`.
+  Buffer guarded(std::shared_ptr<std::byte> block, std::int64_t bytes) {
+    std::byte* const start = block.get();
     std::byte* const end = start + kGuardBytes + bytes;
     std::fill_n(start, kGuardBytes, kGuard);
     std::fill_n(end, kGuardBytes, kGuard);
     used_ += bytes;
-    return {start + kGuardBytes, [this, start, end, bytes](std::byte* /*memory*/) {
+    return {start + kGuardBytes, [this, block = std::move(block), end, bytes](std::byte* /*memory*/) mutable {
               const std::scoped_lock lock(streams_.mutex);
               for (FakeStream* stream : streams_.open) stream->drain();
               const auto intact = [](std::byte* guard) {
-                return std::count(guard, guard + kGuardBytes, kGuard) == kGuardBytes;
+                static const std::vector untouched(kGuardBytes, kGuard);
+                return std::memcmp(guard, untouched.data(), kGuardBytes) == 0;
               };
-              if (!intact(start) || !intact(end)) {
+              if (!intact(block.get()) || !intact(end)) {
                 std::fputs("The fake device was written outside a buffer.\n", stderr);
                 std::abort();
               }
-              platform::FreeBytes()(start);
+              block.reset();
               used_ -= bytes;
             }};
   }
 
-  Buffer allocate_pinned(std::int64_t bytes) override { return allocate(bytes); }
-  std::unique_ptr<Stream> open_stream() override { return std::make_unique<FakeStream>(streams_); }
-
- private:
   Streams streams_;
   std::atomic<std::int64_t> used_ = 0;
 };
