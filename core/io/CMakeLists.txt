@@ -8,13 +8,15 @@ find_package(TIFF 4.5 REQUIRED)
 pkg_check_modules(CAIRN_IO_LIBS REQUIRED IMPORTED_TARGET GLOBAL cfitsio lcms2 libhwy libwebp)
 # LibRaw's own flags would bring in OpenMP, which only its unused demosaicing needs.
 find_library(CAIRN_LIBRAW raw_r REQUIRED)
+find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 
 cairn_library(io
   carry_over.cpp deinterleave_hwy.cpp demosaic.cpp develop.cpp display_colour.cpp file_facts.cpp
   file_reader.cpp inputs.cpp interleave.cpp output_file.cpp pixels.cpp reader.cpp recognise.cpp
   source_file.cpp stored_frame.cpp stored_samples_hwy.cpp text.cpp writer.cpp
   formats/bmp_read.cpp formats/bmp_write.cpp
-  formats/fits_handle.cpp formats/fits_read.cpp formats/fits_write.cpp
+  formats/fits_codecs.cpp formats/fits_handle.cpp formats/fits_read.cpp formats/fits_tiles.cpp
+  formats/fits_write.cpp
   formats/jpeg_read.cpp formats/jpeg_write.cpp
   formats/png.cpp formats/raw.cpp formats/ser.cpp formats/webp.cpp
   formats/tiff_decode.cpp formats/tiff_handle.cpp formats/tiff_page.cpp formats/tiff_read.cpp
@@ -24,4 +26,4 @@ cairn_library(io
 target_link_libraries(cairn_io
   PUBLIC cairn_image
   PRIVATE fmt::fmt JPEG::JPEG PNG::PNG pugixml::pugixml TBB::tbb TIFF::TIFF PkgConfig::CAIRN_IO_LIBS
-          ${CAIRN_LIBRAW})
+          ${CAIRN_LIBRAW} ${CAIRN_LIBDEFLATE})

@@ -1,6 +1,7 @@
 #include "core/io/file_reader.hpp"
 
 #include "core/io/carry_over.hpp"
+#include "core/io/classic_locale.hpp"
 
 namespace cairn::io {
 
@@ -19,8 +20,10 @@ Image FileReader::read(std::int64_t frame, const Warn& warn, const std::stop_tok
   const Warn named = [&](const std::string& text) {
     if (warn) warn(file_.path().string() + ": " + text);
   };
+  const ClassicLocale locale;
   Image image = decode(frame, named, stop);
   file_.require_unchanged();
+  throw_if_cancelled(stop);
   image.metadata = info_.metadata;
   fit_metadata(image.metadata, image.shape());
   settle(image);

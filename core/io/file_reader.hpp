@@ -29,5 +29,7 @@ class FileReader : public ImageReader {
 
 /// The warning of a format that had to narrow its samples.
 inline constexpr const char* kRoundedToFloat = "some values were rounded to fit 32-bit float.";
+inline constexpr const char* kStrayBytes =
+    "stray bytes follow the picture data, which can be a sign of damage.";
 
 }  // namespace cairn::io

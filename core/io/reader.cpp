@@ -1,11 +1,13 @@
 #include "core/io/reader.hpp"
 
+#include "core/io/classic_locale.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/recognise.hpp"
 
 namespace cairn {
 
 std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path) {
+  const io::ClassicLocale locale;
   io::SourceFile file(path);
   switch (io::recognise(file)) {
     case io::Content::tiff: return io::open_tiff(std::move(file));

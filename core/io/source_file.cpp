@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "core/io/pieces.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -61,6 +62,12 @@ void SourceFile::read(std::int64_t offset, std::span<std::byte> bytes) const {
   if (read_some(offset, bytes) == bytes.size()) return;
   require_unchanged();
   fail_cut(static_cast<double>(size()) / (static_cast<double>(offset) + static_cast<double>(bytes.size())));
+}
+
+void SourceFile::read(std::int64_t offset, std::span<std::byte> bytes, const std::stop_token& stop) const {
+  in_pieces(std::ssize(bytes), stop, [&](std::int64_t first, std::int64_t count) {
+    read(offset + first, bytes.subspan(first, count));
+  });
 }
 
 void SourceFile::require_size(double bytes) const {

@@ -27,6 +27,8 @@ class SourceFile {
   std::string read_some(std::int64_t offset, std::int64_t count) const;
   /// Fills `bytes` or fails.
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
+  /// The same in pieces, for ranges that take long. Also throws Cancelled.
+  void read(std::int64_t offset, std::span<std::byte> bytes, const std::stop_token& stop) const;
 
   /// Fails unless the file has `bytes`. A double, because a header's products can pass any integer.
   void require_size(double bytes) const;

@@ -82,6 +82,7 @@ void StoredFrame::read(const SourceFile& file, const Rect& area, std::byte* samp
         read_piece(plane, Rect{x, top, width, height}.clipped(area));
     }
   }
+  file.require_unchanged();
 }
 
 }  // namespace cairn::io

@@ -34,7 +34,7 @@ class StoredFrame {
   SourceFile open() const;
 
   /// Writes each channel's samples over `area` without padding, the channels `pitch` samples apart. Any
-  /// number of threads may share the file, which comes from open().
+  /// number of threads may share the file, which comes from open(). Throws FileError if it changes meanwhile.
   void read(const SourceFile& file, const Rect& area, std::byte* samples, std::int64_t pitch) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -11,7 +12,7 @@ namespace {
 template <class T>
 std::optional<T> parse_whole(std::string_view text) {
   text = trimmed(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
@@ -33,6 +34,11 @@ std::size_t utf8_length(std::string_view text) {
   return code >= smallest && code <= 0x10FFFF && !reserved ? length : 0;
 }
 
+/// U+0080 to U+009F, which terminals obey as they do the escape character.
+bool starts_with_high_control(std::string_view text) {
+  return utf8_length(text) == 2 && text[0] == '\xC2' && static_cast<unsigned char>(text[1]) < 0xA0;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -41,6 +47,14 @@ std::string lower_case(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
   }
   return lower;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) {
+    if (letter >= 'a' && letter <= 'z') letter -= 'a' - 'A';
+  }
+  return upper;
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -78,7 +92,8 @@ std::string escape(std::string_view text, Alphabet alphabet) {
   while (!text.empty()) {
     const auto byte = static_cast<unsigned char>(text[0]);
     std::size_t plain = byte >= ' ' && byte <= '~' && byte != '\\' ? 1 : 0;
-    if (byte >= 0x80 && alphabet == Alphabet::utf8) plain = utf8_length(text);
+    if (byte >= 0x80 && alphabet == Alphabet::utf8 && !starts_with_high_control(text))
+      plain = utf8_length(text);
     if (plain > 0) {
       escaped += text.substr(0, plain);
     } else {
@@ -87,6 +102,19 @@ std::string escape(std::string_view text, Alphabet alphabet) {
     text.remove_prefix(plain > 0 ? plain : 1);
   }
   return escaped;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const auto byte = static_cast<unsigned char>(text[0]);
+    const std::string_view letter = text.substr(0, std::max<std::size_t>(utf8_length(text), 1));
+    const bool control = byte < ' ' || (byte >= 0x7F && byte < 0xA0) || starts_with_high_control(letter);
+    for (const char part : letter)
+      shown += control ? fmt::format("\\x{:02x}", static_cast<unsigned char>(part)) : std::string(1, part);
+    text.remove_prefix(letter.size());
+  }
+  return shown;
 }
 
 std::string unescape(std::string_view text) {

@@ -10,6 +10,7 @@
 namespace cairn::io {
 
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 /// Without spaces, line ends and NULs at either end.
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
@@ -23,5 +24,7 @@ enum class Alphabet { ascii, utf8 };
 /// Spells backslashes, control characters and bytes outside the alphabet as \xNN.
 std::string escape(std::string_view text, Alphabet alphabet);
 std::string unescape(std::string_view text);
+/// With only control characters spelt out, so that a file's name or header cannot drive a terminal.
+std::string printable(std::string_view text);
 
 }  // namespace cairn::io

@@ -117,7 +117,8 @@ void save_frames(const std::filesystem::path& path, const Axes& axes, const Fram
   Metadata metadata = metadata_to_save(*first);
   if (options.recipe) metadata.recipe = options.recipe();
   io::OutputFile file(path, options.overwrite, stop);
-  format.write(file, {shape, axes, std::move(metadata), checked_frames, options.jpeg_quality, named_warn});
+  format.write(file,
+               {shape, axes, std::move(metadata), checked_frames, options.jpeg_quality, named_warn, stop});
   file.commit();
 }
 

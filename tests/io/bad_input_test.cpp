@@ -1,6 +1,5 @@
 // Damaged, foreign and oversized files, and awkward names and folders.
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
@@ -8,9 +7,13 @@
 #include <map>
 #include <random>
 
+#include "core/io/bytes.hpp"
 #include "core/io/inputs.hpp"
+#include "core/io/stored_frame.hpp"
+#include "core/io/text.hpp"
 #include "core/io/writer.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/suite.hpp"
 
 using namespace cairn;
@@ -30,6 +33,14 @@ std::string png_claiming(std::uint32_t width, std::uint32_t height) {
   png.replace(16, 8, big_endian(width) + big_endian(height));
   return png.replace(29, 4, big_endian(crc32(0, reinterpret_cast<const Bytef*>(&png[12]), 17)));
 }
+
+std::string png_chunk(const std::string& name, const std::string& data) {
+  const std::string body = name + data;
+  return big_endian(data.size()) + body +
+         big_endian(crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+constexpr std::size_t kAfterPngHeader = 33;
 
 }  // namespace
 
@@ -106,6 +117,65 @@ class BadInputTest : public QObject {
     }
   }
 
+  void a_file_that_is_rewritten_at_the_same_size_is_an_error() {
+    for (const auto& sample : samples) {
+      const Path path = files.put(sample.first, sample.second);
+      fs::last_write_time(path, fs::last_write_time(path) - std::chrono::seconds(5));
+      const auto reader = open_image(path);
+      const auto stored = io::StoredFrame::locate(*reader, 0);
+      const io::SourceFile opened(path);
+      files.put(sample.first, sample.second);
+      VERIFY_CONTAINS(sample.first + cause_of([&] { reader->read(0, {}, {}); }), "changed while");
+      if (!stored) continue;
+      Image part(stored->shape());
+      VERIFY_CONTAINS(cause_of([&] {
+                        stored->read(opened, {0, 0, int(part.width()), int(part.height())}, part.bytes(),
+                                     part.shape().pixels());
+                      }),
+                      "changed while");
+    }
+  }
+
+  void png_texts_are_not_unpacked_and_a_damaged_chunk_is_named() {
+    // If it unpacked them, libpng would give up after a thousand, before the note.
+    std::string png = samples["a.png"];
+    const std::string note = R"(<x:xmpmeta><rdf:RDF><d cairn:History="made"/></rdf:RDF></x:xmpmeta>)";
+    std::string texts;
+    for (int i = 0; i < 1100; ++i) texts += png_chunk("zTXt", "a\0\0x"s);
+    png.insert(kAfterPngHeader, texts + png_chunk("iTXt", "XML:com.adobe.xmp\0\0\0\0\0"s + note));
+    files.warnings.clear();
+    QCOMPARE(files.read(files.put("a.png", png)).metadata.history, "made");
+    QCOMPARE(files.warnings, "");
+    png.insert(kAfterPngHeader, png_chunk("eXIf", exif_block(6)));
+    ++png[kAfterPngHeader + 20];
+    files.read(files.put("a.png", png));
+    VERIFY_CONTAINS(files.warnings, "metadata is damaged");
+  }
+
+  /// These take other paths than small files do, so that they can be cancelled.
+  void a_long_tiff_strip_and_a_large_webp_decode_in_steps() {
+    const Shape shape{2100, 2000, 1, u16};
+    Image deep(shape);
+    const auto values = deep.samples<std::uint16_t>();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = i / 7;
+    for (const int codec : {COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE}) {
+      const std::string bytes(reinterpret_cast<const char*>(deep.bytes()), shape.bytes());
+      TiffMaker(files / "strip.tif", "wb").row(bytes, 2100, 16, SAMPLEFORMAT_UINT, [=](TIFF* tiff) {
+        TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 2000);
+        TIFFSetField(tiff, TIFFTAG_COMPRESSION, codec);
+        TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+      });
+      QVERIFY(std::ranges::equal(files.read("strip.tif").samples<std::uint16_t>(), values));
+    }
+    std::string damaged = read_file(files / "strip.tif");
+    damaged.replace(damaged.size() / 2, 9, "123456789");
+    VERIFY_CONTAINS(files.refusal(files.put("strip.tif", damaged)), "damaged");
+
+    Image picture({1100, 1000, 3, u8});
+    for (std::int64_t i = 0; i < picture.shape().samples(); ++i) picture.bytes()[i] = std::byte(i / 9000 % 3);
+    COMPARE_IMAGES(files.read(files.put("large.webp", webp_of(picture))), picture);
+  }
+
   void reading_can_be_cancelled() {
     std::stop_source stop;
     stop.request_stop();
@@ -125,6 +195,13 @@ class BadInputTest : public QObject {
                  bytes_of({TIFFTAG_IMAGEWIDTH | TIFF_LONG << 16, 1, 1'000'000}));
     TiffMaker(files / "channels.tif")
         .row("a", 1, 8, SAMPLEFORMAT_UINT, tiff_description("ImageJ=1\nchannels=65\n"));
+    // The pages after the first have no tags, so only counting them can give this answer.
+    std::string pages = samples["a.tif"];
+    pages.append(pages.size() % 2, '\0');
+    const auto directory = io::number_at<std::uint32_t>(pages, 4);
+    pages.replace(directory + 2 + 12 * io::number_at<std::uint16_t>(pages, directory), 4,
+                  bytes_of({int(pages.size())}));
+    for (int page = 0; page < 100'001; ++page) pages += "\0\0"s + bytes_of({int(pages.size()) + 6});
     const std::vector<std::pair<std::string, std::string>> cases{
         {png_claiming(1'000'001, 1), "1,000,000 pixels a side"},
         {png_claiming(70'000, 70'000), "4 gigapixels"},
@@ -137,6 +214,8 @@ class BadInputTest : public QObject {
         {bmp_file(1, INT32_MIN, 24, 0, "", "data"), "1,000,000 pixels a side"},
         {fits_unit(16, {50'000, 50'000}, {}, "data"), "ends early"},
         {fits_unit(8, {1, 1, 100'001}, {}, "data"), "100,000"},
+        {pages, "more frames than the limit"},
+        {bmp_file(1, 1, 32, 3, bytes_of({0, 0, 0}), "data"), "masks are empty"},
         {ser_header(0, 0, 1, 1, 8, 100'001), "100,000"},
         {ser_header(0, 0, -4, 1, 8, 1), "no pixels"},
     };
@@ -198,19 +277,19 @@ class BadInputTest : public QObject {
   }
 
   void neither_good_nor_bad_files_leak_descriptors() {
-    rlimit before{};
-    QCOMPARE(getrlimit(RLIMIT_NOFILE, &before), 0);
-    const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_NOFILE, &before); });
-    const rlimit few{256, before.rlim_max};
-    QCOMPARE(setrlimit(RLIMIT_NOFILE, &few), 0);
+    const std::ptrdiff_t before = count_entries("/proc/self/fd");
     for (const auto& [name, bytes] : samples) {
-      files.put(name, bytes);
-      files.put("cut-" + name, bytes.substr(0, bytes.size() / 10));
-      for (int round = 0; round < 300; ++round) {
-        QVERIFY(files.read(name).width() > 0);
-        QVERIFY(!files.refusal("cut-" + name).empty());
-      }
+      QVERIFY(files.read(files.put(name, bytes)).width() > 0);
+      for (const std::size_t percent : {1, 10, 90})
+        QVERIFY(!files.refusal(files.put(name, bytes.substr(0, bytes.size() * percent / 100))).empty());
+      QCOMPARE(count_entries("/proc/self/fd"), before);
     }
+  }
+
+  void control_characters_are_spelt_out_and_other_text_is_kept() {
+    QCOMPARE(io::printable("a\x1B[2J\n\x7F \xC2\x9B \x9B"), R"(a\x1b[2J\x0a\x7f \xc2\x9b \x9b)");
+    QCOMPARE(io::printable("Zoë\\星 🌌 caf\xE9"), "Zoë\\星 🌌 caf\xE9");
+    QCOMPARE(io::escape("\xC2\x9Bµ", io::Alphabet::utf8), R"(\xC2\x9Bµ)");
   }
 
   void a_folder_gives_its_images_in_natural_order() {

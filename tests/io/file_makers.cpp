@@ -238,17 +238,22 @@ std::string fits_of(const Image& stored, std::vector<std::string> cards) {
   return fits_unit(16, axes, cards, data);
 }
 
-void write_compressed_fits(const Path& path, const Image& stored, int codec) {
+void write_compressed_fits(const Path& path, const Image& stored, int codec, std::vector<long> tile) {
   fitsfile* fits = nullptr;
   int status = 0;
-  std::array<long, 2> size{stored.width(), stored.height()};
-  std::vector values(stored.samples<std::uint16_t>().begin(), stored.samples<std::uint16_t>().end());
+  std::array<long, 3> size{stored.width(), stored.height(), stored.channels()};
+  const auto type = static_cast<std::size_t>(stored.type());
+  Image values = stored.clone();
   std::filesystem::remove(path);
   fits_create_diskfile(&fits, path.c_str(), &status);
   fits_set_compression_type(fits, codec, &status);
-  fits_create_img(fits, USHORT_IMG, 2, size.data(), &status);
+  fits_set_tile_dim(fits, std::ssize(tile), tile.data(), &status);
+  fits_set_dither_seed(fits, 1, &status);
+  fits_create_img(fits, std::array{BYTE_IMG, USHORT_IMG, FLOAT_IMG}[type], size[2] > 1 ? 3 : 2, size.data(),
+                  &status);
   fits_write_key_str(fits, "OBJECT", "M 27", "", &status);
-  fits_write_img(fits, TUSHORT, 1, std::ssize(values), values.data(), &status);
+  fits_write_img(fits, std::array{TBYTE, TUSHORT, TFLOAT}[type], 1, stored.shape().samples(), values.bytes(),
+                 &status);
   fits_close_file(fits, &status);
   require(status == 0);
 }

@@ -38,6 +38,12 @@ Image generated(const Shape& shape, const std::function<double(std::int64_t, std
   return image;
 }
 
+Image checked_frame(ImageReader& reader, std::int64_t frame, std::string& warnings) {
+  Image image = reader.read(frame, [&](const std::string& text) { warnings += text + "\n"; }, {});
+  if (image.shape() != reader.frame_shape(frame)) throw std::logic_error("the header promised another shape");
+  return image;
+}
+
 }  // namespace
 
 Image image_of(const Shape& shape, const std::vector<double>& planes) {
@@ -94,11 +100,7 @@ Path Files::put(const std::string& name, const std::string& bytes) const {
 }
 
 Image Files::read(const Path& name, std::int64_t frame) {
-  const auto reader = open_image(*this / name);
-  Image image = reader->read(frame, [&](const std::string& text) { warnings += text + "\n"; }, {});
-  if (image.shape() != reader->frame_shape(frame))
-    throw std::logic_error("the header promised another shape");
-  return image;
+  return checked_frame(*open_image(*this / name), frame, warnings);
 }
 
 FileInfo Files::info(const Path& name) const {
@@ -107,7 +109,9 @@ FileInfo Files::info(const Path& name) const {
 
 std::string Files::refusal(const Path& name) {
   try {
-    for (std::int64_t frame = 0; frame < info(name).axes.frames(); ++frame) read(name, frame);
+    const auto reader = open_image(*this / name);
+    for (std::int64_t frame = 0; frame < reader->info().axes.frames(); ++frame)
+      checked_frame(*reader, frame, warnings);
   } catch (const FileError& error) {
     if (error.path() != *this / name) throw;
     return error.cause();

@@ -82,8 +82,8 @@ std::string fits_unit(int bitpix, const std::vector<std::int64_t>& axes,
                       const std::vector<std::string>& cards, const std::string& data, bool extension = false);
 /// A 16-bit image whose first row is stored first.
 std::string fits_of(const Image& stored, std::vector<std::string> cards = {});
-/// `codec` is one of cfitsio's, such as RICE_1.
-void write_compressed_fits(const Path& path, const Image& stored, int codec);
+/// `codec` is one of cfitsio's, such as RICE_1. Floats are quantised. `tile` has a length for each axis.
+void write_compressed_fits(const Path& path, const Image& stored, int codec, std::vector<long> tile = {});
 
 std::string ser_header(int colour, int byte_order, int width, int height, int bits, int frames);
 

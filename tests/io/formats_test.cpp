@@ -1,11 +1,8 @@
 // Every format but TIFF and RAW, read from files that Cairn did not write.
 
-#include <fitsio.h>
-
 #include <cmath>
 #include <fstream>
 #include <sstream>
-#include <thread>
 
 #include "core/io/file_facts.hpp"
 #include "tests/io/fixtures.hpp"
@@ -219,39 +216,6 @@ class FormatsTest : public QObject {
     QCOMPARE(image.metadata.frame_type, "Dark Frame");
     VERIFY_CONTAINS(files.warnings, "first of its 2 images");
     VERIFY_CONTAINS(files.refusal(files.put("a", primary)), "holds no image");
-  }
-
-  void compressed_fits_is_read_on_many_threads_and_refused_when_cut() {
-    const Image stored = random_image({120, 90, 1, u16}, 1);
-    const Path path = files / "a.fits.fz";
-    for (const int codec : {RICE_1, GZIP_1}) {
-      write_compressed_fits(path, stored, codec);
-      std::array<Image, 6> results;
-      {
-        std::vector<std::jthread> threads;
-        threads.reserve(results.size());
-        for (Image& result : results)
-          threads.emplace_back([&] { result = open_image(path)->read(0, {}, {}); });
-      }
-      for (const Image& result : results) COMPARE_IMAGES(result, upside_down(stored));
-    }
-    const FitsHeader header = files.info(path).metadata.fits.value_or(FitsHeader());
-    QVERIFY(std::ranges::count(header.cards, "OBJECT  = 'M 27    '") == 1);
-    QVERIFY(std::ranges::none_of(header.cards,
-                                 [](const auto& card) { return card[0] == 'Z' || card[0] == 'T'; }));
-    const std::string whole = read_file(path);
-    for (const std::size_t size : {std::size_t{4000}, whole.size() / 2}) {
-      VERIFY_CONTAINS(files.refusal(files.put("cut.fz", whole.substr(0, size))), "ends early");
-    }
-  }
-
-  void compression_cards_that_would_crash_cfitsio_are_refused() {
-    write_compressed_fits(files / "a.fz", random_image({20, 10, 1, u16}, 1), RICE_1);
-    const std::string whole = read_file(files / "a.fz");
-    for (const std::string key : {"ZTILE1", "ZTILE2", "ZNAXIS1", "ZVAL1", "ZVAL2"}) {
-      const std::string broken = std::string(whole).replace(whole.find(key) + 26, 4, "   0");
-      VERIFY_CONTAINS(files.refusal(files.put("a.fz", broken)), key);
-    }
   }
 
   void ser_holds_mono_bayer_and_colour_frames() {

@@ -8,6 +8,7 @@
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/notes.hpp"
+#include "core/io/pieces.hpp"
 
 namespace cairn::io {
 namespace {
@@ -97,6 +98,7 @@ class BmpReader : public FileReader {
       if (!std::has_single_bit(levels)) file_.fail_damaged("a colour mask has gaps");
       if (levels > 256) file_.fail_unsupported("BMP files with more than 8 bits a channel");
     }
+    if ((masks_[0] | masks_[1] | masks_[2]) == 0) file_.fail_damaged("its colour masks are empty");
   }
 
   void read_metadata(std::string_view header, std::int64_t pixels_end) {
@@ -165,30 +167,42 @@ class BmpReader : public FileReader {
 
   /// Pixels that the runs skip have no colour, so they are missing.
   void decode_runs(Image& image, const std::stop_token& stop) const {
-    const std::string data = file_.read_some(pixels_start_, file_.size());
+    std::vector<std::byte> data(file_.size() - pixels_start_);
+    file_.read(pixels_start_, data, stop);
+    // A few bytes can claim a huge image, so they are proved before its memory is touched.
+    follow_runs(data, stop, [](std::int64_t, std::uint32_t) {});
     image.add_alpha();
-    std::fill_n(image.alpha_bytes(), image.shape().plane_bytes(), std::byte{0});
-    std::fill_n(image.bytes(), image.shape().bytes(), std::byte{0});
+    for (int plane = 0; plane < planes_with_alpha(image); ++plane) {
+      in_pieces(image.shape().pixels(), stop, [&](std::int64_t first, std::int64_t count) {
+        std::fill_n(plane_or_alpha(image, plane) + first, count, std::byte{0});
+      });
+    }
+    follow_runs(data, stop, [&](std::int64_t pixel, std::uint32_t index) {
+      set_from_palette(image, pixel, index);
+      image.alpha_bytes()[pixel] = std::byte{255};
+    });
+  }
+
+  template <class Paint>
+  void follow_runs(std::span<const std::byte> data, const std::stop_token& stop, const Paint& paint) const {
+    const Shape& shape = info_.shape;
     std::int64_t at = 0;
     std::int64_t x = 0;
     std::int64_t y = 0;
     const auto take = [&](std::int64_t count) {
       if (at + count > std::ssize(data))
-        file_.fail_cut(static_cast<double>(y) / static_cast<double>(image.height()));
-      return reinterpret_cast<const std::byte*>(data.data()) + std::exchange(at, at + count);
+        file_.fail_cut(static_cast<double>(y) / static_cast<double>(shape.height));
+      return data.data() + std::exchange(at, at + count);
     };
     const auto next = [&] { return std::to_integer<int>(*take(1)); };
     const auto put = [&](std::uint32_t index) {
       // Some writers encode a row's padding too.
-      if (x >= image.width() + 8) file_.fail_damaged("a run of pixels leaves the image");
-      if (x < image.width()) {
-        set_from_palette(image, first_pixel(y) + x, index);
-        image.alpha_bytes()[first_pixel(y) + x] = std::byte{255};
-      }
+      if (x >= shape.width + 8) file_.fail_damaged("a run of pixels leaves the image");
+      if (x < shape.width) paint(first_pixel(y) + x, index);
       ++x;
     };
     enum Escape { kEndOfRow, kEndOfImage, kSkip };
-    while (y < image.height()) {
+    while (y < shape.height) {
       if (const int repeats = next(); repeats > 0) {
         const std::byte* value = take(1);
         for (int i = 0; i < repeats; ++i) put(packed_sample(value, i % (8 / bits_), bits_));
@@ -196,8 +210,8 @@ class BmpReader : public FileReader {
       }
       const int code = next();
       if (code == kEndOfImage) break;
+      throw_if_cancelled(stop);
       if (code == kEndOfRow) {
-        throw_if_cancelled(stop);
         x = 0;
         ++y;
       } else if (code == kSkip) {

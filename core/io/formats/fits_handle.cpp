@@ -4,61 +4,100 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
-#include <limits>
 
 #include "core/io/text.hpp"
+
+// Exported, but declared only in a header of cfitsio's that is not fit for C++.
+extern "C" int fits_init_randoms();
 
 namespace cairn::io {
 namespace {
 
 constexpr std::string_view kCompressionKeys =
     "TFIELDS TTYPE* TFORM* THEAP ZIMAGE ZCMPTYPE ZBITPIX ZNAXIS* ZTILE* ZNAME* ZVAL* ZMASKCMP ZSIMPLE "
-    "ZTENSION "
-    "ZEXTEND ZBLOCKED ZPCOUNT ZGCOUNT ZHECKSUM ZDATASUM ZQUANTIZ ZDITHER0 ZBLANK ZSCALE ZZERO";
+    "ZTENSION ZEXTEND ZBLOCKED ZPCOUNT ZGCOUNT ZHECKSUM ZDATASUM ZQUANTIZ ZDITHER0 ZBLANK ZSCALE ZZERO";
+
+constexpr std::size_t kMostCards = 1 << 20;
 
 /// Serialises the use of a cfitsio that was built without thread support.
 std::unique_lock<std::mutex> take_turn() {
-  static const bool reentrant = fits_init_cfitsio() == 0 && fits_is_reentrant() != 0;
+  static const bool reentrant = [] {
+    // cfitsio fills its dithering table on first use, while a second thread may already be reading it.
+    if (fits_init_cfitsio() != 0 || fits_init_randoms() != 0) throw std::bad_alloc();
+    return fits_is_reentrant() != 0;
+  }();
   static std::mutex mutex;
   return reentrant ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
 }
 
-/// Empty unless an extension starts there.
-FitsCards header_at(const SourceFile& file, std::int64_t offset) {
-  FitsCards cards;
-  if (file.read_some(offset, 8) != "XTENSION") return cards;
-  for (;; offset += kFitsBlockSize) {
+/// The header of the extension that starts there, if a whole one does. It is in upper case, as cfitsio takes
+/// keys in any.
+std::optional<FitsCards> extension_at(const SourceFile& file, std::int64_t offset) {
+  if (upper_case(file.read_some(offset, 8)) != "XTENSION") return std::nullopt;
+  for (FitsCards cards;; offset += kFitsBlockSize) {
     const std::string block = file.read_some(offset, kFitsBlockSize);
-    if (block.size() < kFitsBlockSize) return {};
+    if (block.size() < kFitsBlockSize) return std::nullopt;
     for (std::size_t at = 0; at < block.size(); at += kFitsCardSize) {
-      std::string card = block.substr(at, kFitsCardSize);
-      if (FitsCards::key_of(card) == "END") return cards;
-      if (card.starts_with('Z')) cards.add(std::move(card));
+      const std::string_view card = std::string_view(block).substr(at, kFitsCardSize);
+      if (card.starts_with("END") && FitsCards::key_of(card) == "END") return cards;
+      // No real header is this long, and one that lost its end takes in all the data.
+      if (cards.all().size() == kMostCards) return std::nullopt;
+      cards.add(upper_case(card));
     }
   }
 }
 
+/// Where one of a table's first cards is broken, cfitsio goes on with numbers that it never set.
+bool starts_as_it_must(const FitsCards& header) {
+  if (!contains(header.all().front(), "TABLE")) return true;
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 7> kLargest{{{"BITPIX  = ", 8},
+                                                                               {"NAXIS   = ", 2},
+                                                                               {"NAXIS1  = ", INT32_MAX},
+                                                                               {"NAXIS2  = ", INT32_MAX},
+                                                                               {"PCOUNT  = ", INT64_MAX / 4},
+                                                                               {"GCOUNT  = ", 1},
+                                                                               {"TFIELDS = ", 999}}};
+  if (header.all().size() <= kLargest.size()) return false;
+  return std::ranges::equal(std::span(header.all()).subspan(1, kLargest.size()), kLargest,
+                            [](std::string_view card, const auto& rule) {
+                              const std::string_view field = card.substr(0, card.find('/'));
+                              if (!field.starts_with(rule.first) || escape(field, Alphabet::ascii) != field)
+                                return false;
+                              const auto value = parse_integer(field.substr(rule.first.size()));
+                              return value && *value >= 0 && *value <= rule.second;
+                            });
+}
+
 /// cfitsio divides by a compressed image's tile sizes, and trusts its codec's settings, without looking.
+/// Every card is checked, since it may find any of several with one key.
 void check_tiling(const FitsCards& cards, const SourceFile& file) {
-  if (!cards.has("ZIMAGE")) return;
-  const auto require = [&](const std::string& key, std::int64_t largest) {
-    const std::int64_t value = parse_integer(cards.text(key)).value_or(0);
-    if (value < 1 || value > largest) file.fail_damaged("its " + key + " makes no sense");
-    return value;
+  // cfitsio counts a tile's bytes in an int.
+  constexpr double kLargestTile = INT32_MAX / 8;
+  const auto mentioned = [&](std::string_view word) {
+    return std::ranges::any_of(cards.all(), [&](const auto& card) {
+      return trimmed(card).starts_with('Z') && contains(card, word);
+    });
   };
-  const std::int64_t axes = require("ZNAXIS", MAX_COMPRESS_DIM);
-  for (int axis = 1; axis <= axes; ++axis) {
-    const std::string number = std::to_string(axis);
-    require("ZNAXIS" + number, INT32_MAX);
-    if (cards.has("ZTILE" + number)) require("ZTILE" + number, INT32_MAX);
-  }
-  if (!cards.text("ZCMPTYPE").starts_with("RICE")) return;
-  // The block size and the bytes of a pixel, in either order.
-  for (const char* key : {"ZVAL1", "ZVAL2"}) {
-    if (cards.has(key) && !std::has_single_bit<std::uint64_t>(require(key, 64))) {
-      file.fail_damaged(std::string("its ") + key + " makes no sense");
+  if (!mentioned("ZIMAGE")) return;
+  const bool rice = mentioned("'RICE_");
+  double tile_pixels = 1;
+  for (const std::string& card : cards.all()) {
+    const std::string_view line = trimmed(card);
+    const std::string_view key = line.substr(0, line.find_first_of("= "));
+    // The block size and the bytes of a pixel, in either order.
+    const bool rice_setting = rice && (key == "ZVAL1" || key == "ZVAL2") &&
+                              cards.text("ZNAME" + std::string(key.substr(4))) != "NOISEBIT";
+    if (!rice_setting && !key.starts_with("ZNAXIS") && !key.starts_with("ZTILE")) continue;
+    const std::string_view field = line.substr(line.find('=') + 1);
+    const std::int64_t value = parse_integer(field.substr(0, field.find('/'))).value_or(0);
+    if (value < 1 || value > (rice_setting ? 64 : INT32_MAX) ||
+        (rice_setting && !std::has_single_bit<std::uint64_t>(value))) {
+      file.fail_damaged("its " + std::string(key) + " makes no sense");
     }
+    if (key.starts_with("ZTILE")) tile_pixels *= static_cast<double>(value);
   }
+  if (tile_pixels > kLargestTile)
+    file.fail_unsupported("FITS files with tiles of over 268 megapixels", "Unpack it first, with astropy.");
 }
 
 }  // namespace
@@ -93,7 +132,10 @@ bool FitsHandle::move_to(int unit) {
   int status = 0;
   for (; checked_units_ < unit; ++checked_units_) {
     if (fits_movabs_hdu(fits_.get(), checked_units_, nullptr, &status) != 0) return false;
-    check_tiling(header_at(file_, data_end()), file_);
+    const std::optional<FitsCards> header = extension_at(file_, data_end());
+    met_broken_header_ = header && !starts_as_it_must(*header);
+    if (!header || met_broken_header_) return false;
+    check_tiling(*header, file_);
   }
   return fits_movabs_hdu(fits_.get(), unit, nullptr, &status) == 0;
 }
@@ -149,15 +191,6 @@ std::int64_t FitsHandle::data_end() {
   int status = 0;
   check(fits_get_hduaddrll(fits_.get(), nullptr, nullptr, &end, &status));
   return end;
-}
-
-void FitsHandle::read_values(std::int64_t first, std::span<double> values) {
-  // With a null value of 0, cfitsio would not look for blanks at all.
-  double blank = std::numeric_limits<double>::quiet_NaN();
-  int any_blank = 0;
-  int status = 0;
-  check(fits_read_img(fits_.get(), TDOUBLE, first + 1, std::ssize(values), &blank, values.data(), &any_blank,
-                      &status));
 }
 
 }  // namespace cairn::io

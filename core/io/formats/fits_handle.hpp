@@ -18,6 +18,8 @@ class FitsHandle {
 
   /// Units count from 1. False if the file has no such unit.
   bool move_to(int unit);
+  /// Whether that is why the last move failed.
+  bool met_broken_header() const { return met_broken_header_; }
 
   /// The length of each axis; empty unless the unit is an image with pixels.
   std::vector<std::int64_t> image_axes();
@@ -27,12 +29,11 @@ class FitsHandle {
   std::int64_t data_start();
   std::int64_t data_end();
 
-  /// Scaled values from sample number `first` on, with NaN where they are blank.
-  void read_values(std::int64_t first, std::span<double> values);
-
- private:
+  fitsfile* get() const { return fits_.get(); }
+  /// Fails unless a call's status is good.
   void check(int status) const;
 
+ private:
   struct Close {
     void operator()(fitsfile* fits) const;
   };
@@ -41,6 +42,7 @@ class FitsHandle {
   std::unique_lock<std::mutex> turn_;
   std::unique_ptr<fitsfile, Close> fits_;
   int checked_units_ = 1;
+  bool met_broken_header_ = false;
 };
 
 }  // namespace cairn::io

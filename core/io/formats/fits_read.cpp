@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "core/io/bytes.hpp"
 #include "core/io/file_reader.hpp"
-#include "core/io/formats/fits_handle.hpp"
+#include "core/io/formats/fits_tiles.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/notes.hpp"
@@ -80,6 +81,7 @@ class FitsReader : public FileReader {
       if (auto sizes = fits.image_axes(); !sizes.empty()) return sizes;
       const std::int64_t end = fits.data_end();
       if (unit_ < kMaxUnits && fits.move_to(unit_ + 1)) continue;
+      if (fits.met_broken_header()) file_.fail_damaged("the header of a table makes no sense");
       if (end != file_.size()) file_.fail_cut("before any image");
       file_.fail("the FITS file holds no image", "Cairn does not read tables.");
     }
@@ -88,12 +90,13 @@ class FitsReader : public FileReader {
   /// The telescope and the exposure are often named only in the first header.
   static void inherit_primary_cards(FitsHandle& fits, FitsCards& cards) {
     if (cards.text("INHERIT") == "F" || !fits.move_to(1)) return;
-    const FitsCards own = cards;
+    std::set<std::string, std::less<>> own;
+    for (const std::string& card : cards.all()) own.emplace(FitsCards::key_of(card));
     const FitsCards primary = fits.cards();
     bool inheriting = false;
     for (const std::string& card : primary.all()) {
       const std::string_view key = FitsCards::key_of(card);
-      if (key != "CONTINUE") inheriting = !own.has(key) || key == "HISTORY" || key == "HIERARCH";
+      if (key != "CONTINUE") inheriting = !own.contains(key) || key == "HISTORY" || key == "HIERARCH";
       if (inheriting) cards.add(card);
     }
   }
@@ -139,26 +142,28 @@ class FitsReader : public FileReader {
   Image decode(std::int64_t frame, const Warn& warn, const std::stop_token& stop) override {
     if (frame == 0 && further_images_ > 0)
       warn(fmt::format("only the first of its {} images is used.", further_images_ + 1));
-    std::optional<FitsHandle> fits;
-    if (compressed_ && !fits.emplace(file_).move_to(unit_))
-      file_.fail_damaged("its image cannot be found again");
+    std::optional<FitsTiles> tiles;
+    if (compressed_) tiles.emplace(file_, unit_);
     Image image(info_.shape);
     rounded_ = false;
     const std::int64_t width = image.width();
     const std::int64_t height = image.height();
     const bool top_down = stores_top_down(info_.metadata);
     const std::int64_t row_bytes = width * (compressed_ ? sizeof(double) : code_size());
-    const std::int64_t piece_rows = std::clamp<std::int64_t>(kPieceBytes / row_bytes, 1, height);
+    const std::int64_t row_step = tiles ? tiles->tile_height() : 1;
+    const std::int64_t piece_rows =
+        std::clamp(kPieceBytes / row_bytes / row_step * row_step, row_step, height);
     const platform::Bytes piece = platform::allocate_bytes(piece_rows * row_bytes);
     for (int channel = 0; channel < image.channels(); ++channel) {
       for (std::int64_t done = 0; done < height; done += piece_rows) {
         throw_if_cancelled(stop);
         const std::int64_t rows = std::min(piece_rows, height - done);
-        const std::int64_t first = ((frame * image.channels() + channel) * height + done) * width;
-        if (fits) {
-          fits->read_values(first, std::span(reinterpret_cast<double*>(piece.get()), rows * width));
+        const std::int64_t plane = frame * image.channels() + channel;
+        if (tiles) {
+          tiles->read_rows(plane, done, std::span(reinterpret_cast<double*>(piece.get()), rows * width));
         } else {
-          file_.read(data_start_ + first * code_size(), std::span(piece.get(), rows * row_bytes));
+          file_.read(data_start_ + (plane * height + done) * row_bytes,
+                     std::span(piece.get(), rows * row_bytes));
         }
         for (std::int64_t row = 0; row < rows; ++row) {
           const std::int64_t y = top_down ? done + row : height - 1 - done - row;
@@ -166,6 +171,7 @@ class FitsReader : public FileReader {
         }
       }
     }
+    if (tiles && tiles->met_stray_bytes()) warn(kStrayBytes);
     // Compressed floats come back in double precision, but were floats before.
     if (rounded_ && !(compressed_ && bitpix_ == -32)) warn(kRoundedToFloat);
     return image;

@@ -7,6 +7,7 @@
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/fits_cards.hpp"
+#include "core/io/pieces.hpp"
 
 namespace cairn::io {
 namespace {
@@ -19,14 +20,16 @@ class UsedValues {
  public:
   explicit UsedValues(SampleType type) : used_(static_cast<std::size_t>(opaque_value(type)) + 1) {}
 
-  void add(const Image& image) {
+  void add(const Image& image, const std::stop_token& stop) {
     with_sample_type(image.type(), [&]<class T>(T) {
       const auto alpha = image.alpha<T>();
       for (int channel = 0; channel < image.channels(); ++channel) {
         const auto plane = image.plane<T>(channel);
-        for (std::size_t i = 0; i < plane.size(); ++i) {
-          if (alpha.empty() || alpha[i] != 0) used_[static_cast<std::size_t>(plane[i])] = 1;
-        }
+        in_pieces(std::ssize(plane), stop, [&](std::int64_t first, std::int64_t count) {
+          for (std::int64_t i = first; i < first + count; ++i) {
+            if (alpha.empty() || alpha[i] != 0) used_[static_cast<std::size_t>(plane[i])] = 1;
+          }
+        });
       }
     });
   }
@@ -50,7 +53,8 @@ class FitsWriter {
     for (std::int64_t index = 0; index < job_.axes.frames(); ++index) {
       const auto frame = job_.frames(index);
       // A later frame may be the first with missing pixels.
-      if (type_ != SampleType::f32 && (frame->has_alpha() || job_.axes.frames() > 1)) used_.add(*frame);
+      if (type_ != SampleType::f32 && (frame->has_alpha() || job_.axes.frames() > 1))
+        used_.add(*frame, job_.stop);
       if (index == 0) start(*frame);
       add_frame(*frame);
     }

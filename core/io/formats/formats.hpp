@@ -32,6 +32,8 @@ struct SaveJob {
   int jpeg_quality;
   /// Never empty, and puts the file's name before the text.
   Warn warn;
+  /// For work that goes a long way without writing; the file looks at it too.
+  std::stop_token stop;
 };
 
 void write_bmp(OutputFile& file, const SaveJob& job);

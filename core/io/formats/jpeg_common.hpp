@@ -4,6 +4,8 @@
 #include <cstdio>
 //
 #include <jpeglib.h>
+//
+#include <jerror.h>
 
 #include <array>
 #include <string_view>
@@ -22,6 +24,7 @@ inline constexpr std::string_view kXmpPrefix{"http://ns.adobe.com/xap/1.0/\0", 2
 inline constexpr std::string_view kRecipePrefix{"Cairn\0", 6};
 
 [[noreturn]] inline void give_up(j_common_ptr jpeg, LongJump& jump) {
+  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY) jump.run_out_of_memory();
   std::array<char, JMSG_LENGTH_MAX> message{};
   jpeg->err->format_message(jpeg, message.data());
   jump.give_up(message.data());

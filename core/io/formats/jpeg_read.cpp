@@ -1,7 +1,5 @@
 #include "core/io/formats/jpeg_common.hpp"
 //
-#include <jerror.h>
-
 #include <cstdlib>
 #include <vector>
 
@@ -95,7 +93,7 @@ class JpegDecoder {
     }
     run([&] { jpeg_finish_decompress(&jpeg_); });
     if (ended_) warn("the file lacks its end marker, but all its pixels are there.");
-    if (stray_bytes_) warn("stray bytes follow the picture data, which can be a sign of damage.");
+    if (stray_bytes_) warn(kStrayBytes);
   }
 
   /// Adobe's programs store inks inverted, and mark their files.
@@ -111,7 +109,6 @@ class JpegDecoder {
   void run(const Calls& calls) {
     if (jump_.run(calls)) return;
     if (ended_) fail_cut();
-    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     if (errors_.msg_code == JERR_BAD_PRECISION) refuse_precision();
     if (errors_.msg_code == JERR_SOF_UNSUPPORTED)
       file_.fail_unsupported("lossless or hierarchical JPEG files");
@@ -209,10 +206,10 @@ class JpegReader : public FileReader {
     const bool inverted = decoder.inverted_inks();
     decoder.read_pixels(image, warn);
     if (image.channels() == 4) {
-      image = rgb_from_cmyk(image, inverted);
+      image = rgb_from_cmyk(image, inverted, stop);
       warn(kCmykWarning);
     }
-    return upright(std::move(image), orientation_);
+    return upright(std::move(image), orientation_, stop);
   }
 
   int orientation_ = 1;

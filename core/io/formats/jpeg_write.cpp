@@ -12,6 +12,8 @@ namespace cairn::io {
 namespace {
 
 constexpr std::size_t kSegmentSize = 65'533;
+/// A byte numbers its segments, each of which has a header.
+constexpr std::size_t kLargestProfile = 255 * (kSegmentSize - 14);
 constexpr int kFullColourQuality = 90;
 
 class JpegEncoder {
@@ -41,6 +43,7 @@ class JpegEncoder {
     const int channels = image.channels();
     std::vector<std::byte> row(width * channels);
     for (std::int64_t y = 0; y < image.height(); ++y) {
+      throw_if_cancelled(job_.stop);
       fetch_pixels(image, y * width, width, channels, row.data());
       for (std::int64_t x = 0; image.has_alpha() && x < width; ++x) {
         if (image.alpha_bytes()[y * width + x] == std::byte{0})
@@ -108,7 +111,11 @@ class JpegEncoder {
     notes.erase("Recipe");
     if (!notes.empty()) add_segment(kMetadataMarker, kXmpPrefix, to_xmp(notes), "XMP data");
     const auto& profile = metadata.icc_profile;
-    if (!profile.empty()) run([&] { jpeg_write_icc_profile(&jpeg_, profile.data(), profile.size()); });
+    if (profile.size() > kLargestProfile) {
+      job_.warn("the colour profile is too large for JPEG and was left out.");
+    } else if (!profile.empty()) {
+      run([&] { jpeg_write_icc_profile(&jpeg_, profile.data(), profile.size()); });
+    }
     const std::size_t piece = kSegmentSize - kRecipePrefix.size();
     for (std::size_t at = 0; at < metadata.recipe.size(); at += piece) {
       add_segment(kRecipeMarker, kRecipePrefix, std::string_view(metadata.recipe).substr(at, piece),

@@ -2,6 +2,7 @@
 
 #include <csetjmp>
 #include <exception>
+#include <new>
 #include <string>
 
 namespace cairn::io {
@@ -37,6 +38,11 @@ class LongJump {
   [[noreturn]] void give_up(const char* message) {
     call_back([&] { message_ = message; });
     std::longjmp(target_, 1);
+  }
+
+  /// The same, where an allocation failed: run() throws std::bad_alloc.
+  void run_out_of_memory() {
+    call_back([] { throw std::bad_alloc(); });
   }
 
   const std::string& message() const { return message_; }

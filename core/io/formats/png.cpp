@@ -18,19 +18,25 @@ namespace {
 
 constexpr const char* kXmpKey = "XML:com.adobe.xmp";
 constexpr double kBestDeflateRatio = 1032;
-constexpr std::size_t kLargestChunk = std::size_t{64} << 20;
+/// What a compressed profile may unpack to, however small the file.
+constexpr std::int64_t kRoomForProfile = 16 << 20;
+/// Follows the key of an iTXt chunk that is not compressed and names no language, as XMP asks.
+constexpr std::string_view kPlainText{"\0\0\0\0\0", 5};
 
 [[noreturn]] void on_error(png_structp png, const char* message) {
-  static_cast<LongJump*>(png_get_error_ptr(png))->give_up(message);
+  auto& jump = *static_cast<LongJump*>(png_get_error_ptr(png));
+  if (contains(message, "memory")) jump.run_out_of_memory();
+  jump.give_up(message);
 }
 
-/// libpng warns only about chunks that hold no pixels.
-void on_warning(png_structp, const char*) {}
+void handle_chunk(png_structp png, const char* name, int way) {
+  png_set_keep_unknown_chunks(png, way, reinterpret_cast<png_const_bytep>(name), 1);
+}
 
 /// One pass through a file, standing after the header once started.
 class PngDecoder {
  public:
-  explicit PngDecoder(const SourceFile& file) : file_(file) {}
+  PngDecoder(const SourceFile& file, std::stop_token stop) : file_(file), stop_(std::move(stop)) {}
   PngDecoder(const PngDecoder&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
@@ -38,15 +44,16 @@ class PngDecoder {
   /// The stored shape.
   Shape start() {
     run([&] {
-      png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, &jump_, on_error, on_warning);
+      png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, &jump_, on_error, on_read_warning);
       info_ = png_create_info_struct(png_);
       if (info_ == nullptr) throw std::bad_alloc();
       png_set_read_fn(png_, this, on_read);
       png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-      png_set_chunk_malloc_max(png_, kLargestChunk);
+      png_set_chunk_malloc_max(png_, std::max(file_.size(), kRoomForProfile));
       png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
-      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("acTL"),
-                                  1);
+      // libpng would unpack every text, and a megabyte of them can come to a gigabyte.
+      for (const char* name : {"tEXt", "zTXt", "sPLT"}) handle_chunk(png_, name, PNG_HANDLE_CHUNK_NEVER);
+      for (const char* name : {"iTXt", "acTL"}) handle_chunk(png_, name, PNG_HANDLE_CHUNK_ALWAYS);
       png_read_info(png_, info_);
     });
     const bool colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
@@ -69,20 +76,18 @@ class PngDecoder {
     }
     const bool has_exif = png_get_eXIf_1(png_, info_, &size, &bytes) != 0;
     const int orientation = has_exif ? read_exif(as_text({bytes, size}), metadata) : 1;
-    png_textp texts = nullptr;
-    const int count = png_get_text(png_, info_, &texts, nullptr);
-    for (int i = 0; i < count; ++i) {
-      if (std::string_view(texts[i].key) == kXmpKey) apply_notes(from_xmp(texts[i].text), metadata);
+    const std::string prefix = kXmpKey + std::string(kPlainText);
+    for (const std::string_view text : chunks("iTXt")) {
+      if (text.starts_with(prefix)) apply_notes(from_xmp(text.substr(prefix.size())), metadata);
     }
     return orientation;
   }
 
-  bool animated() const {
-    png_unknown_chunkp chunks = nullptr;
-    return png_get_unknown_chunks(png_, info_, &chunks) > 0;
-  }
+  bool animated() const { return !chunks("acTL").empty(); }
+  /// libpng drops such a chunk, though it may say which way is up or which colour is missing.
+  bool met_damaged_chunk() const { return damaged_chunk_; }
 
-  void read_pixels(Image& image, const std::stop_token& stop) {
+  void read_pixels(Image& image) {
     int passes = 1;
     run([&] {
       png_set_expand(png_);
@@ -96,7 +101,7 @@ class PngDecoder {
     const platform::Bytes rows = platform::allocate_bytes(row_bytes + row_step * (image.height() - 1));
     for (int pass = 0; pass < passes; ++pass) {
       for (std::int64_t y = 0; y < image.height(); ++y) {
-        throw_if_cancelled(stop);
+        throw_if_cancelled(stop_);
         share_done_ =
             static_cast<double>(pass * image.height() + y) / static_cast<double>(passes * image.height());
         std::byte* row = rows.get() + y * row_step;
@@ -116,6 +121,22 @@ class PngDecoder {
     if (!jump_.run(calls)) file_.fail_damaged(jump_.message());
   }
 
+  /// The data of those that were kept as they are.
+  std::vector<std::string_view> chunks(std::string_view name) const {
+    png_unknown_chunkp kept = nullptr;
+    const int count = png_get_unknown_chunks(png_, info_, &kept);
+    std::vector<std::string_view> found;
+    for (int i = 0; i < count; ++i) {
+      if (as_text({kept[i].name, 4}) == name) found.push_back(as_text({kept[i].data, kept[i].size}));
+    }
+    return found;
+  }
+
+  static void on_read_warning(png_structp png, const char* message) {
+    auto* self = static_cast<PngDecoder*>(png_get_io_ptr(png));
+    if (self != nullptr && contains(message, "CRC error")) self->damaged_chunk_ = true;
+  }
+
   static void on_read(png_structp png, png_bytep bytes, std::size_t count) {
     auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
     self.jump_.call_back([&] { self.read({reinterpret_cast<char*>(bytes), count}); });
@@ -125,6 +146,7 @@ class PngDecoder {
   void read(std::span<char> bytes) {
     while (!bytes.empty()) {
       if (unread_.empty()) {
+        throw_if_cancelled(stop_);
         buffer_ = file_.read_some(offset_, offset_ == 0 ? 4096 : 65536);
         offset_ += std::ssize(buffer_);
         unread_ = buffer_;
@@ -137,6 +159,7 @@ class PngDecoder {
   }
 
   const SourceFile& file_;
+  std::stop_token stop_;
   LongJump jump_;
   png_structp png_ = nullptr;
   png_infop info_ = nullptr;
@@ -144,12 +167,13 @@ class PngDecoder {
   std::string_view unread_;
   std::int64_t offset_ = 0;
   double share_done_ = 0;
+  bool damaged_chunk_ = false;
 };
 
 class PngReader : public FileReader {
  public:
   explicit PngReader(SourceFile file) : FileReader(std::move(file)) {
-    PngDecoder decoder(file_);
+    PngDecoder decoder(file_, {});
     const Shape stored = decoder.start();
     orientation_ = decoder.read_metadata(info_.metadata);
     describe_file("PNG", upright_shape(stored, orientation_));
@@ -157,11 +181,12 @@ class PngReader : public FileReader {
 
  private:
   Image decode(std::int64_t, const Warn& warn, const std::stop_token& stop) override {
-    PngDecoder decoder(file_);
+    PngDecoder decoder(file_, stop);
     Image image(decoder.start());
     if (decoder.animated()) warn("only the first picture of this animated PNG is used.");
-    decoder.read_pixels(image, stop);
-    return upright(std::move(image), orientation_);
+    decoder.read_pixels(image);
+    if (decoder.met_damaged_chunk()) warn("some of its metadata is damaged, and was passed over.");
+    return upright(std::move(image), orientation_, stop);
   }
 
   int orientation_ = 1;
@@ -174,13 +199,14 @@ class PngEncoder {
   PngEncoder& operator=(const PngEncoder&) = delete;
   ~PngEncoder() { png_destroy_write_struct(&png_, &info_); }
 
-  void write(const Image& image, const Metadata& metadata) {
+  void write(const Image& image, const Metadata& metadata, const std::stop_token& stop) {
     start(image);
     add_metadata(metadata);
     run([&] { png_write_info(png_, info_); });
     const int planes = planes_with_alpha(image);
     std::vector<std::byte> row(byte_count(image.width() * planes, image.type()));
     for (std::int64_t y = 0; y < image.height(); ++y) {
+      throw_if_cancelled(stop);
       fetch_pixels(image, y * image.width(), image.width(), planes, row.data());
       swap_bytes(row.data(), image.width() * planes, sample_bytes(image.type()));
       run([&] { png_write_row(png_, reinterpret_cast<png_bytep>(row.data())); });
@@ -201,7 +227,8 @@ class PngEncoder {
 
   void start(const Image& image) {
     run([&] {
-      png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &jump_, on_error, on_warning);
+      png_ =
+          png_create_write_struct(PNG_LIBPNG_VER_STRING, &jump_, on_error, [](png_structp, const char*) {});
       info_ = png_create_info_struct(png_);
       if (info_ == nullptr) throw std::bad_alloc();
       png_set_write_fn(png_, this, on_write, [](png_structp) {});
@@ -252,7 +279,7 @@ std::unique_ptr<ImageReader> open_png(SourceFile file) {
 }
 
 void write_png(OutputFile& file, const SaveJob& job) {
-  PngEncoder(file).write(*job.frames(0), job.metadata);
+  PngEncoder(file).write(*job.frames(0), job.metadata, job.stop);
 }
 
 }  // namespace cairn::io

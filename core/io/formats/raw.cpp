@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
+#include <cstring>
 #include <ctime>
 
 #include "core/io/file_reader.hpp"
@@ -27,8 +29,13 @@ class WatchedStream : public LibRaw_buffer_datastream {
 
   int read(void* bytes, std::size_t size, std::size_t count) override {
     const int done = LibRaw_buffer_datastream::read(bytes, size, count);
-    if (done == 0 && size * count > 0) overrun_ += kLookAhead + 1;
-    return done;
+    if (done > 0) return done;
+    // Fujifilm's decoder may come once to the end of a whole file, and then asks for nothing.
+    if (size * count == 0 && !(never_dry_ && std::exchange(came_to_end_, true))) return 0;
+    overrun_ += kLookAhead + 1;
+    if (!never_dry_) return 0;
+    std::memset(bytes, 0xFF, size * count);
+    return std::max(static_cast<int>(count), 1);
   }
   int get_char() override {
     const int byte = LibRaw_buffer_datastream::get_char();
@@ -36,14 +43,27 @@ class WatchedStream : public LibRaw_buffer_datastream {
     return byte;
   }
 
-  void forget_overrun() { overrun_ = 0; }
+  /// When data runs out, the CR3 and compressed RAF decoders throw from within OpenMP, which ends the
+  /// program. They are given filler instead.
+  void start_decoding(std::string_view decoder) {
+    overrun_ = 0;
+    never_dry_ = contains(decoder, "crx") || contains(decoder, "fuji_compressed");
+  }
   bool ran_out() const { return overrun_ > kLookAhead; }
 
  private:
   /// Bit readers fetch a few bytes that they never use.
   static constexpr std::int64_t kLookAhead = 8;
   std::int64_t overrun_ = 0;
+  bool never_dry_ = false;
+  bool came_to_end_ = false;
 };
+
+std::string_view decoder_name(LibRaw& raw) {
+  libraw_decoder_info_t decoder{};
+  raw.get_decoder_info(&decoder);
+  return decoder.decoder_name == nullptr ? "" : decoder.decoder_name;
+}
 
 std::unique_ptr<LibRaw> quiet_decoder() {
   auto raw = std::make_unique<LibRaw>();
@@ -117,13 +137,10 @@ class RawReader : public FileReader {
 
   Shape shape_of(LibRaw& raw) const {
     const libraw_iparams_t& camera = raw.imgdata.idata;
-    libraw_decoder_info_t decoder{};
-    raw.get_decoder_info(&decoder);
     // These need corrections that LibRaw makes only while it develops a picture itself.
     if (camera.is_foveon != 0) file_.fail_unsupported("Foveon RAW files", kConvert);
     if (raw.is_fuji_rotated() != 0) file_.fail_unsupported("Super CCD RAW files", kConvert);
-    if (decoder.decoder_name != nullptr && contains(decoder.decoder_name, "phase_one"))
-      file_.fail_unsupported("Phase One RAW files", kConvert);
+    if (contains(decoder_name(raw), "phase_one")) file_.fail_unsupported("Phase One RAW files", kConvert);
     if (camera.colors != 1 && camera.colors != 3)
       file_.fail_unsupported("RAW files from four-colour sensors", kConvert);
     return file_.checked_shape(raw.imgdata.sizes.width, raw.imgdata.sizes.height,
@@ -158,26 +175,33 @@ class RawReader : public FileReader {
     exif.store_in(info_.metadata);
   }
 
-  Image decode(std::int64_t, const Warn&, const std::stop_token& stop) override {
-    const platform::Bytes bytes = platform::allocate_bytes(file_.size());
-    file_.read(0, std::span(bytes.get(), file_.size()));
+  Image decode(std::int64_t, const Warn& warn, const std::stop_token& stop) override {
+    // LibRaw gives places in the buffer to sscanf(), which reads up to a NUL.
+    const platform::Bytes bytes = platform::allocate_bytes(file_.size() + 1);
+    bytes.get()[file_.size()] = std::byte{0};
+    file_.read(0, std::span(bytes.get(), file_.size()), stop);
     WatchedStream stream(bytes.get(), file_.size());
     const auto raw = quiet_decoder();
     check(raw->open_datastream(&stream));
-    stream.forget_overrun();
+    stream.start_decoding(decoder_name(*raw));
+    const bool floats = raw->is_floating_point() != 0;
     const std::stop_callback cancel(stop, [&] { raw->setCancelFlag(); });
+    errno = 0;
     const int code = raw->unpack();
+    // LibRaw reports std::bad_alloc as damage.
+    if (code == LIBRAW_IO_ERROR && errno == ENOMEM) throw std::bad_alloc();
     throw_if_cancelled(stop);
     if (stream.ran_out()) file_.fail_cut("within its sensor data");
     check(code);
     if (raw->error_count() > 0) check(LIBRAW_IO_ERROR);
     if (shape_of(*raw) != info_.shape)
       file_.fail_unsupported("RAW files that change size while decoding", kConvert);
-    return linear_samples(*raw);
+    if (floats) warn("LibRaw rounded its floating-point values to whole levels, up to its brightest pixel.");
+    return linear_samples(*raw, stop);
   }
 
   /// Values below black stay negative: cutting them off would lift the mean of a dark stack.
-  Image linear_samples(LibRaw& raw) const {
+  Image linear_samples(LibRaw& raw, const std::stop_token& stop) const {
     const libraw_rawdata_t& data = raw.imgdata.rawdata;
     const libraw_image_sizes_t& sizes = raw.imgdata.sizes;
     const libraw_colordata_t& colour = raw.imgdata.color;
@@ -206,6 +230,7 @@ class RawReader : public FileReader {
     std::vector<float> black(width);
     for (int channel = 0; channel < image.channels(); ++channel) {
       for (int y = 0; y < image.height(); ++y) {
+        throw_if_cancelled(stop);
         for (int x = 0; x < period; ++x)
           black[x] = black_level(colour, filtered ? raw.COLOR(y, x) & 3 : channel, x, y);
         for (std::int64_t done = period; done < width; done *= 2)

@@ -6,10 +6,27 @@
 #include "core/io/formats/tiff_page.hpp"
 #include "core/io/formats/tiff_samples.hpp"
 #include "core/io/interleave.hpp"
+#include "core/io/pieces.hpp"
 #include "core/io/pixels.hpp"
 
 namespace cairn::io {
 namespace {
+
+/// The general codecs, which take a predictor and can stop anywhere.
+bool is_stream_codec(int compression) {
+  constexpr std::array kCodecs{COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_DEFLATE,
+                               COMPRESSION_ZSTD, COMPRESSION_LZMA};
+  return std::ranges::count(kCodecs, compression) > 0;
+}
+
+/// A whole strip decodes faster than its rows do, but cannot be cancelled on the way.
+bool decodes_by_row(const TiffHandle& tiff, const TiffPage& page) {
+  constexpr std::int64_t kLargestWholeStrip = 8 << 20;
+  const int compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+  return !page.tiled && (is_stream_codec(compression) || compression == COMPRESSION_JPEG) &&
+         page.block_height * page.block_row_bytes() > kLargestWholeStrip &&
+         TIFFScanlineSize(tiff.get()) == page.block_row_bytes();
+}
 
 void prepare_codec(const TiffHandle& tiff, const TiffPage& page) {
   const int compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
@@ -18,11 +35,8 @@ void prepare_codec(const TiffHandle& tiff, const TiffPage& page) {
     TIFFSetField(tiff.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   }
   // To any other codec the tag is unknown, and would take other arguments.
-  constexpr std::array kPredictingCodecs{COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_DEFLATE,
-                                         COMPRESSION_ZSTD, COMPRESSION_LZMA};
-  if (page.differenced && std::ranges::count(kPredictingCodecs, compression) > 0) {
+  if (page.differenced && is_stream_codec(compression))
     TIFFSetField(tiff.get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE);
-  }
 }
 
 class BlockDecoder {
@@ -34,7 +48,8 @@ class BlockDecoder {
         image_(image),
         samples_(page),
         row_bytes_(page.block_row_bytes()),
-        piece_rows_(page.compressed
+        by_row_(decodes_by_row(tiff, page)),
+        piece_rows_(page.compressed && !by_row_
                         ? page.block_height
                         : std::clamp<std::int64_t>(kPieceBytes / row_bytes_, 1, page.block_height)),
         in_place_(!page.tiled && page.samples_per_block() == 1 && samples_.passes_through()),
@@ -69,20 +84,34 @@ class BlockDecoder {
       throw_if_cancelled(stop);
       const std::int64_t rows = std::min(piece_rows_, height - done);
       std::byte* bytes = in_place_ ? plane_of(sample) + (top + done) * row_bytes_ : buffer_.get();
-      if (page_.compressed) {
+      if (by_row_) {
+        for (std::int64_t y = 0; y < rows; ++y)
+          decompress_row(top + done + y, sample, bytes + y * row_bytes_);
+      } else if (page_.compressed) {
         decompress(block, bytes, (page_.tiled ? page_.block_height : rows) * row_bytes_);
       } else {
         read_plain(block, done * row_bytes_, bytes, rows * row_bytes_);
       }
-      for (std::int64_t y = 0; y < rows && !in_place_; ++y)
+      for (std::int64_t y = 0; y < rows && !in_place_; ++y) {
+        throw_if_cancelled(stop);
         store_row(bytes + y * row_bytes_, sample, left, top + done + y);
+      }
     }
   }
 
   void decompress(std::uint32_t block, std::byte* bytes, std::int64_t size) {
     const auto read = page_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
     tiff_.check_decoding(read(tiff_.get(), block, bytes, size) == size);
-    // libtiff turns all 24-bit samples round, though only floats follow the file's byte order.
+    restore_triples(bytes, size);
+  }
+
+  void decompress_row(std::int64_t y, int sample, std::byte* bytes) {
+    tiff_.check_decoding(TIFFReadScanline(tiff_.get(), bytes, y, sample) == 1);
+    restore_triples(bytes, row_bytes_);
+  }
+
+  /// libtiff turns all 24-bit samples round, though only floats follow the file's byte order.
+  void restore_triples(std::byte* bytes, std::int64_t size) const {
     if (page_.bits == 24 && page_.bit_packed() && TIFFIsByteSwapped(tiff_.get()) != 0) {
       TIFFSwabArrayOfTriples(reinterpret_cast<std::uint8_t*>(bytes), size / 3);
     }
@@ -116,6 +145,7 @@ class BlockDecoder {
   Image& image_;
   TiffSamples samples_;
   std::int64_t row_bytes_;
+  bool by_row_;
   std::int64_t piece_rows_;
   /// Whether blocks have the image's own layout, and can be decoded straight into it.
   bool in_place_;
@@ -123,7 +153,7 @@ class BlockDecoder {
   std::vector<std::byte> unused_;
 };
 
-void decode_converted(TiffHandle& tiff, const TiffPage& page, Image& image) {
+void decode_converted(TiffHandle& tiff, const TiffPage& page, Image& image, const std::stop_token& stop) {
   const platform::Bytes pixels = platform::allocate_bytes(4 * image.shape().pixels());
   // Asking for the page's own orientation leaves its rows as stored.
   constexpr int kStopOnError = 1;
@@ -131,17 +161,21 @@ void decode_converted(TiffHandle& tiff, const TiffPage& page, Image& image) {
                                                 reinterpret_cast<std::uint32_t*>(pixels.get()),
                                                 page.orientation, kStopOnError) != 0);
   image.add_alpha();
-  store_pixels(pixels.get(), image.shape().pixels(), image, 0);
+  store_all_pixels(pixels.get(), image, stop);
 }
 
-Image apply_palette(const Image& indices, const TiffPalette& palette) {
+Image apply_palette(const Image& indices, const TiffPalette& palette, const std::stop_token& stop) {
   Image rgb({indices.width(), indices.height(), 3, palette.type});
   if (indices.has_alpha()) rgb.add_alpha();
   with_sample_type(indices.type(), [&]<class Index>(Index) {
     with_sample_type(rgb.type(), [&]<class T>(T) {
       for (int channel = 0; channel < 3; ++channel) {
-        std::ranges::transform(indices.plane<Index>(0), rgb.plane<T>(channel).begin(), [&](Index index) {
+        const auto level = [&](Index index) {
           return static_cast<T>(palette.levels[channel][static_cast<std::size_t>(index)]);
+        };
+        in_pieces(rgb.shape().pixels(), stop, [&](std::int64_t first, std::int64_t count) {
+          std::ranges::transform(indices.plane<Index>(0).subspan(first, count),
+                                 rgb.plane<T>(channel).begin() + first, level);
         });
       }
       const double scale = opaque_value(rgb.type()) / opaque_value(indices.type());
@@ -175,13 +209,13 @@ std::vector<std::int64_t> plain_planes(TiffHandle& tiff, const TiffPage& page) {
 
 Image decode_page(TiffHandle& tiff, const TiffPage& page, std::int64_t shift, const Warn& warn,
                   const std::stop_token& stop) {
-  tiff.go_to(page.directory_offset);
+  tiff.go_to(page.directory_offset, stop);
   // The directory was read afresh, and buffers are sized by what it said before.
   tiff.file().require_unchanged();
   Image image(page.stored);
   if (page.alpha_sample >= 0) image.add_alpha();
   if (page.colour == TiffPage::Colour::converted) {
-    decode_converted(tiff, page, image);
+    decode_converted(tiff, page, image, stop);
   } else {
     prepare_codec(tiff, page);
     BlockDecoder decoder(tiff, page, shift, image);
@@ -189,13 +223,14 @@ Image decode_page(TiffHandle& tiff, const TiffPage& page, std::int64_t shift, co
     if (decoder.rounded()) warn(kRoundedToFloat);
     if (page.samples > planes_with_alpha(image)) warn("extra channels beside the colours were left out.");
   }
-  if (page.colour == TiffPage::Colour::palette) image = apply_palette(image, read_palette(tiff, page.bits));
-  if (page.premultiplied) unpremultiply(image);
+  if (page.colour == TiffPage::Colour::palette)
+    image = apply_palette(image, read_palette(tiff, page.bits), stop);
+  if (page.premultiplied) unpremultiply(image, stop);
   if (page.colour == TiffPage::Colour::cmyk) {
-    image = rgb_from_cmyk(image, false);
+    image = rgb_from_cmyk(image, false, stop);
     warn(kCmykWarning);
   }
-  return upright(std::move(image), page.orientation);
+  return upright(std::move(image), page.orientation, stop);
 }
 
 }  // namespace cairn::io

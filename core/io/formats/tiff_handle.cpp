@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
 
+#include "core/io/pieces.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -38,6 +40,14 @@ int on_warning(TIFF*, void* complaint, const char*, const char* format, va_list 
   return lost && !contains(message.data(), "extraneous bytes") ? keep_first(complaint, message) : 1;
 }
 
+/// libtiff has no error codes, and uses these words also for sizes that make no sense.
+bool tells_of_no_memory(std::string_view complaint) {
+  constexpr std::array kSigns{"no space for",    "out of memory",     "failed to allocate",
+                              "cannot allocate", "not enough memory", "insufficient memory"};
+  const std::string text = lower_case(complaint);
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return contains(text, sign); });
+}
+
 }  // namespace
 
 TiffHandle::TiffHandle(const SourceFile& file) : file_(file) {
@@ -64,7 +74,8 @@ bool TiffHandle::next_page() {
   return true;
 }
 
-void TiffHandle::go_to(std::uint64_t directory_offset) {
+void TiffHandle::go_to(std::uint64_t directory_offset, std::stop_token stop) {
+  stop_ = std::move(stop);
   check_directory(TIFFSetSubDirectory(get(), directory_offset) != 0);
 }
 
@@ -86,6 +97,7 @@ void TiffHandle::check_decoding(bool succeeded) {
   if (succeeded && complaint_.empty()) return;
   const std::string detail = complaint_.empty() ? "a TIFF page cannot be read" : complaint_;
   complaint_.clear();
+  if (errno == ENOMEM && tells_of_no_memory(detail)) throw std::bad_alloc();
   file_.fail_damaged(detail);
 }
 
@@ -93,7 +105,11 @@ tmsize_t TiffHandle::on_read(thandle_t handle, void* bytes, tmsize_t count) {
   auto& self = *static_cast<TiffHandle*>(handle);
   try {
     const std::span wanted(static_cast<std::byte*>(bytes), count);
-    const std::size_t done = self.file_.read_some(static_cast<std::int64_t>(self.position_), wanted);
+    std::size_t done = 0;
+    in_pieces(count, self.stop_, [&](std::int64_t first, std::int64_t size) {
+      done += self.file_.read_some(static_cast<std::int64_t>(self.position_ + first),
+                                   wanted.subspan(first, size));
+    });
     self.position_ += done;
     self.hit_end_ |= done < wanted.size();
     return static_cast<tmsize_t>(done);

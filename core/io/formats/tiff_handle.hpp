@@ -29,7 +29,8 @@ class TiffHandle {
 
   /// Moves to the next page; false after the last.
   bool next_page();
-  void go_to(std::uint64_t directory_offset);
+  /// Until the next move, reading throws Cancelled once `stop` is set.
+  void go_to(std::uint64_t directory_offset, std::stop_token stop = {});
 
   /// Fails unless the decoding call that returned `succeeded` also went without complaint.
   void check_decoding(bool succeeded);
@@ -40,6 +41,7 @@ class TiffHandle {
   static toff_t on_seek(thandle_t handle, toff_t offset, int whence);
 
   const SourceFile& file_;
+  std::stop_token stop_;
   std::uint64_t position_ = 0;
   std::int64_t pages_seen_ = 0;
   bool hit_end_ = false;

@@ -20,6 +20,8 @@ double best_ratio(int compression) {
     case COMPRESSION_ADOBE_DEFLATE: return 1032;
     case COMPRESSION_LZW:
     case COMPRESSION_JPEG: return 4096;
+    case COMPRESSION_LZMA: return 8192;
+    case COMPRESSION_ZSTD: return 32768;
     default: return 1e6;
   }
 }

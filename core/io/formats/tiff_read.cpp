@@ -8,6 +8,7 @@
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
 #include "core/io/meta/notes.hpp"
+#include "core/io/text.hpp"
 
 namespace cairn::io {
 namespace {
@@ -45,6 +46,11 @@ class TiffReader : public FileReader {
 
   void list_pages() {
     const std::uint64_t first = TIFFCurrentDirOffset(tiff_.get());
+    // libtiff takes seconds to reach the limit. Under ImageJ and OME, several pages may make one frame.
+    const std::string_view description = tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    if (TIFFLastDirectory(tiff_.get()) == 0 && !description.starts_with("ImageJ=") &&
+        !contains(description, "OME"))
+      file_.checked_axes(std::max<std::int64_t>(tag_reader().count_pages(kMaxFrames + 1), 1), 1);
     do {
       if (!is_thumbnail_or_mask()) pages_.push_back(describe_page(tiff_));
       file_.checked_axes(1 + std::ssize(pages_) / (kMaxChannels + 1), 1);

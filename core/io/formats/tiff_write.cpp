@@ -12,6 +12,7 @@
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
 #include "core/io/meta/notes.hpp"
+#include "core/io/pieces.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -85,12 +86,14 @@ class TiffWriter {
     if (!image.has_alpha()) return file_.append(std::span(image.bytes(channel), image.shape().plane_bytes()));
     lost_alpha_ |= image.type() != SampleType::f32;
     with_sample_type(image.type(), [&]<class T>(T) {
-      // quiet_NaN() is 0 for an integer type.
-      std::vector<T> plane(image.shape().pixels());
-      std::ranges::transform(image.plane<T>(channel), image.alpha<T>(), plane.begin(), [](T value, T alpha) {
-        return alpha == 0 ? std::numeric_limits<T>::quiet_NaN() : value;
+      in_pieces(image.shape().pixels(), job_.stop, [&](std::int64_t first, std::int64_t count) {
+        std::vector<T> piece(count);
+        // quiet_NaN() is 0 for an integer type.
+        std::ranges::transform(
+            image.plane<T>(channel).subspan(first, count), image.alpha<T>().subspan(first), piece.begin(),
+            [](T value, T alpha) { return alpha == 0 ? std::numeric_limits<T>::quiet_NaN() : value; });
+        file_.append(std::as_bytes(std::span(piece)));
       });
-      file_.append(std::as_bytes(std::span(plane)));
     });
   }
 

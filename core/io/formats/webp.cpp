@@ -19,8 +19,11 @@ constexpr std::int64_t kFeaturesSize = 30;
 constexpr std::int64_t kLargestWebpMetadata = 16 << 20;
 constexpr int kMaxChunks = 64;
 
-const std::uint8_t* octets(const std::string& bytes) {
-  return reinterpret_cast<const std::uint8_t*>(bytes.data());
+/// About as many as are decoded between two looks at the stop token.
+constexpr std::int64_t kPixelsAtOnce = 1 << 19;
+
+const std::uint8_t* octets(const void* bytes) {
+  return static_cast<const std::uint8_t*>(bytes);
 }
 
 class WebpReader : public FileReader {
@@ -30,7 +33,7 @@ class WebpReader : public FileReader {
     end_ = kChunkHeaderSize + number_at<std::uint32_t>(head, 4);
     file_.require_size(static_cast<double>(end_));
     WebPBitstreamFeatures features{};
-    check(WebPGetFeatures(octets(head), head.size(), &features));
+    check(WebPGetFeatures(octets(head.data()), head.size(), &features));
     if (features.has_animation != 0)
       file_.fail_unsupported("animated WebP files",
                              "Split it into frames first, for example with anim_dump.");
@@ -63,25 +66,41 @@ class WebpReader : public FileReader {
   }
 
   Image decode(std::int64_t, const Warn&, const std::stop_token& stop) override {
-    const std::string data = file_.read_some(0, end_);
+    const platform::Bytes data = platform::allocate_bytes(end_);
+    file_.read(0, std::span(data.get(), end_), stop);
     WebPDecoderConfig config;
     if (WebPInitDecoderConfig(&config) == 0)
       throw Error("libwebp is not the version that Cairn was built for");
-    check(WebPGetFeatures(octets(data), data.size(), &config.input));
+    check(WebPGetFeatures(octets(data.get()), end_, &config.input));
     if (config.input.width != stored_.width || config.input.height != stored_.height)
       check(VP8_STATUS_BITSTREAM_ERROR);
-    Image image(stored_);
-    if (config.input.has_alpha != 0) image.add_alpha();
-    const std::int64_t row_bytes = image.width() * planes_with_alpha(image);
-    const platform::Bytes pixels = platform::allocate_bytes(row_bytes * image.height());
-    config.output.colorspace = image.has_alpha() ? MODE_RGBA : MODE_RGB;
+    const bool alpha = config.input.has_alpha != 0;
+    const std::int64_t row_bytes = stored_.width * (alpha ? 4 : 3);
+    const platform::Bytes pixels = platform::allocate_bytes(row_bytes * stored_.height);
+    config.output.colorspace = alpha ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
     config.output.u.RGBA = {reinterpret_cast<std::uint8_t*>(pixels.get()), static_cast<int>(row_bytes),
-                            static_cast<std::size_t>(row_bytes * image.height())};
-    check(WebPDecode(octets(data), data.size(), &config));
-    throw_if_cancelled(stop);
-    store_pixels(pixels.get(), stored_.pixels(), image, 0);
-    return upright(std::move(image), orientation_);
+                            static_cast<std::size_t>(row_bytes * stored_.height)};
+    decode_in_steps(data.get(), config, stop);
+    Image image(stored_);
+    if (alpha) image.add_alpha();
+    store_all_pixels(pixels.get(), image, stop);
+    return upright(std::move(image), orientation_, stop);
+  }
+
+  /// libwebp cannot be interrupted, but it pauses where the data that it was shown ends.
+  void decode_in_steps(const std::byte* data, WebPDecoderConfig& config, const std::stop_token& stop) const {
+    const std::unique_ptr<WebPIDecoder, decltype(&WebPIDelete)> decoder(WebPIDecode(nullptr, 0, &config),
+                                                                        WebPIDelete);
+    if (!decoder) throw std::bad_alloc();
+    const std::int64_t step = divide_rounding_up(end_ * kPixelsAtOnce, stored_.pixels());
+    VP8StatusCode status = VP8_STATUS_SUSPENDED;
+    for (std::int64_t shown = 0; shown < end_ && status == VP8_STATUS_SUSPENDED;) {
+      throw_if_cancelled(stop);
+      shown = std::min(shown + step, end_);
+      status = WebPIUpdate(decoder.get(), octets(data), shown);
+    }
+    check(status);
   }
 
   std::int64_t end_ = 0;

@@ -52,7 +52,7 @@ bool keep_in_photo(std::uint16_t id) {
 
 std::string text_of(const TagDirectory& directory, std::uint16_t id) {
   const auto found = directory.find(id);
-  return found == directory.end() ? "" : escape(found->second.text(), Alphabet::utf8);
+  return found == directory.end() ? "" : found->second.text();
 }
 
 }  // namespace

@@ -122,6 +122,13 @@ std::string FitsCards::blocks() const {
     bytes += card;
   }
   bytes += "END";
+  // What was read as blank stays so, or the value beside it would be lost.
+  std::ranges::replace_if(
+      bytes,
+      [](const char& byte) {
+        return trimmed({&byte, 1}).empty();
+      },
+      ' ');
   // Strict readers refuse a whole file for one such byte, which capture programs do write.
   std::ranges::replace_if(
       bytes, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');

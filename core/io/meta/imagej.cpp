@@ -56,9 +56,11 @@ std::optional<Hyperstack> parse_imagej(std::string_view description, const Sourc
   }
 
   if (const std::string_view unit = fields["unit"]; !unit.empty() || number("spacing") > 0) {
-    stack.pixel_size = PixelSize{0, 0, std::abs(number("spacing")), respelt(std::string(unit), false)};
+    stack.pixel_size =
+        PixelSize{0, 0, std::abs(number("spacing")), unescape(respelt(std::string(unit), false))};
   }
-  if (const auto scale = seconds_per(fields["tunit"]); scale && number("finterval") > 0) {
+  if (const auto scale = seconds_per(fields["tunit"]);
+      scale && number("finterval") > 0 && std::isnormal(number("finterval") * *scale)) {
     stack.frame_interval_seconds = number("finterval") * *scale;
   }
   if (!fields["cf"].empty()) {

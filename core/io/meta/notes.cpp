@@ -111,12 +111,12 @@ std::string to_xmp(const Notes& notes) {
 
 Notes from_xmp(std::string_view packet) {
   Notes notes;
+  if (!contains(packet, kPrefix)) return notes;
   pugi::xml_document document;
-  if (!contains(packet, kPrefix) ||
-      !document.load_buffer(packet.data(), packet.size(),
-                            pugi::parse_default | pugi::parse_ws_pcdata_single)) {
-    return notes;
-  }
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(packet.data(), packet.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
+  if (parsed.status == pugi::status_out_of_memory) throw std::bad_alloc();
+  if (!parsed) return notes;
   const auto add = [&](std::string_view name, const char* text) {
     if (name.starts_with(kPrefix)) notes[std::string(name.substr(kPrefix.size()))] = unescape(text);
   };

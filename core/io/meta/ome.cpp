@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <pugixml.hpp>
 
 #include "core/io/meta/hyperstack.hpp"
@@ -29,7 +30,9 @@ double measure(const pugi::xml_node& pixels, const std::string& name) {
       {"cm", 1e4}, {"m", 1e6}, {"s", 1},  {"ms", 1e-3}, {"µs", 1e-6}, {"min", 60}, {"h", 3600}};
   const double value = parse_number(pixels.attribute(name.c_str()).value()).value_or(0);
   for (const auto& [unit, scale] : kUnits) {
-    if (unit == pixels.attribute((name + "Unit").c_str()).value() && value > 0) return value * scale;
+    if (unit == pixels.attribute((name + "Unit").c_str()).value() && value > 0 &&
+        std::isnormal(value * scale))
+      return value * scale;
   }
   return 0;
 }
@@ -121,9 +124,9 @@ std::optional<Hyperstack> parse_ome(std::string_view description, const SourceFi
     return std::nullopt;
   }
   pugi::xml_document document;
-  if (!document.load_buffer(description.data(), description.size())) {
-    file.fail_damaged("its OME description is not well-formed");
-  }
+  const pugi::xml_parse_result parsed = document.load_buffer(description.data(), description.size());
+  if (parsed.status == pugi::status_out_of_memory) throw std::bad_alloc();
+  if (!parsed) file.fail_damaged("its OME description is not well-formed");
   const auto roots = children(document, "OME");
   if (roots.empty()) return std::nullopt;
   if (!children(roots[0], "BinaryOnly").empty()) refuse_file_set(file);

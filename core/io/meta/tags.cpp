@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_set>
 
 #include "core/io/bytes.hpp"
 #include "core/io/text.hpp"
@@ -133,6 +134,28 @@ TagDirectory TagReader::read(double offset, const Filter& wanted) const {
     directory.emplace(id, std::move(tag));
   }
   return directory;
+}
+
+std::int64_t TagReader::count_pages(std::int64_t most) const {
+  constexpr std::uint64_t kSubfileType = 254;
+  constexpr std::int64_t kUsualDirectory = 512;
+  const std::size_t count_size = offset_size_ == 8 ? 8 : 2;
+  std::int64_t pages = 0;
+  // A chain may be a loop.
+  std::unordered_set<std::uint64_t> seen;
+  for (auto at = static_cast<std::uint64_t>(std::min(first_offset_, kMaxOffset));
+       at != 0 && static_cast<double>(at) < kMaxOffset && pages < most && seen.insert(at).second;) {
+    const std::string start = fetch_(at, kUsualDirectory);
+    const std::uint64_t entries = std::min(integer(start, 0, count_size), kMaxEntries);
+    // Tags are sorted, so that one comes first.
+    const bool marked = entries > 0 && integer(start, count_size, 2) == kSubfileType &&
+                        (integer(start, count_size + 4 + offset_size_, 4) & ~std::uint64_t{2}) != 0;
+    if (!marked) ++pages;
+    const std::size_t link = count_size + entries * (4 + 2 * offset_size_);
+    at = link + offset_size_ <= start.size() ? integer(start, link, offset_size_)
+                                             : integer(fetch_(at + link, offset_size_), 0, offset_size_);
+  }
+  return pages;
 }
 
 std::string TagWriter::header(std::int64_t first_offset, bool big_tiff) {

@@ -58,6 +58,8 @@ class TagReader {
   double first_offset() const { return first_offset_; }
   /// Offsets are doubles, as Tag::number() gives them.
   TagDirectory read(double offset, const Filter& wanted) const;
+  /// Counts the chained directories that are not marked as a thumbnail or a mask, up to `most`.
+  std::int64_t count_pages(std::int64_t most) const;
 
  private:
   std::uint64_t integer(std::string_view bytes, std::size_t offset, std::size_t size) const;
