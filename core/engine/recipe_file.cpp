@@ -1,6 +1,8 @@
 #include "core/engine/recipe_file.hpp"
 
 #include "core/engine/recipe_inputs.hpp"
+#include "core/engine/recipe_json.hpp"
+#include "core/engine/recipes/recipe_limits.hpp"
 #include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/source_file.hpp"
@@ -14,10 +16,19 @@ namespace fs = std::filesystem;
 /// Several times that of the most frames that Cairn takes, with all of their findings.
 constexpr std::int64_t kLargestRecipe = 512 << 20;
 
-bool starts_as_json(std::string_view start) {
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
-  const std::size_t first = start.find_first_not_of(" \t\r\n");
-  return first != std::string_view::npos && start[first] == '{';
+/// Refuses a file that is too much for a recipe without holding it all in memory.
+void check_recipe_limits(const io::SourceFile& source) {
+  constexpr std::int64_t kPiece = 1 << 20;
+  if (source.size() > kLargestRecipe) throw FileError(source.path(), "it is too large to be a recipe");
+  RecipeLimits limits;
+  for (std::int64_t at = 0; at < source.size(); at += kPiece) {
+    const std::string piece = source.read_some(at, kPiece);
+    try {
+      limits.take(piece);
+    } catch (const Error& error) {
+      refuse_broken(source.path(), error.what());
+    }
+  }
 }
 
 std::string embedded_text(const fs::path& image) {
@@ -57,10 +68,13 @@ StoredRecipe open_recipe(const fs::path& file) {
       return has_image_extension(file);
     }
   };
-  if (!starts_as_json(source.read_some(0, 4096)) && is_image())
-    return recipe_from_text(embedded_text(file), file);
-  if (source.size() > kLargestRecipe) throw FileError(file, "it is too large to be a recipe");
-  return recipe_from_text(source.read_some(0, source.size()), file);
+  // The start is enough to say what is wrong with any other file.
+  if (const std::string start = source.read_some(0, 4096); !starts_as_recipe(start))
+    return recipe_from_text(is_image() ? embedded_text(file) : start, file);
+  check_recipe_limits(source);
+  const std::string text = source.read_some(0, source.size());
+  source.require_unchanged();
+  return recipe_from_text(text, file);
 }
 
 bool has_recipe_extension(const fs::path& path) {

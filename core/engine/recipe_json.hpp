@@ -23,6 +23,10 @@ std::string word_for(Enum value, const std::array<std::string_view, kCount>& wor
   return std::string(words.at(static_cast<std::size_t>(value)));
 }
 
+/// Whether the text opens a JSON object, after any byte-order mark.
+bool starts_as_recipe(std::string_view text);
+[[noreturn]] void refuse_broken(const std::filesystem::path& file, const std::string& fault);
+
 /// recipe_to_text() on one line, for an image to carry.
 std::string recipe_to_line(const StoredRecipe& stored, const std::filesystem::path& file);
 

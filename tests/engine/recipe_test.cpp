@@ -20,8 +20,9 @@ namespace {
 constexpr Shape kShape{41, 23, 3, SampleType::u8};
 constexpr auto kMissing = InputProblem::Kind::missing;
 constexpr auto kChanged = InputProblem::Kind::changed;
-const std::array<std::string, 8> kAwkwardNames{"caf\xE9",  "🌌 夜空",      "it's \"$HOME\" `x`", "a\\x41\\b",
-                                               "-o *?[a]", "line\nend\n", "<&>\t\x1B ",         "%s !! ~"};
+const std::array<std::string, 8> kAwkwardNames{"caf\xE9",    "🌌 夜空",         "it's \"$HOME\" `x`",
+                                               "a\\x41\\b",  "-o *?[a]",       "line\nend\n",
+                                               "<&>\t\x1B ", "%s !! ~\xC2\x9B"};
 
 /// What kRecipeVersion1 says, for a file in `folder`.
 StoredRecipe every_setting(const fs::path& folder) {
@@ -199,12 +200,21 @@ class RecipeTest : public QObject {
         {replaced(good, R"("job")", "job"), "line 4"},
         {good.substr(0, good.size() / 2), "ends early"},
         {std::string(100'000, '[') + std::string(100'000, ']'), "not a Cairn recipe"},
+        {replaced(good, R"("calibration")", R"("calibraton")"), R"(does not know "calibraton")"},
+        {replaced(good, R"("page": 2)", R"("pgae": 2)"), "settings.reference.pgae"},
+        {"{\"a\": " + std::string(100'000, '['), "nested too deeply"},
+        {"{\"a\": [" + std::string(200'000, ','), "100,000 frames"},
+        {"{\"a\": \"" + std::string(2 << 20, 'x'), "longer than a megabyte"},
         {R"({"device": "cpu"})", "not a Cairn recipe"},
         {"\xFF\xFE{", "UTF-16"},
         {" ", "empty"}};
+    const ScratchFolder folder;
+    const fs::path file = folder / "r.cairn";
     for (const auto& one : cases) {
-      const QString message = failure_of([&] { recipe_from_text(one.first, "/r.cairn"); });
-      QVERIFY2(message.startsWith("/r.cairn: ") && message.contains(one.second), qPrintable(message));
+      const QString message = failure_of([&] { recipe_from_text(one.first, file); });
+      QVERIFY2(message.startsWith(file.c_str()) && message.contains(one.second), qPrintable(message));
+      write_file(file, one.first);
+      QCOMPARE(failure_of([&] { open_recipe(file); }), message);
     }
   }
 

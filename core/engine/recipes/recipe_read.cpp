@@ -4,6 +4,7 @@
 
 #include "core/engine/recipe_json.hpp"
 #include "core/engine/recipes/json_field.hpp"
+#include "core/engine/recipes/recipe_limits.hpp"
 #include "core/engine/recipes/recipe_paths.hpp"
 #include "core/engine/scene.hpp"
 #include "core/io/text.hpp"
@@ -18,7 +19,8 @@ constexpr int kLargestCount = 2'000'000'000;
 Edit read_edit(const JsonField& field) {
   field.allow_only("operation radius shape");
   const JsonField operation = field.member("operation");
-  if (operation.text() == "grey" || operation.text() == "gray") return Grey{};
+  if (const std::string word = io::lower_case(operation.text()); word == "grey" || word == "gray")
+    return Grey{};
   const auto shape = field.find("shape");
   return Morph{operation.choice<MorphOp>(kMorphOpNames),
                shape ? shape->choice<Footprint>(kFootprintNames) : Footprint::disc,
@@ -94,8 +96,11 @@ class RecipeReader {
     if (const auto value = root.find("scene")) recipe.scene = value->choice<Scene>(kSceneNames);
     for (const JsonField& one : root.items_of("set_by_user"))
       recipe.set_by_user.insert(one.choice<Setting>(kSettingNames));
-    for (const JsonField& one : root.member("inputs").items()) recipe.inputs.push_back(input(one));
-    if (std::ssize(recipe.inputs) > kMaxFrames) root.member("inputs").refuse("at most 100,000 files");
+    const std::vector<JsonField> inputs = root.member("inputs").items();
+    if (std::ssize(inputs) > kMaxFrames) root.member("inputs").refuse("at most 100,000 files");
+    root.allow_only(
+        "format version job settings saving scene set_by_user inputs calibration fingerprints findings");
+    for (const JsonField& one : inputs) recipe.inputs.push_back(input(one));
     if (const auto value = root.find("calibration")) recipe.calibration = calibration(*value);
     for (const JsonField& one : root.items_of("fingerprints"))
       stored.other_fingerprints[path(one.member("path"))] = one.member("fingerprint").text();
@@ -113,6 +118,11 @@ class RecipeReader {
   FrameKey key(const JsonField& field) const {
     const auto page = field.find("page");
     return {path(field.member("path")), page ? read_page(*page) : 0};
+  }
+
+  FrameKey reference(const JsonField& field) const {
+    field.allow_only("path page");
+    return key(field);
   }
 
   void read_settings(const JsonField& field, Recipe& recipe) const {
@@ -134,7 +144,7 @@ class RecipeReader {
     if (const auto value = field.find("sigma_low")) rejection.low = value->number_up_to(kMaxThreshold);
     if (const auto value = field.find("sigma_high")) rejection.high = value->number_up_to(kMaxThreshold);
     if (const auto value = field.find("grow")) rejection.grow = static_cast<int>(value->integer(0, kMaxGrow));
-    if (const auto value = field.find("reference")) recipe.reference = key(*value);
+    if (const auto value = field.find("reference")) recipe.reference = reference(*value);
     if (const auto value = field.find("keep_best")) recipe.keep_best = value->number_up_to(100);
     if (const auto value = field.find("measure_quality")) recipe.measure_quality = value->flag();
     if (const auto value = field.find("skip_bad")) recipe.skip_bad = value->flag();
@@ -165,7 +175,7 @@ class RecipeReader {
   Findings findings(const JsonField& field) const {
     field.allow_only("reference alignment frames");
     Findings found;
-    if (const auto value = field.find("reference")) found.reference = key(*value);
+    if (const auto value = field.find("reference")) found.reference = reference(*value);
     if (const auto value = field.find("alignment"))
       found.alignment = value->choice<Alignment>(kAlignmentNames);
     for (const JsonField& one : field.items_of("frames")) found.frames[key(one)] = read_frame_findings(one);
@@ -175,17 +185,13 @@ class RecipeReader {
   RecipePaths paths_;
 };
 
-[[noreturn]] void refuse_broken(const fs::path& file, const std::string& fault) {
-  throw FileError(file, "the recipe is broken: " + fault,
-                  "Mend it, or open an image that was saved with it.");
-}
-
 nlohmann::json parse(std::string_view text, const fs::path& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw FileError(file, "the recipe is UTF-16 text", "Save it as UTF-8.");
   if (io::trimmed(text).empty()) refuse_broken(file, "it is empty");
-  if (!io::contains(text.substr(0, 64), "{") && !has_recipe_extension(file)) return {};
+  if (!starts_as_recipe(text)) return {};
   try {
+    RecipeLimits().take(text);
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte > text.size()) refuse_broken(file, "it ends early");
@@ -193,10 +199,22 @@ nlohmann::json parse(std::string_view text, const fs::path& file) {
     refuse_broken(file, "line " + std::to_string(line) + " is not valid JSON in UTF-8");
   } catch (const nlohmann::json::out_of_range&) {
     refuse_broken(file, "a number is too large");
+  } catch (const Error& error) {
+    refuse_broken(file, error.what());
   }
 }
 
 }  // namespace
+
+bool starts_as_recipe(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  return io::trimmed(text).starts_with('{');
+}
+
+void refuse_broken(const fs::path& file, const std::string& fault) {
+  throw FileError(file, "the recipe is broken: " + fault,
+                  "Mend it, or open an image that was saved with it.");
+}
 
 StoredRecipe recipe_from_text(std::string_view text, const fs::path& file) {
   const nlohmann::json json = parse(text, file);
