@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/io/text.hpp"
+
 namespace cairn::cli {
 namespace {
 
@@ -14,6 +16,14 @@ std::string text_of(const Json& json) {
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
+}
+
+/// JSON holds only Unicode, so any other name is given a second time, in a spelling that loses nothing.
+void add_exact_path(Json& json, const std::filesystem::path& path) {
+  const Json name = path.string();
+  const auto dumped = [&](Json::error_handler_t handler) { return name.dump(-1, ' ', false, handler); };
+  if (dumped(Json::error_handler_t::replace) != dumped(Json::error_handler_t::ignore))
+    json["path_escaped"] = io::escape(path.native(), io::Alphabet::utf8);
 }
 
 Json transform_json(const std::optional<Transform>& transform) {
@@ -74,6 +84,7 @@ std::string report_json(const Report& report, const std::optional<std::string>& 
                       {"quality", quality_json(frame.quality)},
                       {"rejected", or_null(frame.rejected)},
                       {"weight", or_null(frame.weight)}});
+    add_exact_path(frames.back(), frame.path);
   }
   Json saved = Json::array();
   for (const std::filesystem::path& path : report.saved) saved.push_back(path.string());
@@ -100,6 +111,7 @@ std::string files_json(const std::vector<DescribedFile>& files) {
   Json list = Json::array();
   for (const DescribedFile& file : files) {
     Json json{{"path", file.path.string()}};
+    add_exact_path(json, file.path);
     for (const Fact& fact : file.facts)
       std::visit([&](const auto& value) { json[fact.key] = value; }, fact.value);
     json["error"] = or_null(file.error);

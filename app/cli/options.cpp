@@ -5,6 +5,7 @@
 
 #include "app/cli/values.hpp"
 #include "app/gpu_choice.hpp"
+#include "core/engine/recipe_json.hpp"
 #include "core/image/version.hpp"
 
 namespace cairn::cli {
@@ -46,8 +47,6 @@ void add_device_options(CLI::App& command, Options& options) {
 }
 
 void add_job_options(CLI::App& command, Options& options, Text output_help) {
-  static constexpr std::array<std::string_view, 6> kDebayerNames{"auto", "none", "RGGB",
-                                                                 "BGGR", "GRBG", "GBRG"};
   Output& output = options.output;
   add_inputs(command, options, "INPUT", "Image files, or folders of them");
   add_value(command, "-o,--output", "OUT", output_help, [&](Text text) { output.path = text; })->required();
@@ -61,7 +60,7 @@ void add_job_options(CLI::App& command, Options& options, Text output_help) {
             [&](Text text) { output.save.jpeg_quality = parse_integer(text, 1, 100, "--quality"); });
   add_value(command, "--debayer", "auto|none|RGGB|BGGR|GRBG|GBRG",
             "The colour sensor's pattern (default: as the file says)", [&](Text text) {
-              options.recipe.debayer = static_cast<Debayer>(parse_name(text, kDebayerNames, "--debayer"));
+              options.recipe.debayer = static_cast<Debayer>(parse_name(text, kDebayerWords, "--debayer"));
             });
   command.add_flag("--skip-bad", options.recipe.skip_bad, "Leave out damaged or odd frames, with a warning");
   command.add_flag("--overwrite", output.save.overwrite, "Replace an existing OUT (never an input)");
@@ -111,9 +110,10 @@ void add_alignment(CLI::App& stack, Options& options) {
             "Move the frames onto each other first (default: none)", [&](Text text) {
               recipe.align = static_cast<Alignment>(parse_name(text, kAlignmentNames, "--align"));
             });
-  add_value(stack, "--reference", "FILE",
-            "The frame that the others are matched to (default: a good, central one)",
-            [&](Text text) { recipe.reference = FrameKey{text}; });
+  add_value(
+      stack, "--reference", "FILE",
+      "The frame that the others are matched to; of several pages, the first (default: a good, central one)",
+      [&](Text text) { recipe.reference = FrameKey{text}; });
   add_value(stack, "--crop", "none|common", "Keep only what every aligned frame covers (default: none)",
             [&](Text text) { recipe.crop = static_cast<Crop>(parse_name(text, kCropNames, "--crop")); });
   add_value(stack, "--keep-best", "PERCENT", "Stack only the sharpest frames",
@@ -232,7 +232,8 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   const std::string first = arguments.empty() ? "" : arguments.front();
   for (std::string& argument : arguments) {
     // CLI11 would take a folder called "[Ha]" for a list.
-    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+    const std::size_t value = argument.starts_with("--") ? argument.find('=') + 1 : 0;
+    if (argument[value] == '[' && argument.ends_with(']')) argument.insert(value, "./");
   }
   std::ranges::reverse(arguments);  // CLI11 takes them from the back.
   try {

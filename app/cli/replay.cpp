@@ -101,4 +101,15 @@ void check_recipe_names(const Options& options) {
   io::OutputFile::check_destination(options.save_recipe, options.output.save.overwrite);
 }
 
+void warn_of_reference_pages(const Options& options, const Warn& warn) {
+  if (!options.given.contains("--reference") || !options.recipe.reference) return;
+  const fs::path& file = options.recipe.reference->path;
+  try {
+    if (const std::int64_t frames = open_image(file)->info().axes.frames(); frames > 1)
+      warn(fmt::format("{} has {} frames, and --reference takes the first.", file.string(), frames));
+  } catch (const FileError&) {
+    // The job reports a reference that cannot be read.
+  }
+}
+
 }  // namespace cairn::cli

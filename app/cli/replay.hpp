@@ -12,4 +12,7 @@ Options replayed(const Options& options, const Warn& warn, Console& console, con
 /// Refuses, before the job is run, a recipe among the inputs and a --save-recipe that would fail.
 void check_recipe_names(const Options& options);
 
+/// Says so if --reference names a file of several frames, of which only the first can be meant.
+void warn_of_reference_pages(const Options& options, const Warn& warn);
+
 }  // namespace cairn::cli

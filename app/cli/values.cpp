@@ -6,17 +6,14 @@
 #include <cmath>
 
 #include "core/image/error.hpp"
+#include "core/io/text.hpp"
 #include "core/ops/stack_settings.hpp"
 
 namespace cairn::cli {
 namespace {
 
 std::string normalised(std::string_view text) {
-  const std::size_t first = std::min(text.find_first_not_of(' '), text.size());
-  std::string lower(text.substr(first, text.find_last_not_of(' ') + 1 - first));
-  for (char& letter : lower)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lower;
+  return io::lower_case(io::trimmed(text));
 }
 
 [[noreturn]] void refuse(std::string_view what, std::string_view text, const std::string& allowed) {
@@ -37,19 +34,16 @@ std::size_t parse_name(std::string_view text, std::span<const std::string_view> 
 }
 
 int parse_integer(std::string_view text, int lowest, int highest, std::string_view what) {
-  const std::string typed = normalised(text);
-  int value = 0;
-  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
-  if (error != std::errc() || *end != '\0' || value < lowest || value > highest) {
-    refuse(what, text, "a whole number from " + std::to_string(lowest) + " to " + std::to_string(highest));
-  }
-  return value;
+  if (const auto value = io::parse_integer(text); value && *value >= lowest && *value <= highest)
+    return static_cast<int>(*value);
+  refuse(what, text, "a whole number from " + std::to_string(lowest) + " to " + std::to_string(highest));
 }
 
 double parse_percent(std::string_view text, std::string_view what) {
-  const char* end = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
-  double percent = 0;
-  if (std::from_chars(text.data(), end, percent).ptr == end && percent > 0 && percent <= 100) return percent;
+  std::string_view digits = io::trimmed(text);
+  if (digits.ends_with('%')) digits.remove_suffix(1);
+  if (const auto percent = io::parse_number(digits); percent && *percent > 0 && *percent <= 100)
+    return *percent;
   refuse(what, text, "a percentage above 0 and up to 100");
 }
 
@@ -58,7 +52,7 @@ std::int64_t parse_size(std::string_view text, std::string_view what) {
   double number = 0;
   const auto [end, error] =
       std::from_chars(typed.data(), typed.data() + typed.size(), number, std::chars_format::fixed);
-  const std::string unit = normalised(end);
+  const std::string unit = normalised({end, typed.data() + typed.size()});
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
   const bool known = power != std::string_view::npos &&
                      (unit.size() <= 1 || (power > 0 && (unit.substr(1) == "b" || unit.substr(1) == "ib")));
@@ -78,10 +72,8 @@ StackMethod parse_method(std::string_view text) {
 std::pair<double, double> parse_thresholds(std::string_view text) {
   const std::string typed = normalised(text);
   const auto threshold = [&](std::string_view part) {
-    const char* end = part.data() + part.size();
-    double value = 0;
-    if (std::from_chars(part.data(), end, value).ptr == end && value > 0 && value <= kMaxThreshold)
-      return value;
+    if (const auto value = io::parse_number(part); value && *value > 0 && *value <= kMaxThreshold)
+      return *value;
     refuse("--sigma", text, "a number above 0 and up to 100, or two of them as LOW,HIGH");
   };
   const std::size_t comma = typed.find(',');

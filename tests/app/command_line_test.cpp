@@ -246,10 +246,10 @@ class CommandLineTest : public QObject {
   }
 
   void an_interrupt_exits_with_130_and_leaves_no_file() {
-    save_image(at("in/big.tif"), random_image({3000, 3000, 1, SampleType::f32}, 1));
+    save_image(at("in/big.tif"), constant_image({1500, 1500, 1, SampleType::f32}, 1));
     write_file(at("in/bad.png"), "its warning shows that the job has started");
     QProcess process;
-    start(process, "exec cairn stack in/bad.png $(yes in/big.tif | head -n 20000) --skip-bad -o out.tif $ON");
+    start(process, "exec cairn stack in/bad.png $(yes in/big.tif | head -n 3000) --skip-bad -o out.tif $ON");
     process.setReadChannel(QProcess::StandardError);
     QVERIFY(process.waitForReadyRead(-1));
     kill(pid_t(process.processId()), SIGINT);
@@ -266,6 +266,9 @@ class CommandLineTest : public QObject {
             .code,
         0);
     QVERIFY(json_file("r.json").value("frames")[2]["path"].toString().endsWith("星 \"🌙\".png"));
+    QCOMPARE(json_file("r.json").value("frames")[2]["path_escaped"], "./[Ha]/caf\\xE9 星 \"🌙\".png");
+    QVERIFY(json_file("r.json").value("frames")[0]["path_escaped"].isUndefined());
+    QCOMPARE(run("cairn grey grey '--output=[out]' && test -e '[out]/2.tif' && rm -r '[out]'").code, 0);
     COMPARE_IMAGES(load(at("é, 1.tif")), load(at("2.tif")));
     fs::remove_all(at("grey"));  // Qt cannot name a file that is not UTF-8.
   }
@@ -274,7 +277,8 @@ class CommandLineTest : public QObject {
     fs::create_directory(at("many"));
     const Image frame = random_image({32, 32, 1, SampleType::u16}, 1);
     save_image(at("frame.tif"), frame);
-    for (int i = 0; i < 5000; ++i) fs::copy_file(at("frame.tif"), at("many") / (std::to_string(i) + ".tif"));
+    for (int i = 0; i < 5000; ++i)
+      fs::create_hard_link(at("frame.tif"), at("many") / (std::to_string(i) + ".tif"));
     QCOMPARE(run("ulimit -n 256; cairn stack $ON many -o out.tif").code, 0);
     COMPARE_IMAGES(load(at("out.tif")), frame);
   }
@@ -297,6 +301,15 @@ class CommandLineTest : public QObject {
     QCOMPARE(described["files"][0]["width"], 45);
     QVERIFY(described["files"][1]["error"].isString());
     QVERIFY(run("cairn info in/1.png").out.contains("PNG"));
+  }
+
+  void values_and_extensions_take_any_case_and_stray_spaces() {
+    const Outcome outcome = run(R"(set -e
+        cairn stack in -o a.tif --method sigma --sigma 1,2.5 --then open:2:disc --keep-best 70 --debayer none --along z
+        cairn stack in -o b.TIF --method SIGMA --sigma '+1, 2.5' --then 'OPEN: 2:Disk' --keep-best '70 %' \
+          --debayer None --device CPU --memory '2 GB' --along Z --save-recipe r.CAIRN
+        cmp a.tif b.TIF)");
+    QVERIFY2(outcome.code == 0, qPrintable(outcome.out + outcome.err));
   }
 
   void sizes_are_read_as_people_type_them() {
