@@ -2,6 +2,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 cairn_library(ui
   actions.cpp
+  application.cpp
   history.cpp
   main_window.cpp
   main_window_actions.cpp
@@ -49,6 +50,7 @@ cairn_library(ui
   widgets/value_slider.cpp
   widgets/workspace.cpp
   workers/device_monitor.cpp
+  workers/file_stamps.cpp
   workers/frame_scanner.cpp
   workers/job_runner.cpp
   workers/live_runner.cpp

@@ -5,8 +5,8 @@
 #include <QDropEvent>
 #include <QLabel>
 #include <QMenu>
-#include <QMessageBox>
 #include <QMimeData>
+#include <QScopedValueRollback>
 #include <QScreen>
 #include <QStackedWidget>
 
@@ -116,7 +116,7 @@ void MainWindow::offer_recovery() {
     saving_->protect_work(
         [this] { opening_->open_recipe(recovery_->abandoned(), Opening::Origin::recovered); });
   };
-  recovery_offer_->offer(tr("Cairn ended unexpectedly last time, with a stack that was not saved."),
+  recovery_offer_->offer(tr("Cairn was interrupted last time, with a stack that was not saved."),
                          {{tr("Restore it"), "restore_work", restore},
                           {tr("Discard it"), "discard_work", [this] { recovery_->discard_abandoned(); }}});
 }
@@ -208,17 +208,26 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   preferences_.set_bytes("geometry", saveGeometry());
   workspace_->remember_layout(preferences_);
-  if (session_.saving()) {
-    event->setAccepted(QMessageBox::question(this, tr("Cairn"), tr("Cairn is still saving. Stop and quit?"),
-                                             QMessageBox::Yes | QMessageBox::No,
-                                             QMessageBox::No) == QMessageBox::Yes);
-  } else if (!may_close_ && session_.unsaved()) {
+  if (session_.saving() && leave_ != Leave::at_once) {
+    event->ignore();
+    saving_->ask_to_stop([this] { close_and_keep_work(); });
+  } else if (session_.unsaved() && leave_ == Leave::after_asking) {
     event->ignore();
     saving_->protect_work([this] {
-      may_close_ = true;
+      const QScopedValueRollback agreed(leave_, Leave::without_work);
       close();
     });
+  } else {
+    // All at once, rather than one worker after another as each is destroyed.
+    session_.cancel();
+    session_.scanner().cancel_all();
   }
+}
+
+void MainWindow::close_and_keep_work() {
+  recovery_->leave_for_next_start();
+  leave_ = Leave::at_once;
+  close();
 }
 
 }  // namespace cairn::ui

@@ -30,6 +30,8 @@ class MainWindow : public QMainWindow {
 
   /// As a drop does: opens a recipe, or adds frames.
   void open(const Paths& paths);
+  /// Stops every job and closes without a question. The next start offers the unsaved work.
+  void close_and_keep_work();
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -38,6 +40,9 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
+  /// How the window may close.
+  enum class Leave { after_asking, without_work, at_once };
+
   void lay_out(Banner* offers, const UserFolders& folders);
   void on(QAction* action, const std::function<void()>& handle);
   void connect_file_actions();
@@ -63,7 +68,7 @@ class MainWindow : public QMainWindow {
   Saving* saving_ = nullptr;
   Opening* opening_ = nullptr;
   std::unique_ptr<Recovery> recovery_;
-  bool may_close_ = false;
+  Leave leave_ = Leave::after_asking;
 };
 
 }  // namespace cairn::ui

@@ -57,6 +57,7 @@ QString report_text(Session& session, const QString& gpu_support) {
     lines << (message->severity == Severity::error     ? ReportText::tr("Error: %1").arg(message->text)
               : message->severity == Severity::warning ? ReportText::tr("Warning: %1").arg(message->text)
                                                        : message->text);
+    if (!message->details.isEmpty()) lines << "  " + QString(message->details).replace('\n', "\n  ");
   }
   return lines.join('\n') + '\n';
 }

@@ -22,6 +22,21 @@ bool same_stack(Recipe left, const Recipe& right) {
   return left == right;
 }
 
+std::vector<FileHeader> read_headers_of(const Recipe& recipe, const std::stop_token& stop) {
+  std::vector<FileHeader> headers;
+  const auto read = [&](const std::filesystem::path& path) {
+    throw_if_cancelled(stop);
+    headers.push_back(read_header(path));
+  };
+  for (const Input& input : recipe.inputs) read(input.path);
+  const Calibration& calibration = recipe.calibration;
+  for (const Paths* files :
+       {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks}) {
+    std::ranges::for_each(*files, read);
+  }
+  return headers;
+}
+
 bool differ_only_in_radius(std::vector<Edit> left, const std::vector<Edit>& right) {
   auto* before = left.empty() ? nullptr : std::get_if<Morph>(&left.back());
   const auto* after = right.empty() ? nullptr : std::get_if<Morph>(&right.back());
@@ -55,8 +70,9 @@ Session::Session(DevicePool& devices, std::filesystem::path sample_folder)
   connect(&monitor_, &DeviceMonitor::changed, this, &Session::start_stack_when_possible);
   connect(&monitor_, &DeviceMonitor::failed, this,
           [this](const QString& error) { log_.add(Severity::error, error); });
-  connect(&jobs_, &JobRunner::warned, this,
-          [this](const QString& text) { log_.add(Severity::warning, text); });
+  connect(&jobs_, &JobRunner::warned, this, [this](const QString& text, const QString& details) {
+    log_.add(Severity::warning, text, {}, details);
+  });
   connect(&jobs_, &JobRunner::device_failed, &monitor_, &DeviceMonitor::report_failure);
   connect(&jobs_, &JobRunner::became_idle, &monitor_, &DeviceMonitor::refresh);
   connect(&live_, &LiveRunner::glimpsed, this,
@@ -81,6 +97,22 @@ Recipe Session::recipe() const {
   // The choice is hidden then, and must not refuse a file that lacks the axis.
   if (!state_.opened && !frames_.has_two_axes()) recipe.along = Along::automatic;
   return recipe;
+}
+
+std::shared_ptr<const DatedFindings> Session::known_findings() const {
+  return result_.state == Source::State::ready ? findings_ : state_.stored_findings;
+}
+
+Recipe Session::recipe_to_recover() const {
+  // Recovered work without a scene is sorted and looked at afresh, which must keep what was settled.
+  Recipe work = recipe();
+  if (state_.scene_settled && (state_.look_wanted || !work.scene)) {
+    for (std::size_t setting = 0; setting < kSettingNames.size(); ++setting)
+      work.set_by_user.insert(static_cast<Setting>(setting));
+  }
+  work.scene = work.scene.value_or(Scene::plain);
+  if (state_.look_wanted) work.scene.reset();
+  return work;
 }
 
 void Session::add(const Paths& paths, std::optional<FrameGroup> group) {
@@ -109,42 +141,46 @@ void Session::clear() {
   log_.clear();
 }
 
-void Session::open(const std::shared_ptr<const StoredRecipe>& stored, const FrameList::Snapshot& frames,
-                   Origin origin) {
-  begin_change(tr("opening a recipe"), Pace::single);
-  State state{.id = state_.id, .settings = stored->recipe, .scene_settled = true, .opened = stored};
-  state.settings.inputs = {};
+Session::Snapshot Session::prepare(StoredRecipe checked, FileStamps files, Origin origin,
+                                   const std::stop_token& stop) {
+  Recipe& recipe = checked.recipe;
+  // Work that a crash cut short before Cairn had looked at it, or even told its darks from its lights.
+  const bool unseen = origin == Origin::recovered && !recipe.scene;
+  State state{.look_wanted = unseen, .scene_settled = !unseen};
+  state.stored_findings = std::make_shared<const DatedFindings>(
+      DatedFindings{std::exchange(recipe.findings, {}), std::move(files)});
+  state.settings = recipe;
+  state.settings.inputs = std::vector<Input>();
   state.settings.calibration = {};
-  state.settings.findings = {};
   state.settings.skip_bad = true;
-  const Recipe& own = state.settings;
-  state.reading = {.scene = own.scene.value_or(Scene::plain),
-                   .settings = {own.method, own.rejection, own.normalize, own.weight, own.align, own.crop}};
-  state.stored_findings = {stored, &stored->recipe.findings};
-  if (origin == Origin::saved) saved_id_ = state.id;
-  // Work that a crash cut short before Cairn had looked at it.
-  if (origin == Origin::recovered && !state.settings.scene) {
-    state.scene_settled = false;
-    state.look_wanted = true;
-    state.opened.reset();
-  }
+  state.reading = {.scene = recipe.scene.value_or(Scene::plain),
+                   .settings = {recipe.method, recipe.rejection, recipe.normalize, recipe.weight,
+                                recipe.align, recipe.crop}};
+  FrameList::Snapshot frames = FrameList::snapshot_of(
+      recipe, read_headers_of(recipe, stop), unseen ? std::nullopt : std::optional(FrameGroup::light));
+  if (!unseen) state.opened = std::make_shared<const StoredRecipe>(std::move(checked));
+  return {std::move(state), std::move(frames)};
+}
+
+void Session::open(Snapshot prepared, Origin origin) {
+  begin_change(tr("opening a recipe"), Pace::single);
+  prepared.state.id = state_.id;
+  if (origin == Origin::saved) saved_id_ = state_.id;
   log_.clear();
   // The files may have changed since they were last held.
   live_.release();
-  restore({state, frames});
+  restore(prepared);
 }
 
 void Session::restore(const Snapshot& snapshot) {
   if (scanner_.scanning()) scanner_.cancel_all();
+  if (looking_) looking_->request_stop();
   const FrameList::Snapshot before = frames_.snapshot();
   const bool same_rows = before.rows == snapshot.frames.rows;
   const bool same_frames = same_rows && before.ticked == snapshot.frames.ticked;
   const State old = std::exchange(state_, snapshot.state);
-  if (!same_frames) {
-    if (looking_) looking_->request_stop();
-    frames_.restore(snapshot.frames);
-    scanner_.read_missing_headers();
-  }
+  if (!same_frames) frames_.restore(snapshot.frames);
+  scanner_.read_missing_headers();
   if (frames_.rowCount() > 0) log_.set_batch_folder(frames_.at(0).id.path.parent_path());
   if (!same_frames || state_.look_wanted || !same_stack(old.settings, settings())) {
     outdate(same_rows && same_preparation(old.settings, settings()) ? Prepared::useful : Prepared::useless);

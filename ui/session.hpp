@@ -30,7 +30,7 @@ class Session : public QObject {
     /// The recipe that was opened, until the frames change: its order of files decides the result's bits.
     std::shared_ptr<const StoredRecipe> opened = {};
     /// Its findings, while they hold.
-    std::shared_ptr<const Findings> stored_findings = {};
+    std::shared_ptr<const DatedFindings> stored_findings = {};
   };
   struct Snapshot {
     State state;
@@ -61,7 +61,11 @@ class Session : public QObject {
   /// With the frames, but not the findings.
   Recipe recipe() const;
   /// Of the result, while that is ready.
-  const Findings& findings() const { return *findings_; }
+  const Findings& findings() const { return findings_->findings; }
+  /// The result's, or else the opened recipe's; null if there are none.
+  std::shared_ptr<const DatedFindings> known_findings() const;
+  /// The recipe that brings this work back, when it is opened as recovered.
+  Recipe recipe_to_recover() const;
   /// Of the last job that succeeded.
   const std::map<std::string, double>& stage_seconds() const { return stage_seconds_; }
   bool saving() const { return saves_running_ > 0; }
@@ -74,9 +78,11 @@ class Session : public QObject {
   void add_sample();
   /// Starts afresh. Only the edits stay.
   void clear();
-  /// Replaces the batch and its settings. `frames` is FrameList::snapshot_of() the recipe.
-  void open(const std::shared_ptr<const StoredRecipe>& stored, const FrameList::Snapshot& frames,
-            Origin origin);
+  /// What open() needs of a recipe. It reads every file's header and copies much, so call it on a worker.
+  /// `files` are from before the recipe was checked.
+  static Snapshot prepare(StoredRecipe checked, FileStamps files, Origin origin, const std::stop_token& stop);
+  /// Replaces the batch and its settings.
+  void open(Snapshot prepared, Origin origin);
   void restore(const Snapshot& snapshot);
 
   /// Changes settings for the user. `name` suits "Undo …". Cairn no longer chooses `setting` by itself.
@@ -97,6 +103,7 @@ class Session : public QObject {
   void restack();
   void cancel();
 
+  /// Saves the result that is on screen, or refuses: if it is not ready, or a file has changed since.
   void save_result(const Output& output);
   /// The same, for a file that does not count as keeping the work. `done` is told whether it was written.
   void export_result(const Output& output, std::function<void(bool)> done);
@@ -117,6 +124,8 @@ class Session : public QObject {
  private:
   /// Whether the frames that the running stack is preparing are of use to the next one.
   enum class Prepared { useful, useless };
+  /// Whether a save leaves nothing to ask about on closing.
+  enum class Keeps { work, nothing };
 
   void begin_change(const QString& name, Pace pace);
   void adopt_settings(Recipe changed);
@@ -129,8 +138,8 @@ class Session : public QObject {
   void finish_stack(const Outcome& outcome, const Report& report, double seconds, const Source& stacked);
   void show_interim(const std::shared_ptr<const Image>& image, const std::shared_ptr<const Image>& rejected);
   void end_without_result(const Outcome& outcome);
-  JobRunner::Job result_job(const Output& output) const;
-  void save(const std::filesystem::path& target, JobRunner::Job job);
+  JobRunner::Job result_job(const Output& output);
+  void save(const std::filesystem::path& target, JobRunner::Job job, Keeps keeps);
 
   DevicePool& devices_;
   std::filesystem::path sample_folder_;
@@ -140,7 +149,7 @@ class Session : public QObject {
   /// As it was before the last change to the frames.
   Calibration calibration_before_;
   Source result_;
-  std::shared_ptr<const Findings> findings_ = std::make_shared<Findings>();
+  std::shared_ptr<const DatedFindings> findings_ = std::make_shared<DatedFindings>();
   std::set<std::string> stack_warnings_;
   std::map<std::string, double> stage_seconds_;
   LiveRequest request_;

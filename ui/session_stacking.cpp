@@ -103,6 +103,8 @@ void Session::look_at_frames(const DeviceChoice& device) {
         const bool dropped = std::exchange(looking_, std::nullopt)->stop_requested();
         if (!dropped && !outcome.succeeded()) return end_without_result(outcome);
         if (!dropped) {
+          // A recipe that was saved meanwhile lacks what Cairn chooses here.
+          state_.id = ++last_id_;
           state_.look_wanted = false;
           state_.reading = look->reading;
           if (!state_.scene_settled) apply_scene(state_.settings, look->reading.scene, look->reading);
@@ -161,10 +163,13 @@ void Session::finish_stack(const Outcome& outcome, const Report& report, double 
   }
   const QString& device_failure = monitor_.status().failure;
   for (const std::string& earlier : std::exchange(stack_warnings_, warnings)) {
-    const QString text = display_text(earlier);
-    if (!warnings.contains(earlier) && text != device_failure) log_.retire(text);
+    if (!warnings.contains(earlier) && display_text(earlier) != device_failure)
+      log_.retire(display_text(earlier));
   }
-  if (settings().align != Alignment::none) frames_.mark_reference(stacked.findings->reference);
+  if (std::ssize(warnings) <= JobRunner::kMostWarnings) log_.retire(JobRunner::more_warnings());
+  // A file that was bad may have been mended.
+  scanner_.read_missing_headers();
+  if (settings().align != Alignment::none) frames_.mark_reference(stacked.findings->findings.reference);
   result_ = stacked;
   findings_ = stacked.findings;
   stage_seconds_ = report.seconds;

@@ -32,6 +32,9 @@ Viewer::Viewer(Session& session)
     emit rendered_beside({});
   });
   connect(&overlay_, &OverlayWorker::rendered, this, &Viewer::rendered_overlay);
+  connect(&overlay_, &OverlayWorker::failed, this, [this](const QString& error) {
+    session_.log().add(Severity::error, tr("The rejected samples cannot be shown. %1").arg(error));
+  });
   for (const PreviewWorker* worker : {&previews_, &beside_}) {
     connect(worker, &PreviewWorker::device_failed, &session.monitor(), &DeviceMonitor::report_failure);
   }
@@ -139,8 +142,8 @@ void Viewer::follow_result() {
   const Source& result = session_.result();
   if (!result.image || result.state == Source::State::ready)
     inspect(result.image ? inspected_ : std::nullopt);
-  // Alignment, calibration or the crop may have changed the frame too.
-  if (result.state == Source::State::ready) load_current_frame();
+  // Alignment, calibration, the sensor or the crop may have changed the frame too.
+  if (result.state != Source::State::working) load_current_frame();
   source_changed();
 }
 

@@ -1,4 +1,4 @@
-#include <QApplication>
+#include <QMessageBox>
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
@@ -6,6 +6,7 @@
 #include "app/gpu_choice.hpp"
 #include "core/image/version.hpp"
 #include "core/platform/terminal.hpp"
+#include "ui/application.hpp"
 #include "ui/main_window.hpp"
 #include "ui/theme.hpp"
 #include "ui/viewer.hpp"
@@ -44,27 +45,61 @@ std::filesystem::path user_folder(const char* variable, const char* under_home) 
   return std::filesystem::absolute(folder / "cairn").lexically_normal();
 }
 
-int show_window(char** argv, const cairn::ui::Paths& inputs) {
-  // Qt is given only the program's name, so that it takes no file for an option of its own.
-  int argc = 1;
-  QApplication application(argc, argv);
-  QApplication::setApplicationName("Cairn");
-  QApplication::setApplicationVersion(cairn::version());
-  QApplication::setDesktopFileName("cairn");
-  cairn::ui::theme::prepare();
-  cairn::ui::Worker::give_way_to_gui();
-
+/// Returns once the window has closed: with the failure that closed it, if any.
+QString run_window(cairn::ui::Application& application, const cairn::ui::Paths& inputs,
+                   const std::stop_token& interrupt) {
   cairn::DevicePool devices(cairn::make_gpu_driver());
   const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"),
                                        user_folder("XDG_STATE_HOME", ".local/state"),
                                        user_folder("XDG_CACHE_HOME", ".cache")};
   cairn::ui::Session session(devices, folders.cache / "sample");
   cairn::ui::Viewer viewer(session);
+  QString failure;
   cairn::ui::MainWindow window(session, viewer, cairn::ui::display_text(cairn::describe_gpu_support()),
                                folders);
+  const auto end = [&window] {
+    // This also ends a file dialog's own loop.
+    QApplication::exit();
+    window.close_and_keep_work();
+  };
+  QObject::connect(&application, &cairn::ui::Application::broke, &window, [&](const QString& error) {
+    if (std::exchange(failure, error).isEmpty()) end();
+  });
+  const std::stop_callback interrupted(
+      interrupt, [&] { QMetaObject::invokeMethod(&window, end, Qt::QueuedConnection); });
   window.show();
   window.open(inputs);
-  return QApplication::exec();
+  QApplication::exec();
+  return failure;
+}
+
+int show_window(char** argv, const cairn::ui::Paths& inputs) {
+  const std::stop_token interrupt = cairn::platform::stop_on_interrupt();
+  // Qt is given only the program's name, so that it takes no file for an option of its own.
+  int argc = 1;
+  cairn::ui::Application application(argc, argv);
+  QApplication::setApplicationName("Cairn");
+  QApplication::setApplicationVersion(cairn::version());
+  QApplication::setDesktopFileName("cairn");
+  cairn::ui::theme::prepare();
+  cairn::ui::Worker::give_way_to_gui();
+
+  QString failure;
+  try {
+    failure = run_window(application, inputs, interrupt);
+  } catch (...) {
+    failure = cairn::ui::describe_current_exception();
+  }
+  if (failure.isEmpty()) return interrupt.stop_requested() ? cairn::platform::kInterruptedExitCode : 0;
+  std::cerr << "cairn-gui: " << failure.toStdString() << '\n';
+  QMessageBox notice(
+      QMessageBox::Critical, "Cairn",
+      QApplication::tr("Cairn had to close. %1\n\nThe next start offers any unsaved work.").arg(failure));
+  notice.setTextFormat(Qt::PlainText);
+  const std::stop_callback dismissed(
+      interrupt, [&] { QMetaObject::invokeMethod(&notice, "close", Qt::QueuedConnection); });
+  notice.exec();
+  return kExitFailed;
 }
 
 }  // namespace
@@ -93,6 +128,5 @@ int main(int argc, char** argv) {
     std::cerr << "cairn-gui: there is no display. Use \"cairn stack\" to work without one.\n";
     return kExitFailed;
   }
-  cairn::platform::survive_file_size_limit();
   return show_window(argv, inputs);
 }

@@ -29,9 +29,8 @@ struct Opening::Arrival {
   Origin origin;
   /// As stored, with the findings that hold again if its files are found.
   StoredRecipe stored = {};
-  std::shared_ptr<StoredRecipe> checked = {};
   std::vector<InputProblem> problems = {};
-  FrameList::Snapshot frames = {};
+  Session::Snapshot prepared = {};
   bool searched = false;
 };
 
@@ -104,21 +103,13 @@ void Opening::examine(const std::shared_ptr<Arrival>& arrival,
       tr("Checking the recipe's files"), {},
       [arrival, first](const JobContext& context, Report&) {
         first(*arrival, context.stop);
-        arrival->checked = std::make_shared<StoredRecipe>(arrival->stored);
-        arrival->problems = check_inputs(*arrival->checked, context.stop);
-        const Recipe& recipe = arrival->checked->recipe;
-        std::vector<FileHeader> headers;
-        const auto read = [&](const std::filesystem::path& path) {
-          throw_if_cancelled(context.stop);
-          headers.push_back(read_header(path));
-        };
-        for (const Input& input : recipe.inputs) read(input.path);
-        const Calibration& calibration = recipe.calibration;
-        for (const Paths* files :
-             {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks}) {
-          std::ranges::for_each(*files, read);
-        }
-        arrival->frames = FrameList::snapshot_of(recipe, headers);
+        FileStamps files(arrival->stored.recipe);
+        StoredRecipe checked = arrival->stored;
+        arrival->problems = check_inputs(checked, context.stop);
+        arrival->prepared =
+            Session::prepare(std::move(checked), std::move(files), arrival->origin, context.stop);
+        // Freeing thousands of paths would stall the window.
+        if (arrival->problems.empty()) arrival->stored = {};
       },
       [this, arrival](const Outcome& outcome, const Report&, double) {
         if (!outcome.error.isEmpty()) {
@@ -153,7 +144,7 @@ void Opening::offer_search(const std::shared_ptr<Arrival>& arrival) {
 
 void Opening::accept(const Arrival& arrival) {
   const bool altered = arrival.origin == Origin::saved && (arrival.searched || !arrival.problems.empty());
-  session_.open(arrival.checked, arrival.frames, altered ? Origin::altered : arrival.origin);
+  session_.open(arrival.prepared, altered ? Origin::altered : arrival.origin);
   MessageLog& log = session_.log();
   if (arrival.origin == Origin::saved) preferences_.add_recent({arrival.file});
   log.add(Severity::note, arrival.origin == Origin::saved
@@ -165,7 +156,8 @@ void Opening::accept(const Arrival& arrival) {
         Severity::warning,
         tr("The result will differ from the saved one, because these files have changed: %1.").arg(changed));
   }
-  if (arrival.checked->each && arrival.checked->recipe.inputs.size() > 1) {
+  const auto& opened = arrival.prepared.state.opened;
+  if (opened && opened->each && opened->recipe.inputs.size() > 1) {
     log.add(Severity::note, tr("This recipe edits each file by itself. Use Save each."));
   }
   emit recipe_opened(arrival.file, arrival.origin);

@@ -9,6 +9,18 @@ namespace {
 constexpr int kMostPlaces = 256;
 constexpr int kKeepAfterMilliseconds = 700;
 
+std::shared_ptr<const StoredRecipe> unsaved_work(const Session& session) {
+  if (!session.unsaved()) return nullptr;
+  return std::make_shared<const StoredRecipe>(StoredRecipe{session.recipe_to_recover()});
+}
+
+/// Without any work, the file goes.
+void write_work(const StoredRecipe* work, const std::filesystem::path& file) {
+  if (work != nullptr && !work->recipe.inputs.empty()) return save_text(file, recipe_to_text(*work, file));
+  std::error_code ignored;
+  std::filesystem::remove(file, ignored);
+}
+
 }  // namespace
 
 Recovery::Recovery(Session& session, const std::filesystem::path& folder) : session_(session) {
@@ -30,9 +42,19 @@ Recovery::Recovery(Session& session, const std::filesystem::path& folder) : sess
 }
 
 Recovery::~Recovery() {
+  if (!writer_) return;
   writer_.reset();
-  std::error_code ignored;
-  if (own_.lock) std::filesystem::remove(own_.recipe, ignored);
+  write_work(nullptr, own_.recipe);
+}
+
+void Recovery::leave_for_next_start() {
+  if (!writer_) return;
+  writer_.reset();
+  try {
+    write_work(unsaved_work(session_).get(), own_.recipe);
+  } catch (const std::exception& error) {
+    qWarning("The latest changes were not kept: %s", error.what());
+  }
 }
 
 void Recovery::claim_places(const std::filesystem::path& folder) {
@@ -53,20 +75,15 @@ void Recovery::claim_places(const std::filesystem::path& folder) {
 }
 
 void Recovery::discard_abandoned() {
-  if (writer_) keep_work(std::exchange(abandoned_.recipe, {}));
+  keep_work(std::exchange(abandoned_.recipe, {}));
 }
 
 void Recovery::keep_work(const std::filesystem::path& replaced) {
-  const auto work =
-      session_.unsaved() ? std::make_shared<StoredRecipe>(StoredRecipe{session_.recipe()}) : nullptr;
+  if (!writer_) return;
   writer_->post(
-      [work, file = own_.recipe, replaced](const std::stop_token&) {
+      [work = unsaved_work(session_), file = own_.recipe, replaced](const std::stop_token&) {
+        write_work(work.get(), file);
         std::error_code ignored;
-        if (work && !work->recipe.inputs.empty()) {
-          save_text(file, recipe_to_text(*work, file));
-        } else {
-          std::filesystem::remove(file, ignored);
-        }
         if (!replaced.empty()) std::filesystem::remove(replaced, ignored);
       },
       [this](const Outcome& outcome) {

@@ -26,6 +26,8 @@ class Recovery : public QObject {
   const std::filesystem::path& abandoned() const { return abandoned_.recipe; }
   /// Deletes that recipe, after keeping the session's present work.
   void discard_abandoned();
+  /// Writes the work as it is now, for the next start to offer, and follows it no further.
+  void leave_for_next_start();
 
  private:
   struct Place {
@@ -41,6 +43,7 @@ class Recovery : public QObject {
   Place own_;
   Place abandoned_;
   QTimer keep_soon_;
+  /// Null if no work is being kept.
   std::unique_ptr<Worker> writer_;
 };
 

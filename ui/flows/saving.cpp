@@ -3,7 +3,6 @@
 #include <QClipboard>
 #include <QFileDialog>
 #include <QGuiApplication>
-#include <QMessageBox>
 #include <QPushButton>
 
 #include "core/engine/recipe_command.hpp"
@@ -36,6 +35,7 @@ void Saving::follow_opened_recipe(const std::filesystem::path& file) {
 
 std::filesystem::path Saving::batch_folder() const {
   const FrameList& frames = session_.frames();
+  if (frames.rowCount() == 0) return to_path(QDir::homePath());
   int row = 0;
   while (row + 1 < frames.rowCount() && !frames.at(row).is_light()) ++row;
   const std::filesystem::path folder = frames.at(row).id.path.parent_path();
@@ -131,44 +131,73 @@ void Saving::save_recipe(std::filesystem::path file, const Then& then) {
 }
 
 void Saving::copy_command() {
+  if (!session_.frames().all_placed())
+    return session_.log().add(Severity::error, tr("The frames are still being read. Try again in a moment."));
   Output output = last_output_;
   if (output.path.empty()) output.path = propose(tr("stack"), ".tif");
   output.save.overwrite = false;
   const auto command = std::make_shared<std::string>();
-  helper_.post([command, recipe = session_.recipe(),
-                output](const std::stop_token&) { *command = command_line(recipe, output); },
-               [this, command](const Outcome& outcome) {
-                 if (!outcome.succeeded()) return session_.log().add(Severity::error, outcome.error);
-                 QGuiApplication::clipboard()->setText(display_text(*command));
-                 session_.log().add(Severity::note, tr("Copied the command"));
-               });
+  helper_.post(
+      [command, recipe = session_.recipe(), known = session_.known_findings(),
+       output](const std::stop_token&) mutable {
+        // The command would choose another reference among the frames that are ticked now.
+        if (known) recipe.findings = known->current();
+        *command = command_line(recipe, output);
+      },
+      [this, command](const Outcome& outcome) {
+        if (!outcome.succeeded()) return session_.log().add(Severity::error, outcome.error);
+        QGuiApplication::clipboard()->setText(display_text(*command));
+        session_.log().add(Severity::note, tr("Copied the command"));
+      });
+}
+
+QMessageBox* Saving::make_question(const char* name, const QString& text, const QString& consequence) {
+  auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Cairn"), text, QMessageBox::NoButton, window_);
+  question->setObjectName(name);
+  question->setInformativeText(consequence);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  return question;
+}
+
+QPushButton* Saving::add_answer(QMessageBox* question, const QString& text, const char* name,
+                                QMessageBox::ButtonRole role, const Then& act) {
+  QPushButton* button = question->addButton(text, role);
+  button->setObjectName(name);
+  // Queued, so that the question has closed before the next dialog opens.
+  if (act) connect(button, &QPushButton::clicked, this, act, Qt::QueuedConnection);
+  if (role == QMessageBox::RejectRole) question->setEscapeButton(button);
+  return button;
 }
 
 void Saving::protect_work(const Then& then) {
   if (!session_.unsaved()) return then();
-  auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Cairn"), tr("Save this stack first?"),
-                                   QMessageBox::NoButton, window_);
-  question->setObjectName("unsaved_question");
-  question->setInformativeText(
-      tr("Otherwise its settings and ticks are lost. Your frames stay as they are."));
-  question->setAttribute(Qt::WA_DeleteOnClose);
-  const auto add = [&](const QString& text, const char* name, QMessageBox::ButtonRole role, const Then& act) {
-    QPushButton* button = question->addButton(text, role);
-    button->setObjectName(name);
-    // Queued, so that the question has closed before the next dialog opens.
-    connect(button, &QPushButton::clicked, this, act, Qt::QueuedConnection);
-    return button;
-  };
-  add(tr("Don't save"), "discard", QMessageBox::DestructiveRole, then);
-  question->setEscapeButton(add(tr("Cancel"), "keep_working", QMessageBox::RejectRole, [] {}));
-  QPushButton* preferred = add(tr("Save recipe…"), "save_recipe_first", QMessageBox::AcceptRole,
-                               [this, then] { ask_to_save_recipe(then); });
+  QMessageBox* question =
+      make_question("unsaved_question", tr("Save this stack first?"),
+                    tr("Otherwise its settings and ticks are lost. Your frames stay as they are."));
+  // The user can go on working while it is being saved.
+  const Then ask_again = [this, then] { protect_work(then); };
+  add_answer(question, tr("Don't save"), "discard", QMessageBox::DestructiveRole, then);
+  add_answer(question, tr("Cancel"), "keep_working", QMessageBox::RejectRole, {});
+  QPushButton* preferred =
+      add_answer(question, tr("Save recipe…"), "save_recipe_first", QMessageBox::AcceptRole,
+                 [this, ask_again] { ask_to_save_recipe(ask_again); });
   if (session_.result().state == Source::State::ready) {
-    preferred = add(tr("Save result…"), "save_result_first", QMessageBox::AcceptRole,
-                    [this, then] { ask_to_save(SaveDialog::Kind::result, then); });
+    preferred = add_answer(question, tr("Save result…"), "save_result_first", QMessageBox::AcceptRole,
+                           [this, ask_again] { ask_to_save(SaveDialog::Kind::result, ask_again); });
   }
   set_role(preferred, "primary");
   question->setDefaultButton(preferred);
+  question->open();
+}
+
+void Saving::ask_to_stop(const Then& then) {
+  QMessageBox* question =
+      make_question("saving_question", tr("Cairn is still saving. Stop and quit?"),
+                    tr("The unfinished file is not written. The next start offers to restore unsaved work."));
+  add_answer(question, tr("Stop and quit"), "stop_saving", QMessageBox::DestructiveRole, then);
+  QPushButton* go_on = add_answer(question, tr("Keep saving"), "keep_saving", QMessageBox::RejectRole, {});
+  set_role(go_on, "primary");
+  question->setDefaultButton(go_on);
   question->open();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QMessageBox>
+
 #include "ui/preferences.hpp"
 #include "ui/widgets/save_dialog.hpp"
 
@@ -29,6 +31,8 @@ class Saving : public QObject {
   void copy_command();
   /// Calls `then` at once if nothing would be lost, or else once the user has saved or discarded the work.
   void protect_work(const Then& then);
+  /// Calls `then` if the user would rather quit than let the running save finish.
+  void ask_to_stop(const Then& then);
   void follow_opened_recipe(const std::filesystem::path& file);
 
  signals:
@@ -39,6 +43,9 @@ class Saving : public QObject {
   std::filesystem::path propose(const QString& stem, const char* extension) const;
   void remember_folder(const std::filesystem::path& folder);
   void after_saving(const std::filesystem::path& target, const Then& then);
+  QMessageBox* make_question(const char* name, const QString& text, const QString& consequence);
+  QPushButton* add_answer(QMessageBox* question, const QString& text, const char* name,
+                          QMessageBox::ButtonRole role, const Then& act);
 
   Session& session_;
   Viewer& viewer_;

@@ -112,6 +112,10 @@ bool FrameList::has_ticked_light() const {
   return std::ranges::any_of(frames_, [](const Frame& frame) { return frame.is_light() && frame.ticked; });
 }
 
+bool FrameList::all_placed() const {
+  return std::ranges::all_of(frames_, [](const Frame& frame) { return frame.placed.has_value(); });
+}
+
 bool FrameList::has_two_axes() const {
   return std::any_of(frames_.begin(), frames_.end(), [](const Frame& frame) {
     return frame.is_light() && frame.axes.slices > 1 && frame.axes.times > 1;
@@ -146,7 +150,8 @@ int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
 
 void FrameList::set_header(const FileHeader& header) {
   const int row = row_of({header.path, 0});
-  if (row < 0 || at(row).shape) return;
+  // Only ticking gives a bad file another try, since that also stacks again.
+  if (row < 0 || at(row).shape || !at(row).problem.isEmpty()) return;
   Frame& first = frames_[row];
   shared_rows_.reset();
   first.problem = header.problem;
@@ -179,6 +184,18 @@ void FrameList::announce_all() {
   if (!frames_.empty()) emit dataChanged(index(0), index(rowCount() - 1));
 }
 
+std::vector<int> FrameList::with_whole_calibration_files(std::vector<int> rows) const {
+  std::sort(rows.begin(), rows.end());
+  std::vector<int> whole;
+  for (const int picked : rows) {
+    if (!whole.empty() && picked <= whole.back()) continue;
+    const Frame& frame = at(picked);
+    auto [row, end] = frame.is_light() ? std::pair(picked, picked + 1) : rows_of_file(frame.id.path);
+    while (row < end) whole.push_back(row++);
+  }
+  return whole;
+}
+
 void FrameList::move_to(const std::vector<int>& rows, FrameGroup group) {
   if (std::ranges::all_of(rows, [&](int row) { return at(row).group() == group; })) return;
   emit about_to_edit(tr("moving frames"));
@@ -193,12 +210,14 @@ void FrameList::move_to(const std::vector<int>& rows, FrameGroup group) {
       if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
       if (frame.shape) frame.problem.clear();
     }
+    for (const int row : with_whole_calibration_files({picked})) frames_[row].ticked = at(picked).ticked;
   }
   announce_all();
   emit selection_edited();
 }
 
-void FrameList::set_ticked(const std::vector<int>& rows, bool ticked) {
+void FrameList::set_ticked(std::vector<int> rows, bool ticked) {
+  rows = with_whole_calibration_files(std::move(rows));
   const auto is_so = [&](int row) { return ticked ? at(row).used() : !at(row).ticked; };
   if (std::ranges::all_of(rows, is_so)) return;
   emit about_to_edit(ticked ? tr("ticking") : tr("unticking"));
@@ -214,8 +233,7 @@ void FrameList::set_ticked(const std::vector<int>& rows, bool ticked) {
     }
     frame.ticked = ticked;
   }
-  const auto [first, last] = std::minmax_element(rows.begin(), rows.end());
-  emit dataChanged(index(*first), index(*last));
+  emit dataChanged(index(rows.front()), index(rows.back()));
   emit selection_edited();
 }
 
@@ -223,7 +241,7 @@ void FrameList::remove(std::vector<int> rows) {
   if (rows.empty()) return;
   emit about_to_edit(tr("removing frames"));
   shared_rows_.reset();
-  std::sort(rows.begin(), rows.end());
+  rows = with_whole_calibration_files(std::move(rows));
   while (!rows.empty()) {
     const int last = rows.back();
     int first = last;

@@ -104,16 +104,22 @@ class FrameList : public QAbstractListModel {
   /// Of the lights.
   int used_count() const;
   int count(FrameGroup group) const;
+  /// Whether every file is known to be a light, a dark and so on.
+  bool all_placed() const;
   bool has_two_axes() const;
   /// The lights' files with a ticked frame, less their pages that are unticked or removed.
   std::vector<Input> inputs() const;
   /// The same with the unticked files, and why Cairn unticked any.
   std::vector<Input> all_inputs() const;
+  /// Every listed file that inputs() lacks, unticked.
+  std::vector<Input> other_files() const;
   Calibration calibration() const;
   bool has_ticked_light() const;
   Snapshot snapshot() const;
-  /// A recipe's files, given their headers. Any thread may call it.
-  static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers);
+  /// A recipe's files, given their headers. Without a group, its inputs go where their headers say. Any
+  /// thread may call it.
+  static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
+                              std::optional<FrameGroup> group_of_inputs);
 
   /// Returns how many were not listed yet.
   int add_files(const Paths& files, std::optional<FrameGroup> group = {});
@@ -122,15 +128,15 @@ class FrameList : public QAbstractListModel {
   /// Sets aside the frames that a job refused, and takes back those that it used.
   void mark(const std::vector<FrameReport>& reports);
   void mark_reference(const std::optional<FrameKey>& reference);
-  /// Unticks the frames that these inputs set aside, unless the user has vouched for them. Returns how many.
-  int set_aside(const std::vector<Input>& inputs);
+  /// Unticks the frames that these inputs set aside, unless the user has unticked or vouched for them.
+  void set_aside(const std::vector<Input>& inputs);
   /// Ticks those frames again, for a fresh look at them.
   void take_back_set_aside();
   void restore(const Snapshot& snapshot);
   /// Moves the rows' whole files.
   void move_to(const std::vector<int>& rows, FrameGroup group);
   /// Ticking a frame that is set aside gives it another try.
-  void set_ticked(const std::vector<int>& rows, bool ticked);
+  void set_ticked(std::vector<int> rows, bool ticked);
   void remove(std::vector<int> rows);
 
  signals:
@@ -142,6 +148,8 @@ class FrameList : public QAbstractListModel {
  private:
   int first_row_from(const FrameId& id) const;
   std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
+  /// Sorted. A job takes a calibration file whole or not at all, and its rows must not say otherwise.
+  std::vector<int> with_whole_calibration_files(std::vector<int> rows) const;
   QString detail(const Frame& frame) const;
   void announce_all();
 

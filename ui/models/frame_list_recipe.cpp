@@ -12,6 +12,13 @@ namespace {
 constexpr std::array kCalibrationLists{&Calibration::darks, &Calibration::flats, &Calibration::biases,
                                        &Calibration::flat_darks};
 
+using FrameIterator = std::vector<Frame>::const_iterator;
+
+FrameIterator end_of_file(FrameIterator first, FrameIterator end) {
+  return std::find_if(first, end,
+                      [&](const Frame& frame) { return frame.id.path.native() != first->id.path.native(); });
+}
+
 Input input_of(std::span<const Frame> pages) {
   const Frame& first = pages.front();
   Input input{first.id.path};
@@ -42,9 +49,7 @@ std::vector<Input> FrameList::all_inputs() const {
   std::vector<Input> inputs;
   inputs.reserve(frames_.size());
   for (auto first = frames_.begin(); first != frames_.end();) {
-    const auto end = std::find_if(first, frames_.end(), [&](const Frame& frame) {
-      return frame.id.path.native() != first->id.path.native();
-    });
+    const auto end = end_of_file(first, frames_.end());
     if (first->is_light()) inputs.push_back(input_of({first, end}));
     first = end;
   }
@@ -55,6 +60,17 @@ std::vector<Input> FrameList::inputs() const {
   std::vector<Input> ticked = all_inputs();
   std::erase_if(ticked, [](const Input& input) { return !input.ticked; });
   return ticked;
+}
+
+std::vector<Input> FrameList::other_files() const {
+  std::vector<Input> others;
+  for (auto first = frames_.begin(); first != frames_.end();) {
+    const auto end = end_of_file(first, frames_.end());
+    if (!first->is_light() || std::none_of(first, end, std::mem_fn(&Frame::ticked)))
+      others.push_back({.path = first->id.path, .ticked = false});
+    first = end;
+  }
+  return others;
 }
 
 Calibration FrameList::calibration() const {
@@ -95,12 +111,12 @@ void FrameList::mark_reference(const std::optional<FrameKey>& reference) {
   emit dataChanged(index(row), index(row));
 }
 
-int FrameList::set_aside(const std::vector<Input>& inputs) {
+void FrameList::set_aside(const std::vector<Input>& inputs) {
   int count = 0;
   for (const Input& input : inputs) {
     for (const auto& [page, reason] : input.set_aside) {
       const int row = row_of({input.path, page});
-      if (row < 0 || at(row).vouched_for || at(row).unticked_by_cairn) continue;
+      if (row < 0 || at(row).vouched_for || !at(row).ticked) continue;
       Frame& frame = frames_[row];
       frame.ticked = false;
       frame.unticked_by_cairn = true;
@@ -108,10 +124,9 @@ int FrameList::set_aside(const std::vector<Input>& inputs) {
       ++count;
     }
   }
-  if (count == 0) return 0;
+  if (count == 0) return;
   shared_rows_.reset();
   announce_all();
-  return count;
 }
 
 void FrameList::take_back_set_aside() {
@@ -120,6 +135,7 @@ void FrameList::take_back_set_aside() {
     if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
   }
   shared_rows_.reset();
+  announce_all();
 }
 
 FrameList::Snapshot FrameList::snapshot() const {
@@ -146,22 +162,23 @@ void FrameList::restore(const Snapshot& snapshot) {
   }
 }
 
-FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers) {
+FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
+                                           std::optional<FrameGroup> group_of_inputs) {
   FrameList list;
   Paths lights;
   for (const Input& input : recipe.inputs) lights.push_back(input.path);
-  list.add_files(lights, FrameGroup::light);
+  list.add_files(lights, group_of_inputs);
   for (std::size_t group = 0; group < kCalibrationLists.size(); ++group) {
     list.add_files(recipe.calibration.*kCalibrationLists.at(group), static_cast<FrameGroup>(group + 1));
   }
   for (const FileHeader& header : headers) list.set_header(header);
+  list.set_aside(recipe.inputs);
   for (const Input& input : recipe.inputs) {
     for (auto [row, end] = list.rows_of_file(input.path); row < end; ++row) {
       Frame& frame = list.frames_[row];
-      frame.ticked = input.ticked && !input.left_out.contains(frame.id.page);
+      frame.ticked &= input.ticked && !input.left_out.contains(frame.id.page);
     }
   }
-  list.set_aside(recipe.inputs);
   return list.snapshot();
 }
 

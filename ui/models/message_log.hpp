@@ -11,10 +11,12 @@ enum class Severity { note, warning, error };
 struct Message {
   Severity severity = Severity::note;
   QString text;
-  QString topic;
+  QString topic = {};
+  /// Further lines, for the report only.
+  QString details = {};
 };
 
-/// Everything that the user has been told, newest first.
+/// What the user has been told, newest first.
 class MessageLog : public QAbstractListModel {
   Q_OBJECT
 
@@ -23,7 +25,8 @@ class MessageLog : public QAbstractListModel {
   QVariant data(const QModelIndex& index, int role) const override;
 
   /// Replaces an earlier message with the same text or topic, so that routine news never buries an error.
-  void add(Severity severity, const QString& text, const QString& topic = {});
+  /// In a full log, the oldest of the least severe messages makes room.
+  void add(Severity severity, const QString& text, const QString& topic = {}, const QString& details = {});
   /// Turns a warning that no longer holds into a note.
   void retire(const QString& warning);
   void clear();
@@ -37,6 +40,9 @@ class MessageLog : public QAbstractListModel {
   void changed();
 
  private:
+  void remove(int row);
+  QString without_folder(const QString& text) const;
+
   std::deque<Message> messages_;
   QString folder_prefix_;
 };

@@ -48,7 +48,7 @@ QString QualityTable::describe(double figure, int column) {
     case kWeight: return QString::number(figure, 'f', 2);
     default: break;
   }
-  if (column == kStars || figure == 0) return QString::number(figure, 'f', 0);
+  if (column == kStars || !std::isnormal(figure)) return QString::number(figure, 'f', 0);
   const int three_digits = 2 - static_cast<int>(std::floor(std::log10(std::abs(figure))));
   return QString::number(figure, 'f', std::clamp(three_digits, 0, 7));
 }

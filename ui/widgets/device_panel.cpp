@@ -135,7 +135,7 @@ void DevicePanel::fill_menu() {
   };
   offer(tr("Automatic"), "auto");
   for (const DeviceInfo& gpu : status.gpus.devices)
-    offer(display_text(gpu.name + " (" + gpu.id + ")"), gpu.id);
+    offer(plain_menu_text(display_text(gpu.name + " (" + gpu.id + ")")), gpu.id);
   offer(tr("CPU"), "cpu");
 }
 

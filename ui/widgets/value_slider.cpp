@@ -9,11 +9,25 @@
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
+namespace {
+
+/// Shows a point, as the rest of the window does, and takes a comma too. Qt's box drops the one that its
+/// locale does not use, which turns 2.5 into 25.
+class DecimalBox : public QDoubleSpinBox {
+ public:
+  DecimalBox() { setLocale(QLocale::c()); }
+
+  QValidator::State validate(QString& text, int& position) const override {
+    return QDoubleSpinBox::validate(text.replace(',', '.'), position);
+  }
+};
+
+}  // namespace
 
 ValueSlider::ValueSlider(const QString& name, const Range& range, const QString& suffix)
     : steps_per_unit_(std::pow(10, range.decimals)),
       slider_(new QSlider(Qt::Horizontal)),
-      box_(new QDoubleSpinBox) {
+      box_(new DecimalBox) {
   setObjectName(name);
   slider_->setObjectName(name + "_slider");
   slider_->setRange(qRound(range.least * steps_per_unit_), qRound(range.usual_most * steps_per_unit_));

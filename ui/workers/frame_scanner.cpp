@@ -52,6 +52,8 @@ FileHeader read_header(const std::filesystem::path& path) {
     header.problem = display_text(error.cause());
   } catch (const Error& error) {
     header.problem = display_text(error.what());
+  } catch (const std::exception&) {
+    header.problem = describe_current_exception().chopped(1);
   }
   return header;
 }
@@ -69,6 +71,9 @@ void FrameScanner::add(const Paths& paths, std::optional<FrameGroup> group) {
 }
 
 void FrameScanner::read_missing_headers() {
+  // The running scan brings most of them, and each tick meanwhile would have them read once more.
+  headers_missing_ = scanning();
+  if (headers_missing_) return;
   Paths files;
   for (int row = 0; row < frames_.rowCount(); ++row) {
     const Frame& frame = frames_.at(row);
@@ -80,6 +85,7 @@ void FrameScanner::read_missing_headers() {
 void FrameScanner::scan(Worker::Work work) {
   headers_.post(std::move(work), [this](const Outcome& outcome) {
     if (!outcome.error.isEmpty()) emit failed(outcome.error);
+    if (headers_missing_) read_missing_headers();
     emit finished();
   });
 }

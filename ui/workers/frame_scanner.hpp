@@ -19,7 +19,7 @@ class FrameScanner : public QObject {
   /// Adds files, and the images in folders and in their subfolders of lights, darks and so on. Without a
   /// `group`, each file goes where its header or name says.
   void add(const Paths& paths, std::optional<FrameGroup> group = {});
-  /// Reads the headers of files that are being given another try.
+  /// Reads the headers of files that are being given another try, or whose scan was cancelled.
   void read_missing_headers();
   /// Makes the thumbnails that these rows lack, instead of those asked for earlier.
   void want_thumbnails(int first_row, int last_row);
@@ -43,6 +43,7 @@ class FrameScanner : public QObject {
   FrameList& frames_;
   DevicePool& devices_;
   std::deque<FrameId> wanted_;
+  bool headers_missing_ = false;
   Worker headers_;
   Worker thumbnails_;
 };

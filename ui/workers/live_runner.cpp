@@ -19,7 +19,7 @@ LiveRunner::LiveRunner(JobRunner& jobs) : jobs_(jobs) {
   });
 }
 
-void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
+void LiveRunner::start(Recipe recipe, std::shared_ptr<const DatedFindings> stored, const DeviceChoice& device,
                        const LiveRequest& request, Done done) {
   running_ = true;
   outdated_ = preparing_ = false;
@@ -38,11 +38,15 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, co
       tr("Stacking"), device,
       [stack = stack_, order, stored = std::move(stored), asked, made](const JobContext& context,
                                                                        Report& report) {
-        if (stored) order->findings = *stored;
+        FileStamps files(*order);
+        if (stored) order->findings = stored->current();
         const LiveResult result = stack->stack(*order, context, report, asked);
         *made = {Source::State::ready, result.image,     is_faint(*result.image), {},
                  result.rejected,      result.noise_gain};
-        made->findings = std::make_shared<const Findings>(std::move(report.findings));
+        files.note_use(report);
+        made->findings = std::make_shared<const DatedFindings>(
+            DatedFindings{std::move(report.findings), std::move(files)});
+        made->warnings = warnings_about_result(report);
       },
       [this, made, done = std::move(done)](const Outcome& outcome, const Report& report, double seconds) {
         running_ = outdated_ = false;

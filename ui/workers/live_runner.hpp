@@ -4,6 +4,7 @@
 #include <QTimer>
 
 #include "core/engine/live_stack.hpp"
+#include "ui/workers/file_stamps.hpp"
 #include "ui/workers/job_runner.hpp"
 
 namespace cairn::ui {
@@ -21,7 +22,9 @@ struct Source {
   std::shared_ptr<const Image> rejected = {};
   std::optional<double> noise_gain = {};
   /// Of a stack. They are moved here from its report.
-  std::shared_ptr<const Findings> findings = {};
+  std::shared_ptr<const DatedFindings> findings = {};
+  /// Of a stack as a whole.
+  std::vector<std::string> warnings = {};
 };
 
 /// Drives a LiveStack on the jobs' thread, one stack at a time.
@@ -35,7 +38,7 @@ class LiveRunner : public QObject {
 
   bool running() const { return running_; }
   /// `stored` are the findings of a recipe that was opened, if any.
-  void start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
+  void start(Recipe recipe, std::shared_ptr<const DatedFindings> stored, const DeviceChoice& device,
              const LiveRequest& request, Done done);
   void stop() { stop_.request_stop(); }
   /// Stops the running stack once it has shown something or has had its chance to. Stopping at once would

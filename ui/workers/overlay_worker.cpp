@@ -28,6 +28,7 @@ Rendering tint(const View& view) {
 
   const int least = least_opacity(map);
   QImage pixels(size, QImage::Format_ARGB32_Premultiplied);
+  if (pixels.isNull()) throw std::bad_alloc();
   const std::uint8_t* shares = map.samples<std::uint8_t>().data();
   for (int row = 0; row < size.height(); ++row) {
     std::vector<std::int64_t> totals(size.width());
@@ -57,7 +58,8 @@ void OverlayWorker::start() {
   if (!wanted_.image || !worker_.idle()) return;
   const auto made = std::make_shared<Rendering>();
   worker_.post([made, view = wanted_](const std::stop_token&) { *made = tint(view); },
-               [this, made, view = wanted_](const Outcome&) {
+               [this, made, view = wanted_](const Outcome& outcome) {
+                 if (!outcome.error.isEmpty()) emit failed(outcome.error);
                  if (wanted_.image) emit rendered(*made);
                  if (wanted_ != view) start();
                });

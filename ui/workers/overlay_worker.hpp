@@ -18,6 +18,7 @@ class OverlayWorker : public QObject {
  signals:
   /// Its pixels are clear where nothing was rejected, and null for no overlay.
   void rendered(const cairn::ui::Rendering& rendering);
+  void failed(const QString& error);
 
  private:
   void start();

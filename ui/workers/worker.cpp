@@ -19,18 +19,28 @@ Outcome attempt(const Worker::Work& work, const std::stop_token& stop) {
     return {};
   } catch (const Cancelled&) {
     return {true, {}};
-  } catch (const Error& error) {
-    return {false, display_text(error.message())};
-  } catch (const std::bad_alloc&) {
-    return {false, QCoreApplication::translate(
-                       "Worker", "There is not enough memory. Close other programs and try again.")};
-  } catch (const std::exception& error) {
-    return {false, QCoreApplication::translate("Worker", "Something unexpected went wrong: %1.")
-                       .arg(display_text(error.what()))};
+  } catch (...) {
+    return {false, describe_current_exception()};
   }
 }
 
 }  // namespace
+
+QString describe_current_exception() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return display_text(error.message());
+  } catch (const std::bad_alloc&) {
+    return QCoreApplication::translate("Worker",
+                                       "There is not enough memory. Close other programs and try again.");
+  } catch (const std::exception& error) {
+    return QCoreApplication::translate("Worker", "Something unexpected went wrong: %1.")
+        .arg(display_text(error.what()));
+  } catch (...) {
+    return QCoreApplication::translate("Worker", "Something unexpected went wrong.");
+  }
+}
 
 void Worker::give_way_to_gui() {
   giving_way = true;

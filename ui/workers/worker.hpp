@@ -19,6 +19,9 @@ struct Outcome {
   bool succeeded() const { return !cancelled && error.isEmpty(); }
 };
 
+/// Cause and remedy of whatever is being caught.
+QString describe_current_exception();
+
 /// A thread that does work in the order posted. Only deliver() may be called off the GUI thread.
 ///
 /// Its destructor cancels and waits, so declare it after everything that its work uses.

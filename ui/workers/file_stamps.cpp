@@ -1,0 +1,46 @@
+#include "ui/workers/file_stamps.hpp"
+
+namespace cairn::ui {
+
+FileStamps::FileStamps(const Recipe& recipe) {
+  const auto add = [this](const std::filesystem::path& path, bool used) {
+    files_[path.native()] = {stamp_of(path), used};
+  };
+  for (const Input& input : recipe.inputs) add(input.path, false);
+  if (recipe.reference) add(recipe.reference->path, true);
+  const Calibration& calibration = recipe.calibration;
+  for (const Paths* group :
+       {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks}) {
+    for (const std::filesystem::path& path : *group) add(path, true);
+  }
+}
+
+void FileStamps::note_use(const Report& report) {
+  for (const FrameReport& frame : report.frames) {
+    const auto file = files_.find(frame.path.native());
+    if (frame.used && file != files_.end()) file->second.used = true;
+  }
+}
+
+FileStamps::Changes FileStamps::changes() const {
+  Changes found;
+  for (const auto& [path, file] : files_) {
+    const Stamp now = stamp_of(path);
+    if (now == file.stamp) continue;
+    if (now) {
+      found.changed.emplace_back(path);
+    } else if (file.used) {
+      found.gone.emplace_back(path);
+    }
+  }
+  return found;
+}
+
+FileStamps::Stamp FileStamps::stamp_of(const std::filesystem::path& path) {
+  std::error_code absent;
+  const std::uintmax_t size = std::filesystem::file_size(path, absent);
+  if (absent) return std::nullopt;
+  return std::pair(size, std::filesystem::last_write_time(path, absent));
+}
+
+}  // namespace cairn::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "core/engine/job.hpp"
+#include "ui/text.hpp"
+
+namespace cairn::ui {
+
+/// The sizes and times of a recipe's files at one moment. It asks the disk, so keep it off the GUI thread.
+class FileStamps {
+ public:
+  struct Changes {
+    /// With other content, or back again.
+    Paths changed;
+    /// Only those that a result was made from.
+    Paths gone;
+  };
+
+  FileStamps() = default;
+  explicit FileStamps(const Recipe& recipe);
+
+  /// Learns which of the lights the result was made from.
+  void note_use(const Report& report);
+  Changes changes() const;
+
+ private:
+  using Stamp = std::optional<std::pair<std::uintmax_t, std::filesystem::file_time_type>>;
+  struct File {
+    Stamp stamp;
+    bool used = false;
+  };
+
+  static Stamp stamp_of(const std::filesystem::path& path);
+
+  std::map<std::string, File> files_;
+};
+
+/// Findings, with the state of the files that they hold for.
+struct DatedFindings {
+  Findings findings;
+  FileStamps files;
+
+  /// None, if a file has changed since.
+  Findings current() const { return files.changes().changed.empty() ? findings : Findings(); }
+};
+
+}  // namespace cairn::ui
