@@ -1,4 +1,5 @@
-// Times the real window, offscreen: how soon it appears, and the longest stall of its event loop.
+// Times the real window, offscreen: how soon it appears, the longest stall of its event loop, and how soon it
+// stops. "window_bench FOLDER..." times only the stopping, on those batches.
 
 #include <QAction>
 #include <QApplication>
@@ -7,6 +8,8 @@
 #include <QProcess>
 #include <QTemporaryDir>
 #include <algorithm>
+#include <cmath>
+#include <ctime>
 #include <iostream>
 #include <random>
 
@@ -24,6 +27,7 @@ constexpr int kManyFrames = 5000;
 constexpr int kLargeFrames = 12;
 constexpr Shape kLargeShape{4000, 3000, 3, SampleType::u16};
 constexpr int kStarts = 5;
+constexpr int kStopMoments = 8;
 
 /// What the program's main() builds, with its folders under `home`.
 struct Program {
@@ -86,19 +90,29 @@ void write_frames(const std::filesystem::path& folder, int count, const Shape& s
   }
 }
 
+qint64 thread_nanoseconds() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * 1'000'000'000 + used.tv_nsec;
+}
+
 /// Does `act` in the event loop, waits for the window to finish, and prints the longest gap between the ticks
-/// of a 1 ms timer.
+/// of a 1 ms timer: by the clock, and in the GUI thread's own time, which other programs disturb less.
 void measure(Program& program, const char* name, const std::function<void()>& act) {
   QEventLoop loop;
   QElapsedTimer total;
   qint64 last = 0;
   qint64 longest = 0;
+  qint64 last_own = thread_nanoseconds();
+  qint64 longest_own = 0;
   int idle_ticks = 0;
   QTimer ticker;
   ticker.setTimerType(Qt::PreciseTimer);
   QObject::connect(&ticker, &QTimer::timeout, &loop, [&] {
     const qint64 now = total.nsecsElapsed();
     longest = std::max(longest, now - std::exchange(last, now));
+    const qint64 own = thread_nanoseconds();
+    longest_own = std::max(longest_own, own - std::exchange(last_own, own));
     idle_ticks = program.session.idle() && program.viewer.idle() ? idle_ticks + 1 : 0;
     if (idle_ticks == 30) loop.quit();
   });
@@ -110,9 +124,10 @@ void measure(Program& program, const char* name, const std::function<void()>& ac
     if (message.severity == Severity::error)
       throw Error("The window reported: " + message.text.toStdString());
   }
-  std::cout << QString("| %1 | %2 ms | %3 s |\n")
+  std::cout << QString("| %1 | %2 ms | %3 ms | %4 s |\n")
                    .arg(name)
                    .arg(static_cast<double>(longest) / 1e6, 0, 'f', 0)
+                   .arg(static_cast<double>(longest_own) / 1e6, 0, 'f', 0)
                    .arg(static_cast<double>(last) / 1e9, 0, 'f', 2)
                    .toStdString();
 }
@@ -126,7 +141,7 @@ void measure_stalls(const std::filesystem::path& home) {
   auto* list = program.window.findChild<QListView*>("frames");
   // The first paint is part of the start.
   QCoreApplication::processEvents();
-  std::cout << "| Work | Longest stall | Done in |\n|---|--:|--:|\n";
+  std::cout << "| Work | Longest stall | In own time | Done in |\n|---|--:|--:|--:|\n";
   measure(program, "Drop 5,000 frames", [&] { program.window.open({home / "many"}); });
   if (session.frames().used_count() != kManyFrames) throw Error("Not every frame was stacked");
   measure(program, "Scroll to the last", [&] { list->scrollToBottom(); });
@@ -147,6 +162,80 @@ void measure_stalls(const std::filesystem::path& home) {
   measure(program, "Save as PNG", [&] { session.save_result({home / "result.png"}); });
 }
 
+/// Handles events until `done` holds.
+void run_until(const std::function<bool()>& done) {
+  QTimer wake;
+  wake.start(1);
+  while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+/// Drops a batch and saves its stack in float, which reads the frames again.
+class DropAndSave {
+ public:
+  DropAndSave(const std::filesystem::path& batch, const std::filesystem::path& home)
+      : program_(std::make_unique<Program>(home)), saved_(home / "stopped.tif") {
+    run_until([this] { return program_->session.idle(); });
+    QObject::connect(&program_->session.jobs(), &JobRunner::progressed, &program_->window,
+                     [this](const QString& title) { stage_ = (saving_ ? "Save: " : "") + title; });
+    timer_.start();
+    program_->window.open({batch});
+  }
+
+  /// Returns the milliseconds since the drop, once `limit` of them have passed or the save has ended.
+  double run(double limit) {
+    Session& session = program_->session;
+    run_until([&] {
+      if (session.idle() && !std::exchange(saving_, true))
+        session.save_result({.path = saved_, .depth = SampleType::f32, .save = {.overwrite = true}});
+      return milliseconds() >= limit || session.idle();
+    });
+    return milliseconds();
+  }
+
+  /// The milliseconds until no job runs or, with `close`, until the window and its threads have gone.
+  double stop(bool close) {
+    timer_.restart();
+    if (close) {
+      program_->window.close_and_keep_work();
+      program_.reset();
+    } else {
+      program_->session.cancel();
+      run_until([this] { return program_->session.jobs().idle(); });
+    }
+    return milliseconds();
+  }
+
+  const QString& stage() const { return stage_; }
+
+ private:
+  double milliseconds() const { return static_cast<double>(timer_.nsecsElapsed()) / 1e6; }
+
+  std::unique_ptr<Program> program_;
+  std::filesystem::path saved_;
+  QElapsedTimer timer_;
+  QString stage_ = "Scanning";
+  bool saving_ = false;
+};
+
+void measure_stopping(const Paths& batches, const std::filesystem::path& home) {
+  std::cout << "| Batch | Drop and save | Slowest cancel | Slowest close |\n|---|--:|--:|--:|\n";
+  for (const std::filesystem::path& batch : batches) {
+    const double whole = DropAndSave(batch, home).run(HUGE_VAL);
+    QString line = QString("| %1 | %2 s |").arg(display_name(batch), QString::number(whole / 1000, 'f', 1));
+    for (const bool close : {false, true}) {
+      std::pair<double, QString> slowest;
+      for (int moment = 0; moment < kStopMoments; ++moment) {
+        DropAndSave work(batch, home);
+        work.run(whole * moment / kStopMoments);
+        const QString stage = work.stage();
+        slowest = std::max(slowest, {work.stop(close), stage});
+      }
+      line += QString(" %1 ms (%2) |").arg(qRound(slowest.first)).arg(slowest.second);
+    }
+    std::cout << line.toStdString() << std::endl;
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -158,6 +247,10 @@ int main(int argc, char** argv) {
   try {
     if (arguments.size() == 2 && arguments[0] == "--start") return start_and_quit(arguments[1]);
     const QTemporaryDir home;
+    if (!arguments.empty()) {
+      measure_stopping({arguments.begin(), arguments.end()}, to_path(home.path()));
+      return 0;
+    }
     std::cout << "From starting the process to the painted window, median of " << kStarts << ": "
               << qRound(median_start(home.path())) << " ms\n\n";
     measure_stalls(to_path(home.path()));
