@@ -1,8 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
-set(suites window_batch window_habits window_live window_models window_preview)
-cairn_test_program(window SUITES ${suites} window_scale SOURCES window_rig.cpp window_scenes.cpp
-                   LINK cairn_ui cairn_io cairn_test_gpu)
+set(suites window_batch window_device_faults window_ending window_files window_habits window_live window_models
+           window_preview window_random window_text)
+cairn_test_program(window SUITES ${suites} window_scale SOURCES window_monkey.cpp window_rig.cpp window_scenes.cpp
+                   LINK cairn_ui cairn_io cairn_test_gpu cairn_test_references)
+add_dependencies(window_tests cairn-gui)
 cairn_tests(window ${suites})
 # These run again on a real GPU, where there is one.
 cairn_tests_on(window SUITES window_batch window_preview BACKENDS cuda)

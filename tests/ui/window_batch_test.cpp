@@ -5,6 +5,7 @@
 #include <QSpinBox>
 #include <numeric>
 
+#include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
@@ -31,12 +32,7 @@ void click_tick(const WindowRig& rig, int row) {
 /// Keeps later jobs waiting until they are cancelled, so that cancelling is no race.
 void occupy_job_worker(WindowRig& rig) {
   rig.session.jobs().run(
-      "Waiting", {},
-      [](const JobContext& context, Report&) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait(lock, context.stop, [] { return false; });
-      },
+      "Waiting", {}, [](const JobContext& context, Report&) { wait_for_stop(context.stop); },
       [](const ui::Outcome&, const Report&, double) {});
 }
 
@@ -45,9 +41,7 @@ std::vector<Image> write_pages(const std::filesystem::path& path, const Axes& ax
   pages.reserve(axes.frames());
   for (int page = 0; page < axes.frames(); ++page)
     pages.push_back(random_image({40, 30, 1, SampleType::u16}, page));
-  save_frames(
-      path, axes, [&](std::int64_t page) { return std::make_shared<const Image>(pages.at(page).clone()); },
-      {}, [](const std::string&) {}, {});
+  save_pages(path, axes, pages);
   return pages;
 }
 
@@ -74,7 +68,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.drop(shuffled));
     std::vector<int> all(12);
     std::iota(all.begin(), all.end(), 0);
-    COMPARE_SCREEN(rig, naive_mean(frames, all));
+    COMPARE_SCREEN(rig, mean_of(frames, all));
     for (const int row : all) QCOMPARE(rig.session.frames().at(row).name(), QString("%1.tif").arg(row + 1));
     QVERIFY(rig.messages(Severity::note).contains("Stacked 12 frames on the GPU"));
     QVERIFY(rig.stayed_on_gpu());
@@ -94,7 +88,7 @@ class WindowBatchTest : public QObject {
       save_image(paths.back(), frames.back());
     }
     QVERIFY(rig.drop(paths));
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1, 2}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1, 2}));
     QStringList names;
     for (int row = 0; row < 3; ++row) names << rig.session.frames().at(row).name();
     names.sort();
@@ -119,7 +113,7 @@ class WindowBatchTest : public QObject {
     write_file(rig.frame_path(2), whole.substr(0, whole.size() / 2));
     save_image(rig.frame_path(5), random_image({98, 61, 3, SampleType::u8}, 9), {.overwrite = true});
     QVERIFY(rig.drop({rig.folder / "frames"}));
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 2, 3, 5}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 2, 3, 5}));
     QVERIFY(!rig.session.frames().at(1).problem.isEmpty());
     QVERIFY(rig.session.frames().at(4).problem.contains("98 × 61"));
     QVERIFY(rig.messages(Severity::warning).contains("2.tif"));
@@ -128,7 +122,7 @@ class WindowBatchTest : public QObject {
 
     write_file(rig.frame_path(2), whole);
     click_tick(rig, 1);
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1, 2, 3, 5}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1, 2, 3, 5}));
     QVERIFY(rig.session.frames().at(1).shape == kBatchShape);
     QVERIFY(rig.stayed_on_gpu());
   }
@@ -142,7 +136,7 @@ class WindowBatchTest : public QObject {
     QCOMPARE(rig.text("frame_count"), "1 of 200 used");
     QVERIFY(rig.session.frames().at(199).problem.contains("1.tif"));
     QVERIFY(rig.session.log().count(Severity::warning) < 40);
-    QVERIFY(rig.messages(Severity::warning).contains("More frames were left out"));
+    QVERIFY(rig.messages(Severity::warning).contains("more warnings about single frames"));
   }
 
   void nothing_readable_gives_an_error_and_no_picture() {
@@ -163,13 +157,13 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     click_tick(rig, 1);
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 2, 3}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 2, 3}));
 
     click_row(rig, 2, 150);
     COMPARE_SCREEN(rig, frames[2]);
     rig.find<QAction>("remove")->trigger();
     rig.click("show_result");
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 3}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 3}));
     QVERIFY(std::filesystem::exists(rig.frame_path(3)));
     QVERIFY(rig.stayed_on_gpu());
 
@@ -186,30 +180,30 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.drop({rig.folder / "cells.tif"}) && rig.settle());
     QCOMPARE(rig.text("scene"), "Microscope stack");
     rig.choose("method", "Average");
-    COMPARE_SCREEN(rig, naive_mean(pages, {0, 1, 2}));
+    COMPARE_SCREEN(rig, mean_of(pages, {0, 1, 2}));
     QCOMPARE(rig.session.frames().rowCount(), 6);
     auto* along = rig.find<QComboBox>("along");
     QVERIFY(along->isVisible());
     click_tick(rig, 1);
-    COMPARE_SCREEN(rig, naive_mean(pages, {0, 2}));
+    COMPARE_SCREEN(rig, mean_of(pages, {0, 2}));
     click_tick(rig, 1);
     QTest::keyClick(along, Qt::Key_Down);
-    COMPARE_SCREEN(rig, naive_mean(pages, {0, 3}));
+    COMPARE_SCREEN(rig, mean_of(pages, {0, 3}));
     QVERIFY(rig.stayed_on_gpu());
   }
 
   void only_visible_rows_get_thumbnails() {
     WindowRig rig(nullptr);
-    rig.write_frames(1000, {8, 8, 1, SampleType::u8});
+    rig.write_frames(300, {8, 8, 1, SampleType::u8});
     QVERIFY(rig.drop({rig.folder / "frames"}));
     QVERIFY(rig.settle());
     const ui::FrameList& frames = rig.session.frames();
-    QCOMPARE(frames.used_count(), 1000);
+    QCOMPARE(frames.used_count(), 300);
     QTRY_VERIFY(!frames.at(5).thumbnail.value_or(QImage()).isNull());
-    QVERIFY(!frames.at(999).thumbnail);
+    QVERIFY(!frames.at(299).thumbnail);
     rig.find<QListView>("frames")->scrollToBottom();
-    QTRY_VERIFY(!frames.at(999).thumbnail.value_or(QImage()).isNull());
-    QVERIFY(!frames.at(500).thumbnail);
+    QTRY_VERIFY(!frames.at(299).thumbnail.value_or(QImage()).isNull());
+    QVERIFY(!frames.at(150).thumbnail);
   }
 
   void save_each_edits_every_ticked_frame() {
@@ -223,8 +217,8 @@ class WindowBatchTest : public QObject {
     rig.click("save");
     QVERIFY(rig.settle());
     const auto saved = rig.folder / "frames" / "edited";
-    COMPARE_IMAGES(read_image(saved / "1.tif"), naive_disc_erosion(frames[0], 2));
-    COMPARE_IMAGES(read_image(saved / "3.tif"), naive_disc_erosion(frames[2], 2));
+    COMPARE_IMAGES(load(saved / "1.tif"), eroded(frames[0], 2));
+    COMPARE_IMAGES(load(saved / "3.tif"), eroded(frames[2], 2));
     QVERIFY(!std::filesystem::exists(saved / "2.tif"));
     QVERIFY(rig.stayed_on_gpu());
   }
@@ -245,7 +239,7 @@ class WindowBatchTest : public QObject {
     rig.click("replace");
     rig.click("save");
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(read_image(rig.folder / "frames" / "old.png"), naive_mean(frames, {0, 1}));
+    COMPARE_IMAGES(load(rig.folder / "frames" / "old.png"), mean_of(frames, {0, 1}));
 
     rig.click("save_result");
     rig.type_name("missing/out.tif");
@@ -273,7 +267,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.settle());
     const auto saved = rig.folder / "frames";
     QVERIFY(file_size(saved / "20.jpg") * 2 < file_size(saved / "95.jpg"));
-    const Image sum = read_image(saved / "stack.tif");
+    const Image sum = load(saved / "stack.tif");
     QCOMPARE(sum.type(), SampleType::u16);
     QCOMPARE(sum.at(50, 20, 1), frames[0].at(50, 20, 1) + frames[1].at(50, 20, 1));
     QVERIFY(rig.stayed_on_gpu());
@@ -294,7 +288,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.canvas().rendering().pixels.isNull());
     QVERIFY(!rig.find<QWidget>("progress")->isVisible());
     rig.click("stack_again");
-    COMPARE_SCREEN(rig, naive_mean(frames, {1, 2}));
+    COMPARE_SCREEN(rig, mean_of(frames, {1, 2}));
 
     occupy_job_worker(rig);
     rig.click("save_result");

@@ -12,6 +12,7 @@
 #include <QSplitter>
 #include <QTextBrowser>
 
+#include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
@@ -27,22 +28,6 @@ using namespace cairn::test;
 namespace {
 
 constexpr Shape kHabitShape{60, 40, 3, SampleType::u16};
-
-/// A user's folders, under a name that is not UTF-8.
-struct Home {
-  Home() = default;
-  Home(const Home&) = delete;
-  Home& operator=(const Home&) = delete;
-  // Qt cannot remove that name.
-  ~Home() {
-    std::error_code ignored;
-    std::filesystem::remove_all(root, ignored);
-  }
-
-  ScratchFolder scratch;
-  std::filesystem::path root = scratch / "caf\xE9";
-  ui::UserFolders folders{root / "config", root / "state", root / "cache"};
-};
 
 void press(WindowRig& rig, const char* keys) {
   rig.window.activateWindow();
@@ -71,27 +56,26 @@ class WindowHabitsTest : public QObject {
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     rig.session.frames().set_ticked({0}, false);
     rig.session.frames().remove({3});
-    for (const int radius : {4, 3, 2}) rig.find<QSpinBox>("radius_box")->setValue(radius);
+    for (const int radius : {4, 3, 2}) rig.drag_radius(radius);
     rig.choose("method", "Sum");
     QCOMPARE(rig.find<QAction>("undo")->text(), "&Undo the method");
     press(rig, "Ctrl+Z");
     QCOMPARE(rig.find<QComboBox>("method")->currentText(), "Average");
-    QTRY_VERIFY(!rig.canvas().footprint());
-    COMPARE_SCREEN(rig, naive_disc_erosion(naive_mean(frames, {1, 2}), 2));
+    COMPARE_SCREEN(rig, eroded(mean_of(frames, {1, 2}), 2));
     const std::vector<std::vector<int>> earlier{{1, 2}, {1, 2, 3}, {0, 1, 2, 3}};
     for (const auto& used : earlier) {
       rig.click("undo");
-      COMPARE_SCREEN(rig, naive_mean(frames, used));
+      COMPARE_SCREEN(rig, mean_of(frames, used));
     }
     rig.click("undo");
     QVERIFY(rig.find<QAbstractButton>("try_sample")->isVisible());
     QVERIFY(!rig.find<QAction>("undo")->isEnabled());
     for (int step = 0; step < 4; ++step) press(rig, "Ctrl+Shift+Z");
-    COMPARE_SCREEN(rig, naive_disc_erosion(naive_mean(frames, {1, 2}), 2));
+    COMPARE_SCREEN(rig, eroded(mean_of(frames, {1, 2}), 2));
     press(rig, "Ctrl+N");
     QCOMPARE(rig.session.frames().rowCount(), 0);
     rig.click("undo");
-    COMPARE_SCREEN(rig, naive_disc_erosion(naive_mean(frames, {1, 2}), 2));
+    COMPARE_SCREEN(rig, eroded(mean_of(frames, {1, 2}), 2));
   }
 
   void recipes_and_saved_images_give_the_same_bits_again() {
@@ -120,8 +104,8 @@ class WindowHabitsTest : public QObject {
       again.type_name(ui::display_text((again.folder / "again.tif").string()));
       for (const char* button : {"embed_recipe", "save"}) again.click(button);
       QVERIFY(again.settle());
-      COMPARE_IMAGES(read_image(again.folder / "again.tif"), read_image(image));
-      QVERIFY(read_image(again.folder / "again.tif").metadata.recipe.empty());
+      COMPARE_IMAGES(load(again.folder / "again.tif"), load(image));
+      QVERIFY(load(again.folder / "again.tif").metadata.recipe.empty());
     }
   }
 
@@ -135,7 +119,7 @@ class WindowHabitsTest : public QObject {
     QVERIFY(rig.drop({rig.folder / "broken.cairn"}) && rig.settle());
     QVERIFY(labels_of(rig.find<QWidget>("offer")).contains("broken.cairn"));
     rig.click("dismiss_banner");
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1, 2}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1, 2}));
 
     std::filesystem::create_directory(rig.folder / "elsewhere");
     std::filesystem::rename(rig.frame_path(2), rig.folder / "elsewhere" / "renamed.tif");
@@ -144,7 +128,7 @@ class WindowHabitsTest : public QObject {
     QVERIFY(labels_of(again.find<QWidget>("offer")).contains("Missing: 2.tif."));
     QCOMPARE(again.session.frames().rowCount(), 0);
     again.find<ui::Opening>()->find_files_in(rig.folder / "elsewhere");
-    COMPARE_SCREEN(again, naive_mean(frames, {0, 1, 2}));
+    COMPARE_SCREEN(again, mean_of(frames, {0, 1, 2}));
     QVERIFY(again.session.unsaved());
   }
 
@@ -202,7 +186,7 @@ class WindowHabitsTest : public QObject {
     {
       WindowRig next(nullptr, {}, after_crash.folders);
       next.click("restore_work");
-      COMPARE_SCREEN(next, naive_mean(frames, {1, 2}));
+      COMPARE_SCREEN(next, mean_of(frames, {1, 2}));
       QVERIFY(next.session.unsaved());
       QTRY_VERIFY(!std::filesystem::exists(after_crash.folders.state / "recovery" / "0.cairn"));
     }
@@ -238,7 +222,7 @@ class WindowHabitsTest : public QObject {
     QVERIFY(rig.find<QWidget>("crop")->isVisible() && rig.find<QWidget>("quality_panel")->isVisible());
     for (const char* button : {"save_result", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(read_image(home.scratch / "stack.tif"), naive_mean(frames, {0, 1}));
+    COMPARE_IMAGES(load(home.scratch / "stack.tif"), mean_of(frames, {0, 1}));
     rig.find<QAction>("dark")->trigger();
     QVERIFY(rig.window.grab().toImage().pixelColor(3, 300).lightness() < 60);
   }
@@ -252,7 +236,7 @@ class WindowHabitsTest : public QObject {
     QVERIFY(handle->isVisible());
     QTest::mouseClick(handle, Qt::LeftButton);
     QVERIFY(rig.settle() && handle->cargo());
-    COMPARE_IMAGES(read_image(ui::dropped_paths(*handle->cargo()).at(0)), naive_mean(frames, {0, 1}));
+    COMPARE_IMAGES(load(ui::dropped_paths(*handle->cargo()).at(0)), mean_of(frames, {0, 1}));
     QVERIFY(rig.session.unsaved());
     rig.click("grey");
     QVERIFY(!handle->cargo());

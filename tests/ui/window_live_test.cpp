@@ -5,6 +5,7 @@
 #include <QListView>
 #include <QTableView>
 
+#include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
@@ -81,7 +82,7 @@ class WindowLiveTest : public QObject {
     WindowRig rig(nullptr);
     const auto frames = write_square(rig.folder / "frames", 6);
     QVERIFY(rig.drop({rig.frame_path(1), rig.frame_path(2)}) && rig.settle());
-    COMPARE_IMAGES(*rig.session.result().image, naive_mean(frames, {0, 1}));
+    COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1}));
     QCOMPARE(rig.text("scene"), "Plain stack");
     rig.choose("method", "Median");
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
@@ -207,14 +208,14 @@ class WindowLiveTest : public QObject {
     QVERIFY(!rig.find<QWidget>("depth_map")->isVisible());
     for (const char* button : {"rejection_map", "aligned_frames", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(read_image(rig.folder / "frames" / "stack.tif"), *rig.session.result().image);
-    QCOMPARE(read_image(rig.folder / "frames" / "stack-rejected.tif").width(), 400);
+    COMPARE_IMAGES(load(rig.folder / "frames" / "stack.tif"), *rig.session.result().image);
+    QCOMPARE(load(rig.folder / "frames" / "stack-rejected.tif").width(), 400);
     QVERIFY(!std::filesystem::is_empty(rig.folder / "frames" / "stack-aligned"));
     rig.choose("method", "Sharpest parts");
     QVERIFY(rig.settle());
     for (const char* button : {"save_result", "depth_map", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    QCOMPARE(read_image(rig.folder / "frames" / "stack-2-depth.tif").width(), 400);
+    QCOMPARE(load(rig.folder / "frames" / "stack-2-depth.tif").width(), 400);
   }
 
   void a_pixel_shows_its_rejected_frame() {

@@ -112,6 +112,40 @@ class WindowModelsTest : public QObject {
     QCOMPARE(log.count(Severity::error), 1);
   }
 
+  void the_log_is_bounded_and_drops_notes_first() {
+    MessageLog log;
+    log.set_batch_folder("/night");
+    log.add(Severity::error, "Left out /mnt/night/1.tif and /night/2.tif");
+    for (int count = 0; count < 3; ++count) {
+      log.add(Severity::warning, "Too few frames");
+      log.retire("Too few frames");
+    }
+    QCOMPARE(log.rowCount(), 2);
+    for (int count = 0; count < 1000; ++count) log.add(Severity::note, QString::number(count));
+    QCOMPARE(log.rowCount(), 300);
+    QCOMPARE(log.index(298).data().toString(), "701");
+    QCOMPARE(log.index(299).data().toString(), "Left out /mnt/night/1.tif and 2.tif");
+  }
+
+  void a_calibration_files_pages_are_ticked_and_removed_together() {
+    FrameList frames;
+    frames.add_files({"/darks.tif"}, FrameGroup::dark);
+    frames.set_header({"/darks.tif", {3, 1}, std::vector<Shape>(3, {8, 8})});
+    frames.set_ticked({1}, false);
+    QVERIFY(frames.calibration().empty() && !frames.at(0).ticked && !frames.at(2).ticked);
+    frames.remove({2});
+    QCOMPARE(frames.rowCount(), 0);
+  }
+
+  void cairn_never_ticks_again_what_the_user_unticked() {
+    FrameList frames;
+    frames.add_files({"/1.tif"});
+    frames.set_ticked({0}, false);
+    frames.set_aside({{"/1.tif", {}, false, {{0, "it is clouded"}}}});
+    frames.take_back_set_aside();
+    QVERIFY(!frames.at(0).ticked);
+  }
+
   void only_local_files_are_taken_from_a_drag() {
     QMimeData mime;
     mime.setData("text/uri-list",

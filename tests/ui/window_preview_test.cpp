@@ -8,6 +8,7 @@
 #include <QSpinBox>
 #include <QWheelEvent>
 
+#include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
@@ -82,20 +83,20 @@ class WindowPreviewTest : public QObject {
     QVERIFY(!rig.canvas().footprint());
     QVERIFY(rig.settle());
     QVERIFY(rig.canvas().rendering().view.edits == rig.session.settings().edits);
-    const Image expected = naive_disc_erosion(naive_mean(frames, {0, 1, 2}), 3);
+    const Image expected = eroded(mean_of(frames, {0, 1, 2}), 3);
     COMPARE_SCREEN(rig, expected);
 
     rig.click("save_result");
     rig.click("save");
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(read_image(rig.folder / "frames" / "stack.tif"), expected);
+    COMPARE_IMAGES(load(rig.folder / "frames" / "stack.tif"), expected);
     QVERIFY(rig.stayed_on_gpu());
   }
 
   void a_slow_picture_is_drafted_and_dropped_when_superseded() {
     DevicePool devices(nullptr, {.threads = 1});
     ui::PreviewWorker worker(devices);
-    const auto image = std::make_shared<const Image>(random_image({3000, 2000, 3, SampleType::u16}, 1));
+    const auto image = std::make_shared<const Image>(constant_image({3000, 2000, 3, SampleType::u16}, 900));
     const View slow{image,  {Morph{MorphOp::open, Footprint::disc, 900}}, {0, 0, 3000, 2000}, 8, false,
                     {"cpu"}};
     View last = slow;
@@ -115,7 +116,7 @@ class WindowPreviewTest : public QObject {
 
   void a_draft_is_marked_until_the_exact_picture_arrives() {
     WindowRig rig(nullptr, {.threads = 1});
-    rig.write_frames(1, {3000, 2000, 3, SampleType::u16});
+    rig.write_frames(1, {1500, 1000, 3, SampleType::u16});
     QVERIFY(rig.drop({rig.frame_path(1)}));
     QVERIFY(rig.settle());
     QStringList badges;
@@ -138,6 +139,7 @@ class WindowPreviewTest : public QObject {
     QCOMPARE(rig.find<QSpinBox>("radius_box")->value(), 999);
     QTest::keyClick(slider, Qt::Key_Home);
     turn_wheel(slider, {}, 2);
+    QVERIFY(rig.canvas().footprint());
     const std::vector<std::pair<QString, QString>> choices{
         {"Erode", "Square"},    {"Dilate", "Disc"},  {"Open", "Diamond"},     {"Close", "Disc"},
         {"Gradient", "Square"}, {"Top-hat", "Disc"}, {"Black-hat", "Diamond"}};
@@ -153,6 +155,7 @@ class WindowPreviewTest : public QObject {
     QCOMPARE(rendered.join(' '),
              "erode:2:square dilate:2 open:2:diamond close:2 gradient:2:square tophat:2 blackhat:2:diamond");
     QVERIFY(rig.canvas().rendering().pixels.allGray());
+    QVERIFY(wait_until([&] { return !rig.canvas().footprint(); }));
     QVERIFY(rig.stayed_on_gpu());
   }
 
@@ -215,8 +218,8 @@ class WindowPreviewTest : public QObject {
       rig.click("save");
       QVERIFY(rig.settle());
     }
-    COMPARE_IMAGES(read_image(rig.folder / "true.tif"), faint);
-    const Image bright = read_image(rig.folder / "bright.tif");
+    COMPARE_IMAGES(load(rig.folder / "true.tif"), faint);
+    const Image bright = load(rig.folder / "bright.tif");
     const auto samples = bright.samples<std::uint16_t>();
     QVERIFY(*std::max_element(samples.begin(), samples.end()) > 10'000);
 
@@ -241,9 +244,8 @@ class WindowPreviewTest : public QObject {
     QCOMPARE(rig.find<QLabel>("device_state")->text(), "self-test passed");
     gpu_.faults->forced_threads = 6144;
     if (while_stacking) QVERIFY(rig.drop({rig.folder / "frames"}));
-    rig.find<QSpinBox>("radius_box")->setValue(2);
-    QTRY_VERIFY(!rig.canvas().footprint());
-    COMPARE_SCREEN(rig, naive_disc_erosion(naive_mean(frames, {0, 1, 2}), 2));
+    rig.drag_radius(2);
+    COMPARE_SCREEN(rig, eroded(mean_of(frames, {0, 1, 2}), 2));
     QVERIFY2(rig.messages(Severity::error).contains("6,144"), qPrintable(rig.messages(Severity::error)));
     QCOMPARE(rig.find<QLabel>("device_name")->text(), "CPU");
     QCOMPARE(rig.find<QLabel>("device_state")->text(), "the GPU failed");
@@ -265,7 +267,7 @@ class WindowPreviewTest : public QObject {
     QCOMPARE(rig.canvas().rendering().pixels, on_gpu);
     const std::int64_t launches = gpu_.faults->launches;
     rig.session.restack();
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1}));
     QCOMPARE(gpu_.faults->launches.load(), launches);
 
     pick_device(rig, "cuda:0");
@@ -282,7 +284,7 @@ class WindowPreviewTest : public QObject {
     WindowRig rig(std::make_unique<NoDriver>());
     const auto frames = rig.write_frames(2, kPreviewShape);
     QVERIFY(rig.drop({rig.folder / "frames"}));
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1}));
     const QString reason = "The driver is too old. Install driver 525 or newer.";
     QVERIFY(rig.find<QLabel>("no_gpu")->isVisible());
     QCOMPARE(rig.find<QLabel>("no_gpu")->text(), reason);

@@ -1,27 +1,58 @@
 #include "tests/ui/window_rig.hpp"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListView>
 #include <QMimeData>
+#include <QSlider>
 #include <QWindow>
 #include <cmath>
 
 #include "tests/support/images.hpp"
+#include "tests/support/references.hpp"
+#include "tests/ui/window_scenes.hpp"
+#include "ui/theme.hpp"
+#include "ui/widgets/radius_control.hpp"
 
 namespace cairn::test {
+namespace {
+
+/// Drops a window's requests to be repainted.
+class RepaintFilter : public QObject {
+ public:
+  using QObject::QObject;
+
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    return event->type() == QEvent::UpdateRequest;
+  }
+};
+
+}  // namespace
+
+void use_bare_look() {
+  ui::theme::prepare();
+  qApp->setStyleSheet("/* The window sets its own only where there is none. */");
+}
 
 WindowRig::WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources,
                      const ui::UserFolders& folders)
     : devices(std::move(driver), resources),
       session(devices, folder / "sample"),
       viewer(session),
-      window(session, viewer, "a test build", folders) {
+      window(session, viewer, "a test build", folders),
+      canvas_(find<ui::ImageCanvas>()) {
+  window.installEventFilter(new RepaintFilter(&window));
   window.resize(1440, 880);
   window.show();
   if (!QTest::qWaitForWindowExposed(&window)) throw std::runtime_error("the window did not appear");
+}
+
+WindowRig::~WindowRig() {
+  if (window.isVisible()) window.grab();
 }
 
 std::filesystem::path WindowRig::frame_path(int number) const {
@@ -29,13 +60,7 @@ std::filesystem::path WindowRig::frame_path(int number) const {
 }
 
 std::vector<Image> WindowRig::write_frames(int count, const Shape& shape) const {
-  std::filesystem::create_directories(folder / "frames");
-  std::vector<Image> frames;
-  for (int number = 1; number <= count; ++number) {
-    frames.push_back(random_image(shape, number));
-    save_image(frame_path(number), frames.back());
-  }
-  return frames;
+  return write_noise(folder / "frames", count, shape);
 }
 
 bool WindowRig::drop(const ui::Paths& paths) {
@@ -78,16 +103,20 @@ void WindowRig::type_name(const QString& name) const {
   QCoreApplication::processEvents();
 }
 
+void WindowRig::drag_radius(int radius) const {
+  auto* slider = find<QSlider>("radius_slider");
+  slider->setSliderDown(true);
+  slider->setValue(ui::RadiusControl::position_of(radius));
+  slider->setSliderDown(false);
+}
+
 bool WindowRig::settle() {
   const auto idle = [this] { return session.idle() && viewer.idle(); };
-  return QTest::qWaitFor(
-      [&] {
-        if (!idle()) return false;
-        // Layouts and zero-length timers can still ask for work.
-        QTest::qWait(1);
-        return idle();
-      },
-      60'000);
+  return wait_until([&] {
+    // Layouts and zero-length timers can still ask for work.
+    for (int pass = 0; pass < 3 && idle(); ++pass) QCoreApplication::processEvents();
+    return idle();
+  });
 }
 
 std::string WindowRig::screen_difference(const Image& expected) {
@@ -97,26 +126,8 @@ std::string WindowRig::screen_difference(const Image& expected) {
   if (!canvas().caution().isEmpty()) return "the picture is marked " + canvas().caution().toStdString();
   if (canvas().viewport().image_size() != QSize(expected.width(), expected.height()))
     return "the size differs";
-  const QImage screen = canvas().grab().toImage();
-  const QPoint origin = canvas().viewport().to_screen({0, 0}).toPoint();
-  for (int y = 0; y < expected.height(); ++y) {
-    for (int x = 0; x < expected.width(); ++x) {
-      const QRgb pixel = screen.pixel(origin + QPoint(x, y));
-      const std::array shown{qRed(pixel), qGreen(pixel), qBlue(pixel)};
-      for (int channel = 0; channel < 3; ++channel) {
-        const double wanted =
-            expected.at(x, y, channel % expected.channels()) * 255 / opaque_value(expected.type());
-        if (std::abs(shown.at(channel) - wanted) <= 0.51) continue;
-        return QString("(%1, %2) shows %3, not %4")
-            .arg(x)
-            .arg(y)
-            .arg(shown.at(channel))
-            .arg(wanted)
-            .toStdString();
-      }
-    }
-  }
-  return {};
+  const QRect place(canvas().viewport().to_screen({0, 0}).toPoint(), canvas().viewport().image_size());
+  return picture_difference(canvas().grab().toImage().copy(place), {}, expected);
 }
 
 QString WindowRig::messages(ui::Severity severity) {
@@ -139,47 +150,59 @@ void move_mouse(QWidget* widget, QPointF position, Qt::MouseButtons held) {
   QCoreApplication::sendEvent(widget, &move);
 }
 
-Image naive_mean(const std::vector<Image>& frames, const std::vector<int>& chosen) {
-  Shape shape = frames.front().shape();
-  const std::int64_t gain = shape.type == SampleType::u8 ? 257 : 1;
-  const std::int64_t count = std::ssize(chosen);
-  shape.type = SampleType::u16;
-  Image mean(shape);
-  for (int channel = 0; channel < shape.channels; ++channel) {
-    for (int y = 0; y < shape.height; ++y) {
-      for (int x = 0; x < shape.width; ++x) {
-        std::int64_t sum = 0;
-        for (const int frame : chosen) sum += static_cast<std::int64_t>(frames.at(frame).at(x, y, channel));
-        const std::int64_t rounded = (2 * gain * sum + count) / (2 * count);
-        set_sample(mean, x, y, channel, static_cast<double>(rounded));
+bool wait_until(const std::function<bool()>& done) {
+  const QDeadlineTimer deadline(60'000);
+  // Workers wake the loop themselves; this is for what sends no event.
+  QTimer wake;
+  wake.start(10);
+  while (!done()) {
+    if (deadline.hasExpired()) return false;
+    QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  }
+  QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  return true;
+}
+
+void wait_for_stop(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait(lock, stop, [] { return false; });
+}
+
+std::string picture_difference(const QImage& picture, QPoint corner, const Image& expected) {
+  if (!QRect(0, 0, expected.width(), expected.height()).contains(QRect(corner, picture.size())) ||
+      picture.isNull())
+    return "the size differs";
+  for (int y = 0; y < picture.height(); ++y) {
+    for (int x = 0; x < picture.width(); ++x) {
+      const QRgb pixel = picture.pixel(x, y);
+      const std::array shown{qRed(pixel), qGreen(pixel), qBlue(pixel)};
+      for (int channel = 0; channel < 3; ++channel) {
+        const double wanted = expected.at(corner.x() + x, corner.y() + y, channel % expected.channels()) *
+                              255 / opaque_value(expected.type());
+        if (std::abs(shown.at(channel) - wanted) <= 0.51) continue;
+        return QString("(%1, %2) shows %3, not %4")
+            .arg(x)
+            .arg(y)
+            .arg(shown.at(channel))
+            .arg(wanted)
+            .toStdString();
       }
     }
   }
-  return mean;
+  return {};
 }
 
-Image naive_disc_erosion(const Image& image, int radius) {
-  Image eroded(image.shape());
-  const Rect whole{0, 0, static_cast<int>(image.width()), static_cast<int>(image.height())};
-  for (int channel = 0; channel < image.channels(); ++channel) {
-    for (int y = 0; y < whole.height; ++y) {
-      for (int x = 0; x < whole.width; ++x) {
-        double least = image.at(x, y, channel);
-        for (int dy = -radius; dy <= radius; ++dy) {
-          for (int dx = -radius; dx <= radius; ++dx) {
-            if (dx * dx + dy * dy > radius * radius || !whole.contains({x + dx, y + dy, 1, 1})) continue;
-            least = std::min(least, image.at(x + dx, y + dy, channel));
-          }
-        }
-        set_sample(eroded, x, y, channel, least);
-      }
-    }
-  }
-  return eroded;
+Image mean_of(const std::vector<Image>& frames, const std::vector<int>& chosen) {
+  std::vector<Image> used;
+  used.reserve(chosen.size());
+  for (const int frame : chosen) used.push_back(frames.at(frame).clone());
+  return reference_stack(used, StackMethod::mean, SampleType::u16,
+                         used.front().type() == SampleType::u8 ? 257 : 1);
 }
 
-Image read_image(const std::filesystem::path& path, std::int64_t page) {
-  return open_image(path)->read(page, [](const std::string&) {}, {});
+Image eroded(const Image& image, int radius) {
+  return reference_edits(image, std::array<Edit, 1>{Morph{MorphOp::erode, Footprint::disc, radius}});
 }
 
 }  // namespace cairn::test

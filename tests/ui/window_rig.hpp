@@ -12,12 +12,33 @@
 
 namespace cairn::test {
 
-/// A shown window with a scratch folder, worked through events as a user would.
+/// A user's folders, under a name that is not UTF-8.
+struct Home {
+  Home() = default;
+  Home(const Home&) = delete;
+  Home& operator=(const Home&) = delete;
+  // Qt cannot remove that name.
+  ~Home() {
+    std::error_code ignored;
+    std::filesystem::remove_all(root, ignored);
+  }
+
+  ScratchFolder scratch;
+  std::filesystem::path root = scratch / "caf\xE9";
+  ui::UserFolders folders{root / "config", root / "state", root / "cache"};
+};
+
+/// For tests that make many windows and look at none: styling is most of a window's cost.
+void use_bare_look();
+
+/// A shown window with a scratch folder, worked through events as a user would. It is painted only when it
+/// appears, when it is grabbed, and at its end.
 class WindowRig {
  public:
   /// Without `folders` the window remembers nothing, so no test touches the user's own.
   explicit WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resources = {},
                      const ui::UserFolders& folders = {});
+  ~WindowRig();
 
   /// The widget or action of that name, preferring one that is visible.
   template <class T>
@@ -32,7 +53,7 @@ class WindowRig {
     }
     return found.front();
   }
-  ui::ImageCanvas& canvas() const { return *find<ui::ImageCanvas>(); }
+  ui::ImageCanvas& canvas() const { return *canvas_; }
 
   /// Writes noise frames named 1.tif, 2.tif, … into the folder "frames".
   std::vector<Image> write_frames(int count, const Shape& shape) const;
@@ -47,6 +68,8 @@ class WindowRig {
   QString text(const char* label) const;
   /// Types a name into the open save dialog.
   void type_name(const QString& name) const;
+  /// Takes the radius slider there and lets go.
+  void drag_radius(int radius) const;
   /// Waits until no work is left. False after a minute.
   [[nodiscard]] bool settle();
 
@@ -62,14 +85,23 @@ class WindowRig {
   ui::Session session;
   ui::Viewer viewer;
   ui::MainWindow window;
+
+ private:
+  ui::ImageCanvas* canvas_;
 };
 
 void move_mouse(QWidget* widget, QPointF position, Qt::MouseButtons held);
 
-/// The 16-bit mean of some integer frames, by the definition.
-Image naive_mean(const std::vector<Image>& frames, const std::vector<int>& chosen);
-Image naive_disc_erosion(const Image& image, int radius);
-Image read_image(const std::filesystem::path& path, std::int64_t page = 0);
+/// Handles events until `done` holds. False after a minute.
+[[nodiscard]] bool wait_until(const std::function<bool()>& done);
+/// Blocks a job until it is cancelled.
+void wait_for_stop(const std::stop_token& stop);
+
+/// Empty if the picture shows `expected` from `corner` on, unstretched; otherwise the first difference.
+std::string picture_difference(const QImage& picture, QPoint corner, const Image& expected);
+/// Short for the references: the 16-bit mean of some integer frames, and erosion by a disc.
+Image mean_of(const std::vector<Image>& frames, const std::vector<int>& chosen);
+Image eroded(const Image& image, int radius);
 
 }  // namespace cairn::test
 

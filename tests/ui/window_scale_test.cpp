@@ -19,7 +19,7 @@ class WindowScaleTest : public QObject {
     QCOMPARE(rig.window.devicePixelRatioF(), qEnvironmentVariable("QT_SCALE_FACTOR", "1").toDouble());
     const auto frames = rig.write_frames(2, {131, 83, 3, SampleType::u8});
     QVERIFY(rig.drop({rig.folder / "frames"}));
-    COMPARE_SCREEN(rig, naive_mean(frames, {0, 1}));
+    COMPARE_SCREEN(rig, mean_of(frames, {0, 1}));
     rig.canvas().zoom_to(8);
     const QPointF place = rig.canvas().viewport().to_screen({70.5, 40.5}) / rig.window.devicePixelRatioF();
     QTest::mouseClick(&rig.canvas(), Qt::LeftButton, {}, place.toPoint());

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/io/writer.hpp"
+#include "tests/support/images.hpp"
 
 namespace cairn::test {
 namespace {
@@ -13,6 +14,18 @@ void write_all(const std::filesystem::path& folder, const std::vector<Image>& fr
   std::filesystem::create_directories(folder);
   for (std::size_t i = 0; i < frames.size(); ++i)
     save_image(folder / (std::to_string(i + 1) + ".tif"), frames[i]);
+}
+
+/// Normal noise with a spread of 1, picked from a table because drawing each sample is slow.
+double grain(std::minstd_rand& random) {
+  static const std::vector<double> table = [] {
+    std::mt19937 draws(2);
+    std::normal_distribution<double> normal;
+    std::vector<double> values(4093);
+    for (double& value : values) value = normal(draws);
+    return values;
+  }();
+  return table[random() % table.size()];
 }
 
 std::vector<int> overlapping_boxes(int width, int height) {
@@ -30,6 +43,14 @@ std::vector<int> overlapping_boxes(int width, int height) {
 
 }  // namespace
 
+std::vector<Image> write_noise(const std::filesystem::path& folder, int count, const Shape& shape) {
+  std::vector<Image> frames;
+  frames.reserve(count);
+  for (int number = 1; number <= count; ++number) frames.push_back(random_image(shape, number));
+  write_all(folder, frames);
+  return frames;
+}
+
 Rect passer_by(int frame) {
   return {10 + 42 * frame, 90, 30, 70};
 }
@@ -38,8 +59,7 @@ std::vector<Image> write_square(const std::filesystem::path& folder, int count) 
   constexpr int kWidth = 320;
   constexpr int kHeight = 240;
   const std::vector<int> scene = overlapping_boxes(kWidth, kHeight);
-  std::mt19937 random(2);
-  std::normal_distribution<double> noise(0, 2);
+  std::minstd_rand random(2);
   std::vector<Image> frames;
   for (int number = 0; number < count; ++number) {
     Image& frame = frames.emplace_back(Shape{kWidth, kHeight, 3, SampleType::u8});
@@ -48,7 +68,7 @@ std::vector<Image> write_square(const std::filesystem::path& folder, int count) 
       for (int at = 0; at < kWidth * kHeight; ++at) {
         const bool covered = passer_by(number).contains({at % kWidth, at / kWidth, 1, 1});
         plane[at] = static_cast<std::uint8_t>(
-            std::lround((covered ? 240 : scene[at] + 10 * channel) + noise(random)));
+            std::lround((covered ? 240 : scene[at] + 10 * channel) + 2 * grain(random)));
       }
     }
   }
@@ -58,8 +78,7 @@ std::vector<Image> write_square(const std::filesystem::path& folder, int count) 
 
 std::vector<Image> write_sky(const std::filesystem::path& folder, int count, int blurred) {
   constexpr Rect kWhole{0, 0, 400, 300};
-  std::mt19937 grain(4);
-  std::normal_distribution<double> noise(1000, 20);
+  std::minstd_rand random(4);
   std::vector<Image> frames;
   for (int number = 0; number < count; ++number) {
     std::vector<double> light(kWhole.pixels());
@@ -80,8 +99,9 @@ std::vector<Image> write_sky(const std::filesystem::path& folder, int count, int
       }
     }
     Image& frame = frames.emplace_back(Shape{kWhole.width, kWhole.height, 1, SampleType::u16});
-    std::ranges::transform(light, frame.samples<std::uint16_t>().begin(),
-                           [&](double value) { return static_cast<std::uint16_t>(value + noise(grain)); });
+    std::ranges::transform(light, frame.samples<std::uint16_t>().begin(), [&](double value) {
+      return static_cast<std::uint16_t>(value + 1000 + 20 * grain(random));
+    });
   }
   write_all(folder, frames);
   return frames;

@@ -10,6 +10,8 @@
 
 namespace cairn::test {
 
+std::vector<Image> write_noise(const std::filesystem::path& folder, int count, const Shape& shape);
+
 /// Where the passer-by is in a frame of write_square(), counted from 0.
 Rect passer_by(int frame);
 /// A fixed camera on a textured scene, 320 × 240 in 8-bit RGB, with a white box that crosses it.

@@ -1,0 +1,250 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <QClipboard>
+#include <QScopeGuard>
+
+#include "core/engine/recipe_inputs.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
+#include "tests/ui/window_rig.hpp"
+#include "tests/ui/window_scenes.hpp"
+#include "ui/application.hpp"
+
+using namespace cairn;
+using namespace cairn::test;
+using ui::Severity;
+
+namespace {
+
+constexpr Shape kFilesShape{60, 40, 1, SampleType::u16};
+
+/// Replaces a file, with a time that differs even on a coarse clock.
+void replace_frame(const std::filesystem::path& path, const Image& image) {
+  const auto before = std::filesystem::last_write_time(path);
+  save_image(path, image, {.overwrite = true});
+  std::filesystem::last_write_time(path, before + std::chrono::seconds(5));
+}
+
+/// The newest message, once the save has ended.
+QString save_over(WindowRig& rig, Output output) {
+  output.save.overwrite = true;
+  rig.session.save_result(output);
+  return rig.settle() ? rig.session.log().messages().front().text : "the window stayed busy";
+}
+
+}  // namespace
+
+/// What the disk does to the window: it fills, refuses, and changes files that are in the list.
+class WindowFilesTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void initTestCase() { use_bare_look(); }
+
+  void a_full_disk_keeps_the_old_file_and_the_window() {
+    WindowRig rig(nullptr);
+    const auto frames = rig.write_frames(2, kFilesShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    std::filesystem::create_directory(rig.folder / "out");
+    for (const char* name : {"old.tif", "old.fits", "old.png", "old.jpg", "old.bmp", "old.cairn"}) {
+      const auto old = rig.folder / "out" / name;
+      write_file(old, "precious");
+      {
+        rlimit usual{};
+        QCOMPARE(getrlimit(RLIMIT_FSIZE, &usual), 0);
+        const auto lift = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &usual); });
+        const rlimit small{200, usual.rlim_max};
+        QCOMPARE(setrlimit(RLIMIT_FSIZE, &small), 0);
+        if (has_recipe_extension(old)) {
+          rig.session.save_recipe_as(old, {});
+        } else {
+          rig.session.save_result({.path = old, .save = {.overwrite = true}});
+        }
+        QVERIFY(rig.settle());
+      }
+      const QString error = rig.messages(Severity::error).section('\n', 0, 0);
+      QVERIFY2(error.contains(name) && error.endsWith("Nothing was saved."), qPrintable(error));
+      QCOMPARE(read_file(old), "precious");
+    }
+    QCOMPARE(count_entries(rig.folder / "out"), 6);
+    QVERIFY(rig.session.unsaved());
+    QVERIFY(save_over(rig, {rig.folder / "out" / "old.tif"}).startsWith("Saved"));
+    COMPARE_IMAGES(load(rig.folder / "out" / "old.tif"), mean_of(frames, {0, 1}));
+  }
+
+  void a_read_only_folder_is_named() {
+    using std::filesystem::perms;
+    WindowRig rig(nullptr);
+    rig.write_frames(2, kFilesShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    std::filesystem::create_directory(rig.folder / "out");
+    for (const auto& path : {rig.folder.path(), rig.folder / "frames", rig.frame_path(1), rig.frame_path(2)})
+      std::filesystem::permissions(path, perms::all);
+    std::filesystem::permissions(rig.folder / "out", perms(0555));
+    // No folder is read-only to root.
+    constexpr uid_t kNobody = 65534;
+    const bool root = geteuid() == 0;
+    if (root && setresuid(kNobody, kNobody, 0) != 0) QSKIP("Root cannot become another user here");
+    const QString error = save_over(rig, {rig.folder / "out" / "stack.tif"});
+    if (root) QCOMPARE(setresuid(0, 0, 0), 0);
+    QVERIFY2(error.contains("read-only") && error.endsWith("Nothing was saved."), qPrintable(error));
+    QVERIFY(std::filesystem::is_empty(rig.folder / "out") && rig.session.unsaved());
+  }
+
+  void no_listed_file_is_replaced_by_any_name() {
+    WindowRig rig(nullptr);
+    rig.write_frames(3, kFilesShape);
+    const auto dark = rig.folder / "darks" / "1.tif";
+    std::filesystem::create_directory(dark.parent_path());
+    save_image(dark, constant_image(kFilesShape, 5));
+    QVERIFY(rig.drop({dark, rig.folder / "frames"}) && rig.settle());
+    rig.session.frames().set_ticked({0, 3}, false);
+    QVERIFY(rig.settle() && rig.session.recipe().calibration.empty());
+    for (const auto& listed : {rig.frame_path(1), rig.frame_path(3), dark}) {
+      const std::string before = read_file(listed);
+      std::filesystem::create_symlink(listed, rig.folder / "soft.tif");
+      std::filesystem::create_hard_link(listed, rig.folder / "hard.tif");
+      for (const char* link : {"soft.tif", "hard.tif"}) {
+        QVERIFY(save_over(rig, {rig.folder / link}).contains("one of the inputs"));
+        std::filesystem::remove(rig.folder / link);
+      }
+      QCOMPARE(read_file(listed), before);
+    }
+    rig.session.log().clear();
+    rig.session.save_each_frame({.path = dark.parent_path(), .save = {.overwrite = true}});
+    QVERIFY(rig.settle() && rig.messages(Severity::error).contains("one of the inputs"));
+    COMPARE_IMAGES(load(dark), constant_image(kFilesShape, 5));
+  }
+
+  void a_frame_that_changed_is_stacked_again_before_anything_is_saved() {
+    WindowRig rig(nullptr);
+    auto frames = rig.write_frames(2, kFilesShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    const auto saved = rig.folder / "stack.tif";
+    int seed = 10;
+    for (const Output& output : {Output{saved}, Output{saved, SampleType::f32}}) {
+      frames[1] = random_image(kFilesShape, ++seed);
+      replace_frame(rig.frame_path(2), frames[1]);
+      rig.session.log().clear();
+      save_over(rig, output);
+      QVERIFY(rig.messages(Severity::error).startsWith("2.tif: it has changed"));
+      QVERIFY(!std::filesystem::exists(saved));
+      COMPARE_SCREEN(rig, mean_of(frames, {0, 1}));
+    }
+    QVERIFY(save_over(rig, {saved}).startsWith("Saved"));
+    COMPARE_IMAGES(load(saved), mean_of(frames, {0, 1}));
+    StoredRecipe carried = open_recipe(saved);
+    QVERIFY(check_inputs(carried).empty());
+  }
+
+  void no_alignment_outlives_its_frames_content() {
+    WindowRig rig(nullptr);
+    const auto frames = write_sky(rig.folder / "frames", 4);
+    QVERIFY(rig.drop({rig.frame_path(1), rig.frame_path(2), rig.frame_path(3)}) && rig.settle());
+    rig.session.set_reference(0);
+    QVERIFY(rig.settle());
+    rig.session.save_recipe_as(rig.folder / "before.cairn", {});
+    QVERIFY(rig.settle());
+    replace_frame(rig.frame_path(3), frames[3]);
+    rig.session.save_recipe_as(rig.folder / "after.cairn", {});
+    QVERIFY(rig.settle());
+    QVERIFY(open_recipe(rig.folder / "after.cairn").recipe.findings == Findings());
+
+    replace_frame(rig.frame_path(3), frames[2]);
+    QVERIFY(rig.drop({rig.folder / "before.cairn"}) && rig.settle());
+    const auto shift = [&] { return qRound(rig.session.frames().at(2).figures.shift.value_or(0)); };
+    QCOMPARE(shift(), 2 * kSkyDrift);
+    rig.find<QAction>("clear")->trigger();
+    replace_frame(rig.frame_path(3), frames[3]);
+    rig.click("undo");
+    QVERIFY(rig.settle());
+    QCOMPARE(shift(), 3 * kSkyDrift);
+  }
+
+  void without_a_frame_the_result_on_screen_is_saved_or_nothing() {
+    WindowRig rig(nullptr);
+    const auto frames = rig.write_frames(4, kFilesShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.session.frames().set_ticked({3}, false);
+    QVERIFY(rig.settle());
+    const auto saved = rig.folder / "stack.tif";
+    std::filesystem::remove(rig.frame_path(4));
+    QVERIFY(save_over(rig, {saved, SampleType::f32}).startsWith("Saved"));
+    QCOMPARE(rig.messages(Severity::warning), "");
+
+    const std::string before = read_file(saved);
+    std::filesystem::remove(rig.frame_path(2));
+    QVERIFY(save_over(rig, {saved, SampleType::f32}).contains("2.tif: it has gone"));
+    QCOMPARE(read_file(saved), before);
+    QVERIFY(save_over(rig, {saved}).startsWith("Saved"));
+    QVERIFY(rig.messages(Severity::warning).contains("2.tif has gone"));
+    COMPARE_IMAGES(load(saved), mean_of(frames, {0, 1, 2}));
+  }
+
+  void a_save_repeats_the_warning_about_clipping() {
+    WindowRig rig(nullptr);
+    std::filesystem::create_directory(rig.folder / "frames");
+    save_image(rig.frame_path(1), constant_image(kFilesShape, 60'000));
+    Image dim = constant_image(kFilesShape, 1000);
+    std::fill_n(dim.samples<std::uint16_t>().begin(), 50, 60'000);
+    save_image(rig.frame_path(2), dim);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.click("more");
+    rig.choose("normalize", "Match by adding");
+    QVERIFY(rig.settle());
+    rig.session.log().clear();
+    QVERIFY(save_over(rig, {rig.folder / "stack.tif"}).startsWith("Saved"));
+    QVERIFY(!rig.session.stage_seconds().contains("stack"));
+    QVERIFY(rig.messages(Severity::warning).startsWith("50 samples were clipped"));
+  }
+
+  void the_copied_command_names_the_reference_in_use() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 3);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    const QString reference =
+        ui::display_text(rig.session.findings().reference.value_or(FrameKey{}).path.string());
+    rig.find<QAction>("copy_command")->trigger();
+    QVERIFY(wait_until([&] { return rig.messages(Severity::note).contains("Copied"); }));
+    QVERIFY2(QApplication::clipboard()->text().contains("--reference " + reference),
+             qPrintable(QApplication::clipboard()->text()));
+  }
+
+  void a_file_is_never_taken_for_a_light_before_its_header_is_read() {
+    WindowRig rig(nullptr);
+    rig.write_frames(1, kFilesShape);
+    save_image(rig.folder / "frames" / "dark.tif", constant_image(kFilesShape, 5));
+    ui::FrameList& frames = rig.session.frames();
+    frames.add_files({rig.frame_path(1), rig.folder / "frames" / "dark.tif"});
+    rig.session.save_recipe_as(rig.folder / "early.cairn", {});
+    QVERIFY(rig.settle() && rig.messages(Severity::error).contains("still being read"));
+    QVERIFY(!std::filesystem::exists(rig.folder / "early.cairn"));
+
+    // Undo cancels the scan that is under way.
+    rig.session.scanner().read_missing_headers();
+    const ui::Session::Snapshot unread = rig.session.snapshot();
+    rig.session.restore(unread);
+    QVERIFY(rig.settle());
+    QCOMPARE(frames.count(FrameGroup::dark), 1);
+  }
+
+  void a_mended_file_is_not_shown_as_used_until_it_is() {
+    WindowRig rig(nullptr);
+    const auto frames = rig.write_frames(2, kFilesShape);
+    const auto dark = rig.folder / "frames" / "dark.tif";
+    write_file(dark, "not yet copied");
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    replace_frame(dark, constant_image(kFilesShape, 5));
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    QVERIFY(!rig.session.frames().at(2).used());
+    COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1}));
+    rig.session.frames().set_ticked({2}, true);
+    QVERIFY(rig.settle() && rig.session.frames().at(2).used());
+    QCOMPARE(rig.session.result().image->at(3, 3), mean_of(frames, {0, 1}).at(3, 3) - 5);
+  }
+};
+
+CAIRN_SUITE(WindowFilesTest, ui::Application)
+#include "window_files_test.moc"

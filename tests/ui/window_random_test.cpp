@@ -1,0 +1,223 @@
+#include <malloc.h>
+
+#include <QApplication>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QPixmapCache>
+#include <QUndoStack>
+#include <iostream>
+
+#include "core/ops/combiner.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/references.hpp"
+#include "tests/support/suite.hpp"
+#include "tests/ui/window_monkey.hpp"
+#include "ui/names.hpp"
+#include "ui/theme.hpp"
+
+using namespace cairn;
+using namespace cairn::test;
+
+#ifdef CAIRN_SANITIZED
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+#endif
+
+namespace {
+
+constexpr int kActionsBetweenChecks = 25;
+constexpr int kChecksInRound = 20;
+/// Each thread's cache of freed blocks counts as in use, and fills for some rounds. Keeping every picture or
+/// result would add megabytes.
+constexpr std::int64_t kMostGrowthInRound = 250'000;
+
+// The first round is the warm-up.
+#ifdef CAIRN_SANITIZED
+constexpr int kUsualRounds = 3;
+
+std::int64_t heap_in_use() {
+  return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
+}
+#else
+constexpr int kUsualRounds = 4;
+
+std::int64_t heap_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+#endif
+
+/// A GPU's pool of large transfer buffers grows and shrinks with the threads' timing. This gives it one size.
+void fill_queue_pool(Backend& gpu) {
+  std::vector<std::unique_ptr<Combiner>> users(8);
+  for (auto& user : users) user = gpu.start_combiner();
+}
+
+/// The recipe that the list and the controls show, read without asking the session for its own.
+Recipe recipe_on_screen(WindowRig& rig) {
+  const auto index = [&](const char* choice) { return rig.find<QComboBox>(choice)->currentIndex(); };
+  const auto value = [&](const char* box) { return rig.find<QDoubleSpinBox>(box)->value(); };
+  Recipe recipe{.inputs = {}, .edits = {}, .skip_bad = true};
+  for (std::size_t method = 0; method < kStackMethodNames.size(); ++method) {
+    if (ui::word(static_cast<StackMethod>(method)).name == rig.find<QComboBox>("method")->currentText())
+      recipe.method = static_cast<StackMethod>(method);
+  }
+  recipe.rejection = {value("low_box"), value("high_box"), qRound(value("grow_box"))};
+  recipe.align = static_cast<Alignment>(index("align"));
+  recipe.normalize = static_cast<Normalize>(index("normalize"));
+  recipe.weight = static_cast<Weighting>(index("weight"));
+  recipe.crop = static_cast<Crop>(index("crop"));
+  recipe.keep_best = value("keep_best_box");
+  if (rig.find<QAbstractButton>("grey")->isChecked()) recipe.edits.emplace_back(Grey{});
+  if (rig.find<QAbstractButton>("morphology")->isChecked()) {
+    recipe.edits.emplace_back(Morph{static_cast<MorphOp>(index("operation")),
+                                    static_cast<Footprint>(index("shape")),
+                                    rig.find<QSpinBox>("radius_box")->value()});
+  }
+  const ui::FrameList& frames = rig.session.frames();
+  for (int row = 0; row < frames.rowCount(); ++row) {
+    const ui::Frame& frame = frames.at(row);
+    const std::filesystem::path& path = frame.id.path;
+    if (frame.name() == rig.find<QComboBox>("reference")->currentText())
+      recipe.reference = {path, frame.id.page};
+    if (!frame.is_light()) {
+      if (frame.used() && std::ranges::count(recipe.calibration.darks, path) == 0)
+        recipe.calibration.darks.push_back(path);
+    } else if (frame.ticked) {
+      if (recipe.inputs.empty() || recipe.inputs.back().path != path)
+        recipe.inputs.push_back(
+            {path, frame.axes.frames() == 2 ? std::set<std::int64_t>{0, 1} : std::set<std::int64_t>{}});
+      recipe.inputs.back().left_out.erase(frame.id.page);
+    }
+  }
+  // The automatic reference, which the window names, stays in use when other frames come and go.
+  if (rig.session.result().state != ui::Source::State::ready) return recipe;
+  recipe.findings.reference = rig.session.findings().reference;
+  recipe.findings.alignment = rig.session.findings().alignment;
+  return recipe;
+}
+
+/// A frame that is unlike the reference is aligned through whichever neighbours were ticked at the time.
+Recipe with_transforms(Recipe recipe, const Findings& findings) {
+  for (const auto& [key, found] : findings.frames)
+    recipe.findings.frames[key] = {found.transform, found.unaligned};
+  return recipe;
+}
+
+/// What the checks met, to show that they did not pass by having nothing to look at.
+struct Met {
+  int results = 0;
+  int aligned = 0;
+  /// Of those, equal only with the window's transforms.
+  int chained = 0;
+  int by_definition = 0;
+};
+
+/// Empty if the window shows what a job from the files and a new preview make of its settings, on the CPU.
+std::string departure_from_fresh(WindowRig& rig, Met& met) {
+  using State = ui::Source::State;
+  if (!rig.settle()) return "the window stayed busy";
+  if (!rig.session.frames().all_placed()) return "a header was never read";
+  rig.viewer.set_mode(ui::Viewer::Mode::result);
+  if (rig.session.result().state == State::cancelled) rig.session.restack();
+  if (!rig.settle()) return "the window stayed busy";
+  const ui::Source& result = rig.session.result();
+  const ui::Rendering& shown = rig.canvas().rendering();
+  const Recipe recipe = recipe_on_screen(rig);
+  if (recipe.inputs.empty())
+    return result.state == State::none && shown.pixels.isNull() ? "" : "a result of nothing";
+  if (result.state != State::ready && result.state != State::failed) return "the stack never ended";
+  // Without its findings, there is no telling which reference it tried.
+  if (result.state == State::failed && recipe.align != Alignment::none)
+    return shown.pixels.isNull() ? "" : "a picture after a failure";
+
+  DevicePool fresh(nullptr, {.threads = 1});
+  Report report;
+  std::shared_ptr<const Image> stack;
+  try {
+    stack = stack_for_viewing(recipe, {fresh}, report);
+    if (recipe.align != Alignment::none && !difference(*result.image, *stack).empty()) {
+      stack = stack_for_viewing(with_transforms(recipe, rig.session.findings()), {fresh}, report);
+      ++met.chained;
+    }
+  } catch (const Error& error) {
+    return result.state == State::failed && shown.pixels.isNull() ? "" : "it should fail: " + error.message();
+  }
+  if (result.state != State::ready) return "it is not ready: " + result.error.toStdString();
+  if (const std::string found = difference(*result.image, *stack); !found.empty())
+    return "the stack differs: " + found + recipe_to_text({recipe}, rig.folder / "shown.cairn");
+  if (std::ranges::count_if(report.frames, &FrameReport::used) != rig.session.frames().used_count())
+    return "the list shows other frames as used";
+
+  const ui::Viewport& viewport = rig.canvas().viewport();
+  const bool stretch = rig.find<QAbstractButton>("stretch")->isChecked();
+  const View view{stack, recipe.edits, viewport.visible_region(), viewport.reduction(), stretch, {"cpu"}};
+  if (shown.pixels != ui::to_qimage(Preview(fresh, {}).exact(view))) return "the picture differs";
+  if (!rig.canvas().caution().isEmpty()) return "the picture is marked";
+  ++met.results;
+  met.aligned += recipe.align != Alignment::none && rig.session.frames().used_count() > 1;
+  if (stretch || stack->type() != SampleType::u16 || stack->has_alpha() || reach(recipe.edits) > 8) return {};
+  ++met.by_definition;
+  return picture_difference(shown.pixels, {shown.region.x, shown.region.y},
+                            reference_edits(*stack, recipe.edits));
+}
+
+}  // namespace
+
+/// Thousands of random actions. CAIRN_TEST_SEED picks other ones, and CAIRN_TEST_ROUNDS more. The threads'
+/// timing varies from run to run.
+class WindowRandomTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void the_view_equals_a_fresh_computation_and_memory_stays_flat() {
+    ui::theme::apply(*qApp);
+    const GpuSetup gpu;
+    WindowRig rig(test_gpu_driver(gpu));
+    QVERIFY(rig.settle());
+    const std::int64_t allocations = gpu.faults->live_allocations;
+    WindowMonkey monkey(rig, qEnvironmentVariable("CAIRN_TEST_SEED", "1").toUInt());
+    std::vector<std::weak_ptr<const Image>> images;
+    const QObject listener;
+    connect(&rig.viewer, &ui::Viewer::changed, &listener,
+            [&] { images.emplace_back(rig.viewer.source().image); });
+
+    const int rounds = std::max(kUsualRounds, qEnvironmentVariableIntValue("CAIRN_TEST_ROUNDS"));
+    Met met;
+    std::vector<std::int64_t> heaps;
+    for (int round = 0; round < rounds; ++round) {
+      for (int check = 0; check < kChecksInRound; ++check) {
+        for (int action = 0; action < kActionsBetweenChecks; ++action) monkey.act();
+        if (check % 5 == 0) rig.window.grab();
+        const std::string found = departure_from_fresh(rig, met);
+        if (!found.empty()) std::cerr << "After " << monkey.trail() << ":\n" << found << '\n';
+        QVERIFY(found.empty());
+      }
+
+      rig.find<QAction>("clear")->trigger();
+      QVERIFY(rig.settle());
+      QVERIFY2(wait_until([&] { return std::ranges::all_of(images, &std::weak_ptr<const Image>::expired); }),
+               "an image outlived its batch");
+      QCOMPARE(gpu.faults->live_allocations.load(), allocations);
+      // What is left has limits of its own.
+      auto* history = rig.find<QUndoStack>();
+      QVERIFY(history->count() <= 200);
+      history->clear();
+      rig.session.log().clear();
+      QPixmapCache::clear();
+      images = std::vector<std::weak_ptr<const Image>>();
+      fill_queue_pool(rig.devices.select({"cuda:0"}, {}));
+      heaps.push_back(heap_in_use());
+    }
+    const std::int64_t growth = (heaps.back() - heaps.front()) / (rounds - 1);
+    qInfo(
+        "%d results, %d aligned (%d by other neighbours), %d held against the edits' definition; the heap "
+        "grew by %d bytes a round",
+        met.results, met.aligned, met.chained, met.by_definition, static_cast<int>(growth));
+    QVERIFY(met.results > rounds * kChecksInRound / 2 && met.aligned > 0 && met.by_definition > 0);
+    QVERIFY(met.chained <= met.aligned / 4);
+    QVERIFY(growth < kMostGrowthInRound);
+  }
+};
+
+CAIRN_SUITE(WindowRandomTest, QApplication)
+#include "window_random_test.moc"
