@@ -1,8 +1,10 @@
 cairn_library(platform
+  address_space.cpp
   file_lock.cpp
   files.cpp
   memory.cpp
   memory_ceiling.cpp
+  pending_names.cpp
   priority.cpp
   processor.cpp
   scratch.cpp

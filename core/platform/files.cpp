@@ -10,6 +10,7 @@
 #include <string>
 #include <system_error>
 
+#include "core/platform/pending_names.hpp"
 #include "core/platform/throw_errno.hpp"
 
 namespace cairn::platform {
@@ -34,6 +35,19 @@ void remove_if_abandoned(const std::filesystem::path& path) {
   const File file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   if (file.descriptor() < 0) return;
   if (flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0 && still_named(file, path)) unlink(path.c_str());
+}
+
+/// False if the name is another's.
+bool create_locked(const std::filesystem::path& path, File& created) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0 && errno == EEXIST) return false;
+  if (descriptor < 0) throw_errno();
+  File file(descriptor);
+  // Until it is locked, another save may take the new file for an abandoned one.
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+  if (!still_named(file, path)) return false;
+  created = std::move(file);
+  return true;
 }
 
 void rename_without_replacing(const char* from, const char* to) {
@@ -103,24 +117,17 @@ std::filesystem::path File::alias() const {
 PendingFile::PendingFile(const std::filesystem::path& folder) {
   for (int slot = 0; slot < kSlotsAlwaysSwept; ++slot) remove_if_abandoned(slot_path(folder, slot));
   for (int slot = 0; slot < kSlots; ++slot) {
-    const std::filesystem::path path = slot_path(folder, slot);
+    std::filesystem::path path = slot_path(folder, slot);
     if (slot >= kSlotsAlwaysSwept) remove_if_abandoned(path);
-    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0 && errno == EEXIST) continue;
-    if (descriptor < 0) throw_errno();
-    File file(descriptor);
-    // Until it is locked, another save may take the new file for an abandoned one.
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) continue;
-    if (!still_named(file, path)) continue;
-    path_ = path;
-    file_ = std::move(file);
+    if (!add_pending_name(path, [&] { return create_locked(path, file_); })) continue;
+    path_ = std::move(path);
     return;
   }
   throw_errno(EMFILE);
 }
 
 PendingFile::~PendingFile() {
-  if (!path_.empty()) unlink(path_.c_str());
+  if (!path_.empty()) drop_pending_name(path_, [this] { unlink(path_.c_str()); });
 }
 
 void PendingFile::start_sync(std::int64_t offset, std::int64_t size) const {
@@ -131,14 +138,13 @@ void PendingFile::publish(const std::filesystem::path& name, bool replace) {
   struct stat old = {};
   if (replace && stat(name.c_str(), &old) == 0) fchmod(file_.descriptor(), old.st_mode & 0777);
   if (fsync(file_.descriptor()) != 0 && errno != EINVAL) throw_errno();
-  if (!replace) {
-    rename_without_replacing(path_.c_str(), name.c_str());
-  } else if (rename(path_.c_str(), name.c_str()) != 0) {
-    throw_errno();
-  }
-  // The file is complete and in place, so a folder that cannot be synced is no reason to fail.
   const File folder(open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  drop_pending_name(path_, [&] {
+    if (!replace) return rename_without_replacing(path_.c_str(), name.c_str());
+    if (rename(path_.c_str(), name.c_str()) != 0) throw_errno();
+  });
   path_.clear();
+  // The file is complete and in place, so a folder that cannot be synced is no reason to fail.
   if (folder.descriptor() >= 0) fsync(folder.descriptor());
 }
 

@@ -1,18 +1,32 @@
 #include "core/platform/terminal.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
-namespace cairn::platform {
+#include "core/platform/pending_names.hpp"
 
-void survive_file_size_limit() {
-  std::signal(SIGXFSZ, SIG_IGN);
+namespace cairn::platform {
+namespace {
+
+/// Tools such as timeout send one request twice, to the process and to its group.
+constexpr std::chrono::milliseconds kEchoTime{500};
+
+void wait_for_second_request(const sigset_t& signals) {
+  std::this_thread::sleep_for(kEchoTime);
+  const timespec moment{0, 0};
+  while (sigtimedwait(&signals, nullptr, &moment) > 0) continue;
+  int received = 0;
+  sigwait(&signals, &received);
 }
 
-std::stop_token stop_on_interrupt() {
+}  // namespace
+
+std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patience) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
@@ -23,18 +37,39 @@ std::stop_token stop_on_interrupt() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   const std::stop_source source;
-  std::thread([signals, source] {
+  std::thread([signals, source, patience] {
     int received = 0;
     sigwait(&signals, &received);
     source.request_stop();
-    // Tools such as timeout send one request twice, to the process and to its group.
-    const timespec moment{0, 0};
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    while (sigtimedwait(&signals, nullptr, &moment) > 0) continue;
-    sigwait(&signals, &received);
-    std::_Exit(kInterruptedExitCode);
+    if (patience) {
+      std::this_thread::sleep_for(*patience);
+    } else {
+      wait_for_second_request(signals);
+    }
+    end_at_once(kInterruptedExitCode, kInterrupted);
   }).detach();
   return source.get_token();
+}
+
+void end_at_once(int exit_code, const char* words) {
+  remove_pending_files_for_exit();
+  dprintf(STDERR_FILENO, "%serror: %s\n", standard_error_is_terminal() ? "\r\033[K" : "", words);
+  std::_Exit(exit_code);
+}
+
+void survive_file_size_limit() {
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void survive_closed_pipes() {
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void reserve_standard_streams() {
+  // Read-only, so that writing to a closed stream still fails.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 bool standard_error_is_terminal() {

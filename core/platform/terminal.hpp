@@ -1,17 +1,30 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <stop_token>
 
 namespace cairn::platform {
 
 inline constexpr int kInterruptedExitCode = 130;
+inline constexpr const char* kInterrupted = "Interrupted. No unfinished file was left.";
 
-/// Ctrl-C, or a request to end, stops the token; a second one ends the program. Call it before any thread
-/// starts.
-std::stop_token stop_on_interrupt();
+/// Ctrl-C, or a request to end, stops the token. A second one, or the end of `patience`, ends the program
+/// with end_at_once(). Call it before any thread starts.
+std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patience = std::nullopt);
+
+/// Removes unfinished files, prints the words as an error and exits. Any thread may call it, with no memory
+/// left.
+[[noreturn]] void end_at_once(int exit_code, const char* words);
 
 /// Makes a file past the size limit a failed write, which is cleaned up, and not the program's end.
 void survive_file_size_limit();
+
+/// Lets work go on when whoever read its messages has gone.
+void survive_closed_pipes();
+
+/// Fills the place of a closed standard stream. A file would take it otherwise, and the messages with it.
+void reserve_standard_streams();
 
 bool standard_error_is_terminal();
 
