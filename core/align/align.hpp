@@ -29,9 +29,6 @@ struct Match {
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop = {});
 
-/// The mean correlation of two frames' detail under a transform: near 0 for unrelated ones, 1 for equal ones.
-double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference);
-
 /// How far the transform moves the corner that it moves most.
 double largest_movement(const Transform& transform, int width, int height);
 

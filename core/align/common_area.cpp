@@ -31,7 +31,8 @@ void cut(std::vector<Run>& rows, double across, double down, double rest) {
 
 }  // namespace
 
-Rect common_area(std::span<const Transform> to_reference, int width, int height) {
+Rect common_area(std::span<const Transform> to_reference, int width, int height,
+                 const std::stop_token& stop) {
   // The warp covers a frame's outer pixels to their far edges. This stays clear of its rounding there.
   constexpr double kOverhang = 0.25;
   std::vector<Run> rows(height, {0, width - 1});
@@ -46,6 +47,7 @@ Rect common_area(std::span<const Transform> to_reference, int width, int height)
   // The covered region is convex, so a rectangle lies in it if its top and bottom rows do.
   Rect best;
   for (int top = 0; top < height; ++top) {
+    throw_if_cancelled(stop);
     const std::int64_t widest = rows[top].last - rows[top].first + 1;
     for (int bottom = height - 1; bottom >= top && widest * (bottom - top + 1) > best.pixels(); --bottom) {
       const int first = std::max(rows[top].first, rows[bottom].first);

@@ -10,6 +10,8 @@
 namespace cairn::align {
 namespace {
 
+/// What one more unknown must take off the sum of squares, in variances.
+constexpr double kPriceOfAnUnknown = 5.5;
 /// How many independent pairs each motion needs, to be more than a way of meeting them.
 constexpr std::array<double, 5> kFewestPairs{0, 0, 3, 8, 12};
 
@@ -113,7 +115,7 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   const double freedom = std::max(2 * trusted - 2 * static_cast<int>(richest), 0.0);
   const double variance = rules.redundancy * (1.3 * sum_of_squares(pairs, weights, rich) + 1) / (freedom + 1);
   // A variance from few pairs may be too small. Not moving at all is the likeliest, and gets a head start.
-  const double price = rules.price * (1 + 6 * rules.redundancy / (freedom + 2));
+  const double price = kPriceOfAnUnknown * (1 + 6 * rules.redundancy / (freedom + 2));
   Fit best;
   double least = INFINITY;
   for (int motion = 0; motion <= static_cast<int>(richest); ++motion) {

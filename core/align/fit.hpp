@@ -47,8 +47,6 @@ struct FitRules {
   double redundancy = 1;
   /// Random samples to try.
   int samples = 120;
-  /// What one more unknown must take off the sum of squares, in variances.
-  double price = 5.5;
 };
 
 /// Weighted least squares. Nothing if the pairs do not determine it.

@@ -211,12 +211,4 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
   return {estimate.transform.inverse(), {}, matcher.agreement_of(estimate.transform), estimate.focus_change};
 }
 
-double agreement(const Sketch& reference, const Sketch& frame, const Transform& to_reference) {
-  const std::size_t index = reference.level_within(kSearchSide);
-  const Level& level = reference.levels[index];
-  return Patches(level, index == 0)
-      .find(frame.levels[index].raster, within(level, to_reference.inverse()), 0)
-      .agreement;
-}
-
 }  // namespace cairn::align

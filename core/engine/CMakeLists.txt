@@ -34,6 +34,7 @@ cairn_library(engine
   frames/frame_stream.cpp
   frames/frame_supply.cpp
   frames/frame_survey.cpp
+  frames/parallel_work.cpp
   frames/reference_choice.cpp
   recipes/fingerprint.cpp
   recipes/json_field.cpp
@@ -48,6 +49,7 @@ cairn_library(engine
   scene/recognition.cpp
   scene/screening.cpp
   scene/sky.cpp
+  stack/exposures.cpp
   stack/flicker.cpp
   stack/frame_levels.cpp
   stack/frame_records.cpp
@@ -55,6 +57,8 @@ cairn_library(engine
   stack/held_stack.cpp
   stack/live_state.cpp
   stack/pixel_story.cpp
+  stack/plain_frames.cpp
+  stack/rejection_checks.cpp
   stack/side_results.cpp
   stack/stack_maker.cpp
   stack/stack_noise.cpp
@@ -63,3 +67,4 @@ cairn_library(engine
 target_link_libraries(cairn_engine
   PUBLIC cairn_ops cairn_io
   PRIVATE cairn_align cairn_cpu fmt::fmt nlohmann_json::nlohmann_json TBB::tbb ${CAIRN_LIBDEFLATE})
+cairn_check_by_calls(cairn_engine)

@@ -38,7 +38,7 @@ void convert_alpha(const Image& image, Image& result) {
 }
 
 Converted convert(const Image& image, int channels, double count, const DepthChange& change,
-                  const ReadRun& read) {
+                  const std::stop_token& stop, const ReadRun& read) {
   Image result({image.width(), image.height(), channels, change.type});
   result.metadata = image.metadata;
   result.metadata.full_scale = change.full_scale;
@@ -49,6 +49,7 @@ Converted convert(const Image& image, int channels, double count, const DepthCha
   std::atomic<std::int64_t> all_clipped = 0;
   const std::int64_t pixels = image.shape().pixels();
   tbb::parallel_for(std::int64_t{0}, pixels, kRun, [&](std::int64_t first) {
+    throw_if_cancelled(stop);
     std::vector<double> values(std::min(kRun, pixels - first));
     std::uint32_t clipped = 0;
     for (int channel = 0; channel < channels; ++channel) {
@@ -78,40 +79,44 @@ DepthChange depth_change(double full_scale, SampleType to, bool unit_range, bool
   return {to, {opaque_value(to), full_scale}, std::nullopt};
 }
 
-Converted convert_depth(const Image& image, const DepthChange& change) {
-  return convert(image, image.channels(), 1, change,
+Converted convert_depth(const Image& image, const DepthChange& change, const std::stop_token& stop) {
+  return convert(image, image.channels(), 1, change, stop,
                  [&](int channel, std::int64_t first, std::span<double> values) {
                    read_samples(image, channel, first, values);
                    return 0U;
                  });
 }
 
-Converted convert_to_grey(const Image& image, const DepthChange& change) {
-  return convert(image, 1, 1000, change, [&](int /*channel*/, std::int64_t first, std::span<double> values) {
-    std::vector<double> green(values.size());
-    std::vector<double> blue(values.size());
-    read_samples(image, 0, first, values);
-    read_samples(image, 1, first, green);
-    read_samples(image, 2, first, blue);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = weighted_grey(values[i], green[i], blue[i]);
-    return 0U;
-  });
+Converted convert_to_grey(const Image& image, const DepthChange& change, const std::stop_token& stop) {
+  return convert(image, 1, 1000, change, stop,
+                 [&](int /*channel*/, std::int64_t first, std::span<double> values) {
+                   std::vector<double> green(values.size());
+                   std::vector<double> blue(values.size());
+                   read_samples(image, 0, first, values);
+                   read_samples(image, 1, first, green);
+                   read_samples(image, 2, first, blue);
+                   for (std::size_t i = 0; i < values.size(); ++i)
+                     values[i] = weighted_grey(values[i], green[i], blue[i]);
+                   return 0U;
+                 });
 }
 
-Converted convert_through(const ToneCurve& curve, const Image& image, const DepthChange& change) {
+Converted convert_through(const ToneCurve& curve, const Image& image, const DepthChange& change,
+                          const std::stop_token& stop) {
   const DepthChange from_unit{
       change.type, {change.full_scale.value_or(opaque_value(change.type)), 1}, change.full_scale};
-  Converted converted = convert(
-      image, image.channels(), 1, from_unit, [&](int channel, std::int64_t first, std::span<double> values) {
-        read_samples(image, channel, first, values);
-        std::uint32_t clipped = 0;
-        for (double& value : values) {
-          value = curve.balanced(value, channel);
-          clipped += static_cast<std::uint32_t>(value < curve.black || value > curve.white);
-          value = curve(value);
-        }
-        return clipped;
-      });
+  Converted converted =
+      convert(image, image.channels(), 1, from_unit, stop,
+              [&](int channel, std::int64_t first, std::span<double> values) {
+                read_samples(image, channel, first, values);
+                std::uint32_t clipped = 0;
+                for (double& value : values) {
+                  value = curve.balanced(value, channel);
+                  clipped += static_cast<std::uint32_t>(value < curve.black || value > curve.white);
+                  value = curve(value);
+                }
+                return clipped;
+              });
   converted.image.metadata.linear = false;
   return converted;
 }

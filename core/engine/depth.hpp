@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/error.hpp"
 #include "core/image/image.hpp"
 #include "core/ops/pixel_maths.hpp"
 #include "core/ops/tone.hpp"
@@ -24,10 +25,11 @@ struct Converted {
 
 // Each rounds once, and keeps alpha and metadata. NaN becomes alpha 0 at an integer depth.
 
-Converted convert_depth(const Image& image, const DepthChange& change);
+Converted convert_depth(const Image& image, const DepthChange& change, const std::stop_token& stop = {});
 /// An RGB image's grey.
-Converted convert_to_grey(const Image& image, const DepthChange& change);
+Converted convert_to_grey(const Image& image, const DepthChange& change, const std::stop_token& stop = {});
 /// The curve's 0 to 1 become 0 to the new full scale.
-Converted convert_through(const ToneCurve& curve, const Image& image, const DepthChange& change);
+Converted convert_through(const ToneCurve& curve, const Image& image, const DepthChange& change,
+                          const std::stop_token& stop = {});
 
 }  // namespace cairn

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 /// One file to write.
 struct Task {
-  SourceFile source;
+  InputFile source;
   Output output;
   Shape shape;
 };
@@ -47,7 +47,7 @@ void make_names_unique(std::vector<Task>& tasks, JobLog& log) {
 }
 
 /// Without some of its pages, a file's two axes no longer hold.
-void drop_bad_pages(SourceFile& file, const Report& report) {
+void drop_bad_pages(InputFile& file, const Report& report) {
   std::erase_if(file.frames,
                 [&](const FrameRef& frame) { return report.frames[frame.entry].reason.has_value(); });
   const std::int64_t pages = std::ssize(file.frames);
@@ -55,7 +55,7 @@ void drop_bad_pages(SourceFile& file, const Report& report) {
 }
 
 /// All pages of a file must be alike to be saved as one.
-void set_aside_odd_pages(SourceFile& file, JobLog& log) {
+void set_aside_odd_pages(InputFile& file, JobLog& log) {
   std::vector<Shape> shapes(file.frames.size());
   std::ranges::transform(file.frames, shapes.begin(), &FrameRef::shape);
   const Shape usual = most_common(shapes);
@@ -69,7 +69,7 @@ void set_aside_odd_pages(SourceFile& file, JobLog& log) {
 
 std::vector<Task> plan_tasks(const Output& output, bool into_folder, JobLog& log) {
   std::vector<Task> tasks;
-  for (SourceFile& file : read_headers(log)) {
+  for (InputFile& file : read_headers(log)) {
     set_aside_odd_pages(file, log);
     const FrameRef& first = file.frames.front();
     Task task{file, output, first.shape};
@@ -154,7 +154,7 @@ void save_file(const Task& task, std::optional<double> scale, FrameReader& reade
   const Recipe recipe = recipe_of(task, log.recipe());
   save_frames(
       task.output.path, task.source.axes, [&](std::int64_t page) { return finisher.finish(read_page(page)); },
-      with_recipe(recipe, task.output, log.stop()), log.warner(), log.stop());
+      with_recipe(recipe, task.output, log.stop(), log.warner()), log.warner(), log.stop());
   log.report().saved.push_back(task.output.path);
   for (const FrameRef& frame : task.source.frames) log.report().frames[frame.entry].used = true;
 }

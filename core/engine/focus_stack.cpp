@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/engine/depth.hpp"
-#include "core/engine/stack/flicker.hpp"
+#include "core/engine/stack/exposures.hpp"
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -13,28 +13,14 @@ namespace {
 
 using Admit = std::function<bool(const FrameRef&, const Image&)>;
 
-/// Of the full scale: JPEG leaves saturated areas a little below it.
-constexpr double kSaturated = 0.98;
-/// A frame that needs less than this gain has lost highlights that the others kept.
-constexpr float kOverexposed = 0.9F;
 /// Smaller tiles would be nearly all margin.
 constexpr int kSmallestTile = 4 * FocusMerger::kGrid;
-
-struct Exposure {
-  /// To the first frame's.
-  std::vector<float> gains;
-  float ceiling = 0;
-  bool saturated = false;
-  std::vector<double> means;
-};
 
 void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int first_channel, Image& whole) {
   for (int channel = 0; channel < tile.channels(); ++channel) {
     Plane source = channel_plane(tile, channel);
     source.area = tile_area;
-    const Plane target = channel_plane(whole, first_channel + channel);
-    for (int y = part.y; y < part.bottom(); ++y)
-      std::copy_n(source.at<float>(part.x, y), part.width, target.at<float>(part.x, y));
+    copy_samples(source.cropped(part), channel_plane(whole, first_channel + channel).cropped(part));
   }
 }
 
@@ -47,7 +33,7 @@ class FocusStack {
         plan_(plan),
         backend_(backend),
         with_depth_map_(with_depth_map),
-        typical_gains_(plan.shape.channels, 1.0F) {
+        exposures_(plan.shape.channels) {
     // Stains lie at different depths, while a photograph's colours must come from one frame.
     if (!open_image(plan.reference.path)->info().metadata.separate_channels)
       channels_together_ = plan.shape.channels;
@@ -56,18 +42,15 @@ class FocusStack {
 
   FocusResult run(const Admit& admit) {
     if (!merge_while_measuring(admit)) return {};
-    // The first pass took the first frame's exposure for the typical one.
-    const std::vector<bool> assumed = overexposed_frames();
-    const bool gains_changed = channels_together_ != 3 && drop_gains_of_a_specimen();
-    find_typical_gains();
-    if (gains_changed || assumed != overexposed_frames()) merge_again(0);
+    if (exposures_.settle(channels_together_ != 3)) merge_again(0);
     keep(tiles_.front());
     for (std::size_t tile = 1; tile < tiles_.size(); ++tile) {
       merge_again(tile);
       keep(tiles_[tile]);
     }
     for (int channel = 0; channel < plan_.shape.channels; ++channel) {
-      const float gain = typical_gains_[channel];
+      throw_if_cancelled(log_.stop());
+      const float gain = exposures_.typical_gain(channel);
       if (gain == 1) continue;
       for (float& sample : result_.merged.plane<float>(channel)) sample = settled(sample / gain);
     }
@@ -127,9 +110,9 @@ class FocusStack {
           backend_.start_focus({area.width, area.height, channels_together_, plan_.shape.type}));
   }
 
-  void add(const Rect& tile, const Image& image, const Exposure& exposure) {
-    FocusInput input{with_margin(tile).x, with_margin(tile).y, 0, exposure.gains};
-    if (is_overexposed(exposure)) input.ceiling = exposure.ceiling;
+  void add(const Rect& tile, const Image& image, std::size_t frame) {
+    FocusInput input{with_margin(tile).x, with_margin(tile).y, 0, exposures_.gains(frame)};
+    if (exposures_.is_overexposed(frame)) input.ceiling = exposures_.ceiling();
     for (const auto& merger : mergers_) {
       merger->add(image, input, log_.stop());
       input.channel += channels_together_;
@@ -137,23 +120,14 @@ class FocusStack {
   }
 
   bool merge_while_measuring(const Admit& admit) {
-    std::optional<LightGrid> first;
-    double scale = 1;
-    preparer_.stream(
-        plan_, plan_.frames, backend_, spare_bytes_, [&](const FrameRef& frame, const Image& image) {
-          if (!admit(frame, image)) return;
-          if (!first) {
-            scale = full_scale(image);
-            start(tiles_.front());
-          }
-          const auto ceiling = static_cast<float>(kSaturated * scale);
-          const LightGrid light(image, ceiling);
-          if (!first) first = light;
-          admitted_.push_back(frame);
-          exposures_.push_back(
-              {light.gains_to(*first), ceiling, light.has_saturated_samples(), light.channel_means()});
-          add(tiles_.front(), image, exposures_.back());
-        });
+    preparer_.stream(plan_, plan_.frames, backend_, spare_bytes_,
+                     [&](const FrameRef& frame, const Image& image) {
+                       if (!admit(frame, image)) return;
+                       if (admitted_.empty()) start(tiles_.front());
+                       exposures_.measure(image);
+                       add(tiles_.front(), image, admitted_.size());
+                       admitted_.push_back(frame);
+                     });
     return !admitted_.empty();
   }
 
@@ -164,7 +138,7 @@ class FocusStack {
     preparer_.stream(plan_, admitted_, backend_, spare_bytes_,
                      [&](const FrameRef& frame, const Image& image) {
                        if (frame.entry != admitted_[done].entry) return;
-                       add(tiles_[tile], image, exposures_[done++]);
+                       add(tiles_[tile], image, done++);
                        log_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
                                      std::ssize(tiles_) * frames);
                      });
@@ -189,53 +163,16 @@ class FocusStack {
     }
   }
 
-  /// A fluorescent specimen brightens and fades through its slices, and that is the measurement. Returns
-  /// whether any of it had been taken for flicker.
-  bool drop_gains_of_a_specimen() {
-    bool dropped = false;
-    std::vector<double> means(exposures_.size());
-    for (std::size_t channel = 0; channel < typical_gains_.size(); ++channel) {
-      std::ranges::transform(exposures_, means.begin(),
-                             [&](const Exposure& one) { return one.means[channel]; });
-      if (!changes_smoothly(means)) continue;
-      for (Exposure& exposure : exposures_) dropped |= std::exchange(exposure.gains[channel], 1.0F) != 1;
-    }
-    return dropped;
-  }
-
-  /// The median; of two in the middle, the one nearer to the first frame's.
-  void find_typical_gains() {
-    std::vector<float> gains(exposures_.size());
-    for (std::size_t channel = 0; channel < typical_gains_.size(); ++channel) {
-      std::ranges::transform(exposures_, gains.begin(),
-                             [&](const Exposure& one) { return one.gains[channel]; });
-      std::ranges::sort(gains);
-      typical_gains_[channel] = std::clamp(1.0F, gains[(gains.size() - 1) / 2], gains[gains.size() / 2]);
-    }
-  }
-
-  bool is_overexposed(const Exposure& exposure) const {
-    const auto well_above = [](float gain, float typical) { return gain < kOverexposed * typical; };
-    return exposure.saturated && std::ranges::equal(exposure.gains, typical_gains_, well_above);
-  }
-
-  std::vector<bool> overexposed_frames() const {
-    std::vector<bool> flags(exposures_.size());
-    for (std::size_t i = 0; i < flags.size(); ++i) flags[i] = is_overexposed(exposures_[i]);
-    return flags;
-  }
-
   JobLog& log_;
   FramePreparer& preparer_;
   const StackPlan& plan_;
   Backend& backend_;
   bool with_depth_map_;
-  std::vector<float> typical_gains_;
+  Exposures exposures_;
   std::vector<Rect> tiles_;
   std::int64_t spare_bytes_ = 0;
   int channels_together_ = 1;
   std::vector<FrameRef> admitted_;
-  std::vector<Exposure> exposures_;
   std::vector<std::unique_ptr<FocusMerger>> mergers_;
   FocusResult result_;
 };

@@ -1,7 +1,8 @@
 #include "core/engine/frame_preparer.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
-#include <sstream>
 
 #include "core/align/common_area.hpp"
 #include "core/engine/frames/frame_ranking.hpp"
@@ -10,13 +11,6 @@
 
 namespace cairn {
 namespace {
-
-std::string not_among_best(double percent) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << "it is not among the best " << percent << " %";
-  return text.str();
-}
 
 /// Findings lead to one reference by one method, so a recipe that names another starts afresh.
 void drop_stale_transforms(const Recipe& recipe, const Batch& batch, Findings& findings) {
@@ -119,7 +113,7 @@ std::optional<FrameRef> FramePreparer::known_reference(const std::vector<FrameRe
   const std::optional<FrameKey>& key =
       log_.recipe().reference ? log_.recipe().reference : log_.report().findings.reference;
   if (!key) return std::nullopt;
-  const FrameRef reference = find_frame(batch_, *key);
+  FrameRef reference = find_frame(batch_, *key);
   if (batch_.stacks.size() == 1) return reference;
   // Each stack of a file with two axes takes the frame at the same place, so that the pages lie alike.
   for (const auto& stack : batch_.stacks) {
@@ -171,7 +165,7 @@ std::vector<FrameRef> FramePreparer::keep_usable(const std::vector<FrameRef>& fr
     if (found.quality) entry.quality = qualities[i];
     if (aligning && found.transform) entry.transform = movement(frame).value_or(Transform());
     if (places == 0) {
-      entry.reason = not_among_best(recipe.keep_best);
+      entry.reason = fmt::format("it is not among the best {:g} %", recipe.keep_best);
     } else if (aligning && !found.transform) {
       log_.set_aside(frame.entry, {frame.path, "it cannot be aligned: " + found.unaligned});
     } else {
@@ -201,7 +195,7 @@ Rect FramePreparer::common_area(std::span<const FrameRef> frames) const {
     if (const auto transform = movement(frame)) transforms.push_back(*transform);
   }
   const Rect size = bounds(batch_.shape);
-  const Rect area = align::common_area(transforms, size.width, size.height);
+  const Rect area = align::common_area(transforms, size.width, size.height, log_.stop());
   if (area.empty()) throw Error("No part of the scene is in every frame", "Stack them without cropping.");
   return area;
 }
@@ -216,26 +210,13 @@ void FramePreparer::stream(const StackPlan& plan, std::span<const FrameRef> fram
   }
   const std::int64_t each = batch_.shape.bytes() + (plan.as_stored ? 0 : plan.shape.bytes());
   run_in_order(log_, good.size(), (spare_bytes - supply_->bytes_kept() - reader_.master_bytes()) / each,
-               [&](std::size_t i) -> std::function<void()> {
+               [&](std::size_t i) {
                  const FrameRef& frame = *good[i].first;
-                 std::vector<std::string> warnings;
-                 try {
-                   Image image =
-                       supply_->take(frame, [&](const std::string& warning) { warnings.push_back(warning); });
-                   auto ready = std::make_shared<Image>(
-                       prepared(std::move(image), good[i].second, plan.shape, backend, log_.stop()));
-                   return [&, warnings, ready] {
-                     for (const std::string& warning : warnings) log_.warn(warning);
-                     Image handed = std::move(*ready);
-                     use(frame, handed);
-                   };
-                 } catch (const FileError& error) {
-                   if (frame.entry == kNotReported) throw;
-                   return [&, error] {
-                     log_.set_aside(frame.entry, error);
-                     log_.stop_if_any_is_bad();
-                   };
-                 }
+                 const auto fetch = [&](const Warn& warn) {
+                   return prepared(supply_->take(frame, warn), good[i].second, plan.shape, backend,
+                                   log_.stop());
+                 };
+                 return fetch_frame(log_, frame, fetch, use);
                });
 }
 

@@ -33,11 +33,14 @@ void JobLog::set_aside(std::size_t frame, const FileError& error) {
   FrameReport& entry = report_.frames.at(frame);
   entry.used = false;
   entry.reason = error.cause();
-  const std::string page = entry.page ? "page " + std::to_string(*entry.page + 1) + " of " : "";
-  bad_.emplace_back(error.path(),
-                    entry.page ? page.substr(0, page.size() - 4) + ": " + error.cause() : error.cause(),
-                    error.remedy());
-  if (recipe_.skip_bad) warn(Error("Left out " + page + error.what(), error.remedy()).message());
+  const std::string page = entry.page ? "page " + std::to_string(*entry.page + 1) + ": " : "";
+  bad_.emplace_back(error.path(), page + error.cause(), error.remedy());
+  if (recipe_.skip_bad) warn_of_leaving_out(entry, error.remedy());
+}
+
+void JobLog::warn_of_leaving_out(const FrameReport& frame, const std::string& remedy) {
+  const std::string page = frame.page ? "page " + std::to_string(*frame.page + 1) + " of " : "";
+  warn(Error("Left out " + page + frame.path.string() + ": " + frame.reason.value_or(""), remedy).message());
 }
 
 void JobLog::stop_if_any_is_bad() const {
@@ -61,14 +64,16 @@ void JobLog::choose_device(double cpu_seconds, double gpu_seconds) {
 }
 
 void JobLog::on_device(const std::function<void(Backend&)>& work) {
-  const auto failed = [&](const Error& error) {
-    if (!context_.device_failed) return warn(error.message());
-    const std::scoped_lock lock(mutex_);
-    report_.warnings.push_back(error.message());
-    context_.device_failed(error);
-  };
+  const auto failed = [&](const Error& error) { tell_of_device_failure(error); };
   report_.device = context_.devices.run(device_, failed, work);
   if (report_.device == "cpu") device_.id = "cpu";
+}
+
+void JobLog::tell_of_device_failure(const Error& error) {
+  if (!context_.device_failed) return warn(error.message());
+  const std::scoped_lock lock(mutex_);
+  report_.warnings.push_back(error.message());
+  context_.device_failed(error);
 }
 
 }  // namespace cairn

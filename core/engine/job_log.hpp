@@ -30,11 +30,13 @@ class JobLog {
   void set_aside(std::size_t frame, const FileError& error);
   /// Otherwise this ends the job, with the first bad frame.
   void stop_if_any_is_bad() const;
+  void warn_of_leaving_out(const FrameReport& frame, const std::string& remedy = {});
 
   /// Under "auto", keeps the job on the CPU unless the GPU would finish first.
   void choose_device(double cpu_seconds, double gpu_seconds);
   /// `work` may be run again on the CPU; the rest of the job then stays there.
   void on_device(const std::function<void(Backend&)>& work);
+  void tell_of_device_failure(const Error& error);
 
  private:
   const Recipe& recipe_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/engine/frames/batch.hpp"
 #include "core/ops/canvas.hpp"
 
 namespace cairn {
@@ -43,16 +44,9 @@ void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path>
       existing.emplace(std::filesystem::file_size(output, absent), &output);
   }
   if (existing.empty()) return;
-  std::vector<Input> inputs = recipe.inputs;
-  if (recipe.reference) inputs.push_back({recipe.reference->path});
-  const Calibration& files = recipe.calibration;
-  for (const auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks}) {
-    for (const std::filesystem::path& path : *group) inputs.push_back({path});
-  }
-  for (const Input& input : inputs) {
-    for (auto [at, end] = existing.equal_range(std::filesystem::file_size(input.path, absent)); at != end;
-         ++at) {
-      if (std::filesystem::equivalent(input.path, *at->second, absent)) {
+  for (const std::filesystem::path& input : files_named_by(recipe)) {
+    for (auto [at, end] = existing.equal_range(std::filesystem::file_size(input, absent)); at != end; ++at) {
+      if (std::filesystem::equivalent(input, *at->second, absent)) {
         throw FileError(*at->second, "it is one of the inputs, which Cairn never replaces",
                         "Choose another name or folder.");
       }
@@ -120,7 +114,7 @@ bool Finisher::may_stretch_dark() const {
 /// Edits follow the change of depth, as they would have had no stretch been in question.
 std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> image) {
   if (!image->metadata.linear && image->type() != saved_) {
-    Converted converted = convert_depth(*image, depth_change(full_scale(*image), saved_, false));
+    Converted converted = convert_depth(*image, depth_change(full_scale(*image), saved_, false), log_.stop());
     warn_of_clipping(log_, converted.clipped, saved_);
     image = std::make_shared<const Image>(std::move(converted.image));
   }
@@ -142,10 +136,10 @@ std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> ima
   if (curves || converts) {
     const Image& from = result ? *result : *image;
     Converted converted =
-        curves
-            ? convert_through(stretch && stretch_ ? *stretch_ : ToneCurve{0, scale, 0.5, true}, from, change)
-        : grey_while_converting ? convert_to_grey(from, change)
-                                : convert_depth(from, change);
+        curves ? convert_through(stretch && stretch_ ? *stretch_ : ToneCurve{0, scale, 0.5, true}, from,
+                                 change, log_.stop())
+        : grey_while_converting ? convert_to_grey(from, change, log_.stop())
+                                : convert_depth(from, change, log_.stop());
     if (!stretch) warn_of_clipping(log_, converted.clipped, saved_);
     result = std::make_shared<Image>(std::move(converted.image));
   }

@@ -41,7 +41,8 @@ SampleType depth_to_save(const Output& output, StackMethod method, SampleType fr
   return saved_depth(output, fits && !picks ? SampleType::f32 : gained_depth(method, frames));
 }
 
-void write(JobLog& log, const Output& output, const Axes& axes, const FrameSource& frames) {
+void write(JobLog& log, const Output& output, const SaveOptions& options, const Axes& axes,
+           const FrameSource& frames) {
   {
     const StageTimer timer(log, "save");
     const auto announced = [&](std::int64_t index) {
@@ -53,7 +54,7 @@ void write(JobLog& log, const Output& output, const Axes& axes, const FrameSourc
       log.progress(Stage::saving, index, axes.frames());
       return frame;
     };
-    save_frames(output.path, axes, announced, with_recipe(log, output), log.warner(), log.stop());
+    save_frames(output.path, axes, announced, options, log.warner(), log.stop());
   }
   log.report().saved.push_back(output.path);
 }
@@ -98,6 +99,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
   saved_depth(output, SampleType::u8);  // Wrong usage is told before any file is read.
   protect_inputs(recipe, std::span(&output.path, 1));
   SideResults maps(log, output);
+  const SaveOptions options = with_recipe(log, output);
 
   const auto working_depth = [&](const Finisher& finisher, SampleType saved, SampleType frames,
                                  const Metadata& metadata) {
@@ -111,7 +113,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
     Finisher finisher(log, output, saved);
     if (working_depth(finisher, saved, stacked->type(), stacked->metadata).type == stacked->type() &&
         is_one_stack(recipe)) {
-      return write(log, output, {}, [&](std::int64_t /*page*/) { return finisher.finish(stacked); });
+      return write(log, output, options, {}, [&](std::int64_t /*page*/) { return finisher.finish(stacked); });
     }
   }
 
@@ -134,7 +136,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
     return std::make_shared<const Image>(std::move(made.image));
   };
   finisher.measure_pages(batch.result_axes.frames(), stack_page);
-  write(log, output, batch.result_axes, [&](std::int64_t page) {
+  write(log, output, options, batch.result_axes, [&](std::int64_t page) {
     auto image = stack_page(page);
     if (!recipe.edits.empty()) log.progress(Stage::editing, page, batch.result_axes.frames());
     return finisher.finish(std::move(image));

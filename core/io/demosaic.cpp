@@ -207,12 +207,14 @@ void store_row(const RgbRow& rgb, const Image& source, std::int64_t y, Image& re
 
 }  // namespace
 
-Image demosaic(const Image& image, const Mosaic& mosaic, const std::array<float, 3>& gains, float ceiling) {
+Image demosaic(const Image& image, const Mosaic& mosaic, const std::array<float, 3>& gains, float ceiling,
+               const std::stop_token& stop) {
   const std::int64_t width = image.width();
   Image result({width, image.height(), 3, image.type()});
   const bool has_holes = has_missing_samples(image);
   with_sample_type(image.type(), [&]<class T>(T) {
     tbb::parallel_for(std::int64_t{0}, image.height(), kBandRows, [&](std::int64_t top) {
+      throw_if_cancelled(stop);
       const std::int64_t bottom = std::min(top + kBandRows, image.height());
       Band band(mosaic, width, top, bottom);
       band.load<T>(image, gains, ceiling, has_holes);

@@ -33,10 +33,11 @@ bool keeps_mosaic(const Shape& shape, Debayer debayer) {
 /// Applies `gains`, limited to `ceiling`, and then the matrix.
 template <class T>
 void convert_colours(Image& image, const std::array<float, 3>& gains, float ceiling,
-                     const std::array<float, 9>& matrix) {
+                     const std::array<float, 9>& matrix, const std::stop_token& stop) {
   const std::array planes{image.plane<T>(0).data(), image.plane<T>(1).data(), image.plane<T>(2).data()};
   const std::int64_t width = image.width();
   tbb::parallel_for(std::int64_t{0}, image.height(), [=](std::int64_t y) {
+    throw_if_cancelled(stop);
     for (std::int64_t pixel = y * width; pixel < (y + 1) * width; ++pixel) {
       std::array<float, 3> camera{};
       for (int c = 0; c < 3; ++c)
@@ -75,7 +76,7 @@ Metadata developed_metadata(const Shape& shape, Metadata metadata, Debayer debay
   return metadata;
 }
 
-Image develop(Image frame, Debayer debayer, const Metadata& reference) {
+Image develop(Image frame, Debayer debayer, const Metadata& reference, const std::stop_token& stop) {
   const auto mosaic = mosaic_of(frame.shape(), frame.metadata, debayer);
   const std::optional<RawColour> own = frame.metadata.raw;
   if (keeps_mosaic(frame.shape(), debayer) || (!mosaic && !own)) return frame;
@@ -86,13 +87,15 @@ Image develop(Image frame, Debayer debayer, const Metadata& reference) {
                                                        : opaque_value(frame.type());
   const float ceiling = own ? static_cast<float>(white) : kNoCeiling;
   Metadata metadata = developed_metadata(frame.shape(), frame.metadata, debayer);
-  if (mosaic) frame = io::demosaic(frame, *mosaic, raw.white_balance, ceiling);
+  if (mosaic) frame = io::demosaic(frame, *mosaic, raw.white_balance, ceiling, stop);
   if (own && frame.channels() == 3) {
     with_sample_type(frame.type(), [&]<class T>(T) {
-      convert_colours<T>(frame, mosaic ? RawColour().white_balance : raw.white_balance, ceiling, raw.to_srgb);
+      convert_colours<T>(frame, mosaic ? RawColour().white_balance : raw.white_balance, ceiling, raw.to_srgb,
+                         stop);
     });
   }
   frame = io::upright(std::move(frame), raw.orientation);
+  throw_if_cancelled(stop);
   frame.metadata = std::move(metadata);
   settle(frame);
   return frame;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/error.hpp"
 #include "core/image/image.hpp"
 
 namespace cairn {
@@ -19,6 +20,6 @@ Metadata developed_metadata(const Shape& shape, Metadata metadata, Debayer debay
 /// Turns a colour sensor's mosaic into upright RGB; any other image passes through. White balance, colour
 /// matrix and orientation are the `reference` frame's, so that a whole batch is treated alike. The sample
 /// type and the full scale stay.
-Image develop(Image frame, Debayer debayer, const Metadata& reference);
+Image develop(Image frame, Debayer debayer, const Metadata& reference, const std::stop_token& stop = {});
 
 }  // namespace cairn

@@ -1,5 +1,8 @@
-set(suites calibration focus_stack jobs live_stack methods preview recipe scene)
-cairn_test_program(engine SUITES ${suites} gpu_faults LINK cairn_engine cairn_test_gpu cairn_test_references)
+find_package(TBB REQUIRED)
+
+set(suites calibration focus_stack frames jobs live_stack methods preview recipe scene)
+cairn_test_program(engine SUITES ${suites} gpu_faults
+                   LINK cairn_engine cairn_io_fixtures cairn_test_gpu cairn_test_references TBB::tbb)
 cairn_tests(engine ${suites})
 cairn_tests_on(engine SUITES gpu_faults BACKENDS fake cuda)
 

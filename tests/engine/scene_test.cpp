@@ -76,6 +76,26 @@ class SceneTest : public QObject {
     QCOMPARE(choice(Drop(frames)), "moving-subjects robust none");
   }
 
+  void a_stranger_among_still_frames_is_not_averaged_in() {
+    Frames frames = photo_frames(5, 0);
+    frames.back() = random_image(frames.back().shape(), 1);
+    QCOMPARE(choice(Drop(frames)), "moving-subjects robust none");
+  }
+
+  void a_developed_result_among_its_mosaics_misleads_nothing() {
+    for (const int place : {0, 2, 4}) {
+      Drop drop;
+      const Frames frames = photo_frames(5, 0);
+      for (int i = 0; i < 5; ++i) {
+        Image mosaic({frames[i].width(), frames[i].height(), 1, frames[i].type()});
+        std::copy_n(frames[i].bytes(), mosaic.shape().bytes(), mosaic.bytes());
+        mosaic.metadata.mosaic = Mosaic{2, {0, 1, 1, 2}};
+        drop.add(i == place ? frames[i] : mosaic, ".fits");
+      }
+      QCOMPARE(choice(std::move(drop)), "plain mean none");
+    }
+  }
+
   void shadows_of_dust_are_no_landscape() {
     Frames frames = sky_frames(5, {.drift = 5});
     for (Image& frame : frames) {
@@ -194,6 +214,15 @@ class SceneTest : public QObject {
     drop.recipe.inputs[0].left_out = {0};
     const std::vector<UnfitFrame> unfit = screen_frames(drop.recipe, drop.context);
     QVERIFY(unfit.size() == 1 && unfit[0].page == 3 && says(unfit[0], 0, "page 2 of pages.tif"));
+    drop.recipe.scene = Scene::microscope;
+    QVERIFY(screen_frames(drop.recipe, drop.context).empty());
+  }
+
+  void a_microscopes_blank_slices_stay_also_as_separate_files() {
+    Frames frames = slice_frames(8);
+    frames[0] = constant_image(frames[0].shape(), 0);
+    frames[7] = frames[0].clone();
+    Drop drop(frames);
     drop.recipe.scene = Scene::microscope;
     QVERIFY(screen_frames(drop.recipe, drop.context).empty());
   }

@@ -28,6 +28,7 @@ Recipe master_recipe(const Paths& paths, bool skip_bad) {
 Image stack_master(JobLog& log, const std::string& name, const Recipe& recipe) {
   JobContext context{log.context().devices, log.context().device, log.stop()};
   context.warn = [&](const std::string& warning) { log.warn("In the " + name + ": " + warning); };
+  context.device_failed = [&](const Error& error) { log.tell_of_device_failure(error); };
   context.progress = [&](Stage stage, std::int64_t done, std::int64_t total) {
     if (stage != Stage::checking) log.progress(Stage::calibrating, done, total);
   };
@@ -142,7 +143,7 @@ Image Calibrator::apply(const Image& light, const std::filesystem::path& path) c
   const double scale = full_scale(light);
   const auto dark_gain = static_cast<float>(is_there(dark_) ? scale / full_scale(dark_) : 1);
   with_sample_type(light.type(), [&]<class T>(T) { correct<T>(light, dark_gain, result); });
-  hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain);
+  hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain, stop_);
   result.metadata = light.metadata;
   result.metadata.full_scale = scale;
   return result;

@@ -124,9 +124,11 @@ std::vector<bool> HotPixels::saturated_in(const Image& light, double full_scale)
   return saturated;
 }
 
-void HotPixels::repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain) const {
+void HotPixels::repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
+                       const std::stop_token& stop) const {
   const std::span<float> samples = calibrated.samples<float>();
   for (std::size_t i = 0; i < hot_.size(); ++i) {
+    if (i % 4096 == 0) throw_if_cancelled(stop);
     float& sample = samples[hot_[i].index];
     const Around around(&sample, calibrated.width(), hot_[i].neighbours);
     if (!around.enough() || std::isnan(sample)) continue;

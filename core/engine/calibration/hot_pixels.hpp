@@ -23,7 +23,8 @@ class HotPixels {
   std::vector<bool> saturated_in(const Image& light, double full_scale) const;
   /// Gives a hot sample the median of its sound neighbours if it was saturated, or still stands out from
   /// them. `dark_gain` takes the dark to the light's units.
-  void repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain) const;
+  void repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
+              const std::stop_token& stop) const;
 
  private:
   struct Hot {

@@ -1,6 +1,7 @@
 #include "core/engine/frames/aligned_frames.hpp"
 
 #include "core/engine/result.hpp"
+#include "core/engine/stack/stack_result.hpp"
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -48,17 +49,10 @@ void check_destinations(const Recipe& recipe, const Output& output,
 
 Image cropped(Image image, const Rect& area) {
   if (area == bounds(image.shape())) return image;
-  Image part({area.width, area.height, image.channels(), image.type()});
-  const auto copy = [&](const Plane& from, const Plane& to) {
-    for (int y = 0; y < area.height; ++y)
-      std::copy_n(from.cropped({area.x, area.y + y, 1, 1}).data, to.row_bytes(),
-                  to.data + y * to.pitch_bytes());
-  };
-  for (int channel = 0; channel < image.channels(); ++channel)
-    copy(channel_plane(image, channel), channel_plane(part, channel));
+  Image part = cut_out(image, area);
   if (image.has_alpha()) {
     part.add_alpha();
-    copy(alpha_plane(image), alpha_plane(part));
+    copy_samples(alpha_plane(image).cropped(area), alpha_plane(part));
   }
   part.metadata = image.metadata;
   crop_metadata(part.metadata, image.shape(), {area.x, area.y, area.width, area.height});
@@ -85,7 +79,7 @@ void save_frame(JobLog& log, const FrameRef& frame, Image image, const fs::path&
   const bool whole =
       frame.shape.type != SampleType::f32 && log.recipe().calibration.empty() && path.extension() != ".fits";
   if (whole && image.type() == SampleType::f32)
-    image = convert_depth(image, depth_change(full_scale(image), SampleType::u16, false)).image;
+    image = convert_depth(image, depth_change(full_scale(image), SampleType::u16, false), log.stop()).image;
   save_image(path, image, options, log.warner(), log.stop());
   log.report().saved.push_back(path);
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "core/engine/frames/file_stamp.hpp"
 #include "core/engine/job_log.hpp"
 
 namespace cairn {
@@ -16,18 +17,35 @@ struct FrameRef {
   std::size_t entry = 0;
   /// Once developed, as its header promises.
   Shape shape;
+  /// Of its file, when the job first saw it.
+  FileStamp stamp = {};
 };
 
+/// FrameRef::entry of a reference that takes no part, and so has no place in the report.
+inline constexpr std::size_t kNotReported = static_cast<std::size_t>(-1);
+
+inline FrameKey key_of(const FrameRef& frame) {
+  return {frame.path, frame.page};
+}
+
+/// Throws FileError, also if the file has changed: what was found out about the frame would no longer hold.
+std::unique_ptr<ImageReader> open_frame(const FrameRef& frame);
+
+/// The inputs, ticked or not, the reference and the calibration's files.
+std::vector<std::filesystem::path> files_named_by(const Recipe& recipe);
+
 /// A readable input, from its header alone.
-struct SourceFile {
+struct InputFile {
   Axes axes;
   std::vector<FrameRef> frames;
   /// Float samples with no recorded full scale.
   bool needs_scale = false;
+  /// Set for a RAW file that will be developed: whether its camera was on its side.
+  std::optional<bool> turned;
 };
 
 /// Reads every input's header, lists its frames in the report and sets aside the files that cannot be opened.
-std::vector<SourceFile> read_headers(JobLog& log);
+std::vector<InputFile> read_headers(JobLog& log);
 
 /// Frames of one shape, sorted into the stacks to make.
 struct Batch {
@@ -41,7 +59,7 @@ struct Batch {
 };
 
 /// Sets aside the frames that differ from most. Throws if a bad frame stops the job, or none is left.
-Batch sort_into_stacks(std::vector<SourceFile> files, JobLog& log);
+Batch sort_into_stacks(std::vector<InputFile> files, JobLog& log);
 
 /// Of equally common values, the first.
 template <class Value>

@@ -1,43 +1,30 @@
 #include "core/engine/frames/frame_stream.hpp"
 
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 
 #include "core/engine/calibration/calibrator.hpp"
+#include "core/engine/frames/parallel_work.hpp"
 #include "core/engine/stack/frame_records.hpp"
 
 namespace cairn {
 namespace {
 
-struct Decoded {
-  const FrameRef* frame = nullptr;
-  Image image;
-  std::vector<std::string> warnings;
-  std::optional<FileError> error;
-};
-
-Image developed(Image image, Debayer debayer, const std::optional<Metadata>& reference) {
-  const Metadata like = reference.value_or(image.metadata);
-  return develop(std::move(image), debayer, like);
+Image read_page(ImageReader& reader, const std::filesystem::path& path, std::int64_t page, const Warn& warn,
+                const std::stop_token& stop) {
+  if (page >= reader.info().axes.frames()) throw FileError(path, "the file has changed and lost pages");
+  return reader.read(page, warn, stop);
 }
 
-std::unique_ptr<ImageReader> open_page(const std::filesystem::path& path, std::int64_t page) {
-  auto reader = open_image(path);
-  if (page >= reader->info().axes.frames()) throw FileError(path, "the file has changed and lost pages");
-  return reader;
+Image developed(Image image, Debayer debayer, const std::optional<Metadata>& reference,
+                const std::stop_token& stop) {
+  const Metadata like = reference.value_or(image.metadata);
+  return develop(std::move(image), debayer, like, stop);
 }
 
 }  // namespace
 
 void FrameReader::develop_like(const FrameRef& reference) {
-  try {
-    reference_ = open_image(reference.path)->info().metadata;
-  } catch (const FileError& error) {
-    throw FileError(error.path(), "the file changed while Cairn worked (" + error.cause() + ")",
-                    "Try again.");
-  }
+  reference_ = open_frame(reference)->info().metadata;
 }
 
 void FrameReader::calibrate(const Batch& batch) {
@@ -59,14 +46,14 @@ Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
     reader = std::move(kept_.back());
     kept_.pop_back();
   }
-  if (!reader) reader = open_page(frame.path, frame.page);
-  Image image = reader->read(frame.page, warn, log_.stop());
+  if (!reader) reader = open_frame(frame);
+  Image image = read_page(*reader, frame.path, frame.page, warn, log_.stop());
   const SampleType stored = image.type();
   if (calibrator_) {
     if (stored == SampleType::f32 && !image.metadata.full_scale) image.metadata.full_scale = guessed_scale_;
     image = calibrator_->apply(image, frame.path);
   }
-  image = developed(std::move(image), log_.recipe().debayer, reference_);
+  image = developed(std::move(image), log_.recipe().debayer, reference_, log_.stop());
   if (const Shape shape{image.width(), image.height(), image.channels(), stored}; shape != frame.shape)
     throw FileError(frame.path, "the file changed while Cairn worked, to " + describe(shape), "Try again.");
   if (reader->info().axes.frames() > 1) {
@@ -86,41 +73,32 @@ void FrameReader::stream(std::span<const FrameRef> frames, std::int64_t spare_by
     const std::int64_t calibrated = calibrator_ ? byte_count(frame.shape.samples(), SampleType::f32) : 0;
     largest = std::max(largest, frame.shape.bytes() + calibrated);
   }
-  spare_bytes -= master_bytes();
-  using Item = std::shared_ptr<Decoded>;
-  std::size_t next = 0;
-  const auto start = [&](tbb::flow_control& flow) -> Item {
-    throw_if_cancelled(log_.stop());
-    if (next < good.size()) return std::make_shared<Decoded>(Decoded{good[next++], {}, {}, {}});
-    flow.stop();
-    return nullptr;
-  };
-  const auto decode = [&](Item item) {
-    try {
-      item->image =
-          read(*item->frame, [&](const std::string& warning) { item->warnings.push_back(warning); });
-    } catch (const FileError& error) {
-      item->error = error;
-    }
-    return item;
-  };
-  const auto hand_over = [&](const Item& item) {
-    Decoded decoded = std::move(*item);
-    for (const std::string& warning : decoded.warnings) log_.warn(warning);
-    if (!decoded.error) return use(*decoded.frame, decoded.image);
-    log_.set_aside(decoded.frame->entry, *decoded.error);
-    log_.stop_if_any_is_bad();
-  };
-
-  const int threads = log_.resources().threads;
-  const auto at_once =
-      static_cast<std::size_t>(std::clamp<std::int64_t>(spare_bytes / largest, 1, threads + 1));
-  tbb::task_arena(threads).execute([&] {
-    tbb::parallel_pipeline(at_once,
-                           tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, start) &
-                               tbb::make_filter<Item, Item>(tbb::filter_mode::parallel, decode) &
-                               tbb::make_filter<Item, void>(tbb::filter_mode::serial_in_order, hand_over));
+  run_in_order(log_, good.size(), (spare_bytes - master_bytes()) / largest, [&](std::size_t i) {
+    const FrameRef& frame = *good[i];
+    return fetch_frame(
+        log_, frame, [&](const Warn& warn) { return read(frame, warn); }, use);
   });
+}
+
+std::function<void()> fetch_frame(JobLog& log, const FrameRef& frame,
+                                  const std::function<Image(const Warn&)>& fetch,
+                                  const std::function<void(const FrameRef&, Image&)>& use) {
+  std::vector<std::string> warnings;
+  try {
+    auto image =
+        std::make_shared<Image>(fetch([&](const std::string& warning) { warnings.push_back(warning); }));
+    return [&log, &frame, &use, warnings, image] {
+      for (const std::string& warning : warnings) log.warn(warning);
+      Image handed = std::move(*image);
+      use(frame, handed);
+    };
+  } catch (const FileError& error) {
+    if (frame.entry == kNotReported) throw;
+    return [&log, &frame, error] {
+      log.set_aside(frame.entry, error);
+      log.stop_if_any_is_bad();
+    };
+  }
 }
 
 double FrameReader::guess_full_scale(std::span<const FrameRef> frames) {
@@ -133,7 +111,7 @@ double FrameReader::guess_full_scale(std::span<const FrameRef> frames) {
 std::shared_ptr<const Image> load_frame(const std::filesystem::path& path, std::int64_t page, Debayer debayer,
                                         const Warn& warn, const std::stop_token& stop) {
   auto image = std::make_shared<Image>(
-      developed(open_page(path, page)->read(page, warn, stop), debayer, std::nullopt));
+      developed(read_page(*open_image(path), path, page, warn, stop), debayer, std::nullopt, stop));
   if (image->type() == SampleType::f32) image->metadata.full_scale = full_scale(*image);
   return image;
 }

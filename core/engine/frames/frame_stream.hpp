@@ -8,6 +8,12 @@ namespace cairn {
 
 class Calibrator;
 
+/// A piece of work for run_in_order(): fetches the frame now, and in its turn gives its warnings and hands it
+/// to `use`, or sets it aside.
+std::function<void()> fetch_frame(JobLog& log, const FrameRef& frame,
+                                  const std::function<Image(const Warn&)>& fetch,
+                                  const std::function<void(const FrameRef&, Image&)>& use);
+
 /// Reads frames for a job. Files are open only while they are being read, so their number has no limit.
 class FrameReader {
  public:
@@ -19,7 +25,6 @@ class FrameReader {
   /// If the recipe calibrates, makes its masters, once. Frames are calibrated from then on, and so are float
   /// whatever their FrameRef says, with their full scale recorded.
   void calibrate(const Batch& batch);
-  bool calibrates() const { return calibrator_ != nullptr; }
   std::int64_t master_bytes() const;
 
   /// Any thread may call it. Throws FileError.

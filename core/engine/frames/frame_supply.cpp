@@ -1,8 +1,5 @@
 #include "core/engine/frames/frame_supply.hpp"
 
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
-
 namespace cairn {
 namespace {
 
@@ -18,24 +15,6 @@ std::int64_t bytes_of(const Image& image) {
 }
 
 }  // namespace
-
-void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const OrderedWork& work) {
-  using Rest = std::function<void()>;
-  std::size_t next = 0;
-  const auto start = [&](tbb::flow_control& flow) {
-    throw_if_cancelled(log.stop());
-    if (next == count) flow.stop();
-    return next++;
-  };
-  const int threads = log.resources().threads;
-  tbb::task_arena(threads).execute([&] {
-    tbb::parallel_pipeline(std::clamp<std::int64_t>(room, 1, threads + 1),
-                           tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, start) &
-                               tbb::make_filter<std::size_t, Rest>(tbb::filter_mode::parallel, work) &
-                               tbb::make_filter<Rest, void>(tbb::filter_mode::serial_in_order,
-                                                            [](const Rest& rest) { rest(); }));
-  });
-}
 
 FrameSupply::FrameSupply(JobLog& log, FrameReader& reader, const Shape& shape)
     : log_(log),

@@ -2,21 +2,9 @@
 
 #include "core/align/sketch.hpp"
 #include "core/engine/frames/frame_stream.hpp"
+#include "core/engine/frames/parallel_work.hpp"
 
 namespace cairn {
-
-/// FrameRef::entry of a reference that takes no part, and so has no place in the report.
-inline constexpr std::size_t kNotReported = static_cast<std::size_t>(-1);
-
-inline FrameKey key_of(const FrameRef& frame) {
-  return {frame.path, frame.page};
-}
-
-/// Work on any thread, which returns what is then to be done in order.
-using OrderedWork = std::function<std::function<void()>(std::size_t)>;
-
-/// Does `count` pieces of work, as many at once as there are threads and as `room` allows, but at least one.
-void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const OrderedWork& work);
 
 /// Frames and their sketches, kept for their next use as far as the memory budget allows. Any thread may call
 /// it. Reading throws FileError.

@@ -110,12 +110,9 @@ class Aligner {
 
   Match match_neighbour(std::ptrdiff_t place, std::ptrdiff_t neighbour) const {
     if (neighbour == place || key_of(frames_[neighbour]) == key_of(choice_.reference)) return {};
-    try {
-      return align::match_frames(*supply_.sketch(frames_[neighbour]), *supply_.sketch(frames_[place]),
-                                 choice_.method, log_.stop());
-    } catch (const FileError&) {
-      return {};  // The neighbour has been set aside for it.
-    }
+    if (log_.report().frames[frames_[neighbour].entry].reason) return {};
+    return align::match_frames(*supply_.sketch(frames_[neighbour]), *supply_.sketch(frames_[place]),
+                               choice_.method, log_.stop());
   }
 
   void settle(std::ptrdiff_t place, Match link, const std::optional<Transform>& neighbour) {

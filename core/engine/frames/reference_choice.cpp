@@ -117,15 +117,16 @@ ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<con
   const std::vector<Candidate> references =
       given ? std::vector<Candidate>{{*given, supply.sketch(*given)->quality}} : by_preference(candidates);
 
+  const bool seems_sky = asked == Alignment::automatic && mostly_show(1, candidates);
   std::optional<ReferenceChoice> best;
   std::ptrdiff_t most = -1;
   for (const Alignment method : methods_to_try(asked, candidates)) {
     for (const Candidate& reference : references) {
       ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
-      const std::ptrdiff_t met =
-          count_met(choice, asked == Alignment::automatic && mostly_show(1, candidates));
+      const std::ptrdiff_t met = count_met(choice, seems_sky);
       if (2 * met >= std::ssize(choice.matches)) return choice;
-      if (met <= most) continue;
+      // Another method that convinced only in part has locked on the sensor in the rest.
+      if (met <= most || (best && seems_sky && method != Alignment::stars)) continue;
       most = met;
       best = std::move(choice);
     }
@@ -141,7 +142,9 @@ FrameRef find_frame(const Batch& batch, const FrameKey& key) {
       return frame.page == key.page && std::filesystem::equivalent(frame.path, key.path, absent);
     });
   }
-  return found != frames.end() ? *found : FrameRef{key.path, key.page, kNotReported, batch.shape};
+  return found != frames.end()
+             ? *found
+             : FrameRef{key.path, key.page, kNotReported, batch.shape, FileStamp::of(key.path)};
 }
 
 void check_outside_reference(const FrameRef& reference, Debayer debayer) {

@@ -24,7 +24,7 @@ Census take_census(const Recipe& recipe, const JobContext& context) {
   const JobContext silent{context.devices, context.device, context.stop};
   Report report;
   JobLog log(quiet, silent, report);
-  std::vector<SourceFile> files;
+  std::vector<InputFile> files;
   Batch batch;
   try {
     files = read_headers(log);
@@ -35,7 +35,7 @@ Census take_census(const Recipe& recipe, const JobContext& context) {
   }
 
   std::vector<Frame> entries(report.frames.size());
-  for (const SourceFile& file : files) {
+  for (const InputFile& file : files) {
     for (const FrameRef& frame : file.frames) entries[frame.entry] = {0, frame.page, file.axes};
   }
   Census census{{}, {}, batch.shape, {}};
@@ -95,13 +95,19 @@ std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Frame
   return unreadable;
 }
 
-std::size_t digest_of(const Image& image) {
-  const auto hash = [](const std::byte* bytes, std::int64_t count) {
-    return std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(count)});
+std::size_t digest_of(const Image& image, const std::stop_token& stop) {
+  constexpr std::int64_t kBytesAtOnce = 16 << 20;
+  std::size_t digest = 0;
+  const auto add = [&](const std::byte* bytes, std::int64_t count) {
+    const std::string_view all(reinterpret_cast<const char*>(bytes), count);
+    for (std::int64_t first = 0; first < count; first += kBytesAtOnce) {
+      throw_if_cancelled(stop);
+      digest = 31 * digest + std::hash<std::string_view>()(all.substr(first, kBytesAtOnce));
+    }
   };
-  return hash(image.bytes(), image.shape().bytes()) +
-         (image.has_alpha() ? 31 * hash(image.alpha_bytes(), image.shape().plane_bytes()) : 0);
+  add(image.bytes(), image.shape().bytes());
+  if (image.has_alpha()) add(image.alpha_bytes(), image.shape().plane_bytes());
+  return digest;
 }
 
 align::Sketch sketch_of(Image frame, Debayer debayer, const std::stop_token& stop) {

@@ -37,7 +37,7 @@ std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Frame
                                      const std::function<void(std::size_t, Image&)>& use);
 
 /// Equal for equal pixels. It is not to be stored.
-std::size_t digest_of(const Image& image);
+std::size_t digest_of(const Image& image, const std::stop_token& stop);
 
 /// Of a frame as it is stored. A colour sensor's mosaic is sketched as it is, which spares demosaicing it.
 align::Sketch sketch_of(Image frame, Debayer debayer, const std::stop_token& stop);

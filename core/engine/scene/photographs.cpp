@@ -28,10 +28,6 @@ bool passes_a_plain_wall(const Sample& sample, const Raster& middle) {
 
 }  // namespace
 
-SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> other) {
-  return {scene, std::move(reason), other, usual_settings(scene)};
-}
-
 SceneReading read_photographs(const Sample& sample) {
   const Overlay laid = overlay(sample, Alignment::features);
   const bool aligned = mostly_aligned(sample, laid);
@@ -59,9 +55,11 @@ SceneReading read_photographs(const Sample& sample) {
   const double change = std::ranges::max(laid.changes);
   if (!moves(laid)) {
     const auto differs = [&](const align::Sketch& frame) {
-      return changed_share(middle, laid_on(frame, {})) > kSubjectShare;
+      const Raster still = laid_on(frame, {});
+      return still.width == middle.width && still.height == middle.height &&
+             changed_share(middle, still) > kSubjectShare;
     };
-    return change > kSubjectShare || sample.any_other(differs)
+    return doubtful || change > kSubjectShare || sample.any_other(differs)
                ? subjects
                : reading_of(Scene::plain, "nothing moves from frame to frame");
   }

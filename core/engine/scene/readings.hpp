@@ -29,7 +29,9 @@ struct Sample {
   const align::Sketch& reference() const { return frames[middle].sketch; }
 };
 
-SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> other = {});
+inline SceneReading reading_of(Scene scene, std::string reason, std::optional<Scene> other = {}) {
+  return {scene, std::move(reason), other, usual_settings(scene)};
+}
 
 /// Stars stand far out of even surroundings, in much of the picture; a photograph's glints lie among detail.
 bool has_open_sky(const align::Sketch& sketch);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/engine/frames/batch.hpp"
 #include "core/engine/scene/census.hpp"
 #include "core/engine/scene/likeness.hpp"
 #include "core/engine/scene/readings.hpp"
@@ -32,6 +33,17 @@ std::vector<std::size_t> places_to_look(std::size_t count) {
   return places;
 }
 
+/// An RGB file among mosaics has their size once developed, but its sketch has not.
+void drop_odd_sketches(std::vector<scene::Specimen>& frames) {
+  const auto layout = [](const scene::Specimen& frame) {
+    const align::Raster& raster = frame.sketch.levels.front().raster;
+    return std::tuple(raster.width, raster.height, frame.sketch.levels.size());
+  };
+  std::vector<std::tuple<int, int, std::size_t>> layouts(frames.size());
+  std::ranges::transform(frames, layouts.begin(), layout);
+  std::erase_if(frames, [&](const scene::Specimen& frame) { return layout(frame) != most_common(layouts); });
+}
+
 /// Without frames that cannot be read or repeat another.
 Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobContext& context) {
   const std::vector<Frame>& stack = census.one_stack;
@@ -43,7 +55,7 @@ Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobC
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
     std::vector<std::pair<std::size_t, scene::Specimen>> seen(frames.size());
     scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t i, Image& image) {
-      seen[i].first = scene::digest_of(image);
+      seen[i].first = scene::digest_of(image, context.stop);
       align::Sketch sketch = scene::sketch_of(std::move(image), recipe.debayer, context.stop);
       const bool open_sky = scene::has_open_sky(sketch);
       sketch.levels.erase(sketch.levels.begin(),
@@ -56,6 +68,7 @@ Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobC
         sample.frames.push_back(std::move(frame));
     }
   }
+  drop_odd_sketches(sample.frames);
   std::ranges::sort(sample.frames, {}, &scene::Specimen::place);
   return sample;
 }

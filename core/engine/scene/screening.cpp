@@ -28,7 +28,7 @@ struct Measured {
 
 Measured measure(Image image, const Recipe& recipe, const std::stop_token& stop) {
   const Metadata& metadata = image.metadata;
-  Measured measured{scene::digest_of(image),
+  Measured measured{scene::digest_of(image, stop),
                     {},
                     0,
                     0,
@@ -101,8 +101,7 @@ std::string name_of(const Recipe& recipe, const Frame& frame) {
 
 /// Blank slices are alike by nature, and a file with two axes needs every page.
 bool may_repeat(const Recipe& recipe, const Frame& frame) {
-  return frame.axes.frames() > 1 &&
-         (recipe.scene == Scene::microscope || (frame.axes.slices > 1 && frame.axes.times > 1));
+  return recipe.scene == Scene::microscope || (frame.axes.slices > 1 && frame.axes.times > 1);
 }
 
 }  // namespace

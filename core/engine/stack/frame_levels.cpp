@@ -41,6 +41,7 @@ double level_of(std::vector<float>& values) {
 std::vector<Rect> spread_rows(const Rect& area, std::int64_t count) {
   count = std::min<std::int64_t>(count, area.height);
   std::vector<Rect> rows;
+  rows.reserve(count);
   for (std::int64_t i = 0; i < count; ++i)
     rows.push_back(
         {area.x, area.y + static_cast<int>((2 * i + 1) * area.height / (2 * count)), area.width, 1});

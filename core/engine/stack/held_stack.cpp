@@ -1,100 +1,15 @@
 #include "core/engine/stack/held_stack.hpp"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
-#include <cmath>
-
 #include "core/engine/frames/frame_supply.hpp"
 #include "core/engine/stack/frame_levels.hpp"
-#include "core/io/carry_over.hpp"
-#include "core/ops/host_planes.hpp"
+#include "core/engine/stack/plain_frames.hpp"
+#include "core/engine/stack/rejection_checks.hpp"
 
 namespace cairn {
 namespace {
 
 /// A combination is cut into slabs of about this many bytes of frames, so that it can show its progress.
 constexpr std::int64_t kSlabBytes = std::int64_t{1} << 30;
-constexpr std::int64_t kSurveyPixels = 1 << 16;
-
-void in_parallel(JobLog& log, std::size_t count, const std::function<void(std::size_t)>& work) {
-  tbb::task_arena(log.resources().threads).execute([&] {
-    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
-      throw_if_cancelled(log.stop());
-      work(index);
-    });
-  });
-}
-
-struct Located {
-  std::optional<io::StoredFrame> stored;
-  HeldStack::Facts facts;
-};
-
-FullScaleGuess guess_scale(const io::StoredFrame& frame, const std::stop_token& stop) {
-  const Shape& shape = frame.shape();
-  const io::SourceFile file = frame.open();
-  const auto rows = static_cast<int>(std::max<std::int64_t>(1, kSurveyPixels / shape.width));
-  FullScaleGuess guess;
-  for (int y = 0; y < shape.height; y += rows) {
-    throw_if_cancelled(stop);
-    const Rect area = Rect{0, y, static_cast<int>(shape.width), rows}.clipped(bounds(shape));
-    Image piece({area.width, area.height, shape.channels, shape.type});
-    frame.read(file, area, piece.bytes(), area.pixels());
-    guess.add(piece);
-  }
-  return guess;
-}
-
-/// False unless all of these pages of one file need neither decoding nor developing.
-bool locate_pages(std::span<const FrameRef> pages, Debayer debayer, std::span<Located> into) {
-  try {
-    const auto reader = open_image(pages.front().path);
-    std::shared_ptr<const Metadata> shared;
-    for (std::size_t i = 0; i < pages.size(); ++i) {
-      const std::optional<io::StoredFrame> stored = io::StoredFrame::locate(*reader, pages[i].page);
-      if (!stored || stored->shape() != pages[i].shape) return false;
-      if (!shared) {
-        Metadata metadata = reader->info().metadata;
-        fit_metadata(metadata, stored->shape());
-        shared = std::make_shared<const Metadata>(
-            developed_metadata(stored->shape(), std::move(metadata), debayer));
-      }
-      into[i] = {stored, {shared}};
-    }
-    return true;
-  } catch (const FileError&) {
-    return false;  // Decoding will find the cause again, and knows what to do about it.
-  }
-}
-
-/// With one outlier among equal samples, its distance is n ÷ √(n − 1) deviations, and none is ever larger.
-bool sigma_can_reject(std::size_t frames, const Rejection& rejection) {
-  const auto count = static_cast<double>(frames);
-  return frames > 2 && count / std::sqrt(count - 1) > std::min(rejection.low, rejection.high);
-}
-
-void check_rejection(const Rejection& rejection) {
-  const auto valid = [](double threshold) { return threshold > 0 && threshold <= kMaxThreshold; };
-  if (!valid(rejection.low) || !valid(rejection.high))
-    throw UsageError("A threshold is out of range", "Use a number above 0, up to 100.");
-  if (rejection.grow < 0 || rejection.grow > kMaxGrow)
-    throw UsageError("Rejected areas cannot grow by " + std::to_string(rejection.grow),
-                     "Use 0 to 100 pixels.");
-}
-
-void warn_of_few_frames(JobLog& log, const Combination& combination) {
-  const std::size_t count = combination.frames.size();
-  const std::string frames = std::to_string(count) + (count == 1 ? " frame" : " frames");
-  const std::string instead = count < 3 ? "" : " The method robust can, from 3 frames up.";
-  const StackMethod method = combination.method;
-  if (method == StackMethod::sigma && !sigma_can_reject(count, combination.rejection)) {
-    log.warn("At this threshold sigma clipping can reject nothing from " + frames +
-             ", so the result is their mean." + instead);
-  } else if ((method == StackMethod::winsor && count < 4) || (method == StackMethod::robust && count < 3)) {
-    log.warn("This method can reject nothing from " + frames + ", so the result is their mean." + instead);
-  }
-}
 
 }  // namespace
 
@@ -137,31 +52,11 @@ bool HeldStack::use_files(JobLog& log, const StackPlan& plan) {
   if (!plan.as_stored) return false;
   const StageTimer timer(log, "read");
   const std::vector<FrameRef> frames = lacking(log, plan);
-  std::vector<std::size_t> starts;
+  const std::optional<std::vector<PlainFrame>> located = locate_plain_frames(log, frames);
+  if (!located) return false;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    if (i == 0 || frames[i].path != frames[i - 1].path) starts.push_back(i);
-  }
-  starts.push_back(frames.size());
-  std::vector<Located> located(frames.size());
-  std::atomic<bool> all_plain = true;
-  in_parallel(log, starts.size() - 1, [&](std::size_t file) {
-    const std::size_t count = starts[file + 1] - starts[file];
-    if (all_plain && !locate_pages(std::span(frames).subspan(starts[file], count), log.recipe().debayer,
-                                   std::span(located).subspan(starts[file], count))) {
-      all_plain = false;
-    }
-  });
-  if (!all_plain) return false;
-
-  in_parallel(log, frames.size(), [&](std::size_t i) {
-    auto& [stored, facts] = located[i];
-    if (stored && stored->shape().type == SampleType::f32 && !facts.metadata->full_scale)
-      facts.guess = guess_scale(*stored, log.stop());
-  });
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    auto& [stored, facts] = located[i];
-    if (!stored) continue;
-    note(frames[i], store_.add(*stored), facts);
+    const auto& [stored, metadata, guess] = (*located)[i];
+    note(frames[i], store_.add(stored), {metadata, guess});
   }
   return true;
 }
@@ -249,7 +144,7 @@ void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& co
   }
   if (!unmeasured.empty()) {
     const LevelMeter meter(store_, planned.value_or(combination.frames.front()));
-    in_parallel(log, unmeasured.size(), [&](std::size_t i) {
+    run_in_parallel(log, unmeasured.size(), [&](std::size_t i) {
       const auto [slot, own] = unmeasured[i];
       if (normalises && own->levels.size() != 2 * channels) own->levels = meter.levels(slot);
       if (weighs && own->noise.size() != channels) own->noise = meter.noise(slot);

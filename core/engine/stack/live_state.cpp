@@ -49,18 +49,11 @@ Recipe LiveState::update(const Recipe& recipe) {
 
 bool LiveState::files_changed(const Recipe& recipe) {
   bool changed = false;
-  const auto look_at = [&](const std::filesystem::path& path) {
-    std::error_code absent;
-    const Stamp now{std::filesystem::file_size(path, absent), std::filesystem::last_write_time(path, absent)};
-    Stamp& known = stamps_.try_emplace(path.native(), now).first->second;
+  for (const std::filesystem::path& path : files_named_by(recipe)) {
+    const FileStamp now = FileStamp::of(path);
+    FileStamp& known = stamps_.try_emplace(path.native(), now).first->second;
     changed |= std::exchange(known, now) != now;
-  };
-  for (const Input& input : recipe.inputs) look_at(input.path);
-  if (recipe.reference) look_at(recipe.reference->path);
-  const Calibration& calibration = recipe.calibration;
-  for (const auto* group :
-       {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks})
-    std::ranges::for_each(*group, look_at);
+  }
   return changed;
 }
 

@@ -31,14 +31,12 @@ class LiveState {
   std::vector<std::string>& reading_warnings() { return reading_warnings_; }
 
  private:
-  using Stamp = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
-
   bool files_changed(const Recipe& recipe);
   bool batch_replaced(const Recipe& recipe) const;
 
   Recipe last_;
   Findings findings_;
-  std::map<std::filesystem::path::string_type, Stamp> stamps_;
+  std::map<std::filesystem::path::string_type, FileStamp> stamps_;
   std::optional<Selection> selection_;
   std::unique_ptr<HeldStack> held_;
   Shape held_shape_;

@@ -63,8 +63,9 @@ Image StackResult::blank() const {
 }
 
 Image StackResult::converted(const Image& floats) const {
-  Converted result = area_ == bounds(floats.shape()) ? convert_depth(floats, change_)
-                                                     : convert_depth(cut_out(floats, area_), change_);
+  Converted result = area_ == bounds(floats.shape())
+                         ? convert_depth(floats, change_, log_.stop())
+                         : convert_depth(cut_out(floats, area_), change_, log_.stop());
   warn_of({result.clipped});
   result.image.metadata = metadata_;
   return std::move(result.image);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/image/error.hpp"
+
+namespace cairn {
+
+/// What changes when a file is written to or replaced. Inodes are left out, as FAT and some network drives
+/// renumber theirs.
+struct FileStamp {
+  std::uintmax_t size = 0;
+  std::filesystem::file_time_type modified;
+
+  /// All files that are not there have the same.
+  static FileStamp of(const std::filesystem::path& path) {
+    std::error_code absent;
+    return {std::filesystem::file_size(path, absent), std::filesystem::last_write_time(path, absent)};
+  }
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+}  // namespace cairn
