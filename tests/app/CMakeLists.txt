@@ -4,3 +4,13 @@ cairn_tests_on(app SUITES command_line BACKENDS cpu cuda)
 
 add_test(NAME numpy_and_astropy COMMAND ${CAIRN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_methods.py $<TARGET_FILE:cairn>)
 set_tests_properties(numpy_and_astropy PROPERTIES SKIP_RETURN_CODE 77)
+
+add_library(fault_shim MODULE fault_shim.cpp)
+target_compile_options(fault_shim PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+set_target_properties(fault_shim PROPERTIES LINK_OPTIONS "" UNITY_BUILD OFF)
+set(settings CAIRN_PROGRAM=$<TARGET_FILE:cairn> CAIRN_FAULT_SHIM=$<TARGET_FILE:fault_shim> CAIRN_SANITIZE=${CAIRN_SANITIZE})
+foreach(group Disks Inputs Signals Memory)
+  string(TOLOWER process_faults.${group} test)
+  add_test(NAME ${test} COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/process_faults_test.py ${group})
+  set_tests_properties(${test} PROPERTIES ENVIRONMENT "${settings}" SKIP_REGULAR_EXPRESSION "OK .skipped=" TIMEOUT 900)
+endforeach()

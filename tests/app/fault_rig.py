@@ -1,0 +1,153 @@
+"""A folder of generated frames, and the command line run in it under fault_shim.cpp."""
+
+import itertools
+import math
+import os
+import random
+import resource
+import shutil
+import signal
+import struct
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+CAIRN = os.environ["CAIRN_PROGRAM"]
+SHIM = os.environ["CAIRN_FAULT_SHIM"]
+SANITIZED = bool(os.environ.get("CAIRN_SANITIZE"))
+WIDTH, HEIGHT = 96, 80
+OLD = b"an earlier result"
+
+
+def fits(width: int, height: int, samples: bytes) -> bytes:
+    cards = {"SIMPLE": "T", "BITPIX": 16, "NAXIS": 2, "NAXIS1": width, "NAXIS2": height}
+    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in cards.items()) + "END"
+    return header.ljust(2880).encode() + samples + bytes(-len(samples) % 2880)
+
+
+def sky(shift: int) -> bytes:
+    """The same stars in each, moved by whole pixels, under noise of its own."""
+    noise, places = random.Random(shift), random.Random(99)
+    pixels = [1000 + noise.gauss(0, 12) for _ in range(WIDTH * HEIGHT)]
+    for _ in range(16):
+        x, y = places.uniform(6, WIDTH - 16) + shift, places.uniform(6, HEIGHT - 6)
+        peak = places.uniform(3000, 12000)
+        for row, column in itertools.product(range(int(y) - 4, int(y) + 6), range(int(x) - 4, int(x) + 6)):
+            pixels[row * WIDTH + column] += peak * math.exp(-((column - x) ** 2 + (row - y) ** 2) / 3)
+    return fits(WIDTH, HEIGHT, struct.pack(f">{len(pixels)}h", *map(int, pixels)))
+
+
+@dataclass
+class Outcome:
+    code: int
+    messages: str
+    struck: bool
+
+
+class FaultCase(unittest.TestCase):
+    """`frames` holds 0 to 2 as .fits, .tif, .png, .jpg and .bmp; `out` and `scratch` start empty."""
+
+    originals: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.originals = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        for number in range(3):
+            first = cls.originals / f"{number}.fits"
+            first.write_bytes(sky(number))
+            for extension in ("tif", "png", "jpg", "bmp"):
+                subprocess.run(
+                    [CAIRN, "grey", first, "-o", first.with_suffix("." + extension), "--quiet"],
+                    check=True,
+                    capture_output=True,
+                )
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.out = self.folder / "out"
+        (self.folder / "scratch").mkdir()
+        self.restore()
+
+    def restore(self, old: tuple[str, ...] = ()) -> None:
+        """Brings back the frames, and leaves only earlier results of these names in `out`."""
+        shutil.copytree(self.originals, self.folder / "frames", dirs_exist_ok=True)
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+        for name in old:
+            (self.out / name).write_bytes(OLD)
+
+    def results(self) -> dict[str, bytes]:
+        """All files in `out`, hidden ones too."""
+        self.assertEqual(os.listdir(self.folder / "scratch"), [])
+        return {
+            str(file.relative_to(self.out)): file.read_bytes()
+            for file in self.out.rglob("*")
+            if file.is_file()
+        }
+
+    def run_job(
+        self,
+        words: str,
+        fault: str = "",
+        act: Callable[[int], None] | None = None,
+        address_space: int = resource.RLIM_INFINITY,
+    ) -> Outcome:
+        """`act` gets the process's id while it is paused."""
+        hear, tell = os.pipe()
+        settings = {
+            "TMPDIR": str(self.folder / "scratch"),
+            "LD_PRELOAD": SHIM,
+            "CAIRN_FAULT": fault,
+            "CAIRN_FAULT_TOLD": str(tell),
+        }
+        command = [CAIRN, *words.split(), "--device", "cpu", "--overwrite", "--quiet"]
+        if address_space != resource.RLIM_INFINITY:
+            command = ["prlimit", f"--as={address_space}", *command]
+        with subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=os.environ | settings,
+            pass_fds=[tell],
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as job:
+            os.close(tell)
+            struck = os.read(hear, 1) != b""
+            if struck and act:
+                os.waitid(os.P_PID, job.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+                act(job.pid)
+                os.kill(job.pid, signal.SIGCONT)
+            messages = job.communicate()[1]
+        os.close(hear)
+        self.assertNotRegex(messages, "Unexpected|Sanitizer|runtime error", f"{words} under {fault}")
+        return Outcome(job.returncode, messages, struck)
+
+    def undisturbed(self, words: str) -> dict[str, bytes]:
+        self.restore()
+        outcome = self.run_job(words)
+        self.assertEqual(outcome.code, 0, outcome.messages)
+        return self.results()
+
+    def sweep(
+        self,
+        words: str,
+        kind: str,
+        act: Callable[[int], None] | None = None,
+        step: int = 1,
+        old: tuple[str, ...] = (),
+    ) -> Iterator[Outcome]:
+        """Runs the job with the fault at one call after another, until the job has no such call."""
+        # A BMP takes a call for each row, and a sanitized program takes several times as long to start.
+        step *= (7 if ".bmp" in words and kind != "memory" else 1) * (5 if SANITIZED else 1)
+        for done, number in enumerate(itertools.count(1, step)):
+            self.restore(old)
+            outcome = self.run_job(words, f"{kind} {number}", act)
+            if not outcome.struck:
+                self.assertGreater(done, 0, f"{words} makes no call of the kind {kind}")
+                print(f"{done:4} x {kind:6} {words}")
+                return
+            outcome.messages += f"({words}, with {kind} {number})"
+            yield outcome
