@@ -44,20 +44,26 @@ add_link_options(LINKER:--as-needed)
 # Every processor with SSSE3 that is still in use has SSE4 too.
 set(CAIRN_UNUSED_SIMD HWY_SSSE3)
 
-# Most of a file's build time goes on headers and templates that its neighbours use too. So the standard headers
-# are parsed once, and each folder is one unit, in which names must differ. Highway's files include themselves,
-# and stay apart.
-function(cairn_build_in_units target)
-  if(NOT TARGET cairn_standard_headers)
+# Gives the target the headers that `holder` has precompiled, with any further options.
+function(cairn_use_standard_headers target holder)
+  if(NOT TARGET ${holder})
     file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/nothing.cpp CONTENT "")
-    add_library(cairn_standard_headers OBJECT ${PROJECT_BINARY_DIR}/nothing.cpp)
+    add_library(${holder} OBJECT ${PROJECT_BINARY_DIR}/nothing.cpp)
     set(headers algorithm array atomic charconv chrono cmath condition_variable deque filesystem fstream functional
                 future map memory mutex numeric optional random set span sstream stop_token string thread
                 unordered_map variant vector)
     list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
-    target_precompile_headers(cairn_standard_headers PRIVATE ${headers})
+    target_precompile_headers(${holder} PRIVATE ${headers})
+    target_compile_options(${holder} PRIVATE ${ARGN})
   endif()
-  target_precompile_headers(${target} REUSE_FROM cairn_standard_headers)
+  set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${holder})
+endfunction()
+
+# Most of a file's build time goes on headers and templates that its neighbours use too. So the standard headers
+# are parsed once, and each folder is one unit, in which names must differ. Highway's files include themselves,
+# and stay apart.
+function(cairn_build_in_units target)
+  cairn_use_standard_headers(${target} cairn_standard_headers)
 
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -67,6 +73,17 @@ function(cairn_build_in_units target)
     cmake_path(GET source PARENT_PATH folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${target}_${folder})
   endforeach()
+endfunction()
+
+# For code that leaves the pixel work to others.
+function(cairn_build_for_compile_time target)
+  if(CAIRN_SANITIZE)
+    cairn_use_standard_headers(${target} cairn_unoptimised_headers -O0)
+    target_compile_options(${target} PRIVATE -O0)
+    cairn_check_by_calls(${target})
+  else()
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  endif()
 endfunction()
 
 function(cairn_source_settings target)

@@ -58,8 +58,7 @@ cairn_library(ui
   workers/preview_worker.cpp
   workers/worker.cpp)
 set_target_properties(cairn_ui PROPERTIES AUTOMOC ON)
-# The pixel work is the engine's, so this code is built for compile time.
-target_compile_options(cairn_ui PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+cairn_build_for_compile_time(cairn_ui)
 target_link_libraries(cairn_ui PUBLIC cairn_engine Qt6::Widgets)
 
 set(resources icons/cairn-32.png icons/cairn-64.png icons/cairn-256.png

@@ -11,5 +11,4 @@ add_executable(cairn console.cpp job_command.cpp json_output.cpp main.cpp option
 cairn_source_settings(cairn)
 target_link_libraries(cairn PRIVATE cairn_cli_values cairn_engine cairn_gpu_choice CLI11::CLI11 fmt::fmt
                                     nlohmann_json::nlohmann_json TBB::tbb)
-# CLI11 and JSON are slow to optimise, and run once.
-target_compile_options(cairn PRIVATE -O1)
+cairn_build_for_compile_time(cairn)
