@@ -33,8 +33,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC takes the source files of a unit for headers.
   cairn_cxx_options(-Wno-subobject-linkage -fpch-preprocess)
   if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # GCC 12 sees an impossible overlap in every "text" + std::string.
-    cairn_cxx_options(-Wno-restrict -Wno-stringop-overflow)
+    # GCC 12 sees an impossible overlap in "text" + std::string, under one of these names after another.
+    cairn_cxx_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow)
   endif()
 else()
   cairn_cxx_options("SHELL:-Xclang -fno-pch-timestamp")

@@ -32,7 +32,7 @@ class GpuBackend : public Backend {
  public:
   GpuBackend(std::unique_ptr<Device> device, std::int64_t budget) : card_(std::move(device), budget) {}
 
-  DeviceInfo info() const override { return card_.device().info(); }
+  DeviceInfo info() const override { return card_.info(); }
 
   std::unique_ptr<Combiner> start_combiner() override { return make_combiner(idle_queue()); }
 

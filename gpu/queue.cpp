@@ -29,7 +29,7 @@ Buffer Card::allocate(std::int64_t bytes) {
       throw OutOfMemory("This work does not fit in the GPU memory budget of " + describe_bytes(budget_),
                         "Allow more GPU memory.");
     }
-    Buffer buffer = device_->allocate(bytes);
+    Buffer buffer = ask([&] { return device_->allocate(bytes); });
     const auto release = [this, bytes, free_memory = buffer.get_deleter()](std::byte* memory) {
       free_memory(memory);
       used_ -= bytes;
@@ -46,21 +46,27 @@ std::int64_t Card::free_memory() const {
   return budget_ > 0 ? std::min<std::int64_t>(free, budget_ - used_) : free;
 }
 
+DeviceInfo Card::info() const {
+  DeviceInfo info = device_->info();
+  info.memory_refusals = memory_refusals_;
+  return info;
+}
+
 Queue::Queue(Card& card)
     : card_(card),
-      stream_(card.device().open_stream()),
-      ring_(card.device().allocate_pinned(Stream::kMarks * kSlotBytes)) {}
+      stream_(card.ask([&] { return card.device().open_stream(); })),
+      ring_(card.ask([&] { return card.device().allocate_pinned(Stream::kMarks * kSlotBytes); })) {}
 
 Buffer Queue::allocate(std::int64_t bytes) {
   Buffer buffer = card_.allocate(bytes);
-  stream_->fill(buffer.get(), kPoison, bytes);
+  card_.ask([&] { stream_->fill(buffer.get(), kPoison, bytes); });
   return buffer;
 }
 
 void Queue::launch(const PlannedCall& planned, const std::stop_token& stop) {
   for (const Launch& launch : plan_launches(card_.limits(), planned.work)) {
     throw_if_cancelled(stop);
-    stream_->launch(launch, planned.call);
+    card_.ask([&] { stream_->launch(launch, planned.call); });
   }
 }
 
@@ -91,13 +97,16 @@ std::vector<Queue::Piece> Queue::pieces(const void* host, const void* device, st
 void Queue::through_ring(std::int64_t count, const std::function<void(std::int64_t piece, int slot)>& move) {
   // A transfer that failed may have left a copy under way, with no mark behind it to guard its slot.
   if (std::exchange(transfer_unfinished_, true)) {
-    stream_->mark(0);
-    stream_->wait_for(0);
+    card_.ask([&] {
+      stream_->mark(0);
+      stream_->wait_for(0);
+    });
   }
   const int first_slot = std::exchange(next_slot_, (next_slot_ + 1) % Stream::kMarks);
   const auto take_turns = [&](std::int64_t first) {
     const int slot = static_cast<int>((first_slot + first) % Stream::kMarks);
-    for (std::int64_t piece = first; piece < count; piece += Stream::kMarks) move(piece, slot);
+    for (std::int64_t piece = first; piece < count; piece += Stream::kMarks)
+      card_.ask([&] { move(piece, slot); });
   };
   // One core copies into pinned memory several times slower than the bus takes it, so each slot gets a
   // thread.

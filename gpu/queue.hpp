@@ -19,12 +19,25 @@ class Card {
   Buffer allocate(std::int64_t bytes);
   /// What is left on the device and within the budget.
   std::int64_t free_memory() const;
+  DeviceInfo info() const;
+
+  /// Makes calls to the device, and counts a refusal for want of memory.
+  template <class Calls>
+  auto ask(const Calls& calls) {
+    try {
+      return calls();
+    } catch (const OutOfMemory&) {
+      ++memory_refusals_;
+      throw;
+    }
+  }
 
  private:
   std::unique_ptr<Device> device_;
   GpuLimits limits_;
   std::int64_t budget_;
   std::atomic<std::int64_t> used_ = 0;
+  std::atomic<std::int64_t> memory_refusals_ = 0;
 };
 
 /// One thread's work on a card. Transfers go through a small ring of pinned memory, so the host fills one
@@ -40,7 +53,9 @@ class Queue {
 
   /// Filled with a pattern, so that a sample that no kernel wrote cannot pass for a result.
   Buffer allocate(std::int64_t bytes);
-  void zero(std::byte* device, std::int64_t bytes) { stream_->fill(device, 0, bytes); }
+  void zero(std::byte* device, std::int64_t bytes) {
+    card_.ask([&] { stream_->fill(device, 0, bytes); });
+  }
   void launch(const PlannedCall& planned, const std::stop_token& stop = {});
 
   void upload(const Plane& host, const Plane& device) { send(pieces(host, device)); }

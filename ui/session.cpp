@@ -70,6 +70,10 @@ Session::Session(DevicePool& devices, std::filesystem::path sample_folder)
   connect(&monitor_, &DeviceMonitor::changed, this, &Session::start_stack_when_possible);
   connect(&monitor_, &DeviceMonitor::failed, this,
           [this](const QString& error) { log_.add(Severity::error, error); });
+  connect(&monitor_, &DeviceMonitor::short_of_memory, this, [this] {
+    log_.add(Severity::note,
+             tr("The GPU ran short of memory and went on in smaller pieces, with the same result."));
+  });
   connect(&jobs_, &JobRunner::warned, this, [this](const QString& text, const QString& details) {
     log_.add(Severity::warning, text, {}, details);
   });

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 
+#include "core/io/text.hpp"
 #include "core/platform/terminal.hpp"
 
 namespace cairn::cli {
@@ -14,15 +15,6 @@ constexpr const char* kClearLine = "\r\033[K";
 constexpr std::chrono::milliseconds kProgressInterval{100};
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return shown;
-}
 
 void Console::progress(Stage stage, std::int64_t done, std::int64_t total) {
   constexpr std::array kNames{"Checking", "Stacking",    "Editing", "Saving",
@@ -43,7 +35,7 @@ void Console::note(const std::string& text) {
 }
 
 void Console::print(const std::string& line) {
-  std::fputs(fmt::format("{}{}\n", progress_shown_ ? kClearLine : "", printable(line)).c_str(), stderr);
+  std::fputs(fmt::format("{}{}\n", progress_shown_ ? kClearLine : "", io::printable(line)).c_str(), stderr);
   progress_shown_ = false;
 }
 

@@ -8,9 +8,6 @@
 
 namespace cairn::cli {
 
-/// With control characters spelt out, so that a file's name or header cannot drive the terminal.
-std::string printable(std::string_view text);
-
 /// Standard error: progress on a terminal, notes, warnings and errors.
 class Console {
  public:

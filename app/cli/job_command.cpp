@@ -12,6 +12,7 @@
 #include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
+#include "core/io/recognise.hpp"
 #include "core/platform/memory_ceiling.hpp"
 
 namespace cairn::cli {
@@ -48,7 +49,7 @@ void check_report_path(const Options& options) {
   named.calibration = options.recipe.calibration;
   protect_inputs(named, std::span(&options.report, 1));
   io::OutputFile::check_destination(options.report, options.output.save.overwrite ||
-                                                        target.extension() == ".json" ||
+                                                        io::has_extension(target, "json") ||
                                                         fs::file_size(target, absent) == 0);
 }
 
@@ -114,6 +115,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     const bool each = options.command == Command::each;
     if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
     if (options.command == Command::stack) warn_of_idle_settings(recipe, warn_early);
+    warn_of_reference_pages(options, warn_early);
     if (!each) {
       save_stack(recipe, options.output, context, report);
     } else {

@@ -5,12 +5,13 @@
 #include "app/gpu_choice.hpp"
 #include "core/engine/self_test.hpp"
 #include "core/io/inputs.hpp"
+#include "core/io/text.hpp"
 
 namespace cairn::cli {
 namespace {
 
 void print_line(const std::string& label, const std::string& value) {
-  fmt::print("  {:<24} {}\n", printable(label), printable(value));
+  fmt::print("  {:<24} {}\n", io::printable(label), io::printable(value));
 }
 
 void print_device(const DeviceInfo& device) {
@@ -40,7 +41,7 @@ void run_info(const Options& options, Console& console) {
       errors.push_back(error);
     }
     if (options.json || files.back().error) continue;
-    fmt::print("{}\n", printable(path.string()));
+    fmt::print("{}\n", io::printable(path.string()));
     for (const Fact& fact : files.back().facts) print_line(fact.label, shown_value(fact));
   }
   if (options.json) fmt::print("{}", files_json(files));

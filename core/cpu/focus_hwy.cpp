@@ -19,7 +19,9 @@ template <class Step>
 HWY_NOINLINE HWY_FLATTEN void run_inner(const Step step, int left, int right, int y) {
   // Items are independent, even where a step works in place.
 #if HWY_COMPILER_CLANG
+#ifndef CAIRN_SANITIZED
 #pragma clang loop vectorize(assume_safety)
+#endif
 #else
 #pragma GCC ivdep
 #endif

@@ -94,8 +94,7 @@ Image develop(Image frame, Debayer debayer, const Metadata& reference, const std
                          stop);
     });
   }
-  frame = io::upright(std::move(frame), raw.orientation);
-  throw_if_cancelled(stop);
+  frame = io::upright(std::move(frame), raw.orientation, stop);
   frame.metadata = std::move(metadata);
   settle(frame);
   return frame;

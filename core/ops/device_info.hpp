@@ -33,6 +33,8 @@ struct DeviceInfo {
   int threads = 0;
   std::string simd;
   std::optional<GpuLimits> gpu;
+  /// How often a GPU has refused a call for want of memory. The work may have gone on in smaller pieces.
+  std::int64_t memory_refusals = 0;
 };
 
 /// One limit, worded for people.

@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QSignalSpy>
 
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
@@ -82,17 +83,21 @@ class WindowDeviceFaultsTest : public QObject {
       GpuFaults& faults = *subject->gpu.faults;
       const QByteArray which = "call " + QByteArray::number(call);
       QVERIFY2(subject->start(), which);
+      const QSignalSpy shortages(&rig.session.monitor(), &ui::DeviceMonitor::short_of_memory);
       faults.sticky = sticky;
       faults.failing_call = faults.calls + call;
       QVERIFY2(subject->drag() == undisturbed, which);
       QVERIFY2(faults.calls >= faults.failing_call, which);
 
-      // Short of memory, the GPU may carry on with smaller tiles, which is no news.
       if (sticky || !rig.stayed_on_gpu()) {
         const QString errors = rig.messages(ui::Severity::error);
         QVERIFY2(errors.contains(sticky ? "illegal memory access" : "too little memory"), which);
         QVERIFY2(errors.contains("The CPU took over") && rig.text("device_state") == "the GPU failed", which);
         ++told;
+      } else {
+        rig.session.monitor().refresh();
+        QVERIFY2(rig.settle() && shortages.size() == 1, which);
+        QVERIFY2(rig.messages(ui::Severity::note).contains("ran short of memory"), which);
       }
       if (!sticky) rig.session.monitor().pick("cuda:0");
       rig.session.frames().set_ticked({0}, false);

@@ -37,7 +37,10 @@ void DeviceMonitor::start(const std::string& id) {
       [this, found](const Outcome& outcome) {
         status_.cpu = found->cpu;
         status_.gpus = found->gpus;
-        status_.in_use = found->in_use.value_or(found->cpu);
+        const auto earlier = std::exchange(status_.in_use, found->in_use.value_or(found->cpu));
+        if (earlier && earlier->id == status_.in_use->id &&
+            earlier->memory_refusals < status_.in_use->memory_refusals)
+          emit short_of_memory();
         const QString error = outcome.succeeded() ? found->failure : outcome.error;
         if (!error.isEmpty()) {
           status_.failure = error;

@@ -40,6 +40,8 @@ class DeviceMonitor : public QObject {
  signals:
   void changed();
   void failed(const QString& error);
+  /// The GPU ran short of memory, and kept the work.
+  void short_of_memory();
 
  private:
   void start(const std::string& id);
