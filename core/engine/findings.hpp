@@ -42,6 +42,8 @@ struct Findings {
   /// What Alignment::automatic came to.
   std::optional<Alignment> alignment = {};
   std::map<FrameKey, FrameFindings> frames = {};
+  /// The EXIF orientation that RAW frames were turned by before they were aligned.
+  std::optional<int> orientation = {};
 
   bool operator==(const Findings&) const = default;
 };

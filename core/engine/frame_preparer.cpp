@@ -12,14 +12,30 @@
 namespace cairn {
 namespace {
 
-/// Findings lead to one reference by one method, so a recipe that names another starts afresh.
-void drop_stale_transforms(const Recipe& recipe, const Batch& batch, Findings& findings) {
+/// Findings that do not say how their frames lay are from a batch that lay as its reference does.
+std::optional<int> orientation_behind(const Recipe& recipe, const Findings& findings) {
+  if (findings.orientation || !findings.reference || recipe.reference) return findings.orientation;
+  try {
+    const std::optional<RawColour> raw = open_image(findings.reference->path)->info().metadata.raw;
+    return raw ? std::optional(raw->orientation) : std::nullopt;
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
+
+/// Findings lead to one reference by one method, with frames that lie one way; any other starts afresh.
+void drop_stale_transforms(const Recipe& recipe, const Batch& batch, std::optional<int> orientation,
+                           Findings& findings) {
+  if (recipe.align == Alignment::none) return;
   const bool other_method =
       findings.alignment && recipe.align != Alignment::automatic && recipe.align != findings.alignment;
   const bool other_reference = recipe.reference && findings.reference &&
                                recipe.reference != findings.reference &&
                                key_of(find_frame(batch, *recipe.reference)) != findings.reference;
-  if (recipe.align == Alignment::none || (!other_method && !other_reference)) return;
+  const bool turned =
+      orientation && orientation_behind(recipe, findings).value_or(*orientation) != *orientation;
+  findings.orientation = orientation;
+  if (!other_method && !other_reference && !turned) return;
   findings.reference.reset();
   findings.alignment.reset();
   for (auto& [key, frame] : findings.frames) frame = {.quality = frame.quality};
@@ -58,14 +74,11 @@ FramePreparer::FramePreparer(JobLog& log, const Batch& batch)
   const Recipe& recipe = log.recipe();
   if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
     throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
-  drop_stale_transforms(recipe, batch, log.report().findings);
-  if (!recipe.reference) {
-    reader_.develop_like(batch.stacks.front().front());
-    return;
-  }
-  const FrameRef reference = find_frame(batch, *recipe.reference);
-  if (reference.entry == kNotReported) check_outside_reference(reference, recipe.debayer);
-  reader_.develop_like(reference);
+  const FrameRef leader =
+      recipe.reference ? find_frame(batch, *recipe.reference) : batch.stacks.front().front();
+  if (leader.entry == kNotReported) check_outside_reference(leader, recipe.debayer);
+  reader_.develop_like(leader);
+  drop_stale_transforms(recipe, batch, reader_.orientation(), log.report().findings);
 }
 
 FramePreparer::~FramePreparer() = default;

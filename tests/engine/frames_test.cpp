@@ -6,8 +6,10 @@
 
 #include "core/engine/depth.hpp"
 #include "core/engine/frames/parallel_work.hpp"
+#include "core/engine/recipe_file.hpp"
 #include "tests/engine/painted_job.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/scenes.hpp"
 #include "tests/support/suite.hpp"
 
 using namespace cairn;
@@ -35,6 +37,31 @@ class FramesTest : public QObject {
     COMPARE_IMAGES(*stack({6, 1, 3}, {}), *stack({6, 6, 6}, {}));
     COMPARE_IMAGES(*stack({1, 1, 8}, 2), *stack({8, 8, 8}, {}));
     QCOMPARE(stack({1, 1, 8}, 2)->width(), 32);
+  }
+
+  void transforms_do_not_outlive_the_way_that_raw_frames_lie() {
+    const ScratchFolder folder;
+    DevicePool devices(nullptr);
+    Recipe recipe{.inputs = {}, .edits = {}, .align = Alignment::stars};
+    for (const Image& sky : sky_frames(4, {.drift = 4})) {
+      Image sensor({sky.width(), sky.height(), 1, u16});
+      for (std::int64_t y = 0; y < sky.height(); ++y) {
+        for (std::int64_t x = 0; x < sky.width(); ++x)
+          set_sample(sensor, x, y, 0, kDngBlack + std::floor(sky.at(x, y, 0) / full_scale(sky) * 8000));
+      }
+      recipe.inputs.push_back({folder / (std::to_string(recipe.inputs.size()) + ".dng")});
+      write_dng(recipe.inputs.back().path, sensor, {.orientation = recipe.inputs.size() == 1 ? 6 : 1});
+    }
+    Report report;
+    stack_in_float(recipe, {devices}, report);
+    const Findings on_their_side = report.findings;
+    recipe.inputs.front().ticked = false;
+    const auto fresh = stack_in_float(recipe, {devices}, report);
+    recipe.findings = on_their_side;
+    COMPARE_IMAGES(*stack_in_float(recipe, {devices}, report), *fresh);
+    QCOMPARE(recipe_from_text(recipe_to_text({recipe}, folder / "a.cairn"), folder / "a.cairn")
+                 .recipe.findings.orientation,
+             6);
   }
 
   void a_failing_piece_of_work_cuts_no_other_short() {

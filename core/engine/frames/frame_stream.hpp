@@ -21,6 +21,10 @@ class FrameReader {
 
   /// Colour sensors' frames are developed as `reference` is from now on, instead of each by its own settings.
   void develop_like(const FrameRef& reference);
+  /// What RAW frames are then turned by.
+  std::optional<int> orientation() const {
+    return reference_ && reference_->raw ? std::optional(reference_->raw->orientation) : std::nullopt;
+  }
 
   /// If the recipe calibrates, makes its masters, once. Frames are calibrated from then on, and so are float
   /// whatever their FrameRef says, with their full scale recorded.

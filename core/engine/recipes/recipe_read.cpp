@@ -173,11 +173,13 @@ class RecipeReader {
   }
 
   Findings findings(const JsonField& field) const {
-    field.allow_only("reference alignment frames");
+    field.allow_only("reference alignment orientation frames");
     Findings found;
     if (const auto value = field.find("reference")) found.reference = reference(*value);
     if (const auto value = field.find("alignment"))
       found.alignment = value->choice<Alignment>(kAlignmentNames);
+    if (const auto value = field.find("orientation"))
+      found.orientation = static_cast<int>(value->integer(1, 8));
     for (const JsonField& one : field.items_of("frames")) found.frames[key(one)] = read_frame_findings(one);
     return found;
   }

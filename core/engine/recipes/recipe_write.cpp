@@ -126,6 +126,7 @@ class RecipeWriter {
     Json json = Json::object();
     if (found.reference) json["reference"] = key(*found.reference);
     if (found.alignment) json["alignment"] = word_for(*found.alignment, kAlignmentNames);
+    if (found.orientation) json["orientation"] = *found.orientation;
     // In the order of the stored paths, so that the text does not depend on how the inputs were spelt.
     std::map<FrameKey, const decltype(found.frames)::value_type*> frames;
     for (const auto& frame : found.frames)
