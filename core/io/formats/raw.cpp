@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <set>
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
@@ -30,8 +31,8 @@ class WatchedStream : public LibRaw_buffer_datastream {
   int read(void* bytes, std::size_t size, std::size_t count) override {
     const int done = LibRaw_buffer_datastream::read(bytes, size, count);
     if (done > 0) return done;
-    // Fujifilm's decoder may come once to the end of a whole file, and then asks for nothing.
-    if (size * count == 0 && !(never_dry_ && std::exchange(came_to_end_, true))) return 0;
+    // Fujifilm's decoder may come once to the end of each strip, and then asks for nothing.
+    if (size * count == 0 && (!never_dry_ || strip_ends_.insert(tell()).second)) return 0;
     overrun_ += kLookAhead + 1;
     if (!never_dry_) return 0;
     std::memset(bytes, 0xFF, size * count);
@@ -56,7 +57,7 @@ class WatchedStream : public LibRaw_buffer_datastream {
   static constexpr std::int64_t kLookAhead = 8;
   std::int64_t overrun_ = 0;
   bool never_dry_ = false;
-  bool came_to_end_ = false;
+  std::set<std::int64_t> strip_ends_;
 };
 
 std::string_view decoder_name(LibRaw& raw) {

@@ -21,10 +21,12 @@ bool is_stream_codec(int compression) {
 
 /// A whole strip decodes faster than its rows do, but cannot be cancelled on the way.
 bool decodes_by_row(const TiffHandle& tiff, const TiffPage& page) {
-  constexpr std::int64_t kLargestWholeStrip = 8 << 20;
   const int compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+  // libtiff has libdeflate, which is much quicker than zlib, only for whole strips.
+  const bool deflated = compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
+  const std::int64_t largest_whole_strip = deflated ? 256 << 20 : 8 << 20;
   return !page.tiled && (is_stream_codec(compression) || compression == COMPRESSION_JPEG) &&
-         page.block_height * page.block_row_bytes() > kLargestWholeStrip &&
+         page.block_height * page.block_row_bytes() > largest_whole_strip &&
          TIFFScanlineSize(tiff.get()) == page.block_row_bytes();
 }
 
