@@ -39,7 +39,7 @@ JobRunner::Job Session::result_job(const Output& output) {
     return refusal(Error("The stack is not ready", "Save it once it is on screen."));
   return [this, order = recipe(), others = frames_.other_files(), result = result_, output](
              const JobContext& context, Report& report) mutable {
-    const FileStamps::Changes changes = result.findings->files.changes();
+    const FileStamps::Changes changes = result.findings->changes();
     if (!changes.changed.empty()) {
       jobs_.deliver([this] { restack(); });
       throw FileError(changes.changed.front(), "it has changed since it was stacked",
@@ -48,7 +48,7 @@ JobRunner::Job Session::result_job(const Output& output) {
     const Paths targets{output.path, output.rejection_map, output.depth_map};
     protect_inputs(order, targets);
     protect_inputs({.inputs = std::move(others), .edits = {}}, targets);
-    order.findings = result.findings->findings;
+    order.findings = changes.unticked.empty() ? result.findings->findings : result.findings->current();
     if (changes.gone.empty()) {
       save_stack(order, output, context, report, result.image);
     } else {

@@ -139,6 +139,17 @@ class WindowFilesTest : public QObject {
     QVERIFY(check_inputs(carried).empty());
   }
 
+  void an_unticked_file_may_change_without_holding_up_a_save() {
+    WindowRig rig(nullptr);
+    const auto frames = rig.write_frames(3, kFilesShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.session.frames().set_ticked({2}, false);
+    QVERIFY(rig.settle());
+    replace_frame(rig.frame_path(3), random_image(kFilesShape, 10));
+    QVERIFY(save_over(rig, {rig.folder / "stack.tif"}).startsWith("Saved"));
+    COMPARE_IMAGES(load(rig.folder / "stack.tif"), mean_of(frames, {0, 1}));
+  }
+
   void no_alignment_outlives_its_frames_content() {
     WindowRig rig(nullptr);
     const auto frames = write_sky(rig.folder / "frames", 4);

@@ -1,12 +1,16 @@
 #include "ui/workers/file_stamps.hpp"
 
+#include <algorithm>
+
 namespace cairn::ui {
 
 FileStamps::FileStamps(const Recipe& recipe) {
-  const auto add = [this](const std::filesystem::path& path, bool used) {
-    files_[path.native()] = {stamp_of(path), used};
+  const auto add = [this](const std::filesystem::path& path, bool used, bool ticked = true) {
+    File& file = files_.try_emplace(path.native(), File{stamp_of(path), used, ticked}).first->second;
+    file.used |= used;
+    file.ticked |= ticked;
   };
-  for (const Input& input : recipe.inputs) add(input.path, false);
+  for (const Input& input : recipe.inputs) add(input.path, false, input.ticked);
   if (recipe.reference) add(recipe.reference->path, true);
   const Calibration& calibration = recipe.calibration;
   for (const Paths* group :
@@ -28,7 +32,7 @@ FileStamps::Changes FileStamps::changes() const {
     const Stamp now = stamp_of(path);
     if (now == file.stamp) continue;
     if (now) {
-      found.changed.emplace_back(path);
+      (file.ticked ? found.changed : found.unticked).emplace_back(path);
     } else if (file.used) {
       found.gone.emplace_back(path);
     }
@@ -41,6 +45,22 @@ FileStamps::Stamp FileStamps::stamp_of(const std::filesystem::path& path) {
   const std::uintmax_t size = std::filesystem::file_size(path, absent);
   if (absent) return std::nullopt;
   return std::pair(size, std::filesystem::last_write_time(path, absent));
+}
+
+FileStamps::Changes DatedFindings::changes() const {
+  FileStamps::Changes found = files.changes();
+  if (findings.reference && std::ranges::count(found.unticked, findings.reference->path) > 0)
+    found.changed.push_back(findings.reference->path);
+  return found;
+}
+
+Findings DatedFindings::current() const {
+  const FileStamps::Changes found = changes();
+  if (!found.changed.empty()) return {};
+  Findings kept = findings;
+  std::erase_if(kept.frames,
+                [&](const auto& frame) { return std::ranges::count(found.unticked, frame.first.path) > 0; });
+  return kept;
 }
 
 }  // namespace cairn::ui

@@ -15,6 +15,8 @@ class FileStamps {
     Paths changed;
     /// Only those that a result was made from.
     Paths gone;
+    /// Changed too, but not ticked.
+    Paths unticked;
   };
 
   FileStamps() = default;
@@ -29,6 +31,7 @@ class FileStamps {
   struct File {
     Stamp stamp;
     bool used = false;
+    bool ticked = true;
   };
 
   static Stamp stamp_of(const std::filesystem::path& path);
@@ -41,8 +44,10 @@ struct DatedFindings {
   Findings findings;
   FileStamps files;
 
-  /// None, if a file has changed since.
-  Findings current() const { return files.changes().changed.empty() ? findings : Findings(); }
+  /// As FileStamps::changes(); the reference counts even if it is not ticked.
+  FileStamps::Changes changes() const;
+  /// None, if a ticked file has changed since, and otherwise all but those of changed files.
+  Findings current() const;
 };
 
 }  // namespace cairn::ui
