@@ -53,11 +53,6 @@ double cpu_shade_seconds(std::int64_t pixels, int threads) {
   return static_cast<double>(pixels) * kShadeSecondsPerPixel / threads;
 }
 
-double cpu_stack_seconds(const Shape& shape, std::int64_t frames, int threads) {
-  const std::int64_t totals = shape.samples() * (shape.type == SampleType::f32 ? 12 : 4);
-  return static_cast<double>(frames) * pass_seconds(shape.bytes() / 2 + totals / 2, threads);
-}
-
 double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t frames, int threads) {
   // Nanoseconds on one core for each pixel and channel, and for each of its 16-bit samples.
   struct Cost {

@@ -12,7 +12,6 @@ double cpu_edit_seconds(const Shape& shape, std::span<const Edit> edits, int thr
 double cpu_render_seconds(const Shape& shape, int threads);
 /// Toning and packing screen pixels, however many samples lie under each.
 double cpu_shade_seconds(std::int64_t pixels, int threads);
-double cpu_stack_seconds(const Shape& shape, std::int64_t frames, int threads);
 /// The work that a GPU would take over: not reading or decoding.
 double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t frames, int threads);
 double cpu_warp_seconds(const Shape& shape, std::int64_t frames, int threads);

@@ -60,14 +60,14 @@ struct JobContext {
 // Cancelled.
 
 /// The stack before its edits, at the depth that a TIFF gets by default; a single frame keeps its depth. Of a
-/// file with two axes, the first stack.
+/// file with two axes, the first stack. LiveStack must give the same.
 std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobContext& context,
                                                Report& report);
 
 /// The same in float, in the frames' units and with their full scale recorded.
 std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobContext& context, Report& report);
 
-/// Stacks, edits and saves. `stacked` may be stack_for_viewing()'s result for the same frames and method; it
+/// Stacks, edits and saves. `stacked` may be that, or a LiveStack's image, for the same frames and method; it
 /// spares reading them again where that gives the same bits.
 void save_stack(const Recipe& recipe, const Output& output, const JobContext& context, Report& report,
                 const std::shared_ptr<const Image>& stacked = nullptr);

@@ -71,25 +71,27 @@ bool is_one_stack(const Recipe& recipe) {
   }
 }
 
+/// In float, or else at the depth for viewing.
+std::shared_ptr<const Image> first_stack(const Recipe& recipe, const JobContext& context, Report& report,
+                                         bool in_float) {
+  JobLog log(recipe, context, report);
+  const StageTimer timer(log, "total");
+  StackJob job(log);
+  job.prepare(1, {});
+  StackWishes wishes{viewing_depth(recipe.method, job.batch().shape.type)};
+  if (in_float) wishes.depth = [](const FrameRecords& /*records*/) { return StackDepth{SampleType::f32}; };
+  return std::make_shared<const Image>(job.stack(0, wishes).image);
+}
+
 }  // namespace
 
 std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobContext& context,
                                                Report& report) {
-  JobLog log(recipe, context, report);
-  const StageTimer timer(log, "total");
-  StackJob job(log);
-  job.prepare(1, {});
-  return std::make_shared<const Image>(
-      job.stack(0, {viewing_depth(recipe.method, job.batch().shape.type)}).image);
+  return first_stack(recipe, context, report, false);
 }
 
 std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobContext& context, Report& report) {
-  JobLog log(recipe, context, report);
-  const StageTimer timer(log, "total");
-  StackJob job(log);
-  job.prepare(1, {});
-  const auto floats = [](const FrameRecords& /*records*/) { return StackDepth{SampleType::f32}; };
-  return std::make_shared<const Image>(job.stack(0, {floats}).image);
+  return first_stack(recipe, context, report, true);
 }
 
 void save_stack(const Recipe& recipe, const Output& output, const JobContext& context, Report& report,

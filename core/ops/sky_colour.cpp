@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/ops/quantile.hpp"
+
 namespace cairn {
 namespace {
 
@@ -17,13 +19,6 @@ constexpr std::size_t kFewestStars = 5;
 /// No sensor and no sky tints stars more than this; stained spots do.
 constexpr double kStrongestCast = 6;
 constexpr double kWidestScatter = 2.5;
-
-double quantile(std::vector<double>& values, double share) {
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
 
 struct Star {
   std::array<double, 3> light{};

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/ops/quantile.hpp"
 #include "core/ops/sky_colour.hpp"
 
 namespace cairn {
@@ -23,13 +24,6 @@ constexpr double kMadToSigma = 1.4826;
 /// The curve through (0, 0), (midtone, ½) and (1, 1). Swapping its roles solves for a midtone.
 double midtone_curve(double midtone, double x) {
   return (midtone - 1) * x / ((2 * midtone - 1) * x - midtone);
-}
-
-double quantile(std::vector<float>& values, double share) {
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
 }
 
 template <class T>

@@ -219,6 +219,14 @@ class CommandLineTest : public QObject {
     QVERIFY(json_file("r.json").value("error").isString());
   }
 
+  void a_reference_of_several_frames_is_said_to_mean_its_first() {
+    const Frames pages = photo_frames(2, 0);
+    save_pages(at("pages.tif"), {2, 1}, pages);
+    const auto outcome = run("cairn stack pages.tif -o out.tif --normalize offset --reference pages.tif");
+    QCOMPARE(outcome.code, 0);
+    QVERIFY(outcome.err.contains("has 2 frames, and --reference takes the first"));
+  }
+
   void a_missing_device_exits_with_3() {
     QCOMPARE(run("CUDA_VISIBLE_DEVICES= cairn stack in -o out.tif --device cuda").code, 3);
     QCOMPARE(run("cairn selftest --device cuda:99").code, 3);
