@@ -3,6 +3,8 @@ find_package(TBB REQUIRED)
 set(suites calibration focus_stack frames jobs live_stack methods preview recipe scene)
 cairn_test_program(engine SUITES ${suites} gpu_faults
                    LINK cairn_engine cairn_io_fixtures cairn_test_gpu cairn_test_references TBB::tbb)
+# oneTBB has a function of that name.
+target_compile_definitions(engine_tests PRIVATE QT_NO_EMIT)
 cairn_tests(engine ${suites})
 cairn_tests_on(engine SUITES gpu_faults BACKENDS fake cuda)
 
