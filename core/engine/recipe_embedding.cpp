@@ -20,7 +20,7 @@ void disown_changed_files(StoredRecipe& stored, const Stamps& before, const Warn
     const auto known = before.find(path);
     if (known == before.end() || known->second == FileStamp::of(path)) return;
     fingerprint = kMatchesNoFile;
-    if (warn) warn(path.string() + " changed or went away after it was read. The result has it as it was.");
+    if (warn) warn(path.string() + " changed or went away during the job. The result has it as it was read.");
   };
   for (Input& input : stored.recipe.inputs) {
     if (input.ticked) check(input.path, input.fingerprint);

@@ -43,6 +43,7 @@ std::vector<NamedFile> named_files(StoredRecipe& stored) {
   stored.other_fingerprints = std::move(others);
 
   std::vector<NamedFile> files;
+  files.reserve(recipe.inputs.size() + stored.other_fingerprints.size());
   for (Input& input : recipe.inputs) files.push_back({input.path, &input.fingerprint, &input});
   for (auto& [path, fingerprint] : stored.other_fingerprints) files.push_back({path, &fingerprint});
   return files;

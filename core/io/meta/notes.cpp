@@ -98,11 +98,13 @@ std::string to_xmp(const Notes& notes) {
   pugi::xml_node description = rdf.append_child("rdf:Description");
   description.append_attribute("rdf:about") = "";
   description.append_attribute("xmlns:cairn") = "urn:cairn:notes:1/";
+  // Short of memory, both pugixml and a stream would carry on with less.
   for (const auto& [name, text] : notes) {
-    description.append_child((std::string(kPrefix) + name).c_str()).text() =
-        escape(text, Alphabet::utf8).c_str();
+    pugi::xml_node note = description.append_child((std::string(kPrefix) + name).c_str());
+    if (!note.text().set(escape(text, Alphabet::utf8).c_str())) throw std::bad_alloc();
   }
   std::ostringstream packet;
+  packet.exceptions(std::ios::badbit);
   packet << "<?xpacket begin=\"\xEF\xBB\xBF\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>\n";
   document.save(packet, " ", pugi::format_indent | pugi::format_no_declaration);
   packet << "<?xpacket end=\"w\"?>";
