@@ -25,8 +25,6 @@
 
 namespace {
 
-constexpr std::size_t kLargeAllocation = 8 << 10;
-
 std::string_view fault_kind;
 long fault_number = 0;
 int told = -1;
@@ -144,6 +142,7 @@ void* __libc_realloc(void* old, size_t size);
 void* __libc_memalign(size_t alignment, size_t size);
 
 static bool out_of_memory(size_t size) {
+  constexpr std::size_t kLargeAllocation = 8 << 10;
   return size >= kLargeAllocation && strikes("memory") && fail_with(ENOMEM) < 0;
 }
 

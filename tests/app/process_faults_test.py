@@ -74,7 +74,7 @@ class Disks(WholeOrAbsent):
         job = "stack . -o out/r.tif --method median --align stars --memory 1M"
         wanted = self.undisturbed(job)
         outcomes = []
-        for outcome in self.sweep(job, "full", old=("r.tif",)):
+        for outcome in self.sweep(job, "full", old=("r.tif",), thinned=False):
             self.check(outcome, wanted, 1, "disk is full|scratch.*No space left", ("r.tif",))
             outcomes.append(outcome.messages)
         self.assertTrue(any("the scratch file cannot be written" in each for each in outcomes))
@@ -196,19 +196,17 @@ class Inputs(WholeOrAbsent):
 
     def test_a_results_recipe_never_vouches_for_a_frame_that_changed(self) -> None:
         job, moved = stack("fits"), sky(7)
-        replayed = refused = 0
+        replay = "replay out/r.tif -o out/again.tif"
+        self.undisturbed(job)
+        self.assertEqual(self.run_job(replay).messages, "")
+        saved = 0
         for outcome in self.sweep(
             job, "pause", lambda _process: (self.folder / "frames/2.fits").write_bytes(moved)
         ):
-            if outcome.code != 0:
-                continue
-            replay = self.run_job("replay out/r.tif -o out/again.tif")
-            if "2.fits" in replay.messages:
-                refused += 1
-            else:
-                replayed += 1
-                self.assertTrue(self.results()["again.tif"] == self.results()["r.tif"], outcome.messages)
-        self.assertTrue(replayed > 0 and refused > 0)
+            if outcome.code == 0:
+                saved += 1
+                self.assertIn("2.fits has changed", self.run_job(replay).messages, outcome.messages)
+        self.assertGreater(saved, 0)
 
 
 class Signals(WholeOrAbsent):

@@ -1,5 +1,5 @@
-#include <QProcess>
 #include <bit>
+#include <cstdlib>
 #include <random>
 
 #include "core/engine/job.hpp"
@@ -348,12 +348,13 @@ class RecipeTest : public QObject {
   }
 
   void a_shell_reads_quoted_words_back() {
+    const ScratchFolder folder;
+    const std::string said = folder / "said";
     for (const std::string& word : kAwkwardNames) {
-      const std::string quoted = shell_quoted(word);
-      QProcess shell;
-      shell.start("sh", {"-c", "printf '%s|' " + QString::fromStdString(quoted) + " ''"});
-      QVERIFY(shell.waitForFinished());
-      QCOMPARE(shell.readAllStandardOutput().toStdString(), word + "||");
+      const std::string command = "printf '%s|' " + shell_quoted(word) + " '' >" + shell_quoted(said);
+      // NOLINTNEXTLINE(bugprone-command-processor): the shell is the reference.
+      QCOMPARE(std::system(command.c_str()), 0);
+      QCOMPARE(read_file(said), word + "||");
     }
   }
 

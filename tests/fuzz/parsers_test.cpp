@@ -102,5 +102,10 @@ class ParsersTest : public QObject {
   }
 };
 
+/// The C library never frees its copy of LOCPATH.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:argz_add_sep";
+}
+
 CAIRN_SUITE(ParsersTest, QCoreApplication)
 #include "parsers_test.moc"

@@ -24,6 +24,11 @@ bool add_suite(const char* file, RunSuite run) noexcept {
 
 }  // namespace cairn::test
 
+/// QtTest's watchdog is ended through futexes, which ThreadSanitizer cannot see.
+extern "C" const char* __tsan_default_suppressions() {
+  return "race:QWaitCondition";
+}
+
 int main(int count, char** arguments) {
   const auto& suites = cairn::test::suites();
   const auto suite = count > 1 ? suites.find(arguments[1]) : suites.end();
