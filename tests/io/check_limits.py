@@ -10,28 +10,31 @@ import subprocess
 import sys
 import tempfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 
-def deflated_zeros(megabytes, header=b"\x78\x9c"):
+def deflated_zeros(megabytes: int, header: bytes = b"\x78\x9c") -> bytes:
     packer = zlib.compressobj(9, wbits=-15)
     return (
         header + (packer.compress(bytes(1 << 20)) + packer.flush(zlib.Z_FULL_FLUSH)) * megabytes + b"\x03\0"
     )
 
 
-def chunk(name, data):
+def chunk(name: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
-def png(width, height, extra=b""):
+def png(width: int, height: int, extra: bytes = b"") -> bytes:
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
     return (
         b"\x89PNG\r\n\x1a\n" + header + extra + chunk(b"IDAT", zlib.compress(b"\0\0")) + chunk(b"IEND", b"")
     )
 
 
-def tiff(width, height, codec=1, data=b"\0\0", pages=1, description=b""):
+def tiff(
+    width: int, height: int, codec: int = 1, data: bytes = b"\0\0", pages: int = 1, description: bytes = b""
+) -> bytes:
     text = description + bytes(6 - len(description) % 2)
     tags = {256: width, 257: height, 258: 8, 259: codec, 262: 1, 270: 0, 273: 8 + len(text), 279: len(data)}
     entries = [struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items()]
@@ -48,12 +51,12 @@ def tiff(width, height, codec=1, data=b"\0\0", pages=1, description=b""):
     )
 
 
-def jpeg(side, kind):
+def jpeg(side: int, kind: bytes) -> bytes:
     frame = b"\xff" + kind + struct.pack(">HBHHB", 11, 8, side, side, 1) + b"\1\x11\0"
     return b"\xff\xd8" + frame + b"\xff\xda\0\x08\1\1\0\0\x3f\0" + bytes(100)
 
 
-def bmp(side, bits, codec, data):
+def bmp(side: int, bits: int, codec: int, data: bytes) -> bytes:
     return (
         b"BM"
         + struct.pack("<6I2H6I", 0, 0, 58, 40, side, side, 1, bits, codec, 0, 0, 0, 0, 0)
@@ -62,7 +65,7 @@ def bmp(side, bits, codec, data):
     )
 
 
-def fits(data=b"", **cards):
+def fits(data: bytes = b"", **cards: int | str) -> bytes:
     header = (
         "".join(
             f"{key:8}= {value:{'<' if str(value)[0] == chr(39) else '>'}20}".ljust(80)
@@ -73,7 +76,7 @@ def fits(data=b"", **cards):
     return (header + " " * (-len(header) % 2880)).encode() + data + bytes(-len(data) % 2880)
 
 
-def fits_tile(codec, side, tile):
+def fits_tile(codec: str, side: int, tile: bytes) -> bytes:
     return fits(SIMPLE="T", BITPIX=8, NAXIS=0) + fits(
         struct.pack(">II", len(tile), 0) + tile,
         XTENSION="'BINTABLE'",
@@ -99,20 +102,20 @@ def fits_tile(codec, side, tile):
     )
 
 
-def webp(side):
+def webp(side: int) -> bytes:
     data = b"\x2f" + struct.pack("<I", side - 1 | side - 1 << 14 | 1 << 28) + b"\xff" * 25
     return b"RIFF" + struct.pack("<I", 12 + len(data)) + b"WEBPVP8L" + struct.pack("<I", len(data)) + data
 
 
-def ser(side, frames):
+def ser(side: int, frames: int) -> bytes:
     return (b"LUCAM-RECORDER" + struct.pack("<7i", 0, 0, 0, side, side, 8, frames)).ljust(500, b"\0")
 
 
-def recipe(inputs):
+def recipe(inputs: bytes) -> bytes:
     return b'{"format": "cairn-recipe", "version": 1, "settings": {}, "inputs": [' + inputs + b"]}"
 
 
-def cases():
+def cases() -> Iterator[tuple[str, bytes]]:
     bomb = deflated_zeros(1000)
     yield "wide.png", png(1_000_001, 1)
     yield "promises.png", png(50_000, 50_000)
@@ -142,7 +145,7 @@ def cases():
     yield "text.cairn", recipe(b'"' + b"a" * 250_000_000)
 
 
-def main():
+def main() -> None:
     failed = False
     with tempfile.TemporaryDirectory() as folder:
         for name, data in cases():
@@ -151,7 +154,7 @@ def main():
             command = [
                 sys.argv[1],
                 "replay" if name.endswith(".cairn") else "stack",
-                path,
+                str(path),
                 "-o",
                 f"{folder}/out.tif",
             ]
