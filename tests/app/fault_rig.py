@@ -92,7 +92,7 @@ class FaultCase(unittest.TestCase):
         self,
         words: str,
         fault: str = "",
-        act: Callable[[int], None] | None = None,
+        act: Callable[[int], object] | None = None,
         address_space: int = resource.RLIM_INFINITY,
     ) -> Outcome:
         """`act` gets the process's id while it is paused."""
@@ -135,7 +135,7 @@ class FaultCase(unittest.TestCase):
         self,
         words: str,
         kind: str,
-        act: Callable[[int], None] | None = None,
+        act: Callable[[int], object] | None = None,
         step: int = 1,
         old: tuple[str, ...] = (),
         thinned: bool = SANITIZED,

@@ -50,7 +50,7 @@ class WholeOrAbsent(FaultCase):
         kind: str,
         code: int,
         words: str,
-        act: Callable[[int], None] | None = None,
+        act: Callable[[int], object] | None = None,
         step: int = 1,
         replaces: bool = True,
     ) -> None:

@@ -68,9 +68,9 @@ def main(cairn: str, options: list[str]) -> None:
             command = [cairn, *words.split(), "--overwrite", *options]
             whole = seconds_to_end(command, folder, None) or 0
             row = f"| {title} | {whole:.1f} |"
-            for report in ([], ["--report", "report.json"]):
+            for variant in (command, [*command, "--report", "report.json"]):
                 moments = [whole * (step + 0.5) / MOMENTS for step in range(MOMENTS)]
-                ends = [seconds_to_end(command + report, folder, moment) for moment in moments]
+                ends = [seconds_to_end(variant, folder, moment) for moment in moments]
                 waits = [1000 * end for end in ends if end is not None]
                 row += f" {np.median(waits):.0f} | {max(waits):.0f} |"
             print(row, flush=True)
