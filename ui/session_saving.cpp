@@ -16,16 +16,12 @@ JobRunner::Job refusal_while_reading() {
 }
 
 /// Saves the result on screen without `gone`, a file that it was made from, or not at all.
-void save_without(const std::filesystem::path& gone, Recipe recipe, const Output& output,
+void save_without(const std::filesystem::path& gone, const Recipe& recipe, const Output& output,
                   const JobContext& context, Report& report, const std::shared_ptr<const Image>& stacked) {
-  // If the frames must be read again, leaving one out would save another result than the one on screen.
-  recipe.skip_bad = false;
-  try {
-    save_stack(recipe, output, context, report, stacked);
-  } catch (const FileError& error) {
-    if (error.path() == output.path) throw;
+  if (!save_without_frames(recipe, output, context, report, stacked)) {
     throw FileError(gone, "it has gone since it was stacked, and this kind of file needs the frames again",
-                    "Put it back or untick it, or save just a TIFF at the automatic depth.");
+                    stacked ? "Put it back or untick it, or save just a TIFF at the automatic depth."
+                            : "Put it back or untick it.");
   }
   context.warn(
       gone.string() +
@@ -49,10 +45,11 @@ JobRunner::Job Session::result_job(const Output& output) {
     protect_inputs(order, targets);
     protect_inputs({.inputs = std::move(others), .edits = {}}, targets);
     order.findings = changes.unticked.empty() ? result.findings->findings : result.findings->current();
+    const auto stacked = result.more_pages ? nullptr : result.image;
     if (changes.gone.empty()) {
-      save_stack(order, output, context, report, result.image);
+      save_stack(order, output, context, report, stacked);
     } else {
-      save_without(changes.gone.front(), order, output, context, report, result.image);
+      save_without(changes.gone.front(), order, output, context, report, stacked);
     }
     // A save that reads no frame would not find these out again.
     if (report.frames.empty()) std::ranges::for_each(result.warnings, context.warn);

@@ -72,6 +72,10 @@ std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobConte
 void save_stack(const Recipe& recipe, const Output& output, const JobContext& context, Report& report,
                 const std::shared_ptr<const Image>& stacked = nullptr);
 
+/// The same, but false with nothing saved if that would take reading the frames again.
+bool save_without_frames(const Recipe& recipe, const Output& output, const JobContext& context,
+                         Report& report, const std::shared_ptr<const Image>& stacked);
+
 /// Edits each file and saves it by itself. With `into_folder`, the output is a folder, made if need be, where
 /// files keep their names (as TIFF if Cairn cannot write their format); otherwise there is one input.
 void save_each(const Recipe& recipe, const Output& output, bool into_folder, const JobContext& context,

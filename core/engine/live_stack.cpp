@@ -115,7 +115,8 @@ struct LiveStack::State {
       shown = {known.held()->arrange(log, plan, records),
                type == SampleType::f32 ? full_scale(stacked.image) : opaque_value(type)};
     }
-    return {image = std::make_shared<const Image>(std::move(stacked.image)), nullptr, std::nullopt};
+    return {image = std::make_shared<const Image>(std::move(stacked.image)), nullptr, std::nullopt,
+            batch.stacks.size() > 1};
   }
 
   /// False if there is no room for them, and the method can do without.
@@ -210,6 +211,7 @@ struct LiveStack::State {
       live = publish(std::move(whole), std::move(shares));
     });
     live.noise_gain = measure_noise_gain(held.store(), combination, *on_cpu, log.stop());
+    live.more_pages = selection.batch.stacks.size() > 1;
     shown = {std::move(combination), result.full_scale()};
     return live;
   }

@@ -13,6 +13,8 @@ struct LiveResult {
   std::shared_ptr<const Image> rejected;
   /// One frame's noise over the result's, once the result is whole and both can be measured.
   std::optional<double> noise_gain;
+  /// Set if the frames have two axes, so that the saved result has pages beyond this one.
+  bool more_pages = false;
 };
 
 /// What the user is looking at, to be stacked before the rest.

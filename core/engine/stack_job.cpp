@@ -59,16 +59,46 @@ void write(JobLog& log, const Output& output, const SaveOptions& options, const 
   log.report().saved.push_back(output.path);
 }
 
-/// A result on screen can still be saved after its frames have gone.
+/// A file that has gone counts as plain, so that a result on screen can still be saved.
 bool is_one_stack(const Recipe& recipe) {
-  try {
-    return std::ranges::all_of(recipe.inputs, [&](const Input& input) {
+  const bool automatic = recipe.along == Along::automatic;
+  return std::ranges::all_of(recipe.inputs, [&](const Input& input) {
+    try {
       const Axes axes = open_image(input.path)->info().axes;
-      return recipe.along == Along::automatic ? axes.slices == 1 || axes.times == 1 : axes.frames() == 1;
-    });
-  } catch (const FileError&) {
-    return recipe.along == Along::automatic;
-  }
+      return automatic ? axes.slices == 1 || axes.times == 1 : axes.frames() == 1;
+    } catch (const FileError&) {
+      return automatic;
+    }
+  });
+}
+
+StackDepth working_depth(const JobLog& log, const Output& output, const Finisher& finisher, SampleType saved,
+                         SampleType frames, const Metadata& metadata) {
+  return finisher.applies_curve(metadata) ? StackDepth{gained_depth(log.recipe().method, frames)}
+                                          : StackDepth{saved, output.unit_range};
+}
+
+/// Wrong usage is told before any file is read.
+void check_output(const Recipe& recipe, const Output& output) {
+  saved_depth(output, SampleType::u8);
+  protect_inputs(recipe, std::span(&output.path, 1));
+}
+
+/// False if `stacked` would not give the bits that the frames do.
+bool save_stacked(JobLog& log, const Output& output, const SideResults& maps,
+                  const std::shared_ptr<const Image>& stacked) {
+  if (!stacked || output.unit_range || !output.aligned_folder.empty() || maps.wants_shares() ||
+      maps.wants_depth_map())
+    return false;
+  const SampleType type = stacked->type();
+  const SampleType saved = depth_to_save(output, log.recipe().method, type);
+  Finisher finisher(log, output, saved);
+  if (working_depth(log, output, finisher, saved, type, stacked->metadata).type != type ||
+      !is_one_stack(log.recipe()))
+    return false;
+  write(log, output, with_recipe(log, output), {},
+        [&](std::int64_t /*page*/) { return finisher.finish(stacked); });
+  return true;
 }
 
 /// In float, or else at the depth for viewing.
@@ -94,31 +124,23 @@ std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobConte
   return first_stack(recipe, context, report, true);
 }
 
+bool save_without_frames(const Recipe& recipe, const Output& output, const JobContext& context,
+                         Report& report, const std::shared_ptr<const Image>& stacked) {
+  JobLog log(recipe, context, report);
+  const StageTimer timer(log, "total");
+  check_output(recipe, output);
+  return save_stacked(log, output, SideResults(log, output), stacked);
+}
+
 void save_stack(const Recipe& recipe, const Output& output, const JobContext& context, Report& report,
                 const std::shared_ptr<const Image>& stacked) {
   JobLog log(recipe, context, report);
   const StageTimer timer(log, "total");
-  saved_depth(output, SampleType::u8);  // Wrong usage is told before any file is read.
-  protect_inputs(recipe, std::span(&output.path, 1));
+  check_output(recipe, output);
   SideResults maps(log, output);
+  if (save_stacked(log, output, maps, stacked)) return;
+
   const SaveOptions options = with_recipe(log, output);
-
-  const auto working_depth = [&](const Finisher& finisher, SampleType saved, SampleType frames,
-                                 const Metadata& metadata) {
-    return finisher.applies_curve(metadata) ? StackDepth{gained_depth(recipe.method, frames)}
-                                            : StackDepth{saved, output.unit_range};
-  };
-
-  if (stacked && !output.unit_range && output.aligned_folder.empty() && !maps.wants_shares() &&
-      !maps.wants_depth_map()) {
-    const SampleType saved = depth_to_save(output, recipe.method, stacked->type());
-    Finisher finisher(log, output, saved);
-    if (working_depth(finisher, saved, stacked->type(), stacked->metadata).type == stacked->type() &&
-        is_one_stack(recipe)) {
-      return write(log, output, options, {}, [&](std::int64_t /*page*/) { return finisher.finish(stacked); });
-    }
-  }
-
   StackJob job(log);
   const Batch& batch = job.batch();
   Shape shape = edited_shape(batch.shape, recipe.edits);
@@ -130,7 +152,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
 
   Finisher finisher(log, output, shape.type);
   const auto depth = [&](const FrameRecords& records) {
-    return working_depth(finisher, shape.type, batch.shape.type, records.first());
+    return working_depth(log, output, finisher, shape.type, batch.shape.type, records.first());
   };
   const auto stack_page = [&](std::int64_t page) {
     Stacked made = job.stack(page, {depth, {}, maps.wants_shares(), maps.wants_depth_map()});

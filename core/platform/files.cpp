@@ -127,7 +127,7 @@ PendingFile::PendingFile(const std::filesystem::path& folder) {
 }
 
 PendingFile::~PendingFile() {
-  if (!path_.empty()) drop_pending_name(path_, [this] { unlink(path_.c_str()); });
+  if (!path_.empty()) remove_pending_file(path_);
 }
 
 void PendingFile::start_sync(std::int64_t offset, std::int64_t size) const {
@@ -139,7 +139,7 @@ void PendingFile::publish(const std::filesystem::path& name, bool replace) {
   if (replace && stat(name.c_str(), &old) == 0) fchmod(file_.descriptor(), old.st_mode & 0777);
   if (fsync(file_.descriptor()) != 0 && errno != EINVAL) throw_errno();
   const File folder(open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  drop_pending_name(path_, [&] {
+  publish_pending_name(path_, [&] {
     if (!replace) return rename_without_replacing(path_.c_str(), name.c_str());
     if (rename(path_.c_str(), name.c_str()) != 0) throw_errno();
   });

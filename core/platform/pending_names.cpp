@@ -13,6 +13,7 @@ struct PendingNames {
   /// Recursive, as the thread that holds it may be the one that has to end the process.
   std::recursive_mutex mutex;
   std::vector<std::filesystem::path> names;
+  int published = 0;
 };
 
 /// Never destroyed, as a signal may come while the process ends.
@@ -25,7 +26,7 @@ PendingNames& pending_names() {
 }  // namespace
 
 bool add_pending_name(const std::filesystem::path& name, const std::function<bool()>& make) {
-  auto& [mutex, names] = pending_names();
+  auto& [mutex, names, published] = pending_names();
   const std::scoped_lock lock(mutex);
   // Nothing may fail once the file is there.
   std::filesystem::path copy = name;
@@ -35,17 +36,26 @@ bool add_pending_name(const std::filesystem::path& name, const std::function<boo
   return true;
 }
 
-void drop_pending_name(const std::filesystem::path& name, const std::function<void()>& finish) {
-  auto& [mutex, names] = pending_names();
+void publish_pending_name(const std::filesystem::path& name, const std::function<void()>& rename) {
+  auto& [mutex, names, published] = pending_names();
   const std::scoped_lock lock(mutex);
-  finish();
+  rename();
+  std::erase(names, name);
+  ++published;
+}
+
+void remove_pending_file(const std::filesystem::path& name) {
+  auto& [mutex, names, published] = pending_names();
+  const std::scoped_lock lock(mutex);
+  unlink(name.c_str());
   std::erase(names, name);
 }
 
-void remove_pending_files_for_exit() {
-  auto& [mutex, names] = pending_names();
+int remove_pending_files_for_exit() {
+  auto& [mutex, names, published] = pending_names();
   mutex.lock();
   for (const std::filesystem::path& name : names) unlink(name.c_str());
+  return published;
 }
 
 }  // namespace cairn::platform

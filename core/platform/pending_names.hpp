@@ -9,10 +9,13 @@ namespace cairn::platform {
 /// Runs `make`, and remembers the name if that says it made the file.
 bool add_pending_name(const std::filesystem::path& name, const std::function<bool()>& make);
 
-/// Runs `finish`, which renames or removes the file, and forgets the name unless that throws.
-void drop_pending_name(const std::filesystem::path& name, const std::function<void()>& finish);
+/// Runs `rename`, which gives the file its real name, and forgets this one unless that throws.
+void publish_pending_name(const std::filesystem::path& name, const std::function<void()>& rename);
 
-/// Removes the files, and makes the functions above wait for ever. It allocates nothing.
-void remove_pending_files_for_exit();
+void remove_pending_file(const std::filesystem::path& name);
+
+/// Removes the files, and makes the functions above wait for ever. It allocates nothing. Returns how many
+/// files the process has published.
+int remove_pending_files_for_exit();
 
 }  // namespace cairn::platform

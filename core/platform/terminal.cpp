@@ -24,6 +24,11 @@ void wait_for_second_request(const sigset_t& signals) {
   sigwait(&signals, &received);
 }
 
+/// What wipes a line of progress.
+const char* clear_line() {
+  return standard_error_is_terminal() ? "\r\033[K" : "";
+}
+
 }  // namespace
 
 std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patience) {
@@ -46,6 +51,8 @@ std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patie
     } else {
       wait_for_second_request(signals);
     }
+    if (const int saved = remove_pending_files_for_exit(); saved > 0)
+      dprintf(STDERR_FILENO, "%swarning: Only the first %d of the files were saved.\n", clear_line(), saved);
     end_at_once(kInterruptedExitCode, kInterrupted);
   }).detach();
   return source.get_token();
@@ -53,7 +60,7 @@ std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patie
 
 void end_at_once(int exit_code, const char* words) {
   remove_pending_files_for_exit();
-  dprintf(STDERR_FILENO, "%serror: %s\n", standard_error_is_terminal() ? "\r\033[K" : "", words);
+  dprintf(STDERR_FILENO, "%serror: %s\n", clear_line(), words);
   std::_Exit(exit_code);
 }
 

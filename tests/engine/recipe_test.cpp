@@ -20,9 +20,9 @@ namespace {
 constexpr Shape kShape{41, 23, 3, SampleType::u8};
 constexpr auto kMissing = InputProblem::Kind::missing;
 constexpr auto kChanged = InputProblem::Kind::changed;
-const std::array<std::string, 8> kAwkwardNames{"caf\xE9",    "🌌 夜空",         "it's \"$HOME\" `x`",
-                                               "a\\x41\\b",  "-o *?[a]",       "line\nend\n",
-                                               "<&>\t\x1B ", "%s !! ~\xC2\x9B"};
+constexpr std::array<const char*, 8> kAwkwardNames{"caf\xE9",    "🌌 夜空",         "it's \"$HOME\" `x`",
+                                                   "a\\x41\\b",  "-o *?[a]",       "line\nend\n",
+                                                   "<&>\t\x1B ", "%s !! ~\xC2\x9B"};
 
 /// What kRecipeVersion1 says, for a file in `folder`.
 StoredRecipe every_setting(const fs::path& folder) {
@@ -149,7 +149,7 @@ class RecipeTest : public QObject {
   void everything_round_trips_but_where_results_go() {
     StoredRecipe stored = every_setting("/a/b");
     std::mt19937_64 random(1);
-    for (const std::string& name : kAwkwardNames) {
+    for (const std::string name : kAwkwardNames) {
       stored.recipe.inputs.push_back({fs::path("/a") / name / name, {}, false, {{0, name}}});
       std::vector<double>& levels =
           stored.recipe.findings.frames[{stored.recipe.inputs.back().path, 0}].levels;
@@ -220,7 +220,7 @@ class RecipeTest : public QObject {
 
   void each_format_carries_the_recipe_that_makes_it_again() {
     Project project;
-    for (const std::string& name : kAwkwardNames) project.add(name + ".png");
+    for (const std::string name : kAwkwardNames) project.add(name + ".png");
     project.recipe.inputs[1].ticked = false;
     project.recipe.edits = {Morph{MorphOp::close, Footprint::square, 2}};
     DevicePool small(nullptr, {1 << 20, 0, 1});
@@ -350,7 +350,7 @@ class RecipeTest : public QObject {
   void a_shell_reads_quoted_words_back() {
     const ScratchFolder folder;
     const std::string said = folder / "said";
-    for (const std::string& word : kAwkwardNames) {
+    for (const std::string word : kAwkwardNames) {
       const std::string command = "printf '%s|' " + shell_quoted(word) + " '' >" + shell_quoted(said);
       // NOLINTNEXTLINE(bugprone-command-processor): the shell is the reference.
       QCOMPARE(std::system(command.c_str()), 0);

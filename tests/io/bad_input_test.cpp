@@ -152,6 +152,26 @@ class BadInputTest : public QObject {
     VERIFY_CONTAINS(files.warnings, "metadata is damaged");
   }
 
+  void a_png_optimiser_may_compress_the_notes() {
+    const std::string note = R"(<x:xmpmeta><rdf:RDF><d cairn:History="made"/></rdf:RDF></x:xmpmeta>)";
+    std::string packed(200, '\0');
+    uLongf size = packed.size();
+    QCOMPARE(compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+                      reinterpret_cast<const Bytef*>(note.data()), note.size()),
+             Z_OK);
+    const auto history = [&](std::size_t kept) {
+      std::string png = samples["a.png"];
+      png.insert(kAfterPngHeader,
+                 png_chunk("iTXt", "XML:com.adobe.xmp\0\1\0en\0\0"s + packed.substr(0, kept)));
+      files.warnings.clear();
+      return files.read(files.put("a.png", png)).metadata.history;
+    };
+    QCOMPARE(history(size), "made");
+    QCOMPARE(files.warnings, "");
+    QCOMPARE(history(size / 2), "");
+    VERIFY_CONTAINS(files.warnings, "metadata is damaged");
+  }
+
   /// These take other paths than small files do, so that they can be cancelled.
   void a_long_tiff_strip_and_a_large_webp_decode_in_steps() {
     const Shape shape{2100, 2000, 1, u16};

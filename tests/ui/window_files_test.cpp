@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <QClipboard>
+#include <QDoubleSpinBox>
 #include <QScopeGuard>
 
 #include "core/engine/recipe_inputs.hpp"
@@ -192,6 +193,40 @@ class WindowFilesTest : public QObject {
     QVERIFY(save_over(rig, {saved}).startsWith("Saved"));
     QVERIFY(rig.messages(Severity::warning).contains("2.tif has gone"));
     COMPARE_IMAGES(load(saved), mean_of(frames, {0, 1, 2}));
+  }
+
+  void a_frame_that_lost_to_better_ones_is_needed_to_choose_again() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 4);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.click("more");
+    rig.find<QDoubleSpinBox>("keep_best_box")->setValue(50);
+    QVERIFY(rig.settle());
+    Report report;
+    DevicePool devices(nullptr);
+    stack_for_viewing(rig.session.recipe(), {devices}, report);
+    QCOMPARE(std::ranges::count(report.frames, false, &FrameReport::used), 2);
+    for (const FrameReport& frame : report.frames) {
+      if (!frame.used) std::filesystem::remove(frame.path);
+    }
+    QVERIFY(save_over(rig, {rig.folder / "stack.fits"}).contains("it has gone"));
+    QVERIFY(!std::filesystem::exists(rig.folder / "stack.fits"));
+  }
+
+  void one_page_of_a_result_is_never_saved_for_all() {
+    WindowRig rig(nullptr);
+    std::vector<Image> pages;
+    pages.reserve(6);
+    for (int page = 0; page < 6; ++page) pages.push_back(constant_image(kFilesShape, 100 * page));
+    const auto movie = rig.folder / "movie.tif";
+    save_pages(movie, {3, 2}, pages);
+    QVERIFY(rig.drop({movie}) && rig.settle());
+    const auto saved = rig.folder / "stack.tif";
+    QVERIFY(save_over(rig, {saved}).startsWith("Saved"));
+    QCOMPARE(open_image(saved)->info().axes.frames(), 2);
+    std::filesystem::remove(movie);
+    QVERIFY(save_over(rig, {saved}).contains("movie.tif: it has gone"));
+    QCOMPARE(open_image(saved)->info().axes.frames(), 2);
   }
 
   void a_save_repeats_the_warning_about_clipping() {

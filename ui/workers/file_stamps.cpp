@@ -6,7 +6,7 @@ namespace cairn::ui {
 
 FileStamps::FileStamps(const Recipe& recipe) {
   const auto add = [this](const std::filesystem::path& path, bool used, bool ticked = true) {
-    File& file = files_.try_emplace(path.native(), File{stamp_of(path), used, ticked}).first->second;
+    File& file = files_.try_emplace(path.native(), File{FileStamp::of(path), used, ticked}).first->second;
     file.used |= used;
     file.ticked |= ticked;
   };
@@ -22,29 +22,24 @@ FileStamps::FileStamps(const Recipe& recipe) {
 void FileStamps::note_use(const Report& report) {
   for (const FrameReport& frame : report.frames) {
     const auto file = files_.find(frame.path.native());
-    if (frame.used && file != files_.end()) file->second.used = true;
+    // A frame that lost to better ones, or belongs to another page of the result, still shapes what is saved.
+    const bool counts = !frame.reason || frame.quality;
+    if (counts && file != files_.end()) file->second.used = true;
   }
 }
 
 FileStamps::Changes FileStamps::changes() const {
   Changes found;
   for (const auto& [path, file] : files_) {
-    const Stamp now = stamp_of(path);
+    const FileStamp now = FileStamp::of(path);
     if (now == file.stamp) continue;
-    if (now) {
+    if (now.is_there()) {
       (file.ticked ? found.changed : found.unticked).emplace_back(path);
     } else if (file.used) {
       found.gone.emplace_back(path);
     }
   }
   return found;
-}
-
-FileStamps::Stamp FileStamps::stamp_of(const std::filesystem::path& path) {
-  std::error_code absent;
-  const std::uintmax_t size = std::filesystem::file_size(path, absent);
-  if (absent) return std::nullopt;
-  return std::pair(size, std::filesystem::last_write_time(path, absent));
 }
 
 FileStamps::Changes DatedFindings::changes() const {

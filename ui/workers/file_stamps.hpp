@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/engine/frames/file_stamp.hpp"
 #include "core/engine/job.hpp"
 #include "ui/text.hpp"
 
@@ -27,14 +28,11 @@ class FileStamps {
   Changes changes() const;
 
  private:
-  using Stamp = std::optional<std::pair<std::uintmax_t, std::filesystem::file_time_type>>;
   struct File {
-    Stamp stamp;
+    FileStamp stamp;
     bool used = false;
     bool ticked = true;
   };
-
-  static Stamp stamp_of(const std::filesystem::path& path);
 
   std::map<std::string, File> files_;
 };

@@ -41,8 +41,8 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const DatedFindings> store
         FileStamps files(*order);
         if (stored) order->findings = stored->current();
         const LiveResult result = stack->stack(*order, context, report, asked);
-        *made = {Source::State::ready, result.image,     is_faint(*result.image), {},
-                 result.rejected,      result.noise_gain};
+        *made = {Source::State::ready, result.image,      is_faint(*result.image), {},
+                 result.rejected,      result.noise_gain, result.more_pages};
         files.note_use(report);
         made->findings = std::make_shared<const DatedFindings>(
             DatedFindings{std::move(report.findings), std::move(files)});

@@ -21,6 +21,7 @@ struct Source {
   /// As in LiveResult.
   std::shared_ptr<const Image> rejected = {};
   std::optional<double> noise_gain = {};
+  bool more_pages = false;
   /// Of a stack. They are moved here from its report.
   std::shared_ptr<const DatedFindings> findings = {};
   /// Of a stack as a whole.

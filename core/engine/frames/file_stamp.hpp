@@ -18,6 +18,7 @@ struct FileStamp {
     return {std::filesystem::file_size(path, absent), std::filesystem::last_write_time(path, absent)};
   }
 
+  bool is_there() const { return size != static_cast<std::uintmax_t>(-1); }
   bool operator==(const FileStamp&) const = default;
 };
 

@@ -18,10 +18,8 @@ namespace {
 
 constexpr const char* kXmpKey = "XML:com.adobe.xmp";
 constexpr double kBestDeflateRatio = 1032;
-/// What a compressed profile may unpack to, however small the file.
+/// What a compressed profile or XMP packet may unpack to, however small the file.
 constexpr std::int64_t kRoomForProfile = 16 << 20;
-/// Follows the key of an iTXt chunk that is not compressed and names no language, as XMP asks.
-constexpr std::string_view kPlainText{"\0\0\0\0\0", 5};
 
 [[noreturn]] void on_error(png_structp png, const char* message) {
   auto& jump = *static_cast<LongJump*>(png_get_error_ptr(png));
@@ -31,6 +29,29 @@ constexpr std::string_view kPlainText{"\0\0\0\0\0", 5};
 
 void handle_chunk(png_structp png, const char* name, int way) {
   png_set_keep_unknown_chunks(png, way, reinterpret_cast<png_const_bytep>(name), 1);
+}
+
+/// The text of an iTXt chunk, given what follows its key: two bytes about compression, then a language and a
+/// translated key. Nothing if it is damaged.
+std::optional<std::string> international_text(std::string_view rest) {
+  const bool compressed = !rest.starts_with('\0');
+  std::size_t start = 2;
+  for (int field = 0; field < 2; ++field) {
+    start = rest.find('\0', start);
+    if (start++ == std::string_view::npos) return std::nullopt;
+  }
+  rest.remove_prefix(start);
+  if (!compressed) return std::string(rest);
+  const auto room =
+      std::min(kRoomForProfile, std::ssize(rest) * static_cast<std::int64_t>(kBestDeflateRatio));
+  std::string text(room, '\0');
+  uLongf size = text.size();
+  const int status = uncompress(reinterpret_cast<Bytef*>(text.data()), &size,
+                                reinterpret_cast<const Bytef*>(rest.data()), rest.size());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
+  if (status != Z_OK) return std::nullopt;
+  text.resize(size);
+  return text;
 }
 
 /// One pass through a file, standing after the header once started.
@@ -66,7 +87,7 @@ class PngDecoder {
   }
 
   /// Returns the orientation.
-  int read_metadata(Metadata& metadata) const {
+  int read_metadata(Metadata& metadata) {
     png_charp name = nullptr;
     png_bytep bytes = nullptr;
     png_uint_32 size = 0;
@@ -76,9 +97,13 @@ class PngDecoder {
     }
     const bool has_exif = png_get_eXIf_1(png_, info_, &size, &bytes) != 0;
     const int orientation = has_exif ? read_exif(as_text({bytes, size}), metadata) : 1;
-    const std::string prefix = kXmpKey + std::string(kPlainText);
-    for (const std::string_view text : chunks("iTXt")) {
-      if (text.starts_with(prefix)) apply_notes(from_xmp(text.substr(prefix.size())), metadata);
+    const std::string key = kXmpKey + std::string(1, '\0');
+    for (const std::string_view chunk : chunks("iTXt")) {
+      if (!chunk.starts_with(key)) continue;
+      const std::optional<std::string> xmp = international_text(chunk.substr(key.size()));
+      if (xmp) apply_notes(from_xmp(*xmp), metadata);
+      damaged_chunk_ |= !xmp;
+      break;  // A file has one packet, and thousands would each be unpacked.
     }
     return orientation;
   }
@@ -176,6 +201,7 @@ class PngReader : public FileReader {
     PngDecoder decoder(file_, {});
     const Shape stored = decoder.start();
     orientation_ = decoder.read_metadata(info_.metadata);
+    damaged_header_ = decoder.met_damaged_chunk();
     describe_file("PNG", upright_shape(stored, orientation_));
   }
 
@@ -185,11 +211,13 @@ class PngReader : public FileReader {
     Image image(decoder.start());
     if (decoder.animated()) warn("only the first picture of this animated PNG is used.");
     decoder.read_pixels(image);
-    if (decoder.met_damaged_chunk()) warn("some of its metadata is damaged, and was passed over.");
+    if (damaged_header_ || decoder.met_damaged_chunk())
+      warn("some of its metadata is damaged, and was passed over.");
     return upright(std::move(image), orientation_, stop);
   }
 
   int orientation_ = 1;
+  bool damaged_header_ = false;
 };
 
 class PngEncoder {
