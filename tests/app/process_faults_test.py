@@ -12,6 +12,7 @@ from pathlib import Path
 from fault_rig import CAIRN, OLD, SANITIZED, FaultCase, Outcome, fits, sky
 
 FORMATS = ("tif", "fits", "png", "jpg", "bmp")
+INTERRUPTED = 130
 
 
 def stack(extension: str, options: str = "-o out/r.tif") -> str:
@@ -43,6 +44,9 @@ class WholeOrAbsent(FaultCase):
                 content == wanted.get(name) or (name in old and content == OLD),
                 f"{name} is not whole. {outcome.messages}",
             )
+        saved = sum(content == wanted.get(name) for name, content in found.items())
+        if code == INTERRUPTED and saved > 0:
+            self.assertIn(f"Only the first {saved} of", outcome.messages)
 
     def check_sweep(
         self,
@@ -212,7 +216,7 @@ class Inputs(WholeOrAbsent):
 class Signals(WholeOrAbsent):
     def test_an_interrupt_at_each_step(self) -> None:
         for job, request in ((MANY_RESULTS, signal.SIGINT), (ONE_BY_ONE, signal.SIGTERM)):
-            self.check_sweep(job, "pause", 130, "Interrupted", partial(send, request), 3)
+            self.check_sweep(job, "pause", INTERRUPTED, "Interrupted", partial(send, request), 3)
 
     def test_a_kill_at_each_step_leaves_only_what_the_next_save_removes(self) -> None:
         job = stack("fits")
