@@ -180,7 +180,8 @@ class CalibrationTest : public QObject {
       heat(30, 20, 0, 20000);  // A star of one pixel.
       Session session;
       session.recipe.debayer = Debayer::none;
-      session.add_light(colour ? mosaic(light) : std::move(light));
+      if (colour) light = mosaic(std::move(light));
+      session.add_light(std::move(light));
       session.calibration.darks = {session.file(master)};
       const Image result = session.stack();
       for (int i = 0; i < kSensor.pixels(); ++i) {
