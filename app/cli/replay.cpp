@@ -107,7 +107,7 @@ void warn_of_reference_pages(const Options& options, const Warn& warn) {
   try {
     if (const std::int64_t frames = open_image(file)->info().axes.frames(); frames > 1)
       warn(fmt::format("{} has {} frames, and --reference takes the first.", file.string(), frames));
-  } catch (const FileError&) {
+  } catch (const FileError&) {  // NOLINT(bugprone-empty-catch)
     // The job reports a reference that cannot be read.
   }
 }

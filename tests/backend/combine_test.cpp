@@ -120,6 +120,7 @@ class CombineTest : public BackendTest {
       fault += difference(made.image, combine(*combiner, frames, combination, type, false).image);
       if (made.counts.rejected != wanted.rejected) fault += " wrong counts of rejected samples";
       std::vector<long double> shares;
+      shares.reserve(wanted.rejected_frames.size());
       for (const int count : wanted.rejected_frames)
         shares.push_back(std::ceil(count * 65535.0L / std::ssize(combination.frames)));
       fault += mismatch(made.shares, shares);

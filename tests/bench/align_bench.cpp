@@ -73,6 +73,7 @@ void make_frames() {
 }
 
 bool succeeds(const std::string& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the peers are run as a user runs them.
   return std::system((command + " >log.txt 2>&1").c_str()) == 0;
 }
 

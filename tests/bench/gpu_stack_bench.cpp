@@ -57,7 +57,8 @@ class Stack {
       queue.upload(pool.bytes() + byte_count(frame * kShift, pool.type()), place, shape_.bytes());
       samples_.push_back(place);
     }
-    queue.upload(samples_.data(), table_.get(), frames * std::int64_t{sizeof(void*)});
+    queue.upload(static_cast<const void*>(samples_.data()), table_.get(),
+                 frames * std::int64_t{sizeof(void*)});
   }
 
   double samples() const { return static_cast<double>(shape_.samples()) * frames_; }
@@ -167,7 +168,7 @@ void run(const DeviceInfo& device) {
       const auto method = static_cast<StackMethod>(i);
       const double time = stack.milliseconds(method, false);
       per_sample.at(i) = time / stack.samples();
-      std::printf("| %s | %.3f | %.0f %% |", kStackMethodNames.at(i).data(), time,
+      std::printf("| %s | %.3f | %.0f %% |", std::string(kStackMethodNames.at(i)).c_str(), time,
                   100 * stack.bytes_moved(method) / time / bandwidth);
       if (rejects(method)) std::printf(" %.3f", stack.milliseconds(method, true));
       std::printf(" |\n");

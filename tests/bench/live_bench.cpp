@@ -51,7 +51,7 @@ void run(const std::filesystem::path& folder, const std::string& device, int thr
     };
     try {
       show(live.stack(recipe, {devices, {device}, stop.get_token()}, report, {visible, false, show}));
-    } catch (const Cancelled&) {
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch)
       // The rest of the image is not what is timed.
     }
     return taken;
@@ -73,8 +73,8 @@ void run(const std::filesystem::path& folder, const std::string& device, int thr
     recipe.method = method;
     const double setting = median_of_nine([&](int i) { recipe.rejection.high = 2.5 + 0.1 * i; });
     const double tick = median_of_nine([&](int i) { recipe.inputs[3].ticked = i % 2 == 0; });
-    std::printf("| %s | %.1f | %.1f |\n", kStackMethodNames.at(static_cast<std::size_t>(method)).data(),
-                setting, tick);
+    std::printf("| %s | %.1f | %.1f |\n",
+                std::string(kStackMethodNames.at(static_cast<std::size_t>(method))).c_str(), setting, tick);
   }
 }
 

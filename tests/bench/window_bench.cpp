@@ -51,7 +51,7 @@ class QuitOnPaint : public QObject {
   bool eventFilter(QObject* /*watched*/, QEvent* event) override {
     if (event->type() != QEvent::Paint) return false;
     QTimer::singleShot(0, [] {
-      std::cout << "painted" << std::endl;
+      std::cout << "painted\n" << std::flush;
       QCoreApplication::exit();
     });
     return false;
@@ -232,7 +232,7 @@ void measure_stopping(const Paths& batches, const std::filesystem::path& home) {
       }
       line += QString(" %1 ms (%2) |").arg(qRound(slowest.first)).arg(slowest.second);
     }
-    std::cout << line.toStdString() << std::endl;
+    std::cout << line.toStdString() << '\n' << std::flush;
   }
 }
 

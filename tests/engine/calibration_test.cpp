@@ -181,7 +181,7 @@ class CalibrationTest : public QObject {
       Session session;
       session.recipe.debayer = Debayer::none;
       if (colour) light = mosaic(std::move(light));
-      session.add_light(std::move(light));
+      session.add_light(light);
       session.calibration.darks = {session.file(master)};
       const Image result = session.stack();
       for (int i = 0; i < kSensor.pixels(); ++i) {

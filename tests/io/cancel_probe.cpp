@@ -38,7 +38,7 @@ double delay(const Work& work, double after) {
   });
   try {
     work(stop.get_token());
-  } catch (const Cancelled&) {
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch)
     // As asked.
   }
   const double ended = seconds_on(clock);

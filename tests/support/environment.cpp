@@ -8,7 +8,7 @@
 namespace cairn::test {
 
 void skip_program(const std::string& reason) {
-  std::cout << "SKIP: " << reason << std::endl;
+  std::cout << "SKIP: " << reason << '\n' << std::flush;
   std::_Exit(77);
 }
 

@@ -45,7 +45,7 @@ std::string FitsCards::text(std::string_view key) const {
   auto card = find(key);
   if (card == cards_.end()) return {};
   std::string text = value_of(*card);
-  while (text.ends_with('&') && ++card != cards_.end() && key_of(*card) == "CONTINUE") {
+  for (++card; text.ends_with('&') && card != cards_.end() && key_of(*card) == "CONTINUE"; ++card) {
     text.pop_back();
     text += value_of(*card);
   }
