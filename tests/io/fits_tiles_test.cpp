@@ -142,6 +142,21 @@ class FitsTilesTest : public QObject {
     VERIFY_CONTAINS(files.refusal(files.put("a.fz", bytes)), "header of a table");
   }
 
+  void a_value_longer_than_the_standard_allows_is_refused() {
+    const Image stored = mixed_image({20, 10, 1, u16});
+    const std::string whole = packed(stored, RICE_1);
+    for (const char* key : {"TTYPE1  = ", "TFORM1  = ", "ZCMPTYPE= "}) {
+      for (const std::string& value : {std::string(70, 'x'), std::string(70, '\t'),
+                                       "'" + std::string(69, 'x'), "(x " + std::string(66, 'x') + ")"}) {
+        const std::string bytes = std::string(whole).replace(whole.find(key) + 10, 70, value);
+        VERIFY_CONTAINS(files.refusal(files.put("a.fz", bytes)), "header of a table");
+      }
+    }
+    const std::string longest = "TITLE   = '" + std::string(60, 'x') + "'' / xxx'";
+    const std::string bytes = std::string(whole).replace(whole.find("OBJECT  = "), 80, longest);
+    COMPARE_IMAGES(files.read(files.put("a.fz", bytes)), upside_down(stored));
+  }
+
   void rice_codes_are_followed_to_the_bit() {
     // A first pixel, a split of 0, and then 1, 001 and a run of 80 zeros before the third code's 1.
     const std::string data = "\x55\x32"s + std::string(9, '\0') + "\x01"s;

@@ -47,8 +47,25 @@ std::optional<FitsCards> extension_at(const SourceFile& file, std::int64_t offse
   }
 }
 
+/// cfitsio copies a column's or a codec's value into room for the longest that the standard allows.
+bool has_overlong_value(std::string_view card) {
+  constexpr std::size_t kLongestText = 68;
+  const std::size_t equals = card.find('=');
+  if (equals == std::string_view::npos || card.find_first_of("TZ") != card.find_first_not_of(' '))
+    return false;
+  card = card.substr(0, card.find_last_not_of(' ') + 1);
+  const std::string_view value = card.substr(std::min(card.find_first_not_of(' ', equals + 1), card.size()));
+  if (!value.starts_with('\''))
+    return std::min(value.find_first_of(value.starts_with('(') ? ")" : " /"), value.size()) >= kLongestText;
+  std::size_t end = 1;
+  // A doubled quote stands for one.
+  while (end < value.size() && (value[end] != '\'' || value.substr(end).starts_with("''")))
+    end += value[end] == '\'' ? 2 : 1;
+  return end - 1 > kLongestText;
+}
+
 /// Where one of a table's first cards is broken, cfitsio goes on with numbers that it never set.
-bool starts_as_it_must(const FitsCards& header) {
+bool is_safe_to_parse(const FitsCards& header) {
   if (!contains(header.all().front(), "TABLE")) return true;
   constexpr std::array<std::pair<std::string_view, std::int64_t>, 7> kLargest{{{"BITPIX  = ", 8},
                                                                                {"NAXIS   = ", 2},
@@ -57,7 +74,8 @@ bool starts_as_it_must(const FitsCards& header) {
                                                                                {"PCOUNT  = ", INT64_MAX / 4},
                                                                                {"GCOUNT  = ", 1},
                                                                                {"TFIELDS = ", 999}}};
-  if (header.all().size() <= kLargest.size()) return false;
+  if (header.all().size() <= kLargest.size() || std::ranges::any_of(header.all(), has_overlong_value))
+    return false;
   return std::ranges::equal(std::span(header.all()).subspan(1, kLargest.size()), kLargest,
                             [](std::string_view card, const auto& rule) {
                               const std::string_view field = card.substr(0, card.find('/'));
@@ -133,7 +151,7 @@ bool FitsHandle::move_to(int unit) {
   for (; checked_units_ < unit; ++checked_units_) {
     if (fits_movabs_hdu(fits_.get(), checked_units_, nullptr, &status) != 0) return false;
     const std::optional<FitsCards> header = extension_at(file_, data_end());
-    met_broken_header_ = header && !starts_as_it_must(*header);
+    met_broken_header_ = header && !is_safe_to_parse(*header);
     if (!header || met_broken_header_) return false;
     check_tiling(*header, file_);
   }
