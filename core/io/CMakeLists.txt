@@ -15,8 +15,8 @@ cairn_library(io
   file_reader.cpp inputs.cpp interleave.cpp output_file.cpp pixels.cpp reader.cpp recognise.cpp
   source_file.cpp stored_frame.cpp stored_samples_hwy.cpp text.cpp writer.cpp
   formats/bmp_read.cpp formats/bmp_write.cpp
-  formats/fits_codecs.cpp formats/fits_handle.cpp formats/fits_read.cpp formats/fits_tiles.cpp
-  formats/fits_write.cpp
+  formats/fits_codecs.cpp formats/fits_guards.cpp formats/fits_handle.cpp formats/fits_read.cpp
+  formats/fits_tiles.cpp formats/fits_write.cpp
   formats/jpeg_read.cpp formats/jpeg_write.cpp
   formats/png.cpp formats/raw.cpp formats/ser.cpp formats/webp.cpp
   formats/tiff_decode.cpp formats/tiff_handle.cpp formats/tiff_page.cpp formats/tiff_read.cpp

@@ -157,6 +157,21 @@ class FitsTilesTest : public QObject {
     COMPARE_IMAGES(files.read(files.put("a.fz", bytes)), upside_down(stored));
   }
 
+  void a_long_word_for_a_number_is_refused_however_its_key_is_written() {
+    const std::string whole = packed(mixed_image({20, 16, 1, f32}), HCOMPRESS_1);
+    const auto refusal = [&](std::string card) {
+      card.resize(80, ' ');
+      return files.refusal(files.put("a.fz", std::string(whole).replace(whole.find("OBJECT  = "), 80, card)));
+    };
+    for (const std::string key : {"ZBITPIX", "ZNAXIS", "ZTILE1", "ZVAL2", "ZDITHER0", "ZBLANK", "BLANK"}) {
+      for (const std::string& start : {key + "= ", "HIERARCH " + key + "= "}) {
+        VERIFY_CONTAINS(refusal(start + std::string(40, '9')), key);
+        VERIFY_CONTAINS(refusal(start + "'/" + std::string(40, 'x') + "'"), key);
+      }
+    }
+    VERIFY_CONTAINS(refusal("HIERARCH ZTILE1 = 0"), "ZTILE1");
+  }
+
   void rice_codes_are_followed_to_the_bit() {
     // A first pixel, a split of 0, and then 1, 001 and a run of 80 zeros before the third code's 1.
     const std::string data = "\x55\x32"s + std::string(9, '\0') + "\x01"s;
