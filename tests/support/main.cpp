@@ -26,7 +26,7 @@ bool add_suite(const char* file, RunSuite run) noexcept {
 
 /// QtTest's watchdog is ended through futexes, which ThreadSanitizer cannot see.
 extern "C" const char* __tsan_default_suppressions() {
-  return "race:QWaitCondition";
+  return "race:QWaitCondition\ncalled_from_lib:libQt6Test.so";
 }
 
 int main(int count, char** arguments) {
