@@ -3,6 +3,7 @@
 
 #include <QClipboard>
 #include <QDoubleSpinBox>
+#include <QLabel>
 #include <QScopeGuard>
 
 #include "core/engine/recipe_inputs.hpp"
@@ -227,6 +228,22 @@ class WindowFilesTest : public QObject {
     std::filesystem::remove(movie);
     QVERIFY(save_over(rig, {saved}).contains("movie.tif: it has gone"));
     QCOMPARE(open_image(saved)->info().axes.frames(), 2);
+  }
+
+  void undoing_the_drop_of_the_dark_on_screen_shows_a_light() {
+    WindowRig rig(nullptr);
+    rig.write_frames(2, kFilesShape);
+    save_image(rig.folder / "dark.tif", constant_image(kFilesShape, 9));
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    QVERIFY(rig.drop({rig.folder / "dark.tif"}) && rig.settle());
+    const int dark = rig.session.frames().row_of({rig.folder / "dark.tif"});
+    QVERIFY(!rig.session.frames().at(dark).is_light());
+    rig.viewer.show_frame(dark);
+    QVERIFY(rig.settle());
+    rig.find<QAction>("undo")->trigger();
+    QVERIFY(rig.settle());
+    QCOMPARE(rig.viewer.current_row(), 0);
+    QCOMPARE(rig.find<QLabel>("frame_count")->text(), "2 of 2 used");
   }
 
   void a_save_repeats_the_warning_about_clipping() {

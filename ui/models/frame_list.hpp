@@ -144,6 +144,8 @@ class FrameList : public QAbstractListModel {
   void selection_edited();
   /// Comes before each change that the user makes. `name` suits "Undo …".
   void about_to_edit(const QString& name);
+  /// Follows modelReset(), once every filter and view has let go of the old rows.
+  void replaced();
 
  private:
   int first_row_from(const FrameId& id) const;

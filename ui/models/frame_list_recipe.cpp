@@ -159,6 +159,7 @@ void FrameList::restore(const Snapshot& snapshot) {
     announce_all();
   } else {
     endResetModel();
+    emit replaced();
   }
 }
 
