@@ -233,10 +233,11 @@ class WindowFilesTest : public QObject {
   void undoing_the_drop_of_the_dark_on_screen_shows_a_light() {
     WindowRig rig(nullptr);
     rig.write_frames(2, kFilesShape);
-    save_image(rig.folder / "dark.tif", constant_image(kFilesShape, 9));
+    save_image(rig.folder / "master_dark.tif", constant_image(kFilesShape, 9));
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
-    QVERIFY(rig.drop({rig.folder / "dark.tif"}) && rig.settle());
-    const int dark = rig.session.frames().row_of({rig.folder / "dark.tif"});
+    QVERIFY(rig.drop({rig.folder / "master_dark.tif"}) && rig.settle());
+    const int dark = rig.session.frames().row_of({rig.folder / "master_dark.tif"});
+    QCOMPARE(dark, 2);
     QVERIFY(!rig.session.frames().at(dark).is_light());
     rig.viewer.show_frame(dark);
     QVERIFY(rig.settle());
