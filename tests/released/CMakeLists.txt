@@ -1,0 +1,25 @@
+# As another project would: the released headers, and nothing linked but cairn_engine.
+function(cairn_outside_program name)
+  add_executable(${name} ${ARGN})
+  cairn_build_in_units(${name})
+  cairn_build_for_compile_time(${name})
+  target_link_libraries(${name} PRIVATE cairn_engine)
+endfunction()
+
+cairn_outside_program(released_probe probe.cpp)
+add_dependencies(released_probe cairn)
+foreach(group pixels stored interface)
+  add_test(NAME released.${group} COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py)
+  set_tests_properties(released.${group} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS released
+    ENVIRONMENT "CAIRN_PROGRAM=$<TARGET_FILE:cairn>;CAIRN_PROBE=$<TARGET_FILE:released_probe>")
+endforeach()
+
+cairn_outside_program(released_api api/main.cpp api/devices.cpp api/files.cpp api/images.cpp api/jobs.cpp
+                      api/recipes.cpp api/scenes.cpp api/settings.cpp)
+add_test(NAME released.api COMMAND released_api)
+set_tests_properties(released.api PROPERTIES TIMEOUT 900 LABELS released)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+add_library(released_window_driver MODULE EXCLUDE_FROM_ALL window_driver.cpp)
+target_link_libraries(released_window_driver PRIVATE Qt6::Widgets)
+set_target_properties(released_window_driver PROPERTIES PREFIX "")
