@@ -64,10 +64,8 @@ def record_window(program: Path, driver: Path) -> None:
     home = shutil.copytree(HERE / "stored", NEUTRAL_HOME)
     try:
         (home / "results").mkdir()
-        # The usual offscreen display is smaller than the window.
-        (home / "screens.json").write_text('{"screens": [{"name": "wide", "width": 1920, "height": 1080}]}')
         settings = {"HOME": str(home), "LD_PRELOAD": str(driver), "PATH": os.defpath, "LANG": "C.UTF-8"}
-        settings["QT_QPA_PLATFORM"] = "offscreen:configfile=screens.json"
+        settings["QT_QPA_PLATFORM"] = "offscreen"
         if subprocess.run([program], cwd=home, env=settings, timeout=40, check=False).returncode != 130:
             sys.exit("The window did not come to the driver's last step.")
         (HERE / "window").mkdir(exist_ok=True)

@@ -81,7 +81,6 @@ void choose_frames() {
   auto* list = part<QListView>("frames");
   list->model()->setData(row_of("2.fits"), Qt::Unchecked, Qt::CheckStateRole);
   list->setCurrentIndex(row_of("1.fits"));
-  part<QAction>("use_as_reference")->trigger();
 }
 
 void start() {
@@ -96,6 +95,7 @@ void start() {
       save_without_recipe,
       change_settings,
       choose_frames,
+      [] { part<QAction>("use_as_reference")->trigger(); },
       [] { kill(getpid(), SIGTERM); },
   };
   int delay = 0;

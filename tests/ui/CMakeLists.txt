@@ -1,9 +1,12 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 set(suites window_batch window_device_faults window_ending window_files window_habits window_live window_models
-           window_preview window_random window_text)
+           window_preview window_random window_released window_text)
 cairn_test_program(window SUITES ${suites} window_scale SOURCES window_monkey.cpp window_rig.cpp window_scenes.cpp
                    LINK cairn_ui cairn_io cairn_test_gpu cairn_test_references)
+# Compiled in, since a bundle's tests run without the source.
+file(GLOB released_files CONFIGURE_DEPENDS ../released/window/* ../released/stored/dark.fits ../released/stored/sky/*)
+qt_add_resources(window_tests released PREFIX /released BASE ../released FILES ${released_files})
 add_dependencies(window_tests cairn-gui)
 cairn_tests(window ${suites})
 # These run again on a real GPU, where there is one.
