@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/platform/counters.hpp"
+
 namespace cairn::gpu {
 namespace {
 
@@ -123,7 +125,9 @@ void Queue::upload_pieces(std::int64_t count,
                           const std::function<RowCopy(std::int64_t, std::byte* pinned)>& fill) {
   through_ring(count, [&](std::int64_t piece, int slot) {
     stream_->wait_for(slot);
-    stream_->copy_to_device(fill(piece, slot_memory(slot)));
+    const RowCopy copy = fill(piece, slot_memory(slot));
+    stream_->copy_to_device(copy);
+    platform::add_to(platform::counters().bytes_uploaded, copy.rows * copy.row_bytes);
     stream_->mark(slot);
   });
 }
@@ -146,6 +150,7 @@ void Queue::fetch(const std::vector<Piece>& all) {
     RowCopy copy = piece.copy;
     copy.pinned = slot_memory(slot);
     stream_->copy_to_host(copy);
+    platform::add_to(platform::counters().bytes_downloaded, copy.rows * copy.row_bytes);
     stream_->mark(slot);
     stream_->wait_for(slot);
     for (std::int64_t row = 0; row < copy.rows; ++row) {

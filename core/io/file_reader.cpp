@@ -2,6 +2,7 @@
 
 #include "core/io/carry_over.hpp"
 #include "core/io/classic_locale.hpp"
+#include "core/platform/counters.hpp"
 
 namespace cairn::io {
 
@@ -21,6 +22,7 @@ Image FileReader::read(std::int64_t frame, const Warn& warn, const std::stop_tok
     if (warn) warn(file_.path().string() + ": " + text);
   };
   const ClassicLocale locale;
+  platform::add_to(platform::counters().decodes);
   Image image = decode(frame, named, stop);
   file_.require_unchanged();
   throw_if_cancelled(stop);

@@ -5,6 +5,7 @@
 
 #include "core/io/file_reader.hpp"
 #include "core/io/interleave.hpp"
+#include "core/platform/counters.hpp"
 
 namespace cairn::io {
 namespace {
@@ -40,6 +41,8 @@ SourceFile StoredFrame::open() const {
 void StoredFrame::read(const SourceFile& file, const Rect& area, std::byte* samples,
                        std::int64_t pitch) const {
   const SampleType type = shape_.type;
+  platform::add_to(platform::counters().bytes_read_in_place,
+                   byte_count(area.pixels() * shape_.channels, type));
   const int together = layout_.planes.size() == 1 ? shape_.channels : 1;
   const std::int64_t pixel_bytes = byte_count(together, type);
   const bool as_they_are =

@@ -1,5 +1,6 @@
 cairn_library(platform
   address_space.cpp
+  counters.cpp
   file_lock.cpp
   files.cpp
   memory.cpp

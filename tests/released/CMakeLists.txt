@@ -19,6 +19,9 @@ cairn_outside_program(released_api api/main.cpp api/devices.cpp api/files.cpp ap
 add_test(NAME released.api COMMAND released_api)
 set_tests_properties(released.api PROPERTIES TIMEOUT 900 LABELS released)
 
+cairn_test_program(released SUITES counters LINK cairn_engine cairn_test_gpu)
+cairn_test(released.counters released counters)
+
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 add_library(released_window_driver MODULE EXCLUDE_FROM_ALL window_driver.cpp)
 target_link_libraries(released_window_driver PRIVATE Qt6::Widgets)
