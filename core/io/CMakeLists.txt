@@ -18,7 +18,7 @@ cairn_library(io
   formats/fits_codecs.cpp formats/fits_guards.cpp formats/fits_handle.cpp formats/fits_read.cpp
   formats/fits_tiles.cpp formats/fits_write.cpp
   formats/jpeg_read.cpp formats/jpeg_write.cpp
-  formats/png.cpp formats/raw.cpp formats/ser.cpp formats/webp.cpp
+  formats/png.cpp formats/raw.cpp formats/raw_or_tiff.cpp formats/ser.cpp formats/webp.cpp
   formats/tiff_decode.cpp formats/tiff_handle.cpp formats/tiff_page.cpp formats/tiff_read.cpp
   formats/tiff_samples.cpp formats/tiff_write.cpp
   meta/exif.cpp meta/fits_cards.cpp meta/fits_metadata.cpp meta/icc.cpp meta/imagej.cpp meta/mosaic.cpp

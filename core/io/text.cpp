@@ -78,6 +78,10 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool has_at(std::string_view text, std::size_t offset, std::string_view part) {
+  return text.size() >= offset && text.substr(offset).starts_with(part);
+}
+
 std::optional<double> parse_number(std::string_view text) {
   const auto value = parse_whole<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
