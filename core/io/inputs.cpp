@@ -67,10 +67,7 @@ bool natural_less(std::string_view left, std::string_view right) {
 }
 
 bool has_image_extension(const fs::path& path) {
-  return io::has_raw_extension(path) ||
-         io::has_extension(path,
-                           "tif tiff btf tf8 fit fits fts fz png jpg jpeg jpe jfif bmp dib webp ser "
-                           "heic heif hif avif xisf jxl mp4 m4v mov avi mkv webm");
+  return io::has_known_extension(path);
 }
 
 std::vector<fs::path> expand_inputs(std::span<const fs::path> inputs) {

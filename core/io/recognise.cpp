@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/io/bytes.hpp"
-#include "core/io/formats/raw_or_tiff.hpp"
+#include "core/io/formats/formats.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -15,6 +15,9 @@ using namespace std::string_view_literals;
 constexpr const char* kUnpackVideo =
     "Turn it into frames first, for example with: ffmpeg -i VIDEO frames/%05d.png.";
 constexpr const char* kExportTiff = "Export it as TIFF first.";
+
+/// A folder's search takes these too, so that they are refused by name and not passed over.
+constexpr std::string_view kRefusedExtensions = "heic heif hif avif xisf jxl mp4 m4v mov avi mkv webm";
 
 struct Refusal {
   std::size_t offset;
@@ -57,27 +60,21 @@ constexpr std::array kRefusals{
 
 }  // namespace
 
-Content recognise(const SourceFile& file) {
-  const std::string head = file.read_some(0, 64);
-  if (has_raw_magic(head)) return Content::raw;
-  for (const std::string_view magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (head.starts_with(magic)) return is_raw_in_tiff(file) ? Content::raw : Content::tiff;
+const Format& recognise(const SourceFile& file) {
+  const std::string head = file.read_some(0, Format::kHeadBytes);
+  for (const Format* format : kFormats) {
+    if (format->recognises(head, file)) return *format;
   }
-  if (head.starts_with("SIMPLE  =")) return Content::fits;
-  if (head.starts_with("\x89PNG")) return Content::png;
-  if (head.starts_with("\xFF\xD8\xFF")) return Content::jpeg;
-  if (head.starts_with("BM")) return Content::bmp;
-  if (head.starts_with("RIFF") && has_at(head, 8, "WEBP")) return Content::webp;
-  if (head.starts_with("LUCAM-RECORDER")) return Content::ser;
   if (has_at(head, 4, "ftyp")) refuse_iso_media(file, head);
   for (const Refusal& refusal : kRefusals) {
     if (has_at(head, refusal.offset, refusal.magic)) file.fail_unsupported(refusal.kind, refusal.remedy);
   }
-  // Some capture programs put their own name where SER's signature belongs, and some RAW files have none.
-  if (has_extension(file.path(), "ser")) return Content::ser;
-  if (has_raw_extension(file.path())) return Content::raw;
-  file.fail("the file is not an image that Cairn knows",
-            "Cairn reads TIFF, FITS, PNG, JPEG, BMP, WebP, SER and camera RAW.");
+  std::vector<std::string> names;
+  for (const Format* format : kFormats) {
+    if (format->known_by_extension && has_extension(file.path(), format->extensions)) return *format;
+    names.emplace_back(format->name);
+  }
+  file.fail("the file is not an image that Cairn knows", "Cairn reads " + listed(names, "and") + ".");
 }
 
 bool has_extension(const std::filesystem::path& path, std::string_view extensions) {
@@ -86,9 +83,12 @@ bool has_extension(const std::filesystem::path& path, std::string_view extension
 }
 
 bool has_raw_extension(const std::filesystem::path& path) {
-  return has_extension(path,
-                       "dng cr2 cr3 crw nef nrw arw sr2 srf raf orf rw2 rwl pef srw 3fr fff iiq mrw "
-                       "erf kdc dcr mef mos x3f raw");
+  return has_extension(path, kRawFormat.extensions);
+}
+
+bool has_known_extension(const std::filesystem::path& path) {
+  const auto claims = [&](const Format* format) { return has_extension(path, format->extensions); };
+  return std::ranges::any_of(kFormats, claims) || has_extension(path, kRefusedExtensions);
 }
 
 }  // namespace cairn::io

@@ -7,13 +7,15 @@
 
 namespace cairn::io {
 
-enum class Content { tiff, fits, png, jpeg, bmp, webp, ser, raw };
+struct Format;
 
 /// What the file's bytes say it is. Fails for anything that Cairn does not read, by name if it is known.
-Content recognise(const SourceFile& file);
+const Format& recognise(const SourceFile& file);
 
 /// `extensions` are in lower case, without dots, separated by spaces.
 bool has_extension(const std::filesystem::path& path, std::string_view extensions);
 bool has_raw_extension(const std::filesystem::path& path);
+/// That of a format that Cairn reads, or refuses by name.
+bool has_known_extension(const std::filesystem::path& path);
 
 }  // namespace cairn::io

@@ -82,6 +82,16 @@ bool has_at(std::string_view text, std::size_t offset, std::string_view part) {
   return text.size() >= offset && text.substr(offset).starts_with(part);
 }
 
+std::string listed(const std::vector<std::string>& words, std::string_view conjunction) {
+  const std::string before_last = " " + std::string(conjunction) + " ";
+  std::string phrase;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (i > 0) phrase += i + 1 == words.size() ? before_last : ", ";
+    phrase += words[i];
+  }
+  return phrase;
+}
+
 std::optional<double> parse_number(std::string_view text) {
   const auto value = parse_whole<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;

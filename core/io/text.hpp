@@ -16,6 +16,8 @@ std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 bool contains(std::string_view text, std::string_view part);
 bool has_at(std::string_view text, std::size_t offset, std::string_view part);
+/// "a, b or c", if the conjunction is "or".
+std::string listed(const std::vector<std::string>& words, std::string_view conjunction);
 
 /// The finite number that the whole text spells.
 std::optional<double> parse_number(std::string_view text);

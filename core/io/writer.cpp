@@ -3,60 +3,38 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/io/carry_over.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/meta/icc.hpp"
-#include "core/io/recognise.hpp"
 
 namespace cairn {
 namespace {
 
-struct Format {
-  FileFormat id;
-  const char* name;
-  const char* extensions;
-  SampleType deepest;
-  std::int64_t longest_side;
-  /// Whether it takes many frames and any number of channels.
-  bool holds_stacks;
-  void (*write)(io::OutputFile&, const io::SaveJob&);
-};
-
-constexpr std::array kFormats{
-    Format{FileFormat::tiff, "TIFF", "tif tiff", SampleType::f32, kMaxSide, true, io::write_tiff},
-    Format{FileFormat::fits, "FITS", "fits fit fts", SampleType::f32, kMaxSide, true, io::write_fits},
-    Format{FileFormat::png, "PNG", "png", SampleType::u16, kMaxSide, false, io::write_png},
-    Format{FileFormat::jpeg, "JPEG", "jpg jpeg", SampleType::u8, 65'500, false, io::write_jpeg},
-    Format{FileFormat::bmp, "BMP", "bmp", SampleType::u8, kMaxSide, false, io::write_bmp},
-};
-
-const Format& format_of(FileFormat id) {
-  return *std::ranges::find(kFormats, id, &Format::id);
-}
-
-const Format& format_for(const std::filesystem::path& path) {
-  if (const auto id = output_format(path)) return format_of(*id);
+const io::Format& format_for(const std::filesystem::path& path) {
+  if (const auto id = output_format(path)) return io::format_of(*id);
   throw FileError(path, "the name does not end in a format that Cairn writes",
-                  "End it in .tif, .fits, .png, .jpg or .bmp.");
+                  "End it in " + describe_written_extensions() + ".");
 }
 
 void check_fits_in_format(const std::filesystem::path& path, const Shape& shape, const Axes& axes) {
-  const Format& format = format_for(path);
+  const io::Format& format = format_for(path);
+  const FormatTraits& traits = format.writing->traits;
   const auto refuse = [&](const std::string& what) {
-    throw FileError(path, fmt::format("{} cannot hold {}", format.name, what), "Save as TIFF or FITS.");
+    throw FileError(path, fmt::format("{} cannot hold {}", format.name, what),
+                    "Save as " + describe_measurement_formats() + ".");
   };
   if (shape.pixels() < 1 || axes.frames() < 1) throw FileError(path, "there are no pixels to save");
-  if (shape.type > format.deepest) refuse(describe(shape.type) + " samples");
-  if (std::max(shape.width, shape.height) > format.longest_side) {
-    refuse(fmt::format("more than {} pixels a side", format.longest_side));
+  if (shape.type > traits.deepest) refuse(describe(shape.type) + " samples");
+  if (std::max(shape.width, shape.height) > traits.longest_side) {
+    refuse(fmt::format("more than {} pixels a side", traits.longest_side));
   }
-  if (format.holds_stacks) return;
-  if (axes.frames() > 1) refuse(fmt::format("{} frames", axes.frames()));
-  if (shape.channels != 1 && shape.channels != 3) refuse(fmt::format("{} channels", shape.channels));
-  // Sizes in a BMP header have 32 bits, and a pixel may take four bytes.
-  if (format.id == FileFormat::bmp && shape.pixels() > 1'000'000'000) refuse("more than a gigapixel");
+  if (!traits.holds_stacks) {
+    if (axes.frames() > 1) refuse(fmt::format("{} frames", axes.frames()));
+    if (shape.channels != 1 && shape.channels != 3) refuse(fmt::format("{} channels", shape.channels));
+  }
+  if (const auto most = traits.most_gigapixels; most && shape.pixels() > *most * std::int64_t{1'000'000'000})
+    refuse(most == 1 ? "more than a gigapixel" : fmt::format("more than {} gigapixels", *most));
 }
 
 Metadata metadata_to_save(const Image& image) {
@@ -71,21 +49,6 @@ Metadata metadata_to_save(const Image& image) {
 
 }  // namespace
 
-std::optional<FileFormat> output_format(const std::filesystem::path& path) {
-  for (const Format& format : kFormats) {
-    if (io::has_extension(path, format.extensions)) return format.id;
-  }
-  return std::nullopt;
-}
-
-const char* format_name(FileFormat format) {
-  return format_of(format).name;
-}
-
-SampleType deepest_type(FileFormat format) {
-  return format_of(format).deepest;
-}
-
 void check_can_save(const std::filesystem::path& path, const Shape& shape, const Axes& axes,
                     const SaveOptions& options) {
   check_fits_in_format(path, shape, axes);
@@ -94,7 +57,7 @@ void check_can_save(const std::filesystem::path& path, const Shape& shape, const
 
 void save_frames(const std::filesystem::path& path, const Axes& axes, const FrameSource& frames,
                  const SaveOptions& options, const Warn& warn, const std::stop_token& stop) {
-  const Format& format = format_for(path);
+  const io::Format& format = format_for(path);
   io::OutputFile::check_destination(path, options.overwrite);
   std::shared_ptr<const Image> first = frames(0);
   const Shape shape = first->shape();
@@ -117,8 +80,8 @@ void save_frames(const std::filesystem::path& path, const Axes& axes, const Fram
   Metadata metadata = metadata_to_save(*first);
   if (options.recipe) metadata.recipe = options.recipe();
   io::OutputFile file(path, options.overwrite, stop);
-  format.write(file,
-               {shape, axes, std::move(metadata), checked_frames, options.jpeg_quality, named_warn, stop});
+  format.writing->write(
+      file, {shape, axes, std::move(metadata), checked_frames, options.jpeg_quality, named_warn, stop});
   file.commit();
 }
 

@@ -5,11 +5,10 @@
 #include <optional>
 #include <stop_token>
 
+#include "core/io/format_list.hpp"
 #include "core/io/reader.hpp"
 
 namespace cairn {
-
-enum class FileFormat { tiff, fits, png, jpeg, bmp };
 
 /// The format that a name's extension asks for, if Cairn writes it.
 std::optional<FileFormat> output_format(const std::filesystem::path& path);

@@ -5,6 +5,7 @@
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/bmp.hpp"
+#include "core/io/formats/bmp_write.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/notes.hpp"
@@ -235,8 +236,17 @@ class BmpReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_bmp(SourceFile file) {
-  return std::make_unique<BmpReader>(std::move(file));
-}
+constinit const Format kBmpFormat{
+    .name = "BMP",
+    .extensions = "bmp dib",
+    .recognises = [](std::string_view head, const SourceFile&) { return head.starts_with("BM"); },
+    .open = open_with<BmpReader>,
+    .writing = Writing{{.id = FileFormat::bmp,
+                        .extensions = "bmp",
+                        .deepest = SampleType::u8,
+                        // Sizes in its header have 32 bits, and a pixel may take four bytes.
+                        .most_gigapixels = 1},
+                       write_bmp},
+};
 
 }  // namespace cairn::io

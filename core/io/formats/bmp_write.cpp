@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/io/formats/bmp.hpp"
-#include "core/io/formats/formats.hpp"
+#include "core/io/formats/bmp_write.hpp"
 #include "core/io/meta/notes.hpp"
 
 namespace cairn::io {

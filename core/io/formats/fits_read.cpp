@@ -11,6 +11,7 @@
 #include "core/io/bytes.hpp"
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/fits_tiles.hpp"
+#include "core/io/formats/fits_write.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/notes.hpp"
@@ -263,8 +264,18 @@ class FitsReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_fits(SourceFile file) {
-  return std::make_unique<FitsReader>(std::move(file));
-}
+constinit const Format kFitsFormat{
+    .name = "FITS",
+    .extensions = "fits fit fts fz",
+    .recognises = [](std::string_view head, const SourceFile&) { return head.starts_with("SIMPLE  ="); },
+    .open = open_with<FitsReader>,
+    .writing = Writing{{.id = FileFormat::fits,
+                        .extensions = "fits fit fts",
+                        .deepest = SampleType::f32,
+                        .holds_stacks = true,
+                        .carries_recipe = true,
+                        .for_measurements = true},
+                       write_fits},
+};
 
 }  // namespace cairn::io

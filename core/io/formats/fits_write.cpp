@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "core/io/bytes.hpp"
-#include "core/io/formats/formats.hpp"
+#include "core/io/formats/fits_write.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/fits_cards.hpp"
 #include "core/io/pieces.hpp"

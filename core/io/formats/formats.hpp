@@ -5,21 +5,13 @@
 #include "core/io/output_file.hpp"
 #include "core/io/source_file.hpp"
 #include "core/io/writer.hpp"
+#include "core/io/written_formats.hpp"
 
-// Each format's entry points.
+// What a format supplies.
 namespace cairn::io {
 
 /// Plain data is read in pieces that stay in the cache until they are dealt out to the planes.
 inline constexpr std::int64_t kPieceBytes = 1 << 18;
-
-std::unique_ptr<ImageReader> open_bmp(SourceFile file);
-std::unique_ptr<ImageReader> open_fits(SourceFile file);
-std::unique_ptr<ImageReader> open_jpeg(SourceFile file);
-std::unique_ptr<ImageReader> open_png(SourceFile file);
-std::unique_ptr<ImageReader> open_raw(SourceFile file);
-std::unique_ptr<ImageReader> open_ser(SourceFile file);
-std::unique_ptr<ImageReader> open_tiff(SourceFile file);
-std::unique_ptr<ImageReader> open_webp(SourceFile file);
 
 /// What to write, already checked against what the format can hold.
 struct SaveJob {
@@ -36,10 +28,32 @@ struct SaveJob {
   std::stop_token stop;
 };
 
-void write_bmp(OutputFile& file, const SaveJob& job);
-void write_fits(OutputFile& file, const SaveJob& job);
-void write_jpeg(OutputFile& file, const SaveJob& job);
-void write_png(OutputFile& file, const SaveJob& job);
-void write_tiff(OutputFile& file, const SaveJob& job);
+struct Writing {
+  FormatTraits traits;
+  void (*write)(OutputFile& file, const SaveJob& job);
+};
+
+/// All that Cairn knows of a format. Each is listed in format_list.hpp.
+struct Format {
+  static constexpr std::int64_t kHeadBytes = 64;
+
+  const char* name;
+  /// Those that a folder is searched for: in lower case, without dots, separated by spaces.
+  std::string_view extensions;
+  /// `head` is the file's first kHeadBytes, or all of a shorter one. No two formats may claim one file.
+  bool (*recognises)(std::string_view head, const SourceFile& file);
+  /// Some of its files have no signature, so it gets those with its extensions that nothing else explains.
+  bool known_by_extension = false;
+  std::unique_ptr<ImageReader> (*open)(SourceFile file);
+  std::optional<Writing> writing = {};
+};
+
+/// Format::open for a reader that is made from its file.
+template <class Reader>
+std::unique_ptr<ImageReader> open_with(SourceFile file) {
+  return std::make_unique<Reader>(std::move(file));
+}
+
+const Format& format_of(FileFormat id);
 
 }  // namespace cairn::io

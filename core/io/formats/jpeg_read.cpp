@@ -6,6 +6,7 @@
 #include "core/io/bytes.hpp"
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
+#include "core/io/formats/jpeg_write.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/notes.hpp"
@@ -217,8 +218,18 @@ class JpegReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_jpeg(SourceFile file) {
-  return std::make_unique<JpegReader>(std::move(file));
-}
+constinit const Format kJpegFormat{
+    .name = "JPEG",
+    .extensions = "jpg jpeg jpe jfif",
+    .recognises = [](std::string_view head, const SourceFile&) { return head.starts_with("\xFF\xD8\xFF"); },
+    .open = open_with<JpegReader>,
+    .writing = Writing{{.id = FileFormat::jpeg,
+                        .extensions = "jpg jpeg",
+                        .deepest = SampleType::u8,
+                        .longest_side = 65'500,
+                        .carries_recipe = true,
+                        .lossy = true},
+                       write_jpeg},
+};
 
 }  // namespace cairn::io

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "core/io/bytes.hpp"
-#include "core/io/formats/formats.hpp"
 #include "core/io/formats/jpeg_common.hpp"
+#include "core/io/formats/jpeg_write.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/text.hpp"

@@ -300,14 +300,21 @@ class PngEncoder {
   png_infop info_ = nullptr;
 };
 
-}  // namespace
-
-std::unique_ptr<ImageReader> open_png(SourceFile file) {
-  return std::make_unique<PngReader>(std::move(file));
-}
-
 void write_png(OutputFile& file, const SaveJob& job) {
   PngEncoder(file).write(*job.frames(0), job.metadata, job.stop);
 }
+
+}  // namespace
+
+constinit const Format kPngFormat{
+    .name = "PNG",
+    .extensions = "png",
+    .recognises = [](std::string_view head, const SourceFile&) { return head.starts_with("\x89PNG"); },
+    .open = open_with<PngReader>,
+    .writing =
+        Writing{
+            {.id = FileFormat::png, .extensions = "png", .deepest = SampleType::u16, .carries_recipe = true},
+            write_png},
+};
 
 }  // namespace cairn::io

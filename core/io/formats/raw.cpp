@@ -10,6 +10,7 @@
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
+#include "core/io/formats/raw_or_tiff.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/mosaic.hpp"
 #include "core/io/text.hpp"
@@ -251,8 +252,15 @@ class RawReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_raw(SourceFile file) {
-  return std::make_unique<RawReader>(std::move(file));
-}
+constinit const Format kRawFormat{
+    .name = "camera RAW",
+    .extensions =
+        "dng cr2 cr3 crw nef nrw arw sr2 srf raf orf rw2 rwl pef srw 3fr fff iiq mrw "
+        "erf kdc dcr mef mos x3f raw",
+    .recognises = is_camera_raw,
+    // Some makers' files have no signature.
+    .known_by_extension = true,
+    .open = open_with<RawReader>,
+};
 
 }  // namespace cairn::io

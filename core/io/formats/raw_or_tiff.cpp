@@ -22,8 +22,6 @@ bool holds_sensor_data(const TagDirectory& tags) {
          std::ranges::count(kMakersCodecs, tag_number(tags, TIFFTAG_COMPRESSION)) > 0;
 }
 
-}  // namespace
-
 /// Most RAW files are TIFF files whose first page is a preview, which must never pass for the picture.
 bool is_raw_in_tiff(const SourceFile& file) {
   const TagReader reader(
@@ -47,6 +45,21 @@ bool has_raw_magic(std::string_view head) {
   return std::ranges::any_of(kStarts, [&](std::string_view magic) { return head.starts_with(magic); }) ||
          has_at(head, 4, "ftypcrx ") || has_at(head, 6, "HEAPCCDR") ||
          (head.starts_with("II*") && (has_at(head, 8, "CR\2") || has_at(head, 8, "IIII")));
+}
+
+bool has_tiff_magic(std::string_view head) {
+  constexpr std::array kStarts{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv};
+  return std::ranges::any_of(kStarts, [&](std::string_view magic) { return head.starts_with(magic); });
+}
+
+}  // namespace
+
+bool is_camera_raw(std::string_view head, const SourceFile& file) {
+  return has_raw_magic(head) || (has_tiff_magic(head) && is_raw_in_tiff(file));
+}
+
+bool is_plain_tiff(std::string_view head, const SourceFile& file) {
+  return has_tiff_magic(head) && !is_camera_raw(head, file);
 }
 
 }  // namespace cairn::io

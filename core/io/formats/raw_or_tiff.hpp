@@ -7,7 +7,7 @@
 // Most RAW files start as TIFF files do, so the two are told apart together.
 namespace cairn::io {
 
-bool has_raw_magic(std::string_view head);
-bool is_raw_in_tiff(const SourceFile& file);
+bool is_camera_raw(std::string_view head, const SourceFile& file);
+bool is_plain_tiff(std::string_view head, const SourceFile& file);
 
 }  // namespace cairn::io

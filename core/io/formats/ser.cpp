@@ -122,8 +122,13 @@ class SerReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_ser(SourceFile file) {
-  return std::make_unique<SerReader>(std::move(file));
-}
+constinit const Format kSerFormat{
+    .name = "SER",
+    .extensions = "ser",
+    .recognises = [](std::string_view head, const SourceFile&) { return head.starts_with("LUCAM-RECORDER"); },
+    // Some capture programs put their own name where the signature belongs.
+    .known_by_extension = true,
+    .open = open_with<SerReader>,
+};
 
 }  // namespace cairn::io

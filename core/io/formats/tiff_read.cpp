@@ -4,7 +4,9 @@
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
+#include "core/io/formats/raw_or_tiff.hpp"
 #include "core/io/formats/tiff_page.hpp"
+#include "core/io/formats/tiff_write.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
 #include "core/io/meta/notes.hpp"
@@ -193,8 +195,18 @@ class TiffReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_tiff(SourceFile file) {
-  return std::make_unique<TiffReader>(std::move(file));
-}
+constinit const Format kTiffFormat{
+    .name = "TIFF",
+    .extensions = "tif tiff btf tf8",
+    .recognises = is_plain_tiff,
+    .open = open_with<TiffReader>,
+    .writing = Writing{{.id = FileFormat::tiff,
+                        .extensions = "tif tiff",
+                        .deepest = SampleType::f32,
+                        .holds_stacks = true,
+                        .carries_recipe = true,
+                        .for_measurements = true},
+                       write_tiff},
+};
 
 }  // namespace cairn::io

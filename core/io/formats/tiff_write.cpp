@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "core/io/bytes.hpp"
-#include "core/io/formats/formats.hpp"
+#include "core/io/formats/tiff_write.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"

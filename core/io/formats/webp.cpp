@@ -8,6 +8,7 @@
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/pixels.hpp"
+#include "core/io/text.hpp"
 
 namespace cairn::io {
 namespace {
@@ -110,8 +111,12 @@ class WebpReader : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_webp(SourceFile file) {
-  return std::make_unique<WebpReader>(std::move(file));
-}
+constinit const Format kWebpFormat{
+    .name = "WebP",
+    .extensions = "webp",
+    .recognises = [](std::string_view head,
+                     const SourceFile&) { return head.starts_with("RIFF") && has_at(head, 8, "WEBP"); },
+    .open = open_with<WebpReader>,
+};
 
 }  // namespace cairn::io
