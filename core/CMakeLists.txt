@@ -1,7 +1,8 @@
-# These three need no libraries.
+# These four need no libraries.
 add_subdirectory(platform)
 add_subdirectory(image)
 add_subdirectory(ops)
+add_subdirectory(steps)
 
 if(NOT CAIRN_GPU_ONLY)
   add_subdirectory(cpu)

@@ -1,6 +1,6 @@
 // How a Session saves results and recipes.
 
-#include "core/engine/result.hpp"
+#include "core/output/finisher.hpp"
 #include "ui/session.hpp"
 
 namespace cairn::ui {

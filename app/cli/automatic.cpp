@@ -1,9 +1,9 @@
 #include "app/cli/automatic.hpp"
 
-#include "core/engine/recipe_json.hpp"
-#include "core/engine/result.hpp"
 #include "core/engine/scene.hpp"
 #include "core/io/output_file.hpp"
+#include "core/output/finisher.hpp"
+#include "core/recipe/json.hpp"
 
 namespace cairn::cli {
 namespace {

@@ -7,13 +7,13 @@
 #include "app/cli/json_output.hpp"
 #include "app/cli/replay.hpp"
 #include "app/gpu_choice.hpp"
-#include "core/engine/recipe_command.hpp"
-#include "core/engine/recipe_embedding.hpp"
-#include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
 #include "core/io/recognise.hpp"
+#include "core/output/finisher.hpp"
+#include "core/output/recipe_embedding.hpp"
 #include "core/platform/memory_ceiling.hpp"
+#include "core/recipe/command.hpp"
 
 namespace cairn::cli {
 namespace {

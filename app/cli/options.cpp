@@ -5,8 +5,8 @@
 
 #include "app/cli/values.hpp"
 #include "app/gpu_choice.hpp"
-#include "core/engine/recipe_json.hpp"
 #include "core/image/version.hpp"
+#include "core/recipe/json.hpp"
 
 namespace cairn::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/gpu_choice.hpp"
-#include "core/engine/self_test.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/text.hpp"
+#include "core/runtime/self_test.hpp"
 
 namespace cairn::cli {
 namespace {

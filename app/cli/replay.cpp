@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/engine/recipe_inputs.hpp"
-#include "core/engine/result.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
+#include "core/output/finisher.hpp"
+#include "core/recipe/inputs.hpp"
 
 namespace cairn::cli {
 namespace {

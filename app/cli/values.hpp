@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/ops/edit.hpp"
+#include "core/steps/edit.hpp"
 
 // Option values as people type them: in any letter case, and the same under any locale.
 // Each function throws UsageError, naming `what`, for text that it cannot take.

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/engine/cost.hpp"
-#include "core/engine/frames/frame_stream.hpp"
-#include "core/engine/recipe_embedding.hpp"
-#include "core/engine/result.hpp"
+#include "core/output/finisher.hpp"
+#include "core/output/recipe_embedding.hpp"
+#include "core/prepare/loader.hpp"
+#include "core/runtime/cost.hpp"
 
 namespace cairn {
 namespace {

@@ -4,12 +4,12 @@
 #include <mutex>
 #include <utility>
 
-#include "core/engine/cost.hpp"
-#include "core/engine/result.hpp"
-#include "core/engine/stack/live_state.hpp"
-#include "core/engine/stack/pixel_story.hpp"
-#include "core/engine/stack/stack_maker.hpp"
+#include "core/engine/live_state.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/output/finisher.hpp"
+#include "core/runtime/cost.hpp"
+#include "core/stack/integrate.hpp"
+#include "core/stack/pixel_story.hpp"
 
 namespace cairn {
 namespace {

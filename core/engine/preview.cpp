@@ -4,10 +4,10 @@
 #include <chrono>
 #include <cmath>
 
-#include "core/engine/cost.hpp"
 #include "core/io/display_colour.hpp"
-#include "core/ops/canvas.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/runtime/cost.hpp"
+#include "core/steps/canvas.hpp"
 
 namespace cairn {
 namespace {

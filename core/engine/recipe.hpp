@@ -5,10 +5,10 @@
 #include <set>
 #include <vector>
 
-#include "core/engine/findings.hpp"
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
-#include "core/ops/edit.hpp"
+#include "core/recipe/findings.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <random>
 
-#include "core/engine/result.hpp"
 #include "core/io/writer.hpp"
+#include "core/output/finisher.hpp"
 
 namespace cairn {
 namespace {

@@ -1,10 +1,7 @@
 cairn_library(ops
   backend.cpp
-  canvas.cpp
   combine_plan.cpp
   device_info.cpp
-  edit.cpp
-  edit_runner.cpp
   focus_pyramid.cpp
   footprint_plan.cpp
   host_planes.cpp
@@ -17,3 +14,4 @@ cairn_library(ops
   window_plan.cpp
 )
 target_link_libraries(cairn_ops PUBLIC cairn_image)
+target_link_libraries(cairn_ops INTERFACE cairn_steps)

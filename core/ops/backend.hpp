@@ -7,9 +7,9 @@
 #include "core/image/error.hpp"
 #include "core/image/image.hpp"
 #include "core/ops/device_info.hpp"
-#include "core/ops/edit.hpp"
 #include "core/ops/stacker.hpp"
 #include "core/ops/steps.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/ops/edit.hpp"
+#include "core/steps/edit.hpp"
 
 // The plain values that say how frames become a stack. Names are the command line's, in each enum's order.
 

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "core/image/image.hpp"
-#include "core/ops/edit.hpp"
 #include "core/ops/pixel_maths.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "core/image/plane.hpp"
-#include "core/ops/edit.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/engine/frame_preparer.hpp"
+#include "core/analysis/planner.hpp"
 #include "core/ops/host_planes.hpp"
 #include "tests/align/views.hpp"
 #include "tests/support/environment.hpp"

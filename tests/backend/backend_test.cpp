@@ -1,7 +1,7 @@
 #include "tests/backend/backend_test.hpp"
 
 #include "core/cpu/cpu_backend.hpp"
-#include "core/ops/canvas.hpp"
+#include "core/steps/canvas.hpp"
 
 namespace cairn::test {
 

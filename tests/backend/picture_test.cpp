@@ -1,5 +1,5 @@
 #include "core/cpu/cpu_backend.hpp"
-#include "core/ops/canvas.hpp"
+#include "core/steps/canvas.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"

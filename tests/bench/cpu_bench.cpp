@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/cpu/cpu_backend.hpp"
-#include "core/ops/canvas.hpp"
+#include "core/steps/canvas.hpp"
 #include "tests/bench/measure.hpp"
 
 namespace cairn::bench {

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/ops/edit_runner.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/steps/edit_runner.hpp"
 #include "gpu/cuda/check.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/cuda/cuda_driver.hpp"

@@ -1,4 +1,4 @@
-#include "core/engine/frame_group.hpp"
+#include "core/catalog/role.hpp"
 #include "core/engine/job.hpp"
 #include "core/engine/live_stack.hpp"
 #include "tests/support/bracket.hpp"

@@ -1,4 +1,4 @@
-#include "core/engine/focus_stack.hpp"
+#include "core/stack/focus.hpp"
 
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"

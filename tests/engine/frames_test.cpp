@@ -4,9 +4,9 @@
 
 #include <future>
 
-#include "core/engine/depth.hpp"
-#include "core/engine/frames/parallel_work.hpp"
 #include "core/engine/recipe_file.hpp"
+#include "core/runtime/workers.hpp"
+#include "core/stack/depth.hpp"
 #include "tests/engine/painted_job.hpp"
 #include "tests/io/fixtures.hpp"
 #include "tests/support/scenes.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/engine/depth.hpp"
+#include "core/stack/depth.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "core/engine/job.hpp"
-#include "core/engine/recipe_command.hpp"
-#include "core/engine/recipe_inputs.hpp"
+#include "core/recipe/command.hpp"
+#include "core/recipe/inputs.hpp"
 #include "recipe_version_1.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"

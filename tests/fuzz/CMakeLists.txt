@@ -7,8 +7,8 @@ target_include_directories(cairn_fuzz_targets PRIVATE ${PROJECT_BINARY_DIR}/test
 
 if(CAIRN_SANITIZE STREQUAL "fuzz")
   # Of the engine only the recipe's text is needed, and the rest takes minutes to build.
-  set(recipe_text json_field.cpp recipe_paths.cpp recipe_read.cpp recipe_write.cpp)
-  list(TRANSFORM recipe_text PREPEND ${PROJECT_SOURCE_DIR}/core/engine/recipes/)
+  set(recipe_text json_field.cpp relative_paths.cpp json_read.cpp json_write.cpp)
+  list(TRANSFORM recipe_text PREPEND ${PROJECT_SOURCE_DIR}/core/recipe/)
   add_executable(fuzzer fuzzer.cpp ${recipe_text})
   target_link_libraries(fuzzer PRIVATE cairn_fuzz_targets nlohmann_json::nlohmann_json)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -6,7 +6,7 @@
 #include <QLabel>
 #include <QScopeGuard>
 
-#include "core/engine/recipe_inputs.hpp"
+#include "core/recipe/inputs.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"

@@ -2,7 +2,7 @@
 
 #include <QFileDialog>
 
-#include "core/engine/recipe_inputs.hpp"
+#include "core/recipe/inputs.hpp"
 #include "ui/names.hpp"
 #include "ui/widgets/banner.hpp"
 

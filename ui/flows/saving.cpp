@@ -5,8 +5,8 @@
 #include <QGuiApplication>
 #include <QPushButton>
 
-#include "core/engine/recipe_command.hpp"
 #include "core/platform/files.hpp"
+#include "core/recipe/command.hpp"
 #include "ui/viewer.hpp"
 #include "ui/widgets/parts.hpp"
 

@@ -4,7 +4,7 @@
 #include <QImage>
 #include <optional>
 
-#include "core/engine/frame_group.hpp"
+#include "core/catalog/role.hpp"
 #include "core/engine/job.hpp"
 #include "ui/text.hpp"
 

@@ -6,7 +6,7 @@
 #include <QSpinBox>
 #include <cmath>
 
-#include "core/ops/edit.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn::ui {
 namespace {

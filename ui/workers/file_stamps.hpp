@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/engine/frames/file_stamp.hpp"
 #include "core/engine/job.hpp"
+#include "core/recipe/file_stamp.hpp"
 #include "ui/text.hpp"
 
 namespace cairn::ui {

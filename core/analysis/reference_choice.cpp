@@ -1,0 +1,161 @@
+#include "core/analysis/reference_choice.hpp"
+
+#include "core/analysis/ranking.hpp"
+#include "core/ops/host_planes.hpp"
+
+namespace cairn {
+namespace {
+
+/// A frame with this share of the best one's merit is as good. A picture's also varies with what is in focus.
+constexpr double kGoodSky = 0.9;
+constexpr double kGoodPicture = 0.75;
+/// With so many stars a sky is beyond doubt, and nothing but its stars may align it.
+constexpr int kManyStars = 12;
+
+struct Candidate {
+  FrameRef frame;
+  FrameQuality quality;
+};
+
+/// The middle first, then outwards: far enough apart that one cloud does not cover them all.
+std::vector<std::size_t> central_places(std::size_t count) {
+  const auto middle = static_cast<std::int64_t>((count - 1) / 2);
+  const auto step = static_cast<std::int64_t>(std::max<std::size_t>(count / 10, 1));
+  std::vector<std::size_t> places;
+  for (const int steps : {0, 1, -1, 2, -2}) {
+    const auto place = static_cast<std::size_t>(middle + steps * step);
+    if (place < count) places.push_back(place);
+  }
+  return places;
+}
+
+std::vector<Candidate> read_candidates(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames) {
+  std::vector<FrameRef> left(frames.begin(), frames.end());
+  std::vector<Candidate> candidates;
+  while (candidates.empty() && !left.empty()) {
+    const std::vector<std::size_t> places = central_places(left.size());
+    run_in_order(log, places.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
+      const FrameRef& frame = left[places[i]];
+      try {
+        return [&, quality = supply.sketch(frame)->quality] { candidates.push_back({frame, quality}); };
+      } catch (const FileError& error) {
+        return [&, error] { log.set_aside(frame.entry, error); };
+      }
+    });
+    log.stop_if_any_is_bad();
+    std::erase_if(left,
+                  [&](const FrameRef& frame) { return log.report().frames[frame.entry].reason.has_value(); });
+  }
+  if (candidates.empty()) throw_no_frames(log.report());
+  return candidates;
+}
+
+/// The good ones first, each group keeping its order.
+std::vector<Candidate> by_preference(const std::vector<Candidate>& candidates) {
+  std::vector<FrameQuality> qualities(candidates.size());
+  std::ranges::transform(candidates, qualities.begin(), &Candidate::quality);
+  const std::vector<double> merits = frame_merits(qualities);
+  std::vector<Candidate> sorted;
+  for (const bool good : {true, false}) {
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const double share = qualities[i].star_width ? kGoodSky : kGoodPicture;
+      if ((merits[i] >= share * std::ranges::max(merits)) == good) sorted.push_back(candidates[i]);
+    }
+  }
+  return sorted;
+}
+
+bool mostly_show(int stars, const std::vector<Candidate>& candidates) {
+  return 2 * std::ranges::count_if(candidates,
+                                   [&](const Candidate& one) { return one.quality.stars >= stars; }) >=
+         std::ssize(candidates);
+}
+
+/// The matches that speak for a choice.
+std::ptrdiff_t count_met(const ReferenceChoice& choice, bool seems_sky) {
+  const Rect size = bounds(choice.reference.shape);
+  return std::ranges::count_if(choice.matches, [&](const auto& one) {
+    const align::Match& match = one.second;
+    if (!match.transform) return false;
+    // Some of a photograph's highlights pass for stars, but not most.
+    if (choice.method == Alignment::stars) return match.agreement > 0.5;
+    // Had a sky stood still, its stars would have matched: what did is the sensor.
+    return !seems_sky || align::largest_movement(*match.transform, size.width, size.height) > 1;
+  });
+}
+
+std::vector<Alignment> methods_to_try(Alignment asked, const std::vector<Candidate>& candidates) {
+  if (asked != Alignment::automatic) return {asked};
+  // A microscope's stage only shifts, and what changes from slice to slice must not pass for more.
+  if (open_image(candidates.front().frame.path)->info().metadata.pixel_size) return {Alignment::shift};
+  if (mostly_show(kManyStars, candidates)) return {Alignment::stars};
+  if (mostly_show(1, candidates)) return {Alignment::stars, Alignment::features, Alignment::shift};
+  return {Alignment::features, Alignment::stars, Alignment::shift};
+}
+
+ReferenceChoice try_reference(JobLog& log, FrameSupply& supply, const FrameRef& reference, Alignment method,
+                              const std::vector<Candidate>& others) {
+  ReferenceChoice choice{reference, method};
+  const auto sketch = supply.sketch(reference);
+  run_in_order(log, others.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
+    const FrameRef& other = others[i].frame;
+    if (key_of(other) == key_of(reference)) return [] {};
+    return [&, match = align::match_frames(*sketch, *supply.sketch(other), method, log.stop())] {
+      choice.matches[key_of(other)] = match;
+    };
+  });
+  return choice;
+}
+
+}  // namespace
+
+ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
+                                 const std::optional<FrameRef>& given) {
+  const Alignment asked = log.recipe().align;
+  if (given && asked != Alignment::automatic) return {*given, asked};
+  const std::vector<Candidate> candidates = read_candidates(log, supply, frames);
+  const std::vector<Candidate> references =
+      given ? std::vector<Candidate>{{*given, supply.sketch(*given)->quality}} : by_preference(candidates);
+
+  const bool seems_sky = asked == Alignment::automatic && mostly_show(1, candidates);
+  std::optional<ReferenceChoice> best;
+  std::ptrdiff_t most = -1;
+  for (const Alignment method : methods_to_try(asked, candidates)) {
+    for (const Candidate& reference : references) {
+      ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
+      const std::ptrdiff_t met = count_met(choice, seems_sky);
+      if (2 * met >= std::ssize(choice.matches)) return choice;
+      // Another method that convinced only in part has locked on the sensor in the rest.
+      if (met <= most || (best && seems_sky && method != Alignment::stars)) continue;
+      most = met;
+      best = std::move(choice);
+    }
+  }
+  return *best;
+}
+
+FrameRef find_frame(const Batch& batch, const FrameKey& key) {
+  const std::vector<FrameRef> frames = batch.all_frames();
+  auto found = std::ranges::find(frames, key, key_of);
+  if (std::error_code absent; found == frames.end()) {
+    found = std::ranges::find_if(frames, [&](const FrameRef& frame) {
+      return frame.page == key.page && std::filesystem::equivalent(frame.path, key.path, absent);
+    });
+  }
+  return found != frames.end()
+             ? *found
+             : FrameRef{key.path, key.page, kNotReported, batch.shape, FileStamp::of(key.path)};
+}
+
+void check_outside_reference(const FrameRef& reference, Debayer debayer) {
+  const auto reader = open_image(reference.path);
+  if (reference.page >= reader->info().axes.frames())
+    throw FileError(reference.path, "the reference has no page " + std::to_string(reference.page + 1));
+  const Shape shape = developed_shape(reader->frame_shape(reference.page), reader->info().metadata, debayer);
+  if (shape == reference.shape) return;
+  throw FileError(reference.path,
+                  "the reference is " + describe(shape) + ", but the frames are " + describe(reference.shape),
+                  "Choose one of the frames.");
+}
+
+}  // namespace cairn

@@ -1,0 +1,141 @@
+#include "core/calibrate/hot_pixels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "core/image/error.hpp"
+#include "core/ops/tone.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr int kReach = 2;
+constexpr int kSide = 2 * kReach + 1;
+constexpr float kHotInSpreads = 8;
+/// Of the full scale; it counts in a dark that has no noise.
+constexpr double kLeastExcess = 1.0 / 2048;
+constexpr double kSaturated = 0.999;
+/// A sample that is off by more than this many times its excess in the dark shows something real.
+constexpr float kMostFlicker = 4;
+constexpr std::size_t kFewestNeighbours = 3;
+
+std::int64_t offset_of(int place, std::int64_t width) {
+  return (place / kSide - kReach) * width + place % kSide - kReach;
+}
+
+std::uint32_t neighbours_of(const Shape& shape, const std::optional<Mosaic>& mosaic, std::int64_t x,
+                            std::int64_t y) {
+  std::uint32_t places = 0;
+  for (int place = 0; place < kSide * kSide; ++place) {
+    const int dx = place % kSide - kReach;
+    const int dy = place / kSide - kReach;
+    if ((dx == 0 && dy == 0) || x + dx < 0 || y + dy < 0 || x + dx >= shape.width || y + dy >= shape.height)
+      continue;
+    const bool alike = mosaic ? mosaic->colour_at(x + dx, y + dy) == mosaic->colour_at(x, y)
+                              : std::abs(dx) <= 1 && std::abs(dy) <= 1;
+    if (alike) places |= 1U << place;
+  }
+  return places;
+}
+
+/// The values around a sample that are not missing, in order.
+class Around {
+ public:
+  Around(const float* sample, std::int64_t width, std::uint32_t places) {
+    for (; places != 0; places &= places - 1) {
+      const float value = sample[offset_of(std::countr_zero(places), width)];
+      if (std::isfinite(value)) values_.at(count_++) = value;
+    }
+    std::ranges::sort(std::span(values_).first(count_));
+  }
+
+  bool enough() const { return count_ >= kFewestNeighbours; }
+  float median() const { return (values_.at((count_ - 1) / 2) + values_.at(count_ / 2)) / 2; }
+  /// Further from all of them than they are from each other.
+  bool excludes(float value) const {
+    const float low = values_.front();
+    const float high = values_.at(count_ - 1);
+    return value < low - (high - low) || value > high + (high - low);
+  }
+
+ private:
+  std::array<float, std::size_t{kSide} * kSide> values_{};
+  std::size_t count_ = 0;
+};
+
+/// From differences between like samples, so that a glow across the sensor does not count as noise.
+float spread_of(std::span<const float> plane, std::size_t period) {
+  constexpr std::size_t kSamples = 50'000;
+  constexpr float kMedianGapToSpread = 1.0484F;
+  std::vector<float> gaps;
+  for (std::size_t i = period; i < plane.size(); i += plane.size() / kSamples | 1) {
+    if (const float gap = std::abs(plane[i] - plane[i - period]); std::isfinite(gap)) gaps.push_back(gap);
+  }
+  if (gaps.empty()) return 0;
+  const auto middle = gaps.begin() + std::ssize(gaps) / 2;
+  std::ranges::nth_element(gaps, middle);
+  return kMedianGapToSpread * *middle;
+}
+
+}  // namespace
+
+HotPixels::HotPixels(const Image& dark, const std::optional<Mosaic>& mosaic, const std::stop_token& stop) {
+  const Shape& shape = dark.shape();
+  const std::int64_t period = mosaic ? mosaic->period : 1;
+  for (int channel = 0; channel < shape.channels; ++channel) {
+    const std::span<const float> plane = dark.plane<float>(channel);
+    const float limit = std::max(kHotInSpreads * spread_of(plane, period),
+                                 static_cast<float>(kLeastExcess * full_scale(dark)));
+    for (std::int64_t y = 0; y < shape.height; ++y) {
+      throw_if_cancelled(stop);
+      const float* const row = &plane[y * shape.width];
+      for (std::int64_t x = 0; x < shape.width; ++x) {
+        // Nearly all samples are cleared by the two beside them.
+        if (x >= period && x + period < shape.width && row[x] - row[x - period] < limit / 2 &&
+            row[x] - row[x + period] < limit / 2) {
+          continue;
+        }
+        const std::uint32_t places = neighbours_of(shape, mosaic, x, y);
+        const Around around(row + x, shape.width, places);
+        if (around.enough() && row[x] - around.median() > limit)
+          hot_.push_back({channel * shape.pixels() + y * shape.width + x, row[x] - around.median(), places});
+      }
+    }
+  }
+  for (Hot& hot : hot_) {
+    throw_if_cancelled(stop);
+    for (std::uint32_t places = hot.neighbours; places != 0; places &= places - 1) {
+      const int place = std::countr_zero(places);
+      if (std::ranges::binary_search(hot_, hot.index + offset_of(place, shape.width), {}, &Hot::index))
+        hot.neighbours &= ~(1U << place);
+    }
+  }
+}
+
+std::vector<bool> HotPixels::saturated_in(const Image& light, double full_scale) const {
+  std::vector<bool> saturated(hot_.size());
+  with_sample_type(light.type(), [&]<class T>(T) {
+    const std::span<const T> samples = light.samples<T>();
+    for (std::size_t i = 0; i < hot_.size(); ++i)
+      saturated[i] = samples[hot_[i].index] >= kSaturated * full_scale;
+  });
+  return saturated;
+}
+
+void HotPixels::repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
+                       const std::stop_token& stop) const {
+  const std::span<float> samples = calibrated.samples<float>();
+  for (std::size_t i = 0; i < hot_.size(); ++i) {
+    if (i % 4096 == 0) throw_if_cancelled(stop);
+    float& sample = samples[hot_[i].index];
+    const Around around(&sample, calibrated.width(), hot_[i].neighbours);
+    if (!around.enough() || std::isnan(sample)) continue;
+    const bool flickered = around.excludes(sample) &&
+                           std::abs(sample - around.median()) <= kMostFlicker * dark_gain * hot_[i].excess;
+    if (saturated[i] || flickered) sample = around.median();
+  }
+}
+
+}  // namespace cairn

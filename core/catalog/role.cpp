@@ -1,0 +1,85 @@
+#include "core/catalog/role.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string_view>
+
+namespace cairn {
+namespace {
+
+using WordSet = std::set<std::string, std::less<>>;
+
+/// Longer words come before those that they start with.
+constexpr std::string_view kGroupWords[] = {"master", "light", "object", "science", "dark",  "flat",
+                                            "biases", "bias",  "offset", "zero",    "frame", "field"};
+/// What capture programs and their users put beside a group's name.
+constexpr std::string_view kSettingWords[] = {
+    "iso", "gain", "bin", "temp", "exp",  "sec",     "deg",    "sky",  "red",      "green",    "blue",
+    "lum", "oiii", "sii", "rgb",  "mono", "stacked", "filter", "dome", "twilight", "exposure", "raw"};
+
+/// "masterdarks" gives master and dark; a word with any other part stays whole.
+void add_word(std::string_view word, WordSet& words) {
+  WordSet parts;
+  for (std::string_view rest = word; !rest.empty();) {
+    const auto* part =
+        std::ranges::find_if(kGroupWords, [&](std::string_view one) { return rest.starts_with(one); });
+    if (part == std::end(kGroupWords)) {
+      words.emplace(word);
+      return;
+    }
+    parts.emplace(*part);
+    rest.remove_prefix(part->size());
+    if (rest.starts_with('s')) rest.remove_prefix(1);
+  }
+  words.merge(parts);
+}
+
+WordSet words_of(const std::string& text) {
+  WordSet words;
+  std::string word;
+  for (const char letter : text + ' ') {
+    const bool capital = letter >= 'A' && letter <= 'Z';
+    if (capital || (letter >= 'a' && letter <= 'z') || (letter & 0x80) != 0) {
+      word += capital ? static_cast<char>(letter - 'A' + 'a') : letter;
+    } else {
+      add_word(word, words);
+      word.clear();
+    }
+  }
+  return words;
+}
+
+std::optional<FrameGroup> named_group(const WordSet& words) {
+  const auto has = [&](std::string_view word) { return words.contains(word); };
+  if (has("light") || has("object") || has("science")) return FrameGroup::light;
+  if (has("dark")) return has("flat") ? FrameGroup::flat_dark : FrameGroup::dark;
+  if (has("flat")) return FrameGroup::flat;
+  if (has("bias") || has("biases") || has("offset") || has("zero")) return FrameGroup::bias;
+  return std::nullopt;
+}
+
+/// "Dark Shark nebula", "salt flats" and a microscope's "dark field" are subjects, so a name counts only if
+/// all else in it is numbers, units and settings.
+std::optional<FrameGroup> group_in_name(const std::filesystem::path& name) {
+  const WordSet words = words_of(name.string());
+  const auto expected = [](const std::string& word) {
+    return word.size() <= 2 ||
+           std::ranges::count(kGroupWords, word) + std::ranges::count(kSettingWords, word) > 0;
+  };
+  const bool subject = words.contains("zero") || (words.contains("field") && !words.contains("flat")) ||
+                       (words.contains("dark") && words.contains("sky"));
+  return !subject && std::ranges::all_of(words, expected) ? named_group(words) : std::nullopt;
+}
+
+}  // namespace
+
+FrameGroup group_of(const std::filesystem::path& path, const Metadata& metadata) {
+  const std::optional<FrameGroup> header = named_group(words_of(metadata.frame_type));
+  const std::optional<FrameGroup> folder = group_in_name(path.parent_path().filename());
+  // Many capture programs have no word of their own for the darks of flats.
+  if (header == FrameGroup::dark && folder == FrameGroup::flat_dark) return FrameGroup::flat_dark;
+  return header.value_or(folder.value_or(group_in_name(path.stem()).value_or(FrameGroup::light)));
+}
+
+}  // namespace cairn

@@ -1,0 +1,177 @@
+#include "core/output/finisher.hpp"
+
+#include <algorithm>
+
+#include "core/catalog/catalog.hpp"
+#include "core/steps/canvas.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr double kDarkMedian = 0.02;
+
+void add_to_history(Metadata& metadata, const std::string& step) {
+  metadata.history += (metadata.history.empty() ? "" : ", then ") + step;
+}
+
+}  // namespace
+
+SampleType saved_depth(const Output& output, SampleType gained) {
+  const std::optional<FileFormat> format = output_format(output.path);
+  if (!format) {
+    throw UsageError("Cairn cannot tell a format that it writes from the name " + output.path.string(),
+                     "End it in .tif, .fits, .png, .jpg or .bmp.");
+  }
+  const SampleType deepest = deepest_type(*format);
+  const SampleType depth =
+      output.depth.value_or(output.unit_range ? SampleType::f32 : std::min(gained, deepest));
+  if (depth > deepest) {
+    throw UsageError(std::string(format_name(*format)) + " cannot hold " + describe(depth) + " samples",
+                     "Save as TIFF or FITS, or choose a lower depth.");
+  }
+  if (output.unit_range && depth != SampleType::f32) {
+    throw UsageError("The range 0 to 1 needs float samples", "Use --depth 32f, or leave out --unit-range.");
+  }
+  return depth;
+}
+
+void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path> outputs) {
+  std::error_code absent;
+  // Only files of equal size can be the same one, which spares comparing every pair.
+  std::multimap<std::uintmax_t, const std::filesystem::path*> existing;
+  for (const std::filesystem::path& output : outputs) {
+    if (std::filesystem::exists(output, absent))
+      existing.emplace(std::filesystem::file_size(output, absent), &output);
+  }
+  if (existing.empty()) return;
+  for (const std::filesystem::path& input : files_named_by(recipe)) {
+    for (auto [at, end] = existing.equal_range(std::filesystem::file_size(input, absent)); at != end; ++at) {
+      if (std::filesystem::equivalent(input, *at->second, absent)) {
+        throw FileError(*at->second, "it is one of the inputs, which Cairn never replaces",
+                        "Choose another name or folder.");
+      }
+    }
+  }
+}
+
+void make_folder(const std::filesystem::path& folder, const std::string& remedy) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw FileError(folder, "the folder cannot be made (" + error.message() + ")", remedy);
+}
+
+Levels spanning(std::vector<Levels> images) {
+  std::ranges::sort(images, {}, &Levels::median);
+  Levels all = images[images.size() / 2];
+  for (const Levels& one : images) {
+    all.lowest = std::min(all.lowest, one.lowest);
+    all.highlight = std::max(all.highlight, one.highlight);
+    all.highest = std::max(all.highest, one.highest);
+    all.spread = std::max(all.spread, all.median - one.median + one.spread);
+    if (!one.sky) all.sky.reset();
+    if (!all.sky || !one.sky) continue;
+    SkyLevels& sky = *all.sky;
+    for (int channel = 0; channel < 3; ++channel) {
+      const double below = (sky.background[channel] - one.sky->background[channel]) * sky.gains[channel];
+      sky.lowest = std::min(sky.lowest, one.sky->lowest - below);
+      sky.highlight = std::max(sky.highlight, one.sky->highlight - below);
+      sky.spread = std::max(sky.spread, one.sky->spread + below);
+    }
+  }
+  return all;
+}
+
+bool Finisher::applies_curve(const Metadata& metadata) const {
+  return output_.stretch || may_stretch_dark() || (metadata.linear && saved_ == SampleType::u8);
+}
+
+void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
+  if (!(output_.stretch || may_stretch_dark()) || pages == 1) return;
+  std::vector<Levels> each(pages);
+  for (std::int64_t index = 0; index < pages; ++index) each[index] = measure_levels(*page(index));
+  stretch_ = stretch_curve(spanning(std::move(each)), log_.recipe().edits);
+}
+
+std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image) {
+  const StageTimer timer(log_, "edit");
+  if (!may_stretch_dark()) return finished(std::move(image), output_.stretch);
+  if (!dark_) {
+    auto plain = unstretched(image);
+    const Levels levels = measure_levels(*plain);
+    dark_ = levels.median < kDarkMedian * opaque_value(saved_) || levels.faint();
+    if (!*dark_) return plain;
+    log_.warn("The result would be nearly black at 8 bits, so it was stretched.");
+  }
+  return *dark_ ? finished(std::move(image), true) : unstretched(std::move(image));
+}
+
+/// A sum keeps its numbers, which a stack at its full depth could not be brought back to.
+bool Finisher::may_stretch_dark() const {
+  return output_.stretch_if_dark && !output_.stretch && saved_ == SampleType::u8 &&
+         log_.recipe().method != StackMethod::sum;
+}
+
+/// Edits follow the change of depth, as they would have had no stretch been in question.
+std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> image) {
+  if (!image->metadata.linear && image->type() != saved_) {
+    Converted converted = convert_depth(*image, depth_change(full_scale(*image), saved_, false), log_.stop());
+    warn_of_clipping(log_, converted.clipped, saved_);
+    image = std::make_shared<const Image>(std::move(converted.image));
+  }
+  return finished(std::move(image), false);
+}
+
+std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> image, bool stretch) {
+  const std::vector<Edit>& edits = log_.recipe().edits;
+  const double scale = full_scale(*image);
+  const DepthChange change = depth_change(scale, saved_, output_.unit_range);
+  const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);
+  const bool converts = saved_ != image->type() || change.rescale.divisor != 1;
+  if (stretch && !stretch_) stretch_ = stretch_curve(measure_levels(*image), edits);
+
+  // Grey at the old depth would be a second rounding.
+  const bool grey_while_converting =
+      converts && !curves && image->channels() == 3 && edits == std::vector<Edit>{Grey{}};
+  std::shared_ptr<Image> result = edits.empty() || grey_while_converting ? nullptr : edited(*image);
+  if (curves || converts) {
+    const Image& from = result ? *result : *image;
+    Converted converted =
+        curves ? convert_through(stretch && stretch_ ? *stretch_ : ToneCurve{0, scale, 0.5, true}, from,
+                                 change, log_.stop())
+        : grey_while_converting ? convert_to_grey(from, change, log_.stop())
+                                : convert_depth(from, change, log_.stop());
+    if (!stretch) warn_of_clipping(log_, converted.clipped, saved_);
+    result = std::make_shared<Image>(std::move(converted.image));
+  }
+  if (result) {
+    for (const Edit& edit : edits) add_to_history(result->metadata, to_text(edit));
+    if (stretch) add_to_history(result->metadata, "stretch");
+    image = std::move(result);
+  }
+  warn_if_dark(*image);
+  return image;
+}
+
+std::shared_ptr<Image> Finisher::edited(const Image& image) {
+  auto result = std::make_shared<Image>();
+  log_.on_device(
+      [&](Backend& backend) { *result = apply_edits(backend, image, log_.recipe().edits, log_.stop()); });
+  return result;
+}
+
+void Finisher::warn_if_dark(const Image& image) {
+  if (saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
+  if (measure_levels(image).median < kDarkMedian * opaque_value(saved_)) {
+    log_.warn(
+        "The result is nearly black at 8 bits. If it holds faint data, save it with --stretch or at a "
+        "greater depth.");
+  }
+}
+
+void warn_of_clipping(JobLog& log, std::int64_t clipped, SampleType type) {
+  if (clipped == 0) return;
+  log.warn(std::to_string(clipped) + (clipped == 1 ? " sample was" : " samples were") + " clipped to the " +
+           describe(type) + " range. Float samples (--depth 32f, in TIFF or FITS) keep every value.");
+}
+
+}  // namespace cairn

@@ -1,0 +1,241 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/engine/scene.hpp"
+#include "core/io/text.hpp"
+#include "core/recipe/json.hpp"
+#include "core/recipe/json_field.hpp"
+#include "core/recipe/json_limits.hpp"
+#include "core/recipe/relative_paths.hpp"
+
+namespace cairn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kLargestCount = 2'000'000'000;
+
+Edit read_edit(const JsonField& field) {
+  field.allow_only("operation radius shape");
+  const JsonField operation = field.member("operation");
+  if (const std::string word = io::lower_case(operation.text()); word == "grey" || word == "gray")
+    return Grey{};
+  const auto shape = field.find("shape");
+  return Morph{operation.choice<MorphOp>(kMorphOpNames),
+               shape ? shape->choice<Footprint>(kFootprintNames) : Footprint::disc,
+               static_cast<int>(field.member("radius").integer(0, kMaxRadius))};
+}
+
+Output read_saving(const JsonField& field) {
+  field.allow_only("depth unit_range stretch stretch_if_dark quality");
+  Output saving;
+  if (const auto value = field.find("depth")) saving.depth = value->choice<SampleType>(kDepthWords);
+  if (const auto value = field.find("unit_range")) saving.unit_range = value->flag();
+  if (const auto value = field.find("stretch")) saving.stretch = value->flag();
+  if (const auto value = field.find("stretch_if_dark")) saving.stretch_if_dark = value->flag();
+  if (const auto value = field.find("quality"))
+    saving.save.jpeg_quality = static_cast<int>(value->integer(1, 100));
+  return saving;
+}
+
+std::vector<double> read_numbers(const std::vector<JsonField>& fields) {
+  std::vector<double> numbers(fields.size());
+  std::ranges::transform(fields, numbers.begin(), &JsonField::number);
+  return numbers;
+}
+
+Transform read_transform(const JsonField& field) {
+  const std::vector<double> numbers = read_numbers(field.items());
+  Transform transform;
+  if (numbers.size() != transform.matrix.size()) field.refuse("nine numbers");
+  if (!std::ranges::all_of(numbers, [](double number) { return std::abs(number) <= 10.0 * kMaxSide; }))
+    field.refuse("numbers no larger than 10,000,000");
+  std::ranges::copy(numbers, transform.matrix.begin());
+  const auto& [a, b, c, d, e, f, g, h, i] = transform.matrix;
+  if (!std::isnormal(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)))
+    field.refuse("a transform that can be undone");
+  return transform;
+}
+
+FrameQuality read_quality(const JsonField& field) {
+  field.allow_only("sharpness noise background stars star_width roundness");
+  FrameQuality quality{field.member("sharpness").number(), field.member("noise").number(),
+                       field.member("background").number(),
+                       static_cast<int>(field.member("stars").integer(0, kLargestCount))};
+  if (const auto value = field.find("star_width")) quality.star_width = value->number();
+  if (const auto value = field.find("roundness")) quality.roundness = value->number();
+  return quality;
+}
+
+FrameFindings read_frame_findings(const JsonField& field) {
+  field.allow_only("path page transform unaligned quality levels noise");
+  FrameFindings found;
+  if (const auto value = field.find("transform")) found.transform = read_transform(*value);
+  if (const auto value = field.find("unaligned")) found.unaligned = value->text();
+  if (const auto value = field.find("quality")) found.quality = read_quality(*value);
+  found.levels = read_numbers(field.items_of("levels"));
+  found.noise = read_numbers(field.items_of("noise"));
+  return found;
+}
+
+std::int64_t read_page(const JsonField& field) {
+  return field.integer(0, kMaxFrames - 1);
+}
+
+class RecipeReader {
+ public:
+  explicit RecipeReader(const fs::path& file) : paths_(file) {}
+
+  StoredRecipe read(const JsonField& root) const {
+    StoredRecipe stored;
+    Recipe& recipe = stored.recipe;
+    read_settings(root.member("settings"), recipe);
+    if (const auto value = root.find("job")) stored.each = value->choice<bool>(kJobWords);
+    if (const auto value = root.find("saving")) stored.saving = read_saving(*value);
+    if (const auto value = root.find("scene")) recipe.scene = value->choice<Scene>(kSceneNames);
+    for (const JsonField& one : root.items_of("set_by_user"))
+      recipe.set_by_user.insert(one.choice<Setting>(kSettingNames));
+    const std::vector<JsonField> inputs = root.member("inputs").items();
+    if (std::ssize(inputs) > kMaxFrames) root.member("inputs").refuse("at most 100,000 files");
+    root.allow_only(
+        "format version job settings saving scene set_by_user inputs calibration fingerprints findings");
+    for (const JsonField& one : inputs) recipe.inputs.push_back(input(one));
+    if (const auto value = root.find("calibration")) recipe.calibration = calibration(*value);
+    for (const JsonField& one : root.items_of("fingerprints"))
+      stored.other_fingerprints[path(one.member("path"))] = one.member("fingerprint").text();
+    if (const auto value = root.find("findings")) recipe.findings = findings(*value);
+    return stored;
+  }
+
+ private:
+  fs::path path(const JsonField& field) const {
+    const std::string name = field.text();
+    if (name.empty() || name.find('\0') != std::string::npos) field.refuse("a file's name");
+    return paths_.absolute(name);
+  }
+
+  FrameKey key(const JsonField& field) const {
+    const auto page = field.find("page");
+    return {path(field.member("path")), page ? read_page(*page) : 0};
+  }
+
+  FrameKey reference(const JsonField& field) const {
+    field.allow_only("path page");
+    return key(field);
+  }
+
+  void read_settings(const JsonField& field, Recipe& recipe) const {
+    field.allow_only(
+        "method sigma_low sigma_high grow normalize weight align reference crop keep_best measure_quality "
+        "along debayer skip_bad then");
+    const auto choose = [&]<class Enum>(const char* name, std::span<const std::string_view> words,
+                                        Enum& setting) {
+      if (const auto value = field.find(name)) setting = value->choice<Enum>(words);
+    };
+    choose("method", kStackMethodNames, recipe.method);
+    choose("normalize", kNormalizeNames, recipe.normalize);
+    choose("weight", kWeightingNames, recipe.weight);
+    choose("align", kAlignmentNames, recipe.align);
+    choose("crop", kCropNames, recipe.crop);
+    choose("along", kAlongWords, recipe.along);
+    choose("debayer", kDebayerWords, recipe.debayer);
+    Rejection& rejection = recipe.rejection;
+    if (const auto value = field.find("sigma_low")) rejection.low = value->number_up_to(kMaxThreshold);
+    if (const auto value = field.find("sigma_high")) rejection.high = value->number_up_to(kMaxThreshold);
+    if (const auto value = field.find("grow")) rejection.grow = static_cast<int>(value->integer(0, kMaxGrow));
+    if (const auto value = field.find("reference")) recipe.reference = reference(*value);
+    if (const auto value = field.find("keep_best")) recipe.keep_best = value->number_up_to(100);
+    if (const auto value = field.find("measure_quality")) recipe.measure_quality = value->flag();
+    if (const auto value = field.find("skip_bad")) recipe.skip_bad = value->flag();
+    for (const JsonField& one : field.items_of("then")) recipe.edits.push_back(read_edit(one));
+  }
+
+  Input input(const JsonField& field) const {
+    field.allow_only("path fingerprint ticked left_out set_aside");
+    Input one{path(field.member("path"))};
+    if (const auto value = field.find("fingerprint")) one.fingerprint = value->text();
+    if (const auto value = field.find("ticked")) one.ticked = value->flag();
+    for (const JsonField& page : field.items_of("left_out")) one.left_out.insert(read_page(page));
+    for (const JsonField& frame : field.items_of("set_aside"))
+      one.set_aside[read_page(frame.member("page"))] = frame.member("reason").text();
+    return one;
+  }
+
+  Calibration calibration(const JsonField& field) const {
+    field.allow_only("darks flats biases flat_darks");
+    const auto group = [&](const char* name) {
+      std::vector<fs::path> files;
+      for (const JsonField& one : field.items_of(name)) files.push_back(path(one));
+      return files;
+    };
+    return {group("darks"), group("flats"), group("biases"), group("flat_darks")};
+  }
+
+  Findings findings(const JsonField& field) const {
+    field.allow_only("reference alignment orientation frames");
+    Findings found;
+    if (const auto value = field.find("reference")) found.reference = reference(*value);
+    if (const auto value = field.find("alignment"))
+      found.alignment = value->choice<Alignment>(kAlignmentNames);
+    if (const auto value = field.find("orientation"))
+      found.orientation = static_cast<int>(value->integer(1, 8));
+    for (const JsonField& one : field.items_of("frames")) found.frames[key(one)] = read_frame_findings(one);
+    return found;
+  }
+
+  RecipePaths paths_;
+};
+
+nlohmann::json parse(std::string_view text, const fs::path& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw FileError(file, "the recipe is UTF-16 text", "Save it as UTF-8.");
+  if (io::trimmed(text).empty()) refuse_broken(file, "it is empty");
+  if (!starts_as_recipe(text)) return {};
+  try {
+    RecipeLimits().take(text);
+    return nlohmann::json::parse(text);
+  } catch (const nlohmann::json::parse_error& error) {
+    if (error.byte > text.size()) refuse_broken(file, "it ends early");
+    const auto line = 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n');
+    refuse_broken(file, "line " + std::to_string(line) + " is not valid JSON in UTF-8");
+  } catch (const nlohmann::json::out_of_range&) {
+    refuse_broken(file, "a number is too large");
+  } catch (const Error& error) {
+    refuse_broken(file, error.what());
+  }
+}
+
+}  // namespace
+
+bool starts_as_recipe(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  return io::trimmed(text).starts_with('{');
+}
+
+void refuse_broken(const fs::path& file, const std::string& fault) {
+  throw FileError(file, "the recipe is broken: " + fault,
+                  "Mend it, or open an image that was saved with it.");
+}
+
+StoredRecipe recipe_from_text(std::string_view text, const fs::path& file) {
+  const nlohmann::json json = parse(text, file);
+  const auto format = json.find("format");
+  if (format == json.end() || !format->is_string() || format->get_ref<const std::string&>() != kRecipeFormat)
+    throw FileError(file, "it is not a Cairn recipe", "Choose a .cairn file, or an image that Cairn saved.");
+  try {
+    const JsonField root(json, "");
+    const std::int64_t version = root.member("version").integer(1, kLargestCount);
+    if (version <= kRecipeVersion) return RecipeReader(file).read(root);
+    throw FileError(file,
+                    "the recipe is from a newer Cairn (it has version " + std::to_string(version) +
+                        ", and this Cairn reads up to " + std::to_string(kRecipeVersion) + ")",
+                    "Update Cairn to open it.");
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    refuse_broken(file, error.what());
+  }
+}
+
+}  // namespace cairn

@@ -1,0 +1,201 @@
+#include "core/stack/focus.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/ops/focus_merger.hpp"
+#include "core/ops/host_planes.hpp"
+#include "core/stack/depth.hpp"
+#include "core/stack/exposures.hpp"
+
+namespace cairn {
+namespace {
+
+using Admit = std::function<bool(const FrameRef&, const Image&)>;
+
+/// Smaller tiles would be nearly all margin.
+constexpr int kSmallestTile = 4 * FocusMerger::kGrid;
+
+void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int first_channel, Image& whole) {
+  for (int channel = 0; channel < tile.channels(); ++channel) {
+    Plane source = channel_plane(tile, channel);
+    source.area = tile_area;
+    copy_samples(source.cropped(part), channel_plane(whole, first_channel + channel).cropped(part));
+  }
+}
+
+class FocusStack {
+ public:
+  FocusStack(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
+             bool with_depth_map)
+      : log_(log),
+        preparer_(preparer),
+        plan_(plan),
+        backend_(backend),
+        with_depth_map_(with_depth_map),
+        exposures_(plan.shape.channels) {
+    // Stains lie at different depths, while a photograph's colours must come from one frame.
+    if (!open_image(plan.reference.path)->info().metadata.separate_channels)
+      channels_together_ = plan.shape.channels;
+    choose_tiles();
+  }
+
+  FocusResult run(const Admit& admit) {
+    if (!merge_while_measuring(admit)) return {};
+    if (exposures_.settle(channels_together_ != 3)) merge_again(0);
+    keep(tiles_.front());
+    for (std::size_t tile = 1; tile < tiles_.size(); ++tile) {
+      merge_again(tile);
+      keep(tiles_[tile]);
+    }
+    for (int channel = 0; channel < plan_.shape.channels; ++channel) {
+      throw_if_cancelled(log_.stop());
+      const float gain = exposures_.typical_gain(channel);
+      if (gain == 1) continue;
+      for (float& sample : result_.merged.plane<float>(channel)) sample = settled(sample / gain);
+    }
+    result_.frames = std::ssize(admitted_);
+    return std::move(result_);
+  }
+
+ private:
+  Rect with_margin(const Rect& tile) const {
+    return tile.grown(FocusMerger::kMargin).clipped(bounds(plan_.shape));
+  }
+
+  std::int64_t bytes_for(int width, int height) const {
+    const Shape& whole = plan_.shape;
+    const Shape tile{std::min<std::int64_t>(width + 2 * FocusMerger::kMargin, whole.width),
+                     std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height),
+                     channels_together_, SampleType::f32};
+    const int mergers = whole.channels / channels_together_;
+    const std::int64_t results = whole.samples() + (with_depth_map_ ? mergers * whole.pixels() : 0);
+    return mergers * FocusMerger::bytes_for(tile) + tile.bytes() + byte_count(results, SampleType::f32);
+  }
+
+  void choose_tiles() {
+    const Rect all = bounds(plan_.shape);
+    const std::int64_t budget = log_.resources().memory;
+    // One frame as it was read, and one as it was prepared.
+    const std::int64_t frame_bytes = (plan_.as_stored ? 1 : 2) * plan_.shape.bytes();
+    int width = all.width;
+    int height = all.height;
+    for (int across = 1, down = 1;
+         bytes_for(width, height) + frame_bytes > budget && std::max(width, height) > kSmallestTile;) {
+      const auto cut = [](int length, int parts) {
+        return divide_up(divide_up(length, parts), FocusMerger::kGrid) * FocusMerger::kGrid;
+      };
+      ++(width > height ? across : down);
+      width = cut(all.width, across);
+      height = cut(all.height, down);
+    }
+    spare_bytes_ = budget - bytes_for(width, height);
+    if (spare_bytes_ < frame_bytes) {
+      log_.warn("Frames of this size need about " + describe_bytes(budget - spare_bytes_ + frame_bytes) +
+                " to merge, more than the memory budget of " + describe_bytes(budget) + ".");
+    }
+    // A tile whose margins reach both sides saves nothing.
+    if (width + 2 * FocusMerger::kMargin >= all.width) width = all.width;
+    if (height + 2 * FocusMerger::kMargin >= all.height) height = all.height;
+    for (int y = 0; y < all.height; y += height) {
+      for (int x = 0; x < all.width; x += width) tiles_.push_back(Rect{x, y, width, height}.clipped(all));
+    }
+  }
+
+  void start(const Rect& tile) {
+    const Rect area = with_margin(tile);
+    mergers_.clear();
+    for (int channel = 0; channel < plan_.shape.channels; channel += channels_together_)
+      mergers_.push_back(
+          backend_.start_focus({area.width, area.height, channels_together_, plan_.shape.type}));
+  }
+
+  void add(const Rect& tile, const Image& image, std::size_t frame) {
+    FocusInput input{with_margin(tile).x, with_margin(tile).y, 0, exposures_.gains(frame)};
+    if (exposures_.is_overexposed(frame)) input.ceiling = exposures_.ceiling();
+    for (const auto& merger : mergers_) {
+      merger->add(image, input, log_.stop());
+      input.channel += channels_together_;
+    }
+  }
+
+  bool merge_while_measuring(const Admit& admit) {
+    preparer_.stream(plan_, plan_.frames, backend_, spare_bytes_,
+                     [&](const FrameRef& frame, const Image& image) {
+                       if (!admit(frame, image)) return;
+                       if (admitted_.empty()) start(tiles_.front());
+                       exposures_.measure(image);
+                       add(tiles_.front(), image, admitted_.size());
+                       admitted_.push_back(frame);
+                     });
+    return !admitted_.empty();
+  }
+
+  void merge_again(std::size_t tile) {
+    start(tiles_[tile]);
+    std::int64_t done = 0;
+    const std::int64_t frames = std::ssize(admitted_);
+    preparer_.stream(plan_, admitted_, backend_, spare_bytes_,
+                     [&](const FrameRef& frame, const Image& image) {
+                       if (frame.entry != admitted_[done].entry) return;
+                       add(tiles_[tile], image, done++);
+                       log_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
+                                     std::ssize(tiles_) * frames);
+                     });
+    if (done < frames)
+      throw FileError(admitted_[done].path, "the file changed while Cairn worked", "Try again.");
+  }
+
+  void keep(const Rect& tile) {
+    const auto keep_in = [&](Image& whole, int channels, int channel, Image part) {
+      const Shape shape{plan_.shape.width, plan_.shape.height, channels, SampleType::f32};
+      if (tiles_.size() == 1 && part.shape() == shape) {
+        whole = std::move(part);
+        return;
+      }
+      if (whole.shape() != shape) whole = Image(shape);
+      copy_part(part, with_margin(tile), tile, channel, whole);
+    };
+    const auto count = static_cast<int>(mergers_.size());
+    for (int i = 0; i < count; ++i) {
+      keep_in(result_.merged, plan_.shape.channels, i * channels_together_, mergers_[i]->finish(log_.stop()));
+      if (with_depth_map_) keep_in(result_.depth_map, count, i, mergers_[i]->depth_map(log_.stop()));
+    }
+  }
+
+  JobLog& log_;
+  FramePreparer& preparer_;
+  const StackPlan& plan_;
+  Backend& backend_;
+  bool with_depth_map_;
+  Exposures exposures_;
+  std::vector<Rect> tiles_;
+  std::int64_t spare_bytes_ = 0;
+  int channels_together_ = 1;
+  std::vector<FrameRef> admitted_;
+  std::vector<std::unique_ptr<FocusMerger>> mergers_;
+  FocusResult result_;
+};
+
+}  // namespace
+
+FocusResult focus_stack(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
+                        const Admit& admit, bool with_depth_map) {
+  return FocusStack(log, preparer, plan, backend, with_depth_map).run(admit);
+}
+
+Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path) {
+  const std::optional<FileFormat> format = output_format(path);
+  const bool numbers = format == FileFormat::tiff || format == FileFormat::fits;
+  const auto last = static_cast<double>(std::max<std::int64_t>(frames - 1, 1));
+  const SampleType whole = last <= opaque_value(SampleType::u16) ? SampleType::u16 : SampleType::f32;
+  const DepthChange change =
+      numbers ? DepthChange{whole, {}, std::nullopt} : depth_change(last, SampleType::u8, false);
+  Image map = convert_depth(depth_map, change).image;
+  map.metadata.separate_channels = map.channels() > 1;
+  map.metadata.history = "depth map of " + std::to_string(frames) + (frames == 1 ? " frame, " : " frames, ") +
+                         (numbers ? "counted from 0" : "from black to white");
+  return map;
+}
+
+}  // namespace cairn

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/stack/store.hpp"
+
+// How much a stack's samples differ from frame to frame, from a scatter of its pixels.
+
+namespace cairn {
+
+struct StackNoise {
+  /// One for each channel.
+  std::vector<NoiseFloor> floors;
+  /// In some channel the noise is smaller than a step of the samples.
+  bool under_one_step = false;
+};
+
+/// `whole` says that the frames had integer samples before they were prepared or adjusted.
+StackNoise measure_stack_noise(const FrameStore& store, const Combination& combination, bool whole);
+
+/// One frame's noise over the result's, from the difference between the stacks of the odd and the even
+/// frames. Nothing for a method that does not reduce noise, or frames that have none.
+std::optional<double> measure_noise_gain(const FrameStore& store, const Combination& combination,
+                                         Combiner& combiner, const std::stop_token& stop);
+
+}  // namespace cairn
