@@ -45,7 +45,7 @@ void plan_judging(const GpuLimits& limits, const DeviceTile& device, std::vector
     for (int channel = 0; channel < tile.channels; ++channel) {
       SortCall call{tile, device.tally, channel};
       std::ranges::copy(device.samples.subspan(channel * tile.frames, tile.frames), call.frames);
-      calls.push_back({CombinerCall{call}, work});
+      calls.push_back({TileCall{call}, work});
     }
     return;
   }
@@ -53,7 +53,7 @@ void plan_judging(const GpuLimits& limits, const DeviceTile& device, std::vector
   const MergeCall call{tile, device.tally, columns > 0 ? columns : kFewestSortColumns,
                        columns > 0 ? nullptr : reinterpret_cast<std::uint32_t*>(device.scratch)};
   calls.push_back(
-      {CombinerCall{call},
+      {TileCall{call},
        {static_cast<int>(call.blocks()), tile.channels, block_threads(limits, MergeCall::kMaxThreads),
         columns > 0 ? static_cast<int>(divide_up<std::int64_t>(call.block_words(), 4) * kVectorBytes) : 0,
         call.columns * sort_traffic(tile)}});
@@ -63,12 +63,12 @@ void plan_marks(const GpuLimits& limits, const DeviceTile& device, std::vector<P
   const CombineTile& tile = device.tile;
   const int planes = tile.channels * tile.words();
   const int threads = block_threads(limits, MarkCall::kMaxThreads);
-  calls.push_back({CombinerCall{MarkCall{tile}},
+  calls.push_back({TileCall{MarkCall{tile}},
                    {blocks_for(tile, threads * pixels_in_fold(tile.type)), planes, threads, 0,
                     std::int64_t{threads} * (kMaskBits + 6) * kVectorBytes}});
 
   const auto add_bits = [&](BitsCall::Stage stage, std::uint32_t* widened, const GrowStep& step) {
-    calls.push_back({CombinerCall{BitsCall{tile, stage, widened, step}},
+    calls.push_back({TileCall{BitsCall{tile, stage, widened, step}},
                      {blocks_for(tile, threads), 1, threads, 0,
                       std::int64_t{threads} * planes * kWordBytes * (5 + 2 * (step.far - step.near))}});
   };
@@ -82,7 +82,7 @@ void plan_marks(const GpuLimits& limits, const DeviceTile& device, std::vector<P
 
   if (device.counts == nullptr) return;
   const int counters = block_threads(limits, CountCall::kMaxThreads);
-  calls.push_back({CombinerCall{CountCall{tile, device.counts}},
+  calls.push_back({TileCall{CountCall{tile, device.counts}},
                    {blocks_for(tile, counters * CountCall::kPixels), planes, counters,
                     counters * CountCall::kRowWords * kWordBytes,
                     std::int64_t{counters} * CountCall::kPixels * kWordBytes}});
@@ -116,7 +116,7 @@ std::vector<PlannedCall> plan_combination(const GpuLimits& limits, const DeviceT
   // Adding in doubles takes a slow card several times as long as the reading.
   const bool in_doubles =
       tile.type == SampleType::f32 || tile.weights != nullptr || tile.method == Method::stddev;
-  calls.push_back({CombinerCall{FoldCall{tile, device.tally}},
+  calls.push_back({TileCall{FoldCall{tile, device.tally}},
                    {blocks_for(tile, threads * pixels_in_fold(tile.type)), tile.channels, threads, 0,
                     std::int64_t{threads} * (tile.frames + 4) * kVectorBytes * (in_doubles ? 8 : 1)}});
   return calls;

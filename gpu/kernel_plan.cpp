@@ -114,8 +114,9 @@ std::vector<PlannedCall> plan(const GpuLimits& limits, const GreyStep& step) {
   return {{GreyCall{step}, vector_work(step.target, block_threads(limits, GreyCall::kMaxThreads), 4)}};
 }
 
-std::vector<PlannedCall> plan(const GpuLimits& limits, const CombineStep& step) {
-  return {{CombineCall{step}, vector_work(step.target, block_threads(limits, CombineCall::kMaxThreads), 5)}};
+std::vector<PlannedCall> plan(const GpuLimits& limits, const DifferenceStep& step) {
+  return {{DifferenceCall{step},
+           vector_work(step.target, block_threads(limits, DifferenceCall::kMaxThreads), 5)}};
 }
 
 std::vector<PlannedCall> plan(const GpuLimits& limits, const RenderStep& step) {

@@ -79,18 +79,18 @@ Wording word(Scene scene) {
   return {};
 }
 
-Wording word(FrameGroup group) {
+Wording word(Role group) {
   switch (group) {
-    case FrameGroup::light: return {Names::tr("Lights"), Names::tr("The frames of your subject")};
-    case FrameGroup::dark:
+    case Role::light: return {Names::tr("Lights"), Names::tr("The frames of your subject")};
+    case Role::dark:
       return {Names::tr("Darks"),
               Names::tr("Taken with the cap on, as long as the lights. They remove hot pixels and glow.")};
-    case FrameGroup::flat:
+    case Role::flat:
       return {Names::tr("Flats"), Names::tr("Taken of an even light. They remove dust and dark corners.")};
-    case FrameGroup::bias:
+    case Role::bias:
       return {Names::tr("Bias"),
               Names::tr("The shortest exposure, with the cap on. They remove the sensor's offset.")};
-    case FrameGroup::flat_dark:
+    case Role::flat_dark:
       return {Names::tr("Flat darks"), Names::tr("Taken with the cap on, as long as the flats")};
   }
   return {};

@@ -18,6 +18,6 @@ Wording word(StackMethod method);
 Wording word(Alignment alignment);
 Wording word(MorphOp op);
 Wording word(Scene scene);
-Wording word(FrameGroup group);
+Wording word(Role group);
 
 }  // namespace cairn::ui

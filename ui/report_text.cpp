@@ -28,7 +28,7 @@ QStringList batch_lines(Session& session) {
   const FrameList& frames = session.frames();
   QStringList lines{ReportText::tr("Frames: %1 of %2 used").arg(frames.used_count()).arg(frames.rowCount())};
   for (int row = 0; row < frames.rowCount(); ++row) {
-    const Frame& frame = frames.at(row);
+    const Row& frame = frames.at(row);
     if (!frame.problem.isEmpty()) lines << "  " + frame.name() + ": " + frame.problem;
   }
   std::string steps(kStackMethodNames.at(static_cast<std::size_t>(session.settings().method)));

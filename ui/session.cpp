@@ -119,7 +119,7 @@ Recipe Session::recipe_to_recover() const {
   return work;
 }
 
-void Session::add(const Paths& paths, std::optional<FrameGroup> group) {
+void Session::add(const Paths& paths, std::optional<Role> group) {
   if (!paths.empty()) scanner_.add(paths, group);
 }
 
@@ -160,8 +160,8 @@ Session::Snapshot Session::prepare(StoredRecipe checked, FileStamps files, Origi
   state.reading = {.scene = recipe.scene.value_or(Scene::plain),
                    .settings = {recipe.method, recipe.rejection, recipe.normalize, recipe.weight,
                                 recipe.align, recipe.crop}};
-  FrameList::Snapshot frames = FrameList::snapshot_of(
-      recipe, read_headers_of(recipe, stop), unseen ? std::nullopt : std::optional(FrameGroup::light));
+  FrameList::Snapshot frames = FrameList::snapshot_of(recipe, read_headers_of(recipe, stop),
+                                                      unseen ? std::nullopt : std::optional(Role::light));
   if (!unseen) state.opened = std::make_shared<const StoredRecipe>(std::move(checked));
   return {std::move(state), std::move(frames)};
 }
@@ -280,7 +280,7 @@ void Session::follow_frames() {
     state_.stored_findings.reset();
   }
   // After so large a change it may be another kind of batch.
-  const int lights = frames_.count(FrameGroup::light);
+  const int lights = frames_.count(Role::light);
   if (2 * lights <= state_.lights_looked_at ||
       (!state_.scene_settled && lights >= 2 * state_.lights_looked_at)) {
     state_.look_wanted = true;

@@ -74,7 +74,7 @@ class Session : public QObject {
   bool idle() const;
   Snapshot snapshot() const { return {state_, frames_.snapshot()}; }
 
-  void add(const Paths& paths, std::optional<FrameGroup> group = {});
+  void add(const Paths& paths, std::optional<Role> group = {});
   void add_sample();
   /// Starts afresh. Only the edits stay.
   void clear();

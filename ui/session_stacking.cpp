@@ -85,7 +85,7 @@ void Session::look_at_frames(const DeviceChoice& device) {
   };
   frames_.take_back_set_aside();
   report_calibration();
-  state_.lights_looked_at = frames_.count(FrameGroup::light);
+  state_.lights_looked_at = frames_.count(Role::light);
   const auto look = std::make_shared<Look>(Look{recipe()});
   looking_ = jobs_.run(
       tr("Looking at the frames"), device,
@@ -118,14 +118,14 @@ void Session::look_at_frames(const DeviceChoice& device) {
 void Session::report_calibration() {
   // Their rows are out of sight, behind the lights.
   QStringList groups;
-  for (const FrameGroup group : std::span(kFrameGroups).subspan(1)) {
+  for (const Role group : std::span(kRoles).subspan(1)) {
     const int count = frames_.count(group);
     if (count > 0) groups << tr("%1 into %2").arg(count_frames(count), word(group).name);
   }
   if (groups.isEmpty()) return;
   log_.add(Severity::note, tr("Sorted %1").arg(groups.join(", ")), "calibration");
   for (int row = 0; row < frames_.rowCount(); ++row) {
-    const Frame& frame = frames_.at(row);
+    const Row& frame = frames_.at(row);
     if (frame.is_light() || frame.problem.isEmpty()) continue;
     log_.add(Severity::warning,
              tr("%1 was set aside: %2.").arg(display_text(frame.id.path.string()), frame.problem));

@@ -24,7 +24,7 @@ std::optional<int> orientation_behind(const Recipe& recipe, const Findings& find
 }
 
 /// Findings lead to one reference by one method, with frames that lie one way; any other starts afresh.
-void drop_stale_transforms(const Recipe& recipe, const Batch& batch, std::optional<int> orientation,
+void drop_stale_transforms(const Recipe& recipe, const Catalog& batch, std::optional<int> orientation,
                            Findings& findings) {
   if (recipe.align == Alignment::none) return;
   const bool other_method =
@@ -42,11 +42,11 @@ void drop_stale_transforms(const Recipe& recipe, const Batch& batch, std::option
 }
 
 /// Whether a plan can be made without reading a frame.
-bool knows_all(const Recipe& recipe, const Findings& findings, std::span<const FrameRef> frames) {
+bool knows_all(const Recipe& recipe, const Findings& findings, std::span<const Frame> frames) {
   const bool aligns = recipe.align != Alignment::none;
   const bool measures = recipe.keep_best < 100 || recipe.measure_quality;
   if (aligns && !(findings.reference && findings.alignment)) return false;
-  return std::ranges::all_of(frames, [&](const FrameRef& frame) {
+  return std::ranges::all_of(frames, [&](const Frame& frame) {
     const auto found = findings.frames.find(key_of(frame));
     if (found == findings.frames.end()) return false;
     const FrameFindings& known = found->second;
@@ -66,36 +66,35 @@ Image prepared(Image frame, const std::optional<Transform>& movement, const Shap
 
 }  // namespace
 
-FramePreparer::FramePreparer(JobLog& log, const Batch& batch)
+Planner::Planner(JobLog& log, const Catalog& batch)
     : log_(log),
       batch_(batch),
       reader_(log),
-      supply_(std::make_unique<FrameSupply>(log, reader_, batch.shape)) {
+      supply_(std::make_unique<DecodeCache>(log, reader_, batch.shape)) {
   const Recipe& recipe = log.recipe();
   if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
     throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
-  const FrameRef leader =
-      recipe.reference ? find_frame(batch, *recipe.reference) : batch.stacks.front().front();
+  const Frame leader = recipe.reference ? find_frame(batch, *recipe.reference) : batch.stacks.front().front();
   if (leader.entry == kNotReported) check_outside_reference(leader, recipe.debayer);
   reader_.develop_like(leader);
   drop_stale_transforms(recipe, batch, reader_.orientation(), log.report().findings);
 }
 
-FramePreparer::~FramePreparer() = default;
+Planner::~Planner() = default;
 
-StackPlan FramePreparer::plan(const std::vector<FrameRef>& frames) {
-  StackPlan plan = select(frames);
+Plan Planner::plan(const std::vector<Frame>& frames) {
+  Plan plan = select(frames);
   if (log_.recipe().align == Alignment::none) return plan;
   // The pages of one result share their type and size.
   const bool one_stack = batch_.stacks.size() == 1;
   if (!one_stack ||
-      std::ranges::any_of(plan.frames, [&](const FrameRef& frame) { return movement(frame).has_value(); })) {
+      std::ranges::any_of(plan.frames, [&](const Frame& frame) { return movement(frame).has_value(); })) {
     plan.shape.type = SampleType::f32;
     plan.as_stored = false;
   }
   if (log_.recipe().crop == Crop::none) return plan;
   if (!one_stack && !shared_area_) {
-    std::vector<FrameRef> all;
+    std::vector<Frame> all;
     for (const auto& stack : batch_.stacks) std::ranges::copy(select(stack).frames, std::back_inserter(all));
     shared_area_ = common_area(all);
   }
@@ -103,10 +102,10 @@ StackPlan FramePreparer::plan(const std::vector<FrameRef>& frames) {
   return plan;
 }
 
-StackPlan FramePreparer::select(const std::vector<FrameRef>& frames) {
+Plan Planner::select(const std::vector<Frame>& frames) {
   const Recipe& recipe = log_.recipe();
-  std::optional<FrameRef> reference = known_reference(frames);
-  StackPlan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape), recipe.calibration.empty()};
+  std::optional<Frame> reference = known_reference(frames);
+  Plan plan{frames, frames.front(), batch_.shape, bounds(batch_.shape), recipe.calibration.empty()};
   if (!plan.as_stored) plan.shape.type = SampleType::f32;
   const bool ranks = recipe.keep_best < 100;
   if (recipe.align != Alignment::none || ranks || recipe.measure_quality) {
@@ -122,21 +121,21 @@ StackPlan FramePreparer::select(const std::vector<FrameRef>& frames) {
   return plan;
 }
 
-std::optional<FrameRef> FramePreparer::known_reference(const std::vector<FrameRef>& frames) {
+std::optional<Frame> Planner::known_reference(const std::vector<Frame>& frames) {
   const std::optional<FrameKey>& key =
       log_.recipe().reference ? log_.recipe().reference : log_.report().findings.reference;
   if (!key) return std::nullopt;
-  FrameRef reference = find_frame(batch_, *key);
+  Frame reference = find_frame(batch_, *key);
   if (batch_.stacks.size() == 1) return reference;
   // Each stack of a file with two axes takes the frame at the same place, so that the pages lie alike.
   for (const auto& stack : batch_.stacks) {
-    const auto at = std::ranges::find(stack, reference.entry, &FrameRef::entry);
+    const auto at = std::ranges::find(stack, reference.entry, &Frame::entry);
     if (at != stack.end()) return frames[std::min<std::size_t>(at - stack.begin(), frames.size() - 1)];
   }
   return reference;
 }
 
-FrameRef FramePreparer::align(const std::vector<FrameRef>& frames, const std::optional<FrameRef>& reference) {
+Frame Planner::align(const std::vector<Frame>& frames, const std::optional<Frame>& reference) {
   Findings& findings = log_.report().findings;
   const ReferenceChoice choice = reference && findings.alignment
                                      ? ReferenceChoice{*reference, *findings.alignment}
@@ -147,21 +146,21 @@ FrameRef FramePreparer::align(const std::vector<FrameRef>& frames, const std::op
   return choice.reference;
 }
 
-std::vector<FrameRef> FramePreparer::keep_usable(const std::vector<FrameRef>& frames) {
+std::vector<Frame> Planner::keep_usable(const std::vector<Frame>& frames) {
   const Recipe& recipe = log_.recipe();
   std::vector<FrameReport>& entries = log_.report().frames;
-  const auto findings = [&](const FrameRef& frame) -> const FrameFindings& {
+  const auto findings = [&](const Frame& frame) -> const FrameFindings& {
     return log_.report().findings.frames[key_of(frame)];
   };
-  const auto is_out = [&](const FrameRef& frame) { return entries[frame.entry].reason.has_value(); };
-  std::vector<FrameRef> kept = frames;
+  const auto is_out = [&](const Frame& frame) { return entries[frame.entry].reason.has_value(); };
+  std::vector<Frame> kept = frames;
   std::erase_if(kept, is_out);
   // A stack that is planned again has already lost its worst.
   if (!selected_.insert(frames.front().entry).second) return kept;
 
   std::vector<FrameQuality> qualities;
   qualities.reserve(kept.size());
-  for (const FrameRef& frame : kept) qualities.push_back(findings(frame).quality.value_or(FrameQuality()));
+  for (const Frame& frame : kept) qualities.push_back(findings(frame).quality.value_or(FrameQuality()));
   const std::vector<double> merits = frame_merits(qualities);
   compare_sharpness(qualities);
   std::vector<std::size_t> order(kept.size());
@@ -171,7 +170,7 @@ std::vector<FrameRef> FramePreparer::keep_usable(const std::vector<FrameRef>& fr
 
   std::size_t places = count_best(kept.size(), recipe.keep_best);
   for (const std::size_t i : order) {
-    const FrameRef& frame = kept[i];
+    const Frame& frame = kept[i];
     const FrameFindings& found = findings(frame);
     FrameReport& entry = entries[frame.entry];
     const bool aligning = recipe.align != Alignment::none;
@@ -191,7 +190,7 @@ std::vector<FrameRef> FramePreparer::keep_usable(const std::vector<FrameRef>& fr
   return kept;
 }
 
-std::optional<Transform> FramePreparer::movement(const FrameRef& frame) const {
+std::optional<Transform> Planner::movement(const Frame& frame) const {
   const auto& known = log_.report().findings.frames;
   const auto found = known.find(key_of(frame));
   if (log_.recipe().align == Alignment::none || found == known.end()) return std::nullopt;
@@ -202,9 +201,9 @@ std::optional<Transform> FramePreparer::movement(const FrameRef& frame) const {
              : std::nullopt;
 }
 
-Rect FramePreparer::common_area(std::span<const FrameRef> frames) const {
+Rect Planner::common_area(std::span<const Frame> frames) const {
   std::vector<Transform> transforms;
-  for (const FrameRef& frame : frames) {
+  for (const Frame& frame : frames) {
     if (const auto transform = movement(frame)) transforms.push_back(*transform);
   }
   const Rect size = bounds(batch_.shape);
@@ -213,18 +212,18 @@ Rect FramePreparer::common_area(std::span<const FrameRef> frames) const {
   return area;
 }
 
-void FramePreparer::stream(const StackPlan& plan, std::span<const FrameRef> frames, Backend& backend,
-                           std::int64_t spare_bytes, const Use& use) {
+void Planner::stream(const Plan& plan, std::span<const Frame> frames, Backend& backend,
+                     std::int64_t spare_bytes, const Use& use) {
   reader_.calibrate(batch_);
-  std::vector<std::pair<const FrameRef*, std::optional<Transform>>> good;
-  for (const FrameRef& frame : frames) {
+  std::vector<std::pair<const Frame*, std::optional<Transform>>> good;
+  for (const Frame& frame : frames) {
     if (frame.entry == kNotReported || !log_.report().frames[frame.entry].reason)
       good.emplace_back(&frame, movement(frame));
   }
   const std::int64_t each = batch_.shape.bytes() + (plan.as_stored ? 0 : plan.shape.bytes());
   run_in_order(log_, good.size(), (spare_bytes - supply_->bytes_kept() - reader_.master_bytes()) / each,
                [&](std::size_t i) {
-                 const FrameRef& frame = *good[i].first;
+                 const Frame& frame = *good[i].first;
                  const auto fetch = [&](const Warn& warn) {
                    return prepared(supply_->take(frame, warn), good[i].second, plan.shape, backend,
                                    log_.stop());

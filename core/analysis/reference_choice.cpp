@@ -13,7 +13,7 @@ constexpr double kGoodPicture = 0.75;
 constexpr int kManyStars = 12;
 
 struct Candidate {
-  FrameRef frame;
+  Frame frame;
   FrameQuality quality;
 };
 
@@ -29,13 +29,13 @@ std::vector<std::size_t> central_places(std::size_t count) {
   return places;
 }
 
-std::vector<Candidate> read_candidates(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames) {
-  std::vector<FrameRef> left(frames.begin(), frames.end());
+std::vector<Candidate> read_candidates(JobLog& log, DecodeCache& supply, std::span<const Frame> frames) {
+  std::vector<Frame> left(frames.begin(), frames.end());
   std::vector<Candidate> candidates;
   while (candidates.empty() && !left.empty()) {
     const std::vector<std::size_t> places = central_places(left.size());
     run_in_order(log, places.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
-      const FrameRef& frame = left[places[i]];
+      const Frame& frame = left[places[i]];
       try {
         return [&, quality = supply.sketch(frame)->quality] { candidates.push_back({frame, quality}); };
       } catch (const FileError& error) {
@@ -44,7 +44,7 @@ std::vector<Candidate> read_candidates(JobLog& log, FrameSupply& supply, std::sp
     });
     log.stop_if_any_is_bad();
     std::erase_if(left,
-                  [&](const FrameRef& frame) { return log.report().frames[frame.entry].reason.has_value(); });
+                  [&](const Frame& frame) { return log.report().frames[frame.entry].reason.has_value(); });
   }
   if (candidates.empty()) throw_no_frames(log.report());
   return candidates;
@@ -93,12 +93,12 @@ std::vector<Alignment> methods_to_try(Alignment asked, const std::vector<Candida
   return {Alignment::features, Alignment::stars, Alignment::shift};
 }
 
-ReferenceChoice try_reference(JobLog& log, FrameSupply& supply, const FrameRef& reference, Alignment method,
+ReferenceChoice try_reference(JobLog& log, DecodeCache& supply, const Frame& reference, Alignment method,
                               const std::vector<Candidate>& others) {
   ReferenceChoice choice{reference, method};
   const auto sketch = supply.sketch(reference);
   run_in_order(log, others.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
-    const FrameRef& other = others[i].frame;
+    const Frame& other = others[i].frame;
     if (key_of(other) == key_of(reference)) return [] {};
     return [&, match = align::match_frames(*sketch, *supply.sketch(other), method, log.stop())] {
       choice.matches[key_of(other)] = match;
@@ -109,8 +109,8 @@ ReferenceChoice try_reference(JobLog& log, FrameSupply& supply, const FrameRef& 
 
 }  // namespace
 
-ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
-                                 const std::optional<FrameRef>& given) {
+ReferenceChoice choose_reference(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
+                                 const std::optional<Frame>& given) {
   const Alignment asked = log.recipe().align;
   if (given && asked != Alignment::automatic) return {*given, asked};
   const std::vector<Candidate> candidates = read_candidates(log, supply, frames);
@@ -134,20 +134,20 @@ ReferenceChoice choose_reference(JobLog& log, FrameSupply& supply, std::span<con
   return *best;
 }
 
-FrameRef find_frame(const Batch& batch, const FrameKey& key) {
-  const std::vector<FrameRef> frames = batch.all_frames();
+Frame find_frame(const Catalog& batch, const FrameKey& key) {
+  const std::vector<Frame> frames = batch.all_frames();
   auto found = std::ranges::find(frames, key, key_of);
   if (std::error_code absent; found == frames.end()) {
-    found = std::ranges::find_if(frames, [&](const FrameRef& frame) {
+    found = std::ranges::find_if(frames, [&](const Frame& frame) {
       return frame.page == key.page && std::filesystem::equivalent(frame.path, key.path, absent);
     });
   }
   return found != frames.end()
              ? *found
-             : FrameRef{key.path, key.page, kNotReported, batch.shape, FileStamp::of(key.path)};
+             : Frame{key.path, key.page, kNotReported, batch.shape, FileStamp::of(key.path)};
 }
 
-void check_outside_reference(const FrameRef& reference, Debayer debayer) {
+void check_outside_reference(const Frame& reference, Debayer debayer) {
   const auto reader = open_image(reference.path);
   if (reference.page >= reader->info().axes.frames())
     throw FileError(reference.path, "the reference has no page " + std::to_string(reference.page + 1));

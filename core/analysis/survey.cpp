@@ -13,11 +13,11 @@ bool is_convincing(const Match& match) {
 }
 
 /// Gives each frame's sketch to `work`, with progress.
-void survey(JobLog& log, FrameSupply& supply, const std::vector<const FrameRef*>& frames,
-            const std::function<Rest(const FrameRef&, const align::Sketch&)>& work) {
+void survey(JobLog& log, DecodeCache& supply, const std::vector<const Frame*>& frames,
+            const std::function<Rest(const Frame&, const align::Sketch&)>& work) {
   const Stage stage = log.recipe().align == Alignment::none ? Stage::reading : Stage::aligning;
   run_in_order(log, frames.size(), supply.room(), [&](std::size_t i) -> Rest {
-    const FrameRef& frame = *frames[i];
+    const Frame& frame = *frames[i];
     try {
       const auto sketch = supply.sketch(frame);
       return [&, i, quality = sketch->quality, rest = work(frame, *sketch)] {
@@ -35,11 +35,11 @@ void survey(JobLog& log, FrameSupply& supply, const std::vector<const FrameRef*>
 }
 
 /// The frames, not set aside, whose findings are not `complete`.
-std::vector<const FrameRef*> lacking(JobLog& log, std::span<const FrameRef> frames,
-                                     const std::function<bool(const FrameFindings&)>& complete) {
-  std::vector<const FrameRef*> found;
+std::vector<const Frame*> lacking(JobLog& log, std::span<const Frame> frames,
+                                  const std::function<bool(const FrameFindings&)>& complete) {
+  std::vector<const Frame*> found;
   const auto& known = log.report().findings.frames;
-  for (const FrameRef& frame : frames) {
+  for (const Frame& frame : frames) {
     if (log.report().frames[frame.entry].reason) continue;
     if (const auto at = known.find(key_of(frame)); at == known.end() || !complete(at->second))
       found.push_back(&frame);
@@ -49,14 +49,14 @@ std::vector<const FrameRef*> lacking(JobLog& log, std::span<const FrameRef> fram
 
 class Aligner {
  public:
-  Aligner(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames, const ReferenceChoice& choice)
+  Aligner(JobLog& log, DecodeCache& supply, std::span<const Frame> frames, const ReferenceChoice& choice)
       : log_(log), supply_(supply), frames_(frames), choice_(choice) {}
 
-  void to_reference(const std::vector<const FrameRef*>& frames) {
+  void to_reference(const std::vector<const Frame*>& frames) {
     if (choice_.reference.entry == kNotReported)
       check_outside_reference(choice_.reference, log_.recipe().debayer);
     const auto reference = supply_.sketch(choice_.reference);
-    survey(log_, supply_, frames, [&](const FrameRef& frame, const align::Sketch& sketch) -> Rest {
+    survey(log_, supply_, frames, [&](const Frame& frame, const align::Sketch& sketch) -> Rest {
       const auto known = choice_.matches.find(key_of(frame));
       const Match match = key_of(frame) == key_of(choice_.reference) ? Match{Transform(), {}, 1}
                           : known != choice_.matches.end()
@@ -91,16 +91,16 @@ class Aligner {
   }
 
  private:
-  FrameFindings& findings(const FrameRef& frame) { return log_.report().findings.frames[key_of(frame)]; }
+  FrameFindings& findings(const Frame& frame) { return log_.report().findings.frames[key_of(frame)]; }
 
-  void record(const FrameRef& frame, const Match& match) {
+  void record(const Frame& frame, const Match& match) {
     findings(frame).transform = match.transform;
     findings(frame).unaligned = match.failure;
   }
 
   /// The reference's place; if it has none, that of the frame most like it.
   std::ptrdiff_t find_anchor() {
-    const auto likeness = [&](const FrameRef& frame) {
+    const auto likeness = [&](const Frame& frame) {
       if (key_of(frame) == key_of(choice_.reference)) return 3.0;
       const auto match = doubtful_.find(&frame - frames_.data());
       return match != doubtful_.end() ? match->second.agreement : findings(frame).transform ? 2 : 0;
@@ -125,8 +125,8 @@ class Aligner {
   }
 
   JobLog& log_;
-  FrameSupply& supply_;
-  std::span<const FrameRef> frames_;
+  DecodeCache& supply_;
+  std::span<const Frame> frames_;
   const ReferenceChoice& choice_;
   /// By place in the stack: matches with the reference that failed, or that a neighbour may better.
   std::map<std::ptrdiff_t, Match> doubtful_;
@@ -134,13 +134,13 @@ class Aligner {
 
 }  // namespace
 
-void measure_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames) {
+void measure_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames) {
   survey(log, supply,
          lacking(log, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
-         [](const FrameRef& /*frame*/, const align::Sketch& /*sketch*/) { return Rest(); });
+         [](const Frame& /*frame*/, const align::Sketch& /*sketch*/) { return Rest(); });
 }
 
-void align_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
+void align_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
                   const ReferenceChoice& choice) {
   const auto wanted = lacking(
       log, frames, [](const FrameFindings& known) { return known.transform || !known.unaligned.empty(); });

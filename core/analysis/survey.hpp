@@ -7,11 +7,11 @@
 
 namespace cairn {
 
-void measure_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames);
+void measure_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames);
 
 /// Measures them too. A frame that is too unlike the reference, as in a focus bracket or after a long drift,
 /// is aligned by way of its neighbours.
-void align_frames(JobLog& log, FrameSupply& supply, std::span<const FrameRef> frames,
+void align_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
                   const ReferenceChoice& choice);
 
 }  // namespace cairn

@@ -18,7 +18,7 @@ struct Header {
   Axes axes;
   std::optional<Mosaic> mosaic;
   bool raw = false;
-  FrameGroup stated_group = FrameGroup::light;
+  Role stated_group = Role::light;
   std::optional<double> exposure;
   std::optional<double> gain;
   std::optional<double> temperature;
@@ -53,7 +53,7 @@ Header header_of(const fs::path& path, std::int64_t page, Debayer debayer) {
           info.axes,
           mosaic_of(shape, metadata, debayer),
           metadata.raw.has_value(),
-          group_of({}, metadata),
+          role_of({}, metadata),
           metadata.frame_exposure_seconds,
           metadata.gain,
           metadata.temperature_celsius};
@@ -145,16 +145,16 @@ void compare(JobLog& log, const Group& group, const Group& corrected, const Came
 /// Catches two options, or two groups in the window, that were swapped.
 void check_stated_group(JobLog& log, const Group& group, bool is_flat) {
   const auto odd = std::ranges::find_if(group.files, [&](const Header& file) {
-    return file.stated_group != FrameGroup::light && (file.stated_group == FrameGroup::flat) != is_flat;
+    return file.stated_group != Role::light && (file.stated_group == Role::flat) != is_flat;
   });
   if (odd == group.files.end()) return;
   log.warn(odd->path.string() + " was used as a " + group.name + ", but its header says that it is " +
            (is_flat ? "not one." : "a flat."));
 }
 
-Group read_lights(JobLog& log, std::span<const FrameRef> frames) {
+Group read_lights(JobLog& log, std::span<const Frame> frames) {
   Group lights{"frame"};
-  for (const FrameRef& frame : frames) {
+  for (const Frame& frame : frames) {
     throw_if_cancelled(log.stop());
     if (lights.files.empty() || lights.files.back().path != frame.path)
       lights.files.push_back(header_of(frame.path, frame.page, log.recipe().debayer));
@@ -170,7 +170,7 @@ std::vector<fs::path> paths_of(const Group& group) {
 
 }  // namespace
 
-Calibration check_calibration(JobLog& log, std::span<const FrameRef> lights) {
+Calibration check_calibration(JobLog& log, std::span<const Frame> lights) {
   Calibration given = log.recipe().calibration;
   if (given.flats.empty() && !given.flat_darks.empty()) {
     log.warn("The flat-darks were not used, since there are no flats for them to correct.");

@@ -92,7 +92,7 @@ void divide_by_mean(JobLog& log, Image& flat, const Mosaic& mosaic, const std::f
 
 }  // namespace
 
-Calibrator::Calibrator(JobLog& log, std::span<const FrameRef> lights) : stop_(log.stop()) {
+Masters::Masters(JobLog& log, std::span<const Frame> lights) : stop_(log.stop()) {
   const StageTimer timer(log, "calibrate");
   const Calibration files = check_calibration(log, lights);
   const bool skip_bad = log.recipe().skip_bad;
@@ -113,7 +113,7 @@ Calibrator::Calibrator(JobLog& log, std::span<const FrameRef> lights) : stop_(lo
 }
 
 template <class T>
-void Calibrator::correct(const Image& light, float dark_gain, Image& result) const {
+void Masters::correct(const Image& light, float dark_gain, Image& result) const {
   const std::int64_t width = light.width();
   const std::vector<float> zeros(width, 0.0F);
   const std::vector<float> ones(width, 1.0F);
@@ -132,7 +132,7 @@ void Calibrator::correct(const Image& light, float dark_gain, Image& result) con
   }
 }
 
-Image Calibrator::apply(const Image& light, const std::filesystem::path& path) const {
+Image Masters::apply(const Image& light, const std::filesystem::path& path) const {
   Image result({light.width(), light.height(), light.channels(), SampleType::f32});
   for (const Image* master : {&dark_, &flat_}) {
     if (is_there(*master) && master->shape() != result.shape()) {

@@ -6,10 +6,10 @@
 namespace cairn {
 
 /// A job's masters, ready to be applied: (light − dark) ÷ (flat ÷ its mean).
-class Calibrator {
+class Masters {
  public:
   /// Checks the recipe's calibration files against the lights, and stacks each group into a master.
-  Calibrator(JobLog& log, std::span<const FrameRef> lights);
+  Masters(JobLog& log, std::span<const Frame> lights);
 
   /// What the masters take up.
   std::int64_t bytes() const { return dark_.shape().bytes() + flat_.shape().bytes(); }

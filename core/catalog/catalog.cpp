@@ -57,7 +57,7 @@ void list_frames(const Input& input, InputFile& file, JobLog& log) {
       log.warn_of_leaving_out(entries.back());
     }
   };
-  for (FrameRef& frame : file.frames) {
+  for (Frame& frame : file.frames) {
     list_set_aside_before(frame.page);
     frame.entry = entries.size();
     entries.push_back({frame.path, numbered(frame.page), false, std::nullopt});
@@ -67,7 +67,7 @@ void list_frames(const Input& input, InputFile& file, JobLog& log) {
 
 void turn(InputFile& file, bool turned) {
   if (!file.turned || std::exchange(*file.turned, turned) == turned) return;
-  for (FrameRef& frame : file.frames) std::swap(frame.shape.width, frame.shape.height);
+  for (Frame& frame : file.frames) std::swap(frame.shape.width, frame.shape.height);
 }
 
 /// RAW frames all take the reference's orientation, or the first's. Their own may differ at random, as when a
@@ -106,7 +106,7 @@ Along usable_axis(const std::vector<InputFile>& files, JobLog& log) {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_frame(const FrameRef& frame) {
+std::unique_ptr<ImageReader> open_frame(const Frame& frame) {
   const auto require_unchanged = [&] {
     if (FileStamp::of(frame.path) == frame.stamp) return;
     if (std::error_code absent; !std::filesystem::exists(frame.path, absent))
@@ -165,13 +165,13 @@ std::vector<InputFile> read_headers(JobLog& log) {
   return files;
 }
 
-std::vector<FrameRef> Batch::all_frames() const {
-  std::vector<FrameRef> frames;
+std::vector<Frame> Catalog::all_frames() const {
+  std::vector<Frame> frames;
   for (const auto& stack : stacks) frames.insert(frames.end(), stack.begin(), stack.end());
   return frames;
 }
 
-Batch sort_into_stacks(std::vector<InputFile> files, JobLog& log) {
+Catalog sort_into_stacks(std::vector<InputFile> files, JobLog& log) {
   if (files.empty()) {
     log.stop_if_any_is_bad();
     throw_no_frames(log.report());
@@ -183,13 +183,13 @@ Batch sort_into_stacks(std::vector<InputFile> files, JobLog& log) {
   };
   std::vector<Shape> shapes;
   for (const InputFile& file : files) {
-    for (const FrameRef& frame : file.frames) shapes.push_back(frame.shape);
+    for (const Frame& frame : file.frames) shapes.push_back(frame.shape);
   }
-  Batch batch{most_common(shapes), {}, {}};
+  Catalog batch{most_common(shapes), {}, {}};
 
   std::vector<std::int64_t> stack_counts;
   for (const InputFile& file : files) {
-    stack_counts.insert(stack_counts.end(), std::ranges::count(file.frames, batch.shape, &FrameRef::shape),
+    stack_counts.insert(stack_counts.end(), std::ranges::count(file.frames, batch.shape, &Frame::shape),
                         stacks_in(file.axes));
   }
   const std::int64_t stacks = most_common(stack_counts);
@@ -197,7 +197,7 @@ Batch sort_into_stacks(std::vector<InputFile> files, JobLog& log) {
 
   for (InputFile& file : files) {
     const bool along_z = stacks_along_z(file.axes, along);
-    for (FrameRef& frame : file.frames) {
+    for (Frame& frame : file.frames) {
       if (frame.shape != batch.shape) {
         log.set_aside(frame.entry, {frame.path, "it is " + describe(frame.shape) + ", but the others are " +
                                                     describe(batch.shape)});

@@ -10,7 +10,7 @@
 namespace cairn {
 
 /// A frame to read.
-struct FrameRef {
+struct Frame {
   std::filesystem::path path;
   std::int64_t page = 0;
   /// Its place in the report.
@@ -21,15 +21,15 @@ struct FrameRef {
   FileStamp stamp = {};
 };
 
-/// FrameRef::entry of a reference that takes no part, and so has no place in the report.
+/// Frame::entry of a reference that takes no part, and so has no place in the report.
 inline constexpr std::size_t kNotReported = static_cast<std::size_t>(-1);
 
-inline FrameKey key_of(const FrameRef& frame) {
+inline FrameKey key_of(const Frame& frame) {
   return {frame.path, frame.page};
 }
 
 /// Throws FileError, also if the file has changed: what was found out about the frame would no longer hold.
-std::unique_ptr<ImageReader> open_frame(const FrameRef& frame);
+std::unique_ptr<ImageReader> open_frame(const Frame& frame);
 
 /// The inputs, ticked or not, the reference and the calibration's files.
 std::vector<std::filesystem::path> files_named_by(const Recipe& recipe);
@@ -37,7 +37,7 @@ std::vector<std::filesystem::path> files_named_by(const Recipe& recipe);
 /// A readable input, from its header alone.
 struct InputFile {
   Axes axes;
-  std::vector<FrameRef> frames;
+  std::vector<Frame> frames;
   /// Float samples with no recorded full scale.
   bool needs_scale = false;
   /// Set for a RAW file that will be developed: whether its camera was on its side.
@@ -48,18 +48,18 @@ struct InputFile {
 std::vector<InputFile> read_headers(JobLog& log);
 
 /// Frames of one shape, sorted into the stacks to make.
-struct Batch {
+struct Catalog {
   Shape shape;
   /// One stack, or one for each step of the axis that survives.
-  std::vector<std::vector<FrameRef>> stacks;
+  std::vector<std::vector<Frame>> stacks;
   Axes result_axes;
   bool needs_scale = false;
 
-  std::vector<FrameRef> all_frames() const;
+  std::vector<Frame> all_frames() const;
 };
 
 /// Sets aside the frames that differ from most. Throws if a bad frame stops the job, or none is left.
-Batch sort_into_stacks(std::vector<InputFile> files, JobLog& log);
+Catalog sort_into_stacks(std::vector<InputFile> files, JobLog& log);
 
 /// Of equally common values, the first.
 template <class Value>

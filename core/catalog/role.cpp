@@ -50,18 +50,18 @@ WordSet words_of(const std::string& text) {
   return words;
 }
 
-std::optional<FrameGroup> named_group(const WordSet& words) {
+std::optional<Role> named_group(const WordSet& words) {
   const auto has = [&](std::string_view word) { return words.contains(word); };
-  if (has("light") || has("object") || has("science")) return FrameGroup::light;
-  if (has("dark")) return has("flat") ? FrameGroup::flat_dark : FrameGroup::dark;
-  if (has("flat")) return FrameGroup::flat;
-  if (has("bias") || has("biases") || has("offset") || has("zero")) return FrameGroup::bias;
+  if (has("light") || has("object") || has("science")) return Role::light;
+  if (has("dark")) return has("flat") ? Role::flat_dark : Role::dark;
+  if (has("flat")) return Role::flat;
+  if (has("bias") || has("biases") || has("offset") || has("zero")) return Role::bias;
   return std::nullopt;
 }
 
 /// "Dark Shark nebula", "salt flats" and a microscope's "dark field" are subjects, so a name counts only if
 /// all else in it is numbers, units and settings.
-std::optional<FrameGroup> group_in_name(const std::filesystem::path& name) {
+std::optional<Role> group_in_name(const std::filesystem::path& name) {
   const WordSet words = words_of(name.string());
   const auto expected = [](const std::string& word) {
     return word.size() <= 2 ||
@@ -74,12 +74,12 @@ std::optional<FrameGroup> group_in_name(const std::filesystem::path& name) {
 
 }  // namespace
 
-FrameGroup group_of(const std::filesystem::path& path, const Metadata& metadata) {
-  const std::optional<FrameGroup> header = named_group(words_of(metadata.frame_type));
-  const std::optional<FrameGroup> folder = group_in_name(path.parent_path().filename());
+Role role_of(const std::filesystem::path& path, const Metadata& metadata) {
+  const std::optional<Role> header = named_group(words_of(metadata.frame_type));
+  const std::optional<Role> folder = group_in_name(path.parent_path().filename());
   // Many capture programs have no word of their own for the darks of flats.
-  if (header == FrameGroup::dark && folder == FrameGroup::flat_dark) return FrameGroup::flat_dark;
-  return header.value_or(folder.value_or(group_in_name(path.stem()).value_or(FrameGroup::light)));
+  if (header == Role::dark && folder == Role::flat_dark) return Role::flat_dark;
+  return header.value_or(folder.value_or(group_in_name(path.stem()).value_or(Role::light)));
 }
 
 }  // namespace cairn

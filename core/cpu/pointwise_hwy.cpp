@@ -26,7 +26,7 @@ void grey_rows(const GreyStep& step, Rect part) {
 }
 
 template <class T>
-void combine_rows(const CombineStep step,
+void combine_rows(const DifferenceStep step,
                   Rect part) {               // NOLINT(performance-unnecessary-value-param): no aliasing
   const std::vector<T> ones(part.width, 1);  // Stands in for an absent plane: neither missing nor read.
   for (int y = part.y; y < part.bottom(); ++y) {
@@ -39,7 +39,7 @@ void combine_rows(const CombineStep step,
 #pragma GCC ivdep  // The target may be the value itself, which is harmless.
 #endif
     for (int i = 0; i < part.width; ++i)
-      target[i] = combined_sample(step, value[i], subtract[i], original[i], alpha[i]);
+      target[i] = difference_sample(step, value[i], subtract[i], original[i], alpha[i]);
   }
 }
 
@@ -102,7 +102,7 @@ void grey_part(const GreyStep& step, const Rect& part) {
   with_sample_type(step.target.type, [&]<class T>(T) { grey_rows<T>(step, part); });
 }
 
-void combine_part(const CombineStep& step, const Rect& part) {
+void combine_part(const DifferenceStep& step, const Rect& part) {
   with_sample_type(step.target.type, [&]<class T>(T) { combine_rows<T>(step, part); });
 }
 
@@ -124,7 +124,7 @@ void run_part(const GreyStep& step, const Rect& part) {
   HWY_DYNAMIC_DISPATCH(grey_part)(step, part);
 }
 
-void run_part(const CombineStep& step, const Rect& part) {
+void run_part(const DifferenceStep& step, const Rect& part) {
   HWY_DYNAMIC_DISPATCH(combine_part)(step, part);
 }
 

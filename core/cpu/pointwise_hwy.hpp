@@ -7,7 +7,7 @@
 namespace cairn::cpu {
 
 void run_part(const GreyStep& step, const Rect& part);
-void run_part(const CombineStep& step, const Rect& part);
+void run_part(const DifferenceStep& step, const Rect& part);
 void run_part(const RenderStep& step, const Rect& part);
 
 }  // namespace cairn::cpu

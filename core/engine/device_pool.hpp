@@ -10,6 +10,9 @@
 
 namespace cairn {
 
+/// Its name in 0.1, for programs that bring a back end of their own.
+using CombineStep = DifferenceStep;
+
 struct DeviceChoice {
   /// "auto", "cpu", "cuda" (the first usable GPU) or "cuda:N".
   std::string id = "auto";

@@ -49,7 +49,7 @@ void make_names_unique(std::vector<Task>& tasks, JobLog& log) {
 /// Without some of its pages, a file's two axes no longer hold.
 void drop_bad_pages(InputFile& file, const Report& report) {
   std::erase_if(file.frames,
-                [&](const FrameRef& frame) { return report.frames[frame.entry].reason.has_value(); });
+                [&](const Frame& frame) { return report.frames[frame.entry].reason.has_value(); });
   const std::int64_t pages = std::ssize(file.frames);
   if (pages != file.axes.frames()) file.axes = file.axes.slices > 1 ? Axes{pages, 1} : Axes{1, pages};
 }
@@ -57,9 +57,9 @@ void drop_bad_pages(InputFile& file, const Report& report) {
 /// All pages of a file must be alike to be saved as one.
 void set_aside_odd_pages(InputFile& file, JobLog& log) {
   std::vector<Shape> shapes(file.frames.size());
-  std::ranges::transform(file.frames, shapes.begin(), &FrameRef::shape);
+  std::ranges::transform(file.frames, shapes.begin(), &Frame::shape);
   const Shape usual = most_common(shapes);
-  for (const FrameRef& frame : file.frames) {
+  for (const Frame& frame : file.frames) {
     if (frame.shape == usual) continue;
     log.set_aside(frame.entry,
                   {frame.path, "it is " + describe(frame.shape) + ", but the others are " + describe(usual)});
@@ -71,14 +71,14 @@ std::vector<Task> plan_tasks(const Output& output, bool into_folder, JobLog& log
   std::vector<Task> tasks;
   for (InputFile& file : read_headers(log)) {
     set_aside_odd_pages(file, log);
-    const FrameRef& first = file.frames.front();
+    const Frame& first = file.frames.front();
     Task task{file, output, first.shape};
     try {
       task.shape = edited_shape(first.shape, log.recipe().edits);
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
-      for (const FrameRef& frame : file.frames)
+      for (const Frame& frame : file.frames)
         log.set_aside(frame.entry, {frame.path, error.what(), error.remedy()});
       continue;
     }
@@ -106,8 +106,8 @@ void choose_device(const std::vector<Task>& tasks, JobLog& log) {
 }
 
 /// The full scale that float files without one share. A lone frame can tell its own.
-std::optional<double> shared_scale(const std::vector<Task>& tasks, FrameReader& reader) {
-  std::vector<FrameRef> frames;
+std::optional<double> shared_scale(const std::vector<Task>& tasks, Loader& reader) {
+  std::vector<Frame> frames;
   for (const Task& task : tasks) {
     if (task.source.needs_scale)
       frames.insert(frames.end(), task.source.frames.begin(), task.source.frames.end());
@@ -133,11 +133,11 @@ Recipe recipe_of(const Task& task, const Recipe& batch) {
   return recipe;
 }
 
-void save_file(const Task& task, std::optional<double> scale, FrameReader& reader, JobLog& log,
+void save_file(const Task& task, std::optional<double> scale, Loader& reader, JobLog& log,
                const std::function<void(std::int64_t page)>& starting) {
   const auto read_page = [&](std::int64_t page) {
     const StageTimer timer(log, "read");
-    const FrameRef& frame = task.source.frames[page];
+    const Frame& frame = task.source.frames[page];
     starting(page);
     try {
       auto image = std::make_shared<Image>(reader.read(frame, log.warner()));
@@ -156,7 +156,7 @@ void save_file(const Task& task, std::optional<double> scale, FrameReader& reade
       task.output.path, task.source.axes, [&](std::int64_t page) { return finisher.finish(read_page(page)); },
       with_recipe(recipe, task.output, log.stop(), log.warner()), log.warner(), log.stop());
   log.report().saved.push_back(task.output.path);
-  for (const FrameRef& frame : task.source.frames) log.report().frames[frame.entry].used = true;
+  for (const Frame& frame : task.source.frames) log.report().frames[frame.entry].used = true;
 }
 
 }  // namespace
@@ -182,7 +182,7 @@ void save_each(const Recipe& recipe, const Output& output, bool into_folder, con
   if (into_folder) make_folder(output.path, "With several inputs, the output must be a folder.");
   for (const Task& task : tasks) check_can_save(task.output.path, task.shape, task.source.axes, output.save);
 
-  FrameReader reader(log);
+  Loader reader(log);
   const std::optional<double> scale = shared_scale(tasks, reader);
   std::int64_t done = 0;
   for (Task& task : tasks) {

@@ -13,8 +13,8 @@ class StackJob {
   explicit StackJob(JobLog& log)
       : log_(log), batch_(sort_into_stacks(read_headers(log), log)), preparer_(log, batch_) {}
 
-  const Batch& batch() const { return batch_; }
-  FramePreparer& preparer() { return preparer_; }
+  const Catalog& batch() const { return batch_; }
+  Planner& preparer() { return preparer_; }
 
   /// Picks the device and reads what all of the stacks must agree on.
   void prepare(std::size_t stacks, std::span<const Edit> edits) {
@@ -23,15 +23,15 @@ class StackJob {
       guessed_scale_ = preparer_.reader().guess_full_scale(batch_.all_frames());
   }
 
-  Stacked stack(std::size_t index, StackWishes wishes) {
+  Integrated stack(std::size_t index, StackWishes wishes) {
     wishes.guessed_scale = guessed_scale_;
     return make_stack(log_, batch_, preparer_, preparer_.plan(batch_.stacks[index]), wishes);
   }
 
  private:
   JobLog& log_;
-  Batch batch_;
-  FramePreparer preparer_;
+  Catalog batch_;
+  Planner preparer_;
   std::optional<double> guessed_scale_;
 };
 
@@ -109,7 +109,7 @@ std::shared_ptr<const Image> first_stack(const Recipe& recipe, const JobContext&
   StackJob job(log);
   job.prepare(1, {});
   StackWishes wishes{viewing_depth(recipe.method, job.batch().shape.type)};
-  if (in_float) wishes.depth = [](const FrameRecords& /*records*/) { return StackDepth{SampleType::f32}; };
+  if (in_float) wishes.depth = [](const Admission& /*records*/) { return StackDepth{SampleType::f32}; };
   return std::make_shared<const Image>(job.stack(0, wishes).image);
 }
 
@@ -142,7 +142,7 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
 
   const SaveOptions options = with_recipe(log, output);
   StackJob job(log);
-  const Batch& batch = job.batch();
+  const Catalog& batch = job.batch();
   Shape shape = edited_shape(batch.shape, recipe.edits);
   shape.type = depth_to_save(output, recipe.method, batch.shape.type);
   check_can_save(output.path, shape, batch.result_axes, output.save);
@@ -151,11 +151,11 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
   save_aligned_frames(log, batch, job.preparer(), output);
 
   Finisher finisher(log, output, shape.type);
-  const auto depth = [&](const FrameRecords& records) {
+  const auto depth = [&](const Admission& records) {
     return working_depth(log, output, finisher, shape.type, batch.shape.type, records.first());
   };
   const auto stack_page = [&](std::int64_t page) {
-    Stacked made = job.stack(page, {depth, {}, maps.wants_shares(), maps.wants_depth_map()});
+    Integrated made = job.stack(page, {depth, {}, maps.wants_shares(), maps.wants_depth_map()});
     maps.keep(page, made);
     return std::make_shared<const Image>(std::move(made.image));
   };

@@ -98,19 +98,19 @@ struct LiveStack::State {
       return restack(log, *selection, request);
     }
 
-    Batch batch = sort_into_stacks(read_headers(log), log);
-    FramePreparer preparer(log, batch);
+    Catalog batch = sort_into_stacks(read_headers(log), log);
+    Planner preparer(log, batch);
     guessed_scale.reset();
     if (batch.needs_scale && batch.stacks.size() > 1)
       guessed_scale = preparer.reader().guess_full_scale(batch.all_frames());
-    const StackPlan plan = preparer.plan(batch.stacks.front());
+    const Plan plan = preparer.plan(batch.stacks.front());
     const bool held = hold_frames(log, batch, preparer, plan);
     if (held && !focus) return restack(log, known.select({batch, plan, log.report()}), request);
 
-    Stacked stacked = make_stack(log, batch, preparer, plan,
-                                 {viewing_depth(log.recipe().method, batch.shape.type), guessed_scale});
+    Integrated stacked = make_stack(log, batch, preparer, plan,
+                                    {viewing_depth(log.recipe().method, batch.shape.type), guessed_scale});
     if (held) {
-      FrameRecords records(log, plan.reference);
+      Admission records(log, plan.reference);
       const SampleType type = batch.shape.type;
       shown = {known.held()->arrange(log, plan, records),
                type == SampleType::f32 ? full_scale(stacked.image) : opaque_value(type)};
@@ -120,8 +120,8 @@ struct LiveStack::State {
   }
 
   /// False if there is no room for them, and the method can do without.
-  bool hold_frames(JobLog& log, const Batch& batch, FramePreparer& preparer, const StackPlan& plan) {
-    HeldStack& held = known.held_for(batch, plan);
+  bool hold_frames(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan) {
+    HeldFrames& held = known.held_for(batch, plan);
     std::vector<std::string>& warnings = known.reading_warnings();
     std::ranges::for_each(warnings, log.warner());
     if (held.use_files(log, plan)) return true;
@@ -153,9 +153,9 @@ struct LiveStack::State {
 
   LiveResult restack(JobLog& log, const LiveState::Selection& selection, const LiveRequest& request) {
     const StageTimer timer(log, "stack");
-    HeldStack& held = *known.held();
+    HeldFrames& held = *known.held();
     const StackMethod method = log.recipe().method;
-    FrameRecords records(log, selection.plan.reference);
+    Admission records(log, selection.plan.reference);
     Combination combination = held.arrange(log, selection.plan, records);
     const StackResult result(log, selection.batch, selection.plan, records,
                              viewing_depth(method, selection.batch.shape.type), guessed_scale);
@@ -275,7 +275,7 @@ std::shared_ptr<const Image> LiveStack::aligned_frame(const FrameKey& frame) {
   if (!state_) return nullptr;
   const std::optional<State::Shown>& shown = state_->shown;
   if (!shown) return nullptr;
-  const HeldStack& held = *state_->known.held();
+  const HeldFrames& held = *state_->known.held();
   const std::optional<int> slot = held.slot_of(frame);
   if (!slot || std::ranges::count(shown->combination.frames, *slot) == 0) return nullptr;
   const Rect& area = shown->combination.area;

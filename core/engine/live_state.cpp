@@ -22,7 +22,7 @@ bool selects_alike(const Recipe& one, const Recipe& other) {
          needs_reference(one) == needs_reference(other);
 }
 
-std::optional<RawColour> raw_colour(const FrameRef& frame) {
+std::optional<RawColour> raw_colour(const Frame& frame) {
   try {
     return open_image(frame.path)->info().metadata.raw;
   } catch (const FileError&) {
@@ -73,12 +73,12 @@ const LiveState::Selection& LiveState::select(Selection selection) {
   return selection_.emplace(std::move(selection));
 }
 
-HeldStack& LiveState::held_for(const Batch& batch, const StackPlan& plan) {
+HeldFrames& LiveState::held_for(const Catalog& batch, const Plan& plan) {
   const std::optional<RawColour> colour =
       raw_colour(last_.reference ? plan.reference : batch.stacks.front().front());
   if (!held_ || held_shape_ != batch.shape || colour_ != colour) {
     drop_frames();
-    held_ = std::make_unique<HeldStack>(batch, plan, true);
+    held_ = std::make_unique<HeldFrames>(batch, plan, true);
     held_shape_ = batch.shape;
     colour_ = colour;
   }

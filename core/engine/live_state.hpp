@@ -9,8 +9,8 @@ class LiveState {
  public:
   /// The frames of one set of ticks, with the report as it stood once they were read.
   struct Selection {
-    Batch batch;
-    StackPlan plan;
+    Catalog batch;
+    Plan plan;
     Report report;
   };
 
@@ -22,8 +22,8 @@ class LiveState {
   const Selection& select(Selection selection);
 
   /// The frames held so far, if they suit the batch; otherwise none.
-  HeldStack& held_for(const Batch& batch, const StackPlan& plan);
-  HeldStack* held() { return held_.get(); }
+  HeldFrames& held_for(const Catalog& batch, const Plan& plan);
+  HeldFrames* held() { return held_.get(); }
   void drop_frames();
 
   void remember(const Findings& findings) { findings_ = findings; }
@@ -38,7 +38,7 @@ class LiveState {
   Findings findings_;
   std::map<std::filesystem::path::string_type, FileStamp> stamps_;
   std::optional<Selection> selection_;
-  std::unique_ptr<HeldStack> held_;
+  std::unique_ptr<HeldFrames> held_;
   Shape held_shape_;
   /// The first frame's, which RAW frames are all developed with.
   std::optional<RawColour> colour_;

@@ -54,7 +54,7 @@ struct GreyStep {
 
 /// target = value, less `subtract` if there is one. Where `original` is missing (NaN, or 0 in `alpha`), the
 /// target gets the neutral value if `hide` is set, else the original's. The target may be `value` itself.
-struct CombineStep {
+struct DifferenceStep {
   Plane value;
   Plane subtract;
   Plane original;
@@ -80,11 +80,11 @@ struct RenderStep {
   ColourBalance balance = {};
 };
 
-using Step = std::variant<RowStep, ColumnStep, GatherStep, GreyStep, CombineStep, RenderStep>;
+using Step = std::variant<RowStep, ColumnStep, GatherStep, GreyStep, DifferenceStep, RenderStep>;
 
-/// What CombineStep does to one sample.
+/// What DifferenceStep does to one sample.
 template <class T>
-CAIRN_SHARED T combined_sample(const CombineStep& step, T value, T subtract, T original, T alpha) {
+CAIRN_SHARED T difference_sample(const DifferenceStep& step, T value, T subtract, T original, T alpha) {
   const T result = step.subtract ? difference_of(value, subtract) : value;
   const bool missing = is_nan(original) || alpha == 0;
   return !missing ? result : step.hide ? neutral<T>(step.hide_from) : original;

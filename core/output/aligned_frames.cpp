@@ -11,10 +11,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// By place in the report. Names that would be the same are numbered.
-std::map<std::size_t, fs::path> name_files(JobLog& log, const Batch& batch, const fs::path& folder) {
+std::map<std::size_t, fs::path> name_files(JobLog& log, const Catalog& batch, const fs::path& folder) {
   std::map<std::size_t, fs::path> paths;
   std::set<fs::path> taken;
-  for (const FrameRef& frame : batch.all_frames()) {
+  for (const Frame& frame : batch.all_frames()) {
     const bool fits = output_format(frame.path) == FileFormat::fits || frame.path.extension() == ".fz";
     std::string stem = frame.path.stem().string();
     if (log.report().frames[frame.entry].page) stem += "-" + std::to_string(frame.page + 1);
@@ -70,7 +70,7 @@ void drop_sky_coordinates(Metadata& metadata) {
   });
 }
 
-void save_frame(JobLog& log, const FrameRef& frame, Image image, const fs::path& path,
+void save_frame(JobLog& log, const Frame& frame, Image image, const fs::path& path,
                 const SaveOptions& options) {
   const std::optional<Transform>& transform = log.report().frames[frame.entry].transform;
   if (transform && !transform->is_identity()) drop_sky_coordinates(image.metadata);
@@ -86,18 +86,17 @@ void save_frame(JobLog& log, const FrameRef& frame, Image image, const fs::path&
 
 }  // namespace
 
-void save_aligned_frames(JobLog& log, const Batch& batch, FramePreparer& preparer, const Output& output) {
+void save_aligned_frames(JobLog& log, const Catalog& batch, Planner& preparer, const Output& output) {
   if (output.aligned_folder.empty()) return;
   const std::map<std::size_t, fs::path> paths = name_files(log, batch, output.aligned_folder);
   check_destinations(log.recipe(), output, paths, batch.shape);
   std::int64_t done = 0;
   for (const auto& stack : batch.stacks) {
-    const StackPlan plan = preparer.plan(stack);
+    const Plan plan = preparer.plan(stack);
     const StageTimer timer(log, "save aligned");
     // On the CPU, whose warp gives the same bits, no device can fail halfway through the files.
     preparer.stream(plan, plan.frames, log.context().devices.cpu(),
-                    log.resources().memory - 2 * plan.shape.bytes(),
-                    [&](const FrameRef& frame, Image& image) {
+                    log.resources().memory - 2 * plan.shape.bytes(), [&](const Frame& frame, Image& image) {
                       save_frame(log, frame, cropped(std::move(image), plan.area), paths.at(frame.entry),
                                  {.overwrite = output.save.overwrite});
                       log.progress(Stage::saving, ++done, std::ssize(paths));

@@ -23,13 +23,13 @@ SideResults::SideResults(JobLog& log, const Output& output) : log_(log), output_
   protect_inputs(log.recipe(), std::span(&path(), 1));
 }
 
-void SideResults::check(const Batch& batch) const {
+void SideResults::check(const Catalog& batch) const {
   if (path().empty()) return;
   check_can_save(path(), {batch.shape.width, batch.shape.height, 1, SampleType::u8}, batch.result_axes,
                  output_.save);
 }
 
-void SideResults::keep(std::int64_t page, Stacked& stacked) {
+void SideResults::keep(std::int64_t page, Integrated& stacked) {
   if (path().empty()) return;
   Image map = wants_shares() ? std::move(stacked.shares)
                              : depth_map_to_save(stacked.depth_map, stacked.frames, path());

@@ -14,8 +14,8 @@ class SideResults {
   bool wants_depth_map() const { return !output_.depth_map.empty(); }
 
   /// Throws the FileError that saving would end in, as far as that can be known beforehand.
-  void check(const Batch& batch) const;
-  void keep(std::int64_t page, Stacked& stacked);
+  void check(const Catalog& batch) const;
+  void keep(std::int64_t page, Integrated& stacked);
   void save(const Axes& axes);
 
  private:

@@ -16,13 +16,13 @@ std::int64_t bytes_of(const Image& image) {
 
 }  // namespace
 
-FrameSupply::FrameSupply(JobLog& log, FrameReader& reader, const Shape& shape)
+DecodeCache::DecodeCache(JobLog& log, Loader& reader, const Shape& shape)
     : log_(log),
       reader_(reader),
       shape_(shape),
       limit_(std::max<std::int64_t>(log.resources().memory - kStackingBytes * shape.samples(), 0) / 2) {}
 
-std::shared_ptr<const align::Sketch> FrameSupply::sketch(const FrameRef& frame) {
+std::shared_ptr<const align::Sketch> DecodeCache::sketch(const Frame& frame) {
   const FrameKey key = key_of(frame);
   if (const std::scoped_lock lock(mutex_); sketches_.contains(key)) return sketches_[key];
   Image image = take(frame, log_.warner());
@@ -46,7 +46,7 @@ std::shared_ptr<const align::Sketch> FrameSupply::sketch(const FrameRef& frame) 
   return sketch;
 }
 
-Image FrameSupply::take(const FrameRef& frame, const Warn& warn) {
+Image DecodeCache::take(const Frame& frame, const Warn& warn) {
   if (const std::scoped_lock lock(mutex_); auto kept = images_.extract(key_of(frame))) {
     image_bytes_ -= bytes_of(kept.mapped());
     return std::move(kept.mapped());
@@ -54,21 +54,21 @@ Image FrameSupply::take(const FrameRef& frame, const Warn& warn) {
   return reader_.read(frame, warn);
 }
 
-std::int64_t FrameSupply::room() const {
+std::int64_t DecodeCache::room() const {
   const std::int64_t matching = std::min(kMatchingBytes, 20 * shape_.pixels());
   return (log_.resources().memory - limit_) / (2 * shape_.bytes() + matching);
 }
 
-std::int64_t FrameSupply::bytes_kept() {
+std::int64_t DecodeCache::bytes_kept() {
   const std::scoped_lock lock(mutex_);
   return image_bytes_ + sketch_bytes_;
 }
 
-void FrameSupply::keep_only(std::span<const FrameRef> frames) {
+void DecodeCache::keep_only(std::span<const Frame> frames) {
   const std::scoped_lock lock(mutex_);
   std::map<FrameKey, Image> wanted;
   image_bytes_ = 0;
-  for (const FrameRef& frame : frames) {
+  for (const Frame& frame : frames) {
     auto kept = images_.extract(key_of(frame));
     if (!kept) continue;
     image_bytes_ += bytes_of(kept.mapped());

@@ -8,23 +8,23 @@ namespace cairn {
 
 /// Frames and their sketches, kept for their next use as far as the memory budget allows. Any thread may call
 /// it. Reading throws FileError.
-class FrameSupply {
+class DecodeCache {
  public:
-  FrameSupply(JobLog& log, FrameReader& reader, const Shape& shape);
+  DecodeCache(JobLog& log, Loader& reader, const Shape& shape);
 
-  std::shared_ptr<const align::Sketch> sketch(const FrameRef& frame);
-  /// The frame as FrameReader::read() gives it. It is no longer kept.
-  Image take(const FrameRef& frame, const Warn& warn);
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame);
+  /// The frame as Loader::read() gives it. It is no longer kept.
+  Image take(const Frame& frame, const Warn& warn);
 
   /// How many frames there is room to work on at once.
   std::int64_t room() const;
   std::int64_t bytes_kept();
   /// Lets go of every sketch, and of all frames but these.
-  void keep_only(std::span<const FrameRef> frames);
+  void keep_only(std::span<const Frame> frames);
 
  private:
   JobLog& log_;
-  FrameReader& reader_;
+  Loader& reader_;
   Shape shape_;
   std::int64_t limit_;
   std::mutex mutex_;

@@ -23,24 +23,24 @@ Image developed(Image image, Debayer debayer, const std::optional<Metadata>& ref
 
 }  // namespace
 
-void FrameReader::develop_like(const FrameRef& reference) {
+void Loader::develop_like(const Frame& reference) {
   reference_ = open_frame(reference)->info().metadata;
 }
 
-void FrameReader::calibrate(const Batch& batch) {
+void Loader::calibrate(const Catalog& batch) {
   if (calibrator_ || log_.recipe().calibration.empty()) return;
-  const std::vector<FrameRef> lights = batch.all_frames();
-  auto calibrator = std::make_shared<const Calibrator>(log_, lights);
+  const std::vector<Frame> lights = batch.all_frames();
+  auto calibrator = std::make_shared<const Masters>(log_, lights);
   // Guessed before calibration, which moves the numbers.
   if (batch.needs_scale) guessed_scale_ = guess_full_scale(lights);
   calibrator_ = std::move(calibrator);
 }
 
-std::int64_t FrameReader::master_bytes() const {
+std::int64_t Loader::master_bytes() const {
   return calibrator_ ? calibrator_->bytes() : 0;
 }
 
-Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
+Image Loader::read(const Frame& frame, const Warn& warn) {
   std::unique_ptr<ImageReader> reader;
   if (const std::scoped_lock lock(mutex_); kept_path_ == frame.path && !kept_.empty()) {
     reader = std::move(kept_.back());
@@ -64,25 +64,25 @@ Image FrameReader::read(const FrameRef& frame, const Warn& warn) {
   return image;
 }
 
-void FrameReader::stream(std::span<const FrameRef> frames, std::int64_t spare_bytes,
-                         const std::function<void(const FrameRef&, Image&)>& use) {
-  std::vector<const FrameRef*> good;
+void Loader::stream(std::span<const Frame> frames, std::int64_t spare_bytes,
+                    const std::function<void(const Frame&, Image&)>& use) {
+  std::vector<const Frame*> good;
   std::int64_t largest = 1;
-  for (const FrameRef& frame : frames) {
+  for (const Frame& frame : frames) {
     if (!log_.report().frames[frame.entry].reason) good.push_back(&frame);
     const std::int64_t calibrated = calibrator_ ? byte_count(frame.shape.samples(), SampleType::f32) : 0;
     largest = std::max(largest, frame.shape.bytes() + calibrated);
   }
   run_in_order(log_, good.size(), (spare_bytes - master_bytes()) / largest, [&](std::size_t i) {
-    const FrameRef& frame = *good[i];
+    const Frame& frame = *good[i];
     return fetch_frame(
         log_, frame, [&](const Warn& warn) { return read(frame, warn); }, use);
   });
 }
 
-std::function<void()> fetch_frame(JobLog& log, const FrameRef& frame,
+std::function<void()> fetch_frame(JobLog& log, const Frame& frame,
                                   const std::function<Image(const Warn&)>& fetch,
-                                  const std::function<void(const FrameRef&, Image&)>& use) {
+                                  const std::function<void(const Frame&, Image&)>& use) {
   std::vector<std::string> warnings;
   try {
     auto image =
@@ -101,10 +101,10 @@ std::function<void()> fetch_frame(JobLog& log, const FrameRef& frame,
   }
 }
 
-double FrameReader::guess_full_scale(std::span<const FrameRef> frames) {
+double Loader::guess_full_scale(std::span<const Frame> frames) {
   ScaleSurvey scales;
   stream(frames, log_.resources().memory,
-         [&](const FrameRef& frame, const Image& image) { scales.add(frame, image); });
+         [&](const Frame& frame, const Image& image) { scales.add(frame, image); });
   return scales.guess(log_);
 }
 

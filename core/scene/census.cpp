@@ -25,7 +25,7 @@ Census take_census(const Recipe& recipe, const JobContext& context) {
   Report report;
   JobLog log(quiet, silent, report);
   std::vector<InputFile> files;
-  Batch batch;
+  Catalog batch;
   try {
     files = read_headers(log);
     batch = sort_into_stacks(files, log);
@@ -34,9 +34,9 @@ Census take_census(const Recipe& recipe, const JobContext& context) {
     return {};
   }
 
-  std::vector<Frame> entries(report.frames.size());
+  std::vector<Entry> entries(report.frames.size());
   for (const InputFile& file : files) {
-    for (const FrameRef& frame : file.frames) entries[frame.entry] = {0, frame.page, file.axes};
+    for (const Frame& frame : file.frames) entries[frame.entry] = {0, frame.page, file.axes};
   }
   Census census{{}, {}, batch.shape, {}};
   for (std::size_t i = 0, input = 0; i < entries.size(); ++i) {
@@ -51,12 +51,12 @@ Census take_census(const Recipe& recipe, const JobContext& context) {
       census.frames.push_back(entries[i]);
     }
   }
-  for (const FrameRef& frame : batch.stacks[batch.stacks.size() / 2])
+  for (const Frame& frame : batch.stacks[batch.stacks.size() / 2])
     census.one_stack.push_back(entries[frame.entry]);
   return census;
 }
 
-std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Frame> frames, const Shape& shape,
+std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Entry> frames, const Shape& shape,
                                      const JobContext& context,
                                      const std::function<void(std::size_t, Image&)>& use) {
   const Resources& resources = context.devices.resources();

@@ -5,7 +5,7 @@
 
 namespace cairn::scene {
 
-struct Frame {
+struct Entry {
   /// Its file's place among the recipe's inputs.
   std::size_t input = 0;
   std::int64_t page = 0;
@@ -20,9 +20,9 @@ struct Frame {
 /// What the headers say of a recipe's ticked frames.
 struct Census {
   /// The frames that the engine would stack, in input order.
-  std::vector<Frame> frames;
+  std::vector<Entry> frames;
   /// Of those, the ones in the middle stack, where a surviving axis makes several.
-  std::vector<Frame> one_stack;
+  std::vector<Entry> one_stack;
   /// Once developed.
   Shape shape;
   std::vector<UnfitFrame> unfit;
@@ -32,7 +32,7 @@ Census take_census(const Recipe& recipe, const JobContext& context);
 
 /// Reads the frames as they are stored, on as many threads as the memory budget allows, and gives each to
 /// `use` on the thread that read it, with its place among `frames`. Returns those that cannot be read.
-std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Frame> frames, const Shape& shape,
+std::vector<UnfitFrame> visit_frames(const Recipe& recipe, std::span<const Entry> frames, const Shape& shape,
                                      const JobContext& context,
                                      const std::function<void(std::size_t, Image&)>& use);
 

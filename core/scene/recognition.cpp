@@ -11,7 +11,7 @@
 namespace cairn {
 namespace {
 
-using scene::Frame;
+using scene::Entry;
 using scene::Sample;
 
 constexpr std::size_t kFewestFrames = 3;
@@ -46,12 +46,12 @@ void drop_odd_sketches(std::vector<scene::Specimen>& frames) {
 
 /// Without frames that cannot be read or repeat another.
 Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobContext& context) {
-  const std::vector<Frame>& stack = census.one_stack;
+  const std::vector<Entry>& stack = census.one_stack;
   Sample sample{{}, 0, std::ssize(stack), census.shape, context.stop};
   const std::vector<std::size_t> places = places_to_look(stack.size());
   std::set<std::size_t> digests;
   for (std::size_t next = 0; next < places.size() && sample.frames.size() < kSampled;) {
-    std::vector<Frame> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
+    std::vector<Entry> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
     std::vector<std::pair<std::size_t, scene::Specimen>> seen(frames.size());
     scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t i, Image& image) {
@@ -75,7 +75,7 @@ Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobC
 
 bool holds_for_another(const std::function<bool(const align::Sketch&)>& test, const Sample& sample,
                        const Recipe& recipe, const scene::Census& census, const JobContext& context) {
-  std::vector<Frame> frames;
+  std::vector<Entry> frames;
   for (std::int64_t place = 0; place < sample.count; place += 1 + sample.count / kMostSearched) {
     if (std::ranges::find(sample.frames, place, &scene::Specimen::place) == sample.frames.end())
       frames.push_back(census.one_stack[place]);
@@ -120,7 +120,7 @@ SceneReading recognise(const Recipe& recipe, const JobContext& context) {
   const scene::Census census = scene::take_census(recipe, context);
   if (census.one_stack.size() < kFewestFrames)
     return reading_of(Scene::plain, "there are fewer than three frames");
-  const Frame& first = census.one_stack.front();
+  const Entry& first = census.one_stack.front();
   const bool microscope = comes_from_a_microscope(recipe.inputs[first.input].path);
   const bool through_time =
       recipe.along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;

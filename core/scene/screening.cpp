@@ -9,7 +9,7 @@
 namespace cairn {
 namespace {
 
-using scene::Frame;
+using scene::Entry;
 
 /// The brightest stars are counted, since how many faint ones show depends on the noise.
 constexpr std::size_t kMostCounted = 60;
@@ -94,13 +94,13 @@ class ClearSky {
   double noise_ = 0;
 };
 
-std::string name_of(const Recipe& recipe, const Frame& frame) {
+std::string name_of(const Recipe& recipe, const Entry& frame) {
   return (frame.axes.frames() > 1 ? fmt::format("page {} of ", frame.page + 1) : "") +
          recipe.inputs[frame.input].path.filename().string();
 }
 
 /// Blank slices are alike by nature, and a file with two axes needs every page.
-bool may_repeat(const Recipe& recipe, const Frame& frame) {
+bool may_repeat(const Recipe& recipe, const Entry& frame) {
   return recipe.scene == Scene::microscope || (frame.axes.slices > 1 && frame.axes.times > 1);
 }
 
@@ -108,7 +108,7 @@ bool may_repeat(const Recipe& recipe, const Frame& frame) {
 
 std::vector<UnfitFrame> screen_frames(const Recipe& recipe, const JobContext& context) {
   scene::Census census = scene::take_census(recipe, context);
-  const std::vector<Frame>& frames = census.frames;
+  const std::vector<Entry>& frames = census.frames;
   std::vector<std::optional<Measured>> measured(frames.size());
   std::mutex mutex;
   std::int64_t done = 0;
@@ -124,7 +124,7 @@ std::vector<UnfitFrame> screen_frames(const Recipe& recipe, const JobContext& co
   std::map<std::size_t, std::size_t> first_with_digest;
   // Shorter exposures show fewer stars under a clear sky, so each length is judged by itself.
   std::map<long, std::vector<const Measured*>> exposures;
-  std::map<const Measured*, const Frame*> frame_of;
+  std::map<const Measured*, const Entry*> frame_of;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const std::optional<Measured>& one = measured[i];
     if (!one) continue;

@@ -21,17 +21,17 @@ bool is_stack(const Metadata& metadata) {
 
 }  // namespace
 
-FrameFacts facts_of(const Image& image) {
-  FrameFacts facts{image.metadata};
+Traits traits_of(const Image& image) {
+  Traits facts{image.metadata};
   if (image.type() == SampleType::f32 && !image.metadata.full_scale) facts.guess.emplace().add(image);
   return facts;
 }
 
-void ScaleSurvey::add(const FrameRef& frame, const Image& image) {
-  add(frame, facts_of(image));
+void ScaleSurvey::add(const Frame& frame, const Image& image) {
+  add(frame, traits_of(image));
 }
 
-void ScaleSurvey::add(const FrameRef& frame, const FrameFacts& facts) {
+void ScaleSurvey::add(const Frame& frame, const Traits& facts) {
   if (facts.metadata.full_scale) recorded_.insert(*facts.metadata.full_scale);
   if (!facts.guess) return;
   guess_.add(*facts.guess);
@@ -58,11 +58,11 @@ double ScaleSurvey::shared(JobLog& log, std::optional<double> guessed) const {
   return *scales.rbegin();
 }
 
-bool FrameRecords::admit(const FrameRef& frame, const Image& image) {
-  return admit(frame, facts_of(image));
+bool Admission::admit(const Frame& frame, const Image& image) {
+  return admit(frame, traits_of(image));
 }
 
-bool FrameRecords::admit(const FrameRef& frame, const FrameFacts& facts) {
+bool Admission::admit(const Frame& frame, const Traits& facts) {
   const Metadata& metadata = facts.metadata;
   if (frames_ == 0) {
     first_ = metadata;
@@ -96,7 +96,7 @@ bool FrameRecords::admit(const FrameRef& frame, const FrameFacts& facts) {
   return true;
 }
 
-Metadata FrameRecords::result(StackMethod method) const {
+Metadata Admission::result(StackMethod method) const {
   Metadata metadata = reference_.value_or(first_);
   metadata.history = std::string(kStackMethodNames.at(static_cast<std::size_t>(method))) + " of " +
                      std::to_string(frames_) + (frames_ == 1 ? " frame" : " frames");
@@ -106,7 +106,7 @@ Metadata FrameRecords::result(StackMethod method) const {
   return metadata;
 }
 
-void FrameRecords::warn_once(const char* topic, const std::string& message) {
+void Admission::warn_once(const char* topic, const std::string& message) {
   if (topics_.insert(topic).second) log_.warn(message);
 }
 

@@ -6,19 +6,19 @@
 namespace cairn {
 
 /// What a stack needs to know of a frame besides its samples.
-struct FrameFacts {
+struct Traits {
   Metadata metadata;
   /// For float samples that record no full scale.
   std::optional<FullScaleGuess> guess = {};
 };
 
-FrameFacts facts_of(const Image& image);
+Traits traits_of(const Image& image);
 
 /// Works out the full scale that a batch of float frames shares.
 class ScaleSurvey {
  public:
-  void add(const FrameRef& frame, const Image& image);
-  void add(const FrameRef& frame, const FrameFacts& facts);
+  void add(const Frame& frame, const Image& image);
+  void add(const Frame& frame, const Traits& facts);
   /// For the frames that record none. Warns if they seem to be in different units.
   double guess(JobLog& log) const;
   /// For all of them together, given the guess. Warns if recorded scales differ.
@@ -32,16 +32,16 @@ class ScaleSurvey {
 };
 
 /// Gathers a stack's metadata from its frames, and notices where they disagree.
-class FrameRecords {
+class Admission {
  public:
-  explicit FrameRecords(JobLog& log) : log_(log) {}
+  explicit Admission(JobLog& log) : log_(log) {}
   /// The result takes its metadata from the reference, if that is admitted, instead of the first frame.
-  FrameRecords(JobLog& log, const FrameRef& reference)
+  Admission(JobLog& log, const Frame& reference)
       : log_(log), reference_key_{reference.path, reference.page} {}
 
   /// False if the frame cannot join the ones before it; it is then set aside.
-  bool admit(const FrameRef& frame, const Image& image);
-  bool admit(const FrameRef& frame, const FrameFacts& facts);
+  bool admit(const Frame& frame, const Image& image);
+  bool admit(const Frame& frame, const Traits& facts);
 
   std::int64_t frames() const { return frames_; }
   const Metadata& first() const { return first_; }

@@ -11,7 +11,7 @@
 namespace cairn {
 namespace {
 
-using Admit = std::function<bool(const FrameRef&, const Image&)>;
+using Admit = std::function<bool(const Frame&, const Image&)>;
 
 /// Smaller tiles would be nearly all margin.
 constexpr int kSmallestTile = 4 * FocusMerger::kGrid;
@@ -26,8 +26,7 @@ void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int f
 
 class FocusStack {
  public:
-  FocusStack(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
-             bool with_depth_map)
+  FocusStack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend, bool with_depth_map)
       : log_(log),
         preparer_(preparer),
         plan_(plan),
@@ -121,7 +120,7 @@ class FocusStack {
 
   bool merge_while_measuring(const Admit& admit) {
     preparer_.stream(plan_, plan_.frames, backend_, spare_bytes_,
-                     [&](const FrameRef& frame, const Image& image) {
+                     [&](const Frame& frame, const Image& image) {
                        if (!admit(frame, image)) return;
                        if (admitted_.empty()) start(tiles_.front());
                        exposures_.measure(image);
@@ -135,13 +134,12 @@ class FocusStack {
     start(tiles_[tile]);
     std::int64_t done = 0;
     const std::int64_t frames = std::ssize(admitted_);
-    preparer_.stream(plan_, admitted_, backend_, spare_bytes_,
-                     [&](const FrameRef& frame, const Image& image) {
-                       if (frame.entry != admitted_[done].entry) return;
-                       add(tiles_[tile], image, done++);
-                       log_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
-                                     std::ssize(tiles_) * frames);
-                     });
+    preparer_.stream(plan_, admitted_, backend_, spare_bytes_, [&](const Frame& frame, const Image& image) {
+      if (frame.entry != admitted_[done].entry) return;
+      add(tiles_[tile], image, done++);
+      log_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
+                    std::ssize(tiles_) * frames);
+    });
     if (done < frames)
       throw FileError(admitted_[done].path, "the file changed while Cairn worked", "Try again.");
   }
@@ -164,22 +162,22 @@ class FocusStack {
   }
 
   JobLog& log_;
-  FramePreparer& preparer_;
-  const StackPlan& plan_;
+  Planner& preparer_;
+  const Plan& plan_;
   Backend& backend_;
   bool with_depth_map_;
   Exposures exposures_;
   std::vector<Rect> tiles_;
   std::int64_t spare_bytes_ = 0;
   int channels_together_ = 1;
-  std::vector<FrameRef> admitted_;
+  std::vector<Frame> admitted_;
   std::vector<std::unique_ptr<FocusMerger>> mergers_;
   FocusResult result_;
 };
 
 }  // namespace
 
-FocusResult focus_stack(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
+FocusResult focus_stack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend,
                         const Admit& admit, bool with_depth_map) {
   return FocusStack(log, preparer, plan, backend, with_depth_map).run(admit);
 }

@@ -16,8 +16,8 @@ struct FocusResult {
 /// Merges the plan's frames, evening out their flicker, within the job's memory budget. `admit` sees each
 /// frame once, in order, and says whether it takes part. If memory is short the frames are read again for
 /// each tile.
-FocusResult focus_stack(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
-                        const std::function<bool(const FrameRef&, const Image&)>& admit, bool with_depth_map);
+FocusResult focus_stack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend,
+                        const std::function<bool(const Frame&, const Image&)>& admit, bool with_depth_map);
 
 /// A depth map, cropped or not, as it is saved under this name. TIFF and FITS get the frames' numbers;
 /// formats for viewing get a ramp from black for the first frame to white for the last.

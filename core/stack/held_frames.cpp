@@ -13,15 +13,15 @@ constexpr std::int64_t kSlabBytes = std::int64_t{1} << 30;
 
 }  // namespace
 
-HeldStack::HeldStack(const Batch& batch, const StackPlan& plan, bool lasting)
+HeldFrames::HeldFrames(const Catalog& batch, const Plan& plan, bool lasting)
     : store_(plan.shape), whole_samples_(batch.shape.type != SampleType::f32), lasting_(lasting) {}
 
-std::optional<int> HeldStack::slot_of(const FrameKey& frame) const {
+std::optional<int> HeldFrames::slot_of(const FrameKey& frame) const {
   const auto found = slots_.find(frame);
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void HeldStack::note(const FrameRef& frame, int slot, Facts facts) {
+void HeldFrames::note(const Frame& frame, int slot, Facts facts) {
   // The pages of a file share its metadata, which may be far larger than they are.
   if (frame.path == last_path_) facts.metadata = facts_.back().metadata;
   last_path_ = frame.path;
@@ -29,29 +29,29 @@ void HeldStack::note(const FrameRef& frame, int slot, Facts facts) {
   facts_.push_back(std::move(facts));
 }
 
-std::vector<FrameRef> HeldStack::lacking(JobLog& log, const StackPlan& plan) const {
-  std::vector<FrameRef> frames;
+std::vector<Frame> HeldFrames::lacking(JobLog& log, const Plan& plan) const {
+  std::vector<Frame> frames;
   std::set<FrameKey> listed;
   const std::vector<FrameReport>& entries = log.report().frames;
-  const auto want = [&](const FrameRef& frame) {
+  const auto want = [&](const Frame& frame) {
     if (!slots_.contains(key_of(frame)) && listed.insert(key_of(frame)).second) frames.push_back(frame);
   };
-  for (const FrameRef& frame : plan.frames) {
+  for (const Frame& frame : plan.frames) {
     if (!entries[frame.entry].reason) want(frame);
   }
   if (log.recipe().normalize == Normalize::none) return frames;
   // A reference that is not among the best still sets the level.
-  FrameRef reference = plan.reference;
-  if (std::ranges::find(plan.frames, reference.entry, &FrameRef::entry) == plan.frames.end())
+  Frame reference = plan.reference;
+  if (std::ranges::find(plan.frames, reference.entry, &Frame::entry) == plan.frames.end())
     reference.entry = kNotReported;
   want(reference);
   return frames;
 }
 
-bool HeldStack::use_files(JobLog& log, const StackPlan& plan) {
+bool HeldFrames::use_files(JobLog& log, const Plan& plan) {
   if (!plan.as_stored) return false;
   const StageTimer timer(log, "read");
-  const std::vector<FrameRef> frames = lacking(log, plan);
+  const std::vector<Frame> frames = lacking(log, plan);
   const std::optional<std::vector<PlainFrame>> located = locate_plain_frames(log, frames);
   if (!located) return false;
   for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -61,9 +61,9 @@ bool HeldStack::use_files(JobLog& log, const StackPlan& plan) {
   return true;
 }
 
-void HeldStack::load(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
-                     std::int64_t memory) {
-  const std::vector<FrameRef> frames = lacking(log, plan);
+void HeldFrames::load(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend,
+                      std::int64_t memory) {
+  const std::vector<Frame> frames = lacking(log, plan);
   if (frames.empty()) return;
   const StageTimer timer(log, "read");
   const std::int64_t count = std::ssize(frames);
@@ -80,8 +80,8 @@ void HeldStack::load(JobLog& log, FramePreparer& preparer, const StackPlan& plan
   const int capacity = store_.size() + static_cast<int>(count);
   std::int64_t done = 0;
   log.progress(Stage::reading, done, count);
-  preparer.stream(plan, frames, backend, decoding, [&](const FrameRef& frame, Image& image) {
-    const FrameFacts facts = facts_of(image);
+  preparer.stream(plan, frames, backend, decoding, [&](const Frame& frame, Image& image) {
+    const Traits facts = traits_of(image);
     note(frame, store_.add(std::move(image)),
          {std::make_shared<const Metadata>(facts.metadata), facts.guess});
     if (sends)
@@ -91,18 +91,18 @@ void HeldStack::load(JobLog& log, FramePreparer& preparer, const StackPlan& plan
   sent_while_decoding_ = sends;
 }
 
-Combination HeldStack::arrange(JobLog& log, const StackPlan& plan, FrameRecords& records) {
+Combination HeldFrames::arrange(JobLog& log, const Plan& plan, Admission& records) {
   const Recipe& recipe = log.recipe();
   if (rejects(recipe.method)) check_rejection(recipe.rejection);
   Combination combination{recipe.method, {}, plan.area, recipe.rejection};
   used_.clear();
-  for (const FrameRef& frame : plan.frames) {
+  for (const Frame& frame : plan.frames) {
     const std::optional<int> slot = slot_of(key_of(frame));
     if (log.report().frames[frame.entry].reason) continue;
     if (!slot) {
       // The same file, listed earlier, was bad.
       log.set_aside(frame.entry, {frame.path, "it cannot be read"});
-    } else if (records.admit(frame, FrameFacts{*facts_[*slot].metadata, facts_[*slot].guess})) {
+    } else if (records.admit(frame, Traits{*facts_[*slot].metadata, facts_[*slot].guess})) {
       combination.frames.push_back(*slot);
       used_.push_back(frame);
     }
@@ -114,7 +114,7 @@ Combination HeldStack::arrange(JobLog& log, const StackPlan& plan, FrameRecords&
   return combination;
 }
 
-void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& combination) {
+void HeldFrames::match_levels(JobLog& log, const Plan& plan, Combination& combination) {
   const Recipe& recipe = log.recipe();
   const bool normalises = recipe.normalize != Normalize::none && recipe.method != StackMethod::focus;
   const bool weighs =
@@ -178,7 +178,7 @@ void HeldStack::match_levels(JobLog& log, const StackPlan& plan, Combination& co
   if (weighs) combination.weights = weights_for(std::move(variances));
 }
 
-void HeldStack::measure_noise(JobLog& log, Combination& combination) {
+void HeldFrames::measure_noise(JobLog& log, Combination& combination) {
   if (combination.method != StackMethod::robust && combination.method != StackMethod::winsor) return;
   if (const std::tuple now(store_.revision(), combination.frames, combination.area); now != noise_of_) {
     noise_ = measure_stack_noise(store_, combination, whole_samples_);
@@ -192,7 +192,7 @@ void HeldStack::measure_noise(JobLog& log, Combination& combination) {
   }
 }
 
-void HeldStack::on_combiner(Backend& backend, const std::function<void(Combiner&)>& work) {
+void HeldFrames::on_combiner(Backend& backend, const std::function<void(Combiner&)>& work) {
   try {
     if (backend_ != &backend) {
       combiner_.reset();
@@ -207,7 +207,7 @@ void HeldStack::on_combiner(Backend& backend, const std::function<void(Combiner&
   }
 }
 
-bool HeldStack::is_on_device(Backend& backend, const Rect& area, const std::stop_token& stop) {
+bool HeldFrames::is_on_device(Backend& backend, const Rect& area, const std::stop_token& stop) {
   bool held = false;
   if (lasting_ || sent_while_decoding_)
     on_combiner(backend,
@@ -215,8 +215,8 @@ bool HeldStack::is_on_device(Backend& backend, const Rect& area, const std::stop
   return held;
 }
 
-void HeldStack::combine(JobLog& log, Backend& backend, const Combination& combination, const Rect& part,
-                        Combined& into) {
+void HeldFrames::combine(JobLog& log, Backend& backend, const Combination& combination, const Rect& part,
+                         Combined& into) {
   const Shape shape = store_.shape();
   const std::int64_t bytes =
       byte_count(part.pixels() * shape.channels, shape.type) * std::ssize(combination.frames);
@@ -237,7 +237,7 @@ void HeldStack::combine(JobLog& log, Backend& backend, const Combination& combin
   for (const int frame : combination.frames) store_.require_unchanged(frame);
 }
 
-void HeldStack::report(JobLog& log, const Combination& combination, const Combined& whole) const {
+void HeldFrames::report(JobLog& log, const Combination& combination, const Combined& whole) const {
   const auto samples = static_cast<double>(combination.area.pixels() * store_.shape().channels);
   for (std::size_t i = 0; i < used_.size(); ++i) {
     FrameReport& entry = log.report().frames[used_[i].entry];

@@ -7,33 +7,32 @@
 namespace cairn {
 
 /// One stack's prepared frames, kept so that any part of them can be combined in any way.
-class HeldStack {
+class HeldFrames {
  public:
-  /// As FrameFacts.
+  /// As Traits.
   struct Facts {
     std::shared_ptr<const Metadata> metadata;
     std::optional<FullScaleGuess> guess = {};
   };
 
   /// `lasting` frames stay on the GPU between combinations, if they fit.
-  HeldStack(const Batch& batch, const StackPlan& plan, bool lasting);
+  HeldFrames(const Catalog& batch, const Plan& plan, bool lasting);
 
-  const FrameStore& store() const { return store_; }
+  const Store& store() const { return store_; }
   /// The frame's number in the store, if it is held.
   std::optional<int> slot_of(const FrameKey& frame) const;
   const Metadata& metadata_of(int slot) const { return *facts_.at(slot).metadata; }
 
   /// Takes the plan's frames as they lie in their files, if every one that it lacks allows that.
-  bool use_files(JobLog& log, const StackPlan& plan);
+  bool use_files(JobLog& log, const Plan& plan);
   /// Decodes the frames that it lacks, into `memory` bytes and then onto the disk. Bad ones are set aside.
-  void load(JobLog& log, FramePreparer& preparer, const StackPlan& plan, Backend& backend,
-            std::int64_t memory);
+  void load(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend, std::int64_t memory);
 
   /// The recipe's way to combine those of the plan's frames that `records` admits. It has none if there are
   /// none.
-  Combination arrange(JobLog& log, const StackPlan& plan, FrameRecords& records);
+  Combination arrange(JobLog& log, const Plan& plan, Admission& records);
   /// The frames of the last arrangement.
-  const std::vector<FrameRef>& used() const { return used_; }
+  const std::vector<Frame>& used() const { return used_; }
 
   /// Whether the frames are on the back end's device, where the whole result takes little longer than a part.
   bool is_on_device(Backend& backend, const Rect& area, const std::stop_token& stop);
@@ -44,19 +43,19 @@ class HeldStack {
   void report(JobLog& log, const Combination& combination, const Combined& whole) const;
 
  private:
-  void note(const FrameRef& frame, int slot, Facts facts);
-  std::vector<FrameRef> lacking(JobLog& log, const StackPlan& plan) const;
-  void match_levels(JobLog& log, const StackPlan& plan, Combination& combination);
+  void note(const Frame& frame, int slot, Facts facts);
+  std::vector<Frame> lacking(JobLog& log, const Plan& plan) const;
+  void match_levels(JobLog& log, const Plan& plan, Combination& combination);
   void measure_noise(JobLog& log, Combination& combination);
   void on_combiner(Backend& backend, const std::function<void(Combiner&)>& work);
 
-  FrameStore store_;
+  Store store_;
   bool whole_samples_;
   bool lasting_;
   std::map<FrameKey, int> slots_;
   std::vector<Facts> facts_;
   std::filesystem::path last_path_;
-  std::vector<FrameRef> used_;
+  std::vector<Frame> used_;
 
   /// The noise, and the frames that it was measured on.
   StackNoise noise_;

@@ -18,7 +18,7 @@ constexpr std::int64_t kMostFramesInGroup = 8;
 
 class StackMaker {
  public:
-  StackMaker(JobLog& log, const Batch& batch, FramePreparer& preparer, const StackPlan& plan,
+  StackMaker(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan,
              const StackWishes& wishes)
       : log_(log),
         batch_(batch),
@@ -27,7 +27,7 @@ class StackMaker {
         wishes_(wishes),
         method_(log.recipe().method) {}
 
-  Stacked make() {
+  Integrated make() {
     preparer_.reader().calibrate(batch_);  // Before the stack takes its memory.
     if (method_ == StackMethod::focus) return on_device(&StackMaker::merge_focus);
     const bool in_place = batch_.stacks.size() <= kMostStacksInPlace ||
@@ -57,29 +57,29 @@ class StackMaker {
            (recipe.weight == Weighting::none || method_ != StackMethod::mean);
   }
 
-  Stacked on_device(Stacked (StackMaker::*way)(Backend&)) {
-    Stacked stacked;
+  Integrated on_device(Integrated (StackMaker::*way)(Backend&)) {
+    Integrated stacked;
     log_.on_device([&](Backend& backend) { stacked = (this->*way)(backend); });
     return stacked;
   }
 
-  StackResult result_of(const FrameRecords& records) const {
+  StackResult result_of(const Admission& records) const {
     return {log_, batch_, plan_, records, wishes_.depth, wishes_.guessed_scale};
   }
 
-  bool admit(FrameRecords& records, const FrameRef& frame, const Image& image) {
+  bool admit(Admission& records, const Frame& frame, const Image& image) {
     if (!records.admit(frame, image)) return false;
     log_.report().frames[frame.entry].used = true;
     log_.progress(Stage::stacking, records.frames(), std::ssize(plan_.frames));
     return true;
   }
 
-  Stacked add_up(Backend& backend) {
+  Integrated add_up(Backend& backend) {
     const StageTimer timer(log_, "stack");
     const auto stacker = backend.start_stack(plan_.shape, std::ssize(plan_.frames));
-    FrameRecords records(log_, plan_.reference);
+    Admission records(log_, plan_.reference);
     preparer_.stream(plan_, plan_.frames, backend, budget() - totals_bytes(),
-                     [&](const FrameRef& frame, const Image& image) {
+                     [&](const Frame& frame, const Image& image) {
                        if (admit(records, frame, image)) stacker->add(image);
                      });
     const StackResult result = result_of(records);
@@ -89,11 +89,11 @@ class StackMaker {
   }
 
   /// The extreme of a group of frames takes the first place in the next group.
-  Stacked pick_extremes(Backend& backend) {
+  Integrated pick_extremes(Backend& backend) {
     const StageTimer timer(log_, "stack");
     const auto combiner = backend.start_combiner();
     const auto empty_group = [&] {
-      auto store = std::make_unique<FrameStore>(plan_.shape);
+      auto store = std::make_unique<Store>(plan_.shape);
       store->reserve(0, plan_.shape.bytes(), std::numeric_limits<std::int64_t>::max());
       return store;
     };
@@ -107,8 +107,8 @@ class StackMaker {
       return into.tally;
     };
 
-    FrameRecords records(log_, plan_.reference);
-    preparer_.stream(plan_, plan_.frames, backend, budget() / 2, [&](const FrameRef& frame, Image& image) {
+    Admission records(log_, plan_.reference);
+    preparer_.stream(plan_, plan_.frames, backend, budget() / 2, [&](const Frame& frame, Image& image) {
       if (!admit(records, frame, image)) return;
       group->add(std::move(image));
       if (group->size() < frames_in_group()) return;
@@ -123,7 +123,7 @@ class StackMaker {
     return {std::move(image)};
   }
 
-  Stacked combine_held(Backend& backend) {
+  Integrated combine_held(Backend& backend) {
     const std::int64_t result_bytes =
         byte_count(plan_.area.pixels() * plan_.shape.channels, SampleType::f32) +
         (wishes_.shares ? byte_count(plan_.area.pixels(), SampleType::u16) : 0);
@@ -132,11 +132,11 @@ class StackMaker {
                std::max(budget() / 4, budget() - budget() / 8 - result_bytes));
 
     const StageTimer timer(log_, "stack");
-    FrameRecords records(log_, plan_.reference);
+    Admission records(log_, plan_.reference);
     Combination combination = held_.arrange(log_, plan_, records);
     const StackResult result = result_of(records);
     combination.rescale = result.change().rescale;
-    Stacked stacked{result.blank()};
+    Integrated stacked{result.blank()};
     Combined into{&stacked.image};
     if (rejects(method_)) into.rejected.resize(combination.frames.size());
     if (rejects(method_) && wishes_.shares) {
@@ -149,12 +149,12 @@ class StackMaker {
     return stacked;
   }
 
-  Stacked merge_focus(Backend& backend) {
+  Integrated merge_focus(Backend& backend) {
     const StageTimer timer(log_, "stack");
-    FrameRecords records(log_, plan_.reference);
+    Admission records(log_, plan_.reference);
     const FocusResult focus = focus_stack(
         log_, preparer_, plan_, backend,
-        [&](const FrameRef& frame, const Image& image) { return admit(records, frame, image); },
+        [&](const Frame& frame, const Image& image) { return admit(records, frame, image); },
         wishes_.depth_map);
     const StackResult result = result_of(records);
     return {result.converted(focus.merged),
@@ -164,22 +164,22 @@ class StackMaker {
   }
 
   JobLog& log_;
-  const Batch& batch_;
-  FramePreparer& preparer_;
-  const StackPlan& plan_;
+  const Catalog& batch_;
+  Planner& preparer_;
+  const Plan& plan_;
   const StackWishes& wishes_;
   StackMethod method_;
-  HeldStack held_{batch_, plan_, false};
+  HeldFrames held_{batch_, plan_, false};
 };
 
 }  // namespace
 
-Stacked make_stack(JobLog& log, const Batch& batch, FramePreparer& preparer, const StackPlan& plan,
-                   const StackWishes& wishes) {
+Integrated make_stack(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan,
+                      const StackWishes& wishes) {
   return StackMaker(log, batch, preparer, plan, wishes).make();
 }
 
-void choose_stack_device(JobLog& log, const Batch& batch, std::size_t stacks, std::span<const Edit> edits) {
+void choose_stack_device(JobLog& log, const Catalog& batch, std::size_t stacks, std::span<const Edit> edits) {
   const Recipe& recipe = log.recipe();
   const int threads = log.resources().threads;
   std::int64_t frames = 0;

@@ -13,7 +13,7 @@ struct StackWishes {
 };
 
 /// The maps are empty unless they were wished for and the method has them.
-struct Stacked {
+struct Integrated {
   Image image;
   /// See Combined.
   Image shares = {};
@@ -25,10 +25,10 @@ struct Stacked {
 /// Makes one stack within the memory budget, by the cheapest way that the method and the files allow:
 /// uncompressed files are read in bands; means, sums, extremes and focus take frames as they are decoded;
 /// anything else is decoded once into a store.
-Stacked make_stack(JobLog& log, const Batch& batch, FramePreparer& preparer, const StackPlan& plan,
-                   const StackWishes& wishes);
+Integrated make_stack(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan,
+                      const StackWishes& wishes);
 
 /// Under "auto", picks the device that would finish these frames' stacks and their edits first.
-void choose_stack_device(JobLog& log, const Batch& batch, std::size_t stacks, std::span<const Edit> edits);
+void choose_stack_device(JobLog& log, const Catalog& batch, std::size_t stacks, std::span<const Edit> edits);
 
 }  // namespace cairn

@@ -55,7 +55,7 @@ double robust_spread(std::vector<float>& values) {
   return mean_between(values, 0, 0.75) / kMeanDistance;
 }
 
-float sample_step(const FrameStore& store, const std::vector<int>& frames) {
+float sample_step(const Store& store, const std::vector<int>& frames) {
   // A few values that happen to be such multiples say nothing.
   constexpr std::size_t kFewestValues = 8;
   constexpr int kRows = 4;
@@ -81,7 +81,7 @@ float sample_step(const FrameStore& store, const std::vector<int>& frames) {
   return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
 }
 
-LevelMeter::LevelMeter(const FrameStore& store, int reference)
+LevelMeter::LevelMeter(const Store& store, int reference)
     : store_(store),
       rows_(spread_rows(bounds(store.shape()), std::max(kFewestRows, kLevelSamples / store.shape().width))),
       channel_samples_(std::ssize(rows_) * store.shape().width),

@@ -17,12 +17,12 @@ double robust_spread(std::vector<float>& values);
 /// The step between the values of frames that had integer samples. Cameras shift 12 or 14 bits up to fill 16,
 /// and editors widen 8, which leaves steps larger than 1. Frames that warping has left between steps are
 /// passed over.
-float sample_step(const FrameStore& store, const std::vector<int>& frames);
+float sample_step(const Store& store, const std::vector<int>& frames);
 
 /// Measures frames as they are stored, before any adjustment. Any number of threads may share one.
 class LevelMeter {
  public:
-  LevelMeter(const FrameStore& store, int reference);
+  LevelMeter(const Store& store, int reference);
 
   /// For each channel, the frame's level and the reference's, both over the pixels that both have: a gradient
   /// would otherwise make a shifted frame seem brighter.
@@ -33,7 +33,7 @@ class LevelMeter {
  private:
   std::vector<float> sample(int frame) const;
 
-  const FrameStore& store_;
+  const Store& store_;
   std::vector<Rect> rows_;
   std::int64_t channel_samples_;
   std::vector<float> reference_;

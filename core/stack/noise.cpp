@@ -19,7 +19,7 @@ constexpr std::size_t kFewestInBin = 24;
 using Column = std::vector<float>;
 
 /// The columns of each channel that have two samples or more.
-std::vector<std::vector<Column>> scatter(const FrameStore& store, const Combination& combination) {
+std::vector<std::vector<Column>> scatter(const Store& store, const Combination& combination) {
   const int channels = store.shape().channels;
   const std::vector<Rect> rows =
       spread_rows(combination.area, std::max(kRows, kPixels / combination.area.width));
@@ -124,7 +124,7 @@ void add_differences(const Image& one, const Image& other, std::vector<float>& d
 
 }  // namespace
 
-StackNoise measure_stack_noise(const FrameStore& store, const Combination& combination, bool whole) {
+StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole) {
   StackNoise noise;
   const float step = whole ? sample_step(store, combination.frames) : 0;
   for (const std::vector<Column>& columns : scatter(store, combination)) {
@@ -133,7 +133,7 @@ StackNoise measure_stack_noise(const FrameStore& store, const Combination& combi
   return noise;
 }
 
-std::optional<double> measure_noise_gain(const FrameStore& store, const Combination& combination,
+std::optional<double> measure_noise_gain(const Store& store, const Combination& combination,
                                          Combiner& combiner, const std::stop_token& stop) {
   constexpr int kGainRows = 8;
   constexpr int kWidest = 768;

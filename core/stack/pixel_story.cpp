@@ -27,8 +27,8 @@ std::pair<double, double> bounds_of(const PixelStory& story, const Combination& 
 
 }  // namespace
 
-PixelStory tell_story(const HeldStack& held, Combination combination, Combiner& combiner, int x, int y) {
-  const FrameStore& store = held.store();
+PixelStory tell_story(const HeldFrames& held, Combination combination, Combiner& combiner, int x, int y) {
+  const Store& store = held.store();
   const int channels = store.shape().channels;
   const Rect pixel{x, y, 1, 1};
   combination.area = pixel.grown(margin_of(combination)).clipped(combination.area);
@@ -41,7 +41,7 @@ PixelStory tell_story(const HeldStack& held, Combination combination, Combiner& 
   std::vector<float> values(channels);
   for (std::size_t i = 0; i < combination.frames.size(); ++i) {
     store.read_floats(combination.frames[i], pixel, values.data(), 1, true);
-    const FrameRef& frame = held.used()[i];
+    const Frame& frame = held.used()[i];
     story.samples.push_back({{frame.path, frame.page}, {values.begin(), values.end()}, into.rejected[i] > 0});
   }
   for (int channel = 0; channel < channels; ++channel) {

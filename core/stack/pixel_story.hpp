@@ -7,6 +7,6 @@ namespace cairn {
 
 /// How the combination treats the pixel at (x, y) of the frames. `combiner` does the judging, so that the
 /// story cannot differ from the result.
-PixelStory tell_story(const HeldStack& held, Combination combination, Combiner& combiner, int x, int y);
+PixelStory tell_story(const HeldFrames& held, Combination combination, Combiner& combiner, int x, int y);
 
 }  // namespace cairn

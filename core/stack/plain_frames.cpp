@@ -27,11 +27,11 @@ FullScaleGuess guess_scale(const io::StoredFrame& frame, const std::stop_token& 
 }
 
 /// False unless all of these pages of one file are plain.
-bool locate_pages(std::span<const FrameRef> pages, Debayer debayer, std::vector<PlainFrame>& into) {
+bool locate_pages(std::span<const Frame> pages, Debayer debayer, std::vector<PlainFrame>& into) {
   try {
     const auto reader = open_frame(pages.front());
     std::shared_ptr<const Metadata> shared;
-    for (const FrameRef& page : pages) {
+    for (const Frame& page : pages) {
       const std::optional<io::StoredFrame> stored = io::StoredFrame::locate(*reader, page.page);
       if (!stored || stored->shape() != page.shape) return false;
       if (!shared) {
@@ -50,7 +50,7 @@ bool locate_pages(std::span<const FrameRef> pages, Debayer debayer, std::vector<
 
 }  // namespace
 
-std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::span<const FrameRef> frames) {
+std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::span<const Frame> frames) {
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (i == 0 || frames[i].path != frames[i - 1].path) starts.push_back(i);

@@ -16,6 +16,6 @@ struct PlainFrame {
 };
 
 /// Nothing unless all of the frames are such.
-std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::span<const FrameRef> frames);
+std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::span<const Frame> frames);
 
 }  // namespace cairn

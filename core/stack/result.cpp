@@ -10,7 +10,7 @@ namespace cairn {
 namespace {
 
 /// Sky coordinates hold for the reference's pixels only.
-std::optional<FitsHeader> header_of(const FrameRef& reference, Debayer debayer) {
+std::optional<FitsHeader> header_of(const Frame& reference, Debayer debayer) {
   try {
     const auto reader = open_image(reference.path);
     return developed_metadata(reader->info().shape, reader->info().metadata, debayer).fits;
@@ -29,12 +29,12 @@ SampleType gained_depth(StackMethod method, SampleType frames) {
 }
 
 ChooseDepth viewing_depth(StackMethod method, SampleType frames) {
-  return [=](const FrameRecords& records) {
+  return [=](const Admission& records) {
     return StackDepth{records.frames() == 1 ? frames : gained_depth(method, frames)};
   };
 }
 
-StackResult::StackResult(JobLog& log, const Batch& batch, const StackPlan& plan, const FrameRecords& records,
+StackResult::StackResult(JobLog& log, const Catalog& batch, const Plan& plan, const Admission& records,
                          const ChooseDepth& choose_depth, std::optional<double> guessed_scale)
     : log_(log), area_(plan.area), channels_(plan.shape.channels) {
   if (records.frames() == 0 && batch.stacks.size() == 1) throw_no_frames(log.report());

@@ -13,7 +13,7 @@ struct StackDepth {
   SampleType type = SampleType::u16;
   bool unit_range = false;
 };
-using ChooseDepth = std::function<StackDepth(const FrameRecords&)>;
+using ChooseDepth = std::function<StackDepth(const Admission&)>;
 
 /// The depth that keeps what the method gains from frames of this type.
 SampleType gained_depth(StackMethod method, SampleType frames);
@@ -25,7 +25,7 @@ class StackResult {
  public:
   /// `guessed_scale` is the full scale of float frames that record none, if it was guessed from the whole
   /// batch. Throws if no frame was admitted.
-  StackResult(JobLog& log, const Batch& batch, const StackPlan& plan, const FrameRecords& records,
+  StackResult(JobLog& log, const Catalog& batch, const Plan& plan, const Admission& records,
               const ChooseDepth& choose_depth, std::optional<double> guessed_scale);
 
   const DepthChange& change() const { return change_; }

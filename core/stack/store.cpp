@@ -26,18 +26,18 @@ std::uint64_t new_revision() {
 
 }  // namespace
 
-FrameStore::FrameStore(const Shape& shape)
+Store::Store(const Shape& shape)
     : shape_(shape),
       revision_(new_revision()),
       files_left_to_open_(std::min(kMostOpenFiles, platform::open_file_limit() / 4)) {}
 
-void FrameStore::reserve(std::int64_t frames, std::int64_t frame_bytes, std::int64_t memory) {
+void Store::reserve(std::int64_t frames, std::int64_t frame_bytes, std::int64_t memory) {
   memory_ = memory;
   const std::int64_t beyond = frames - std::max<std::int64_t>(0, memory - in_memory_) / frame_bytes;
   if (beyond > 0) claim_scratch(beyond * frame_bytes);
 }
 
-void FrameStore::claim_scratch(std::int64_t bytes) {
+void Store::claim_scratch(std::int64_t bytes) {
   try {
     if (scratch_.descriptor() < 0) scratch_ = platform::open_scratch_file();
     platform::claim_space(scratch_, scratch_used_ + bytes);
@@ -46,7 +46,7 @@ void FrameStore::claim_scratch(std::int64_t bytes) {
   }
 }
 
-int FrameStore::add(Image frame) {
+int Store::add(Image frame) {
   if (frame.has_alpha() && has_missing_samples(frame)) frame = transparent_as_nan(frame);
   frame.drop_alpha();
   Slot slot{frame.type()};
@@ -67,7 +67,7 @@ int FrameStore::add(Image frame) {
   return add_slot(std::move(slot));
 }
 
-int FrameStore::add(const io::StoredFrame& frame) {
+int Store::add(const io::StoredFrame& frame) {
   Slot slot{frame.shape().type, nullptr, frame};
   if (const Slot* last = slots_.empty() ? nullptr : &slots_.back();
       last != nullptr && last->stored && last->stored->path() == frame.path()) {
@@ -79,7 +79,7 @@ int FrameStore::add(const io::StoredFrame& frame) {
   return add_slot(std::move(slot));
 }
 
-int FrameStore::add_slot(Slot slot) {
+int Store::add_slot(Slot slot) {
   if (slot.type != shape_.type && shape_.type != SampleType::f32) {
     shape_.type = SampleType::f32;
     revision_ = new_revision();
@@ -89,13 +89,13 @@ int FrameStore::add_slot(Slot slot) {
   return size() - 1;
 }
 
-void FrameStore::adjust(std::vector<Adjustment> adjustments) {
+void Store::adjust(std::vector<Adjustment> adjustments) {
   if (std::ranges::count(adjustments, Adjustment()) == std::ssize(adjustments)) adjustments.clear();
   if (adjustments != adjustments_) revision_ = new_revision();
   adjustments_ = std::move(adjustments);
 }
 
-void FrameStore::require_unchanged(int frame) const {
+void Store::require_unchanged(int frame) const {
   const Slot& slot = slots_.at(frame);
   if (slot.file) {
     slot.file->require_unchanged();
@@ -104,28 +104,28 @@ void FrameStore::require_unchanged(int frame) const {
   }
 }
 
-Shape FrameStore::shape() const {
+Shape Store::shape() const {
   return {shape_.width, shape_.height, shape_.channels, adjustments_.empty() ? shape_.type : SampleType::f32};
 }
 
-bool FrameStore::reads_upward() const {
+bool Store::reads_upward() const {
   if (slots_.empty()) return false;
   const std::optional<io::StoredFrame>& stored = slots_.front().stored;
   return stored && stored->bottom_up();
 }
 
-const Image* FrameStore::in_memory(int frame) const {
+const Image* Store::in_memory(int frame) const {
   const Slot& slot = slots_[frame];
   return adjustments_.empty() && slot.type == shape_.type ? slot.image.get() : nullptr;
 }
 
-void FrameStore::read(int frame, const Rect& area, std::byte* samples, std::int64_t pitch) const {
+void Store::read(int frame, const Rect& area, std::byte* samples, std::int64_t pitch) const {
   if (shape().type != SampleType::f32) return read_own_type(slots_[frame], area, samples, pitch);
   read_floats(frame, area, reinterpret_cast<float*>(samples), pitch, true);
 }
 
-void FrameStore::read_floats(int frame, const Rect& area, float* samples, std::int64_t pitch,
-                             bool adjusted) const {
+void Store::read_floats(int frame, const Rect& area, float* samples, std::int64_t pitch,
+                        bool adjusted) const {
   const Slot& slot = slots_[frame];
   const std::int64_t pixels = area.pixels();
   if (slot.type == SampleType::f32) {
@@ -148,8 +148,7 @@ void FrameStore::read_floats(int frame, const Rect& area, float* samples, std::i
   }
 }
 
-void FrameStore::read_own_type(const Slot& slot, const Rect& area, std::byte* samples,
-                               std::int64_t pitch) const {
+void Store::read_own_type(const Slot& slot, const Rect& area, std::byte* samples, std::int64_t pitch) const {
   if (slot.stored) {
     if (slot.file) return slot.stored->read(*slot.file, area, samples, pitch);
     return slot.stored->read(slot.stored->open(), area, samples, pitch);

@@ -21,9 +21,9 @@ class NoScratchSpace : public Error {
 
 /// Frames of one size, each in memory, in a scratch file that has no name, or left in its own uncompressed
 /// file. They are read as floats if any is float, misses samples or is adjusted.
-class FrameStore : public FrameSet {
+class Store : public FrameSet {
  public:
-  explicit FrameStore(const Shape& shape);
+  explicit Store(const Shape& shape);
 
   /// Plans for this many more decoded frames. Those that would take the store beyond `memory` bytes go to the
   /// disk, whose space is claimed now. Throws NoScratchSpace.

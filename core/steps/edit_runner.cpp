@@ -64,7 +64,7 @@ HeldPlane EditRunner::morph(const Channel& channel, const Rect& wanted, const Pl
 
   const HeldPlane eroded = op == MorphOp::gradient ? once(Extreme::min) : HeldPlane{};
   HeldPlane result = into ? target(wanted, into.type, into) : value;
-  CombineStep step{value.plane, eroded.plane, {}, {}, result.plane};
+  DifferenceStep step{value.plane, eroded.plane, {}, {}, result.plane};
   if (op == MorphOp::blackhat) step.subtract = channel.original;
   if (op == MorphOp::tophat) step.subtract = std::exchange(step.value, channel.original);
   if (masked) {
@@ -81,8 +81,8 @@ HeldPlane EditRunner::extreme(const Channel& channel, HeldPlane source, Extreme 
   const SampleType type = source.plane.type;
   if (masked) {
     HeldPlane hidden = pool.acquire(wanted.grown(channel.morph.radius).clipped(image), type);
-    processor.run(CombineStep{source.plane, {}, channel.original, channel.alpha, hidden.plane, true, which},
-                  stop);
+    processor.run(
+        DifferenceStep{source.plane, {}, channel.original, channel.alpha, hidden.plane, true, which}, stop);
     source = std::move(hidden);
   }
   if (plan.passes.empty()) return box(source.plane, plan.box, which, wanted, into);

@@ -4,7 +4,7 @@
 namespace cairn::gpu {
 
 cudaError_t start_kernel(const Launch& launch, const KernelCall& call, cudaStream_t stream) {
-  if (const auto* stage = std::get_if<CombinerCall>(&call)) return start_stage(launch, *stage, stream);
+  if (const auto* stage = std::get_if<TileCall>(&call)) return start_stage(launch, *stage, stream);
   cudaError_t status = cudaErrorUnknown;
   dispatch(call, Start{launch, stream, &status});
   return status;

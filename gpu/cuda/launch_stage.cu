@@ -3,7 +3,7 @@
 
 namespace cairn::gpu {
 
-cudaError_t start_stage(const Launch& launch, const CombinerCall& call, cudaStream_t stream) {
+cudaError_t start_stage(const Launch& launch, const TileCall& call, cudaStream_t stream) {
   cudaError_t status = cudaErrorUnknown;
   dispatch_stage(call, Start{launch, stream, &status});
   return status;

@@ -68,6 +68,6 @@ struct Start {
   }
 };
 
-cudaError_t start_stage(const Launch& launch, const CombinerCall& call, cudaStream_t stream);
+cudaError_t start_stage(const Launch& launch, const TileCall& call, cudaStream_t stream);
 
 }  // namespace cairn::gpu

@@ -78,9 +78,9 @@ struct GreyCall {
   GreyStep step;
 };
 
-struct CombineCall {
+struct DifferenceCall {
   static constexpr int kMaxThreads = 256;
-  CombineStep step;
+  DifferenceStep step;
 };
 
 /// A block does a screen pixel for each thread, along one row.
@@ -113,7 +113,7 @@ struct StackCall {
   Tally<unsigned long long>* tally = nullptr;
 };
 
-using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, CombineCall, RenderCall, StackCall,
-                                WarpCall, FocusCall, CombinerCall>;
+using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, DifferenceCall, RenderCall,
+                                StackCall, WarpCall, FocusCall, TileCall>;
 
 }  // namespace cairn::gpu

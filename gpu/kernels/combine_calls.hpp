@@ -95,7 +95,7 @@ struct FoldCall {
   DeviceTally* tally = nullptr;
 };
 
-struct CombinerCall {
+struct TileCall {
   static constexpr int kMaxThreads = 256;
   std::variant<SortCall, MergeCall, MarkCall, BitsCall, CountCall, FoldCall> stage;
 };

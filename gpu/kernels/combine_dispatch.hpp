@@ -17,7 +17,7 @@ void start_sort(const SortCall& call, const Start& start) {
 
 /// Calls start(kernel, call) with the kernel for the stage and its sample type.
 template <class Start>
-void dispatch_stage(const CombinerCall& any, const Start& start) {
+void dispatch_stage(const TileCall& any, const Start& start) {
   if (const auto* sort = std::get_if<SortCall>(&any.stage)) {
     if (sort->tile.type == SampleType::f32) return start_sort<float>(*sort, start);
     start_sort<std::uint16_t>(*sort, start);

@@ -22,7 +22,7 @@ void start_extreme(const Call& call, SampleType type, Extreme extreme, const Sta
   });
 }
 
-/// Calls start(kernel, call) with the kernel for the call's sample type. A CombinerCall goes to
+/// Calls start(kernel, call) with the kernel for the call's sample type. A TileCall goes to
 /// dispatch_stage() instead, which is compiled apart.
 template <class Start>
 void dispatch(const KernelCall& any, const Start& start) {
@@ -34,8 +34,8 @@ void dispatch(const KernelCall& any, const Start& start) {
     start_extreme<GatherKernel>(*gather, gather->target.type, gather->extreme, start);
   } else if (const auto* grey = std::get_if<GreyCall>(&any)) {
     start_typed<GreyKernel>(*grey, grey->step.target.type, start);
-  } else if (const auto* combine = std::get_if<CombineCall>(&any)) {
-    start_typed<CombineKernel>(*combine, combine->step.target.type, start);
+  } else if (const auto* difference = std::get_if<DifferenceCall>(&any)) {
+    start_typed<DifferenceKernel>(*difference, difference->step.target.type, start);
   } else if (const auto* render = std::get_if<RenderCall>(&any)) {
     start_typed<RenderKernel>(*render, render->step.red.type, start);
   } else if (const auto* warp = std::get_if<WarpCall>(&any)) {

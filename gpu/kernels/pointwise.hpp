@@ -40,12 +40,12 @@ struct GreyKernel {
 };
 
 template <class T>
-struct CombineKernel {
-  using Call = CombineCall;
+struct DifferenceKernel {
+  using Call = DifferenceCall;
 
   template <class Block>
   static CAIRN_KERNEL void run(const Call& call, const Block& block) {
-    const CombineStep& step = call.step;
+    const DifferenceStep& step = call.step;
     for_each_vector<T>(block, step.target, [&](const auto& read) {
       Samples<T> ones{};  // Stands in for an absent plane.
       for (T& one : ones.values) one = 1;
@@ -56,7 +56,7 @@ struct CombineKernel {
       CAIRN_UNROLL()
       for (int i = 0; i < Samples<T>::kSize; ++i) {
         value.values[i] =
-            combined_sample(step, value.values[i], subtract.values[i], original.values[i], alpha.values[i]);
+            difference_sample(step, value.values[i], subtract.values[i], original.values[i], alpha.values[i]);
       }
       return value;
     });

@@ -48,14 +48,14 @@ struct Rig {
     save_stack(recipe, output, {devices}, report);
   }
   /// `between` runs once the headers have been read.
-  std::vector<StackPlan> plan(const std::function<void()>& between = [] {}) {
+  std::vector<Plan> plan(const std::function<void()>& between = [] {}) {
     DevicePool devices(nullptr, resources);
     const JobContext context{devices};
     JobLog log(recipe, context, report);
-    const Batch batch = sort_into_stacks(read_headers(log), log);
-    FramePreparer preparer(log, batch);
+    const Catalog batch = sort_into_stacks(read_headers(log), log);
+    Planner preparer(log, batch);
     between();
-    std::vector<StackPlan> plans;
+    std::vector<Plan> plans;
     plans.reserve(batch.stacks.size());
     for (const auto& frames : batch.stacks) plans.push_back(preparer.plan(frames));
     return plans;
@@ -146,7 +146,7 @@ class AlignedStackTest : public QObject {
     QCOMPARE(reference, rig.recipe.inputs[2].path);
     rig.recipe.findings = rig.report.findings;
     rig.recipe.inputs.erase(rig.recipe.inputs.begin() + 2);
-    const StackPlan plan = rig.plan([&] { fs::remove_all(rig.folder.path()); }).front();
+    const Plan plan = rig.plan([&] { fs::remove_all(rig.folder.path()); }).front();
     QCOMPARE(plan.reference.path, reference);
     QCOMPARE(plan.frames.size(), 4U);
     QVERIFY(rig.report.findings == rig.recipe.findings);
@@ -273,7 +273,7 @@ class AlignedStackTest : public QObject {
     save_pages(rig.recipe.inputs[0].path, {2, 4}, pages);
     rig.recipe.along = Along::t;
     rig.recipe.crop = Crop::common;
-    const std::vector<StackPlan> plans = rig.plan();
+    const std::vector<Plan> plans = rig.plan();
     QCOMPARE(plans.at(0).reference.page, 2);
     QCOMPARE(plans.at(1).reference.page, 3);
     QCOMPARE(plans[0].area, (Rect{13, 4, 300, 229}));

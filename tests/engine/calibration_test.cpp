@@ -280,8 +280,8 @@ class CalibrationTest : public QObject {
   }
 
   void frames_sort_themselves_by_header_then_by_name() {
-    using enum FrameGroup;
-    const std::vector<std::tuple<const char*, const char*, FrameGroup>> cases{
+    using enum Role;
+    const std::vector<std::tuple<const char*, const char*, Role>> cases{
         {"m27/1.fits", "Dark Frame", dark},
         {"m27/1.fits", "FLAT FIELD", flat},
         {"m27/1.fits", "zero", bias},
@@ -303,7 +303,7 @@ class CalibrationTest : public QObject {
     for (const auto& [path, type, group] : cases) {
       Metadata metadata;
       metadata.frame_type = type;
-      QVERIFY2(group_of(path, metadata) == group, path);
+      QVERIFY2(role_of(path, metadata) == group, path);
     }
   }
 };

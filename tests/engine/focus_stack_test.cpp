@@ -29,12 +29,10 @@ struct Bracket {
       if (stage == Stage::stacking) progress_total = total;
     };
     JobLog log(recipe, context, report);
-    const Batch batch = sort_into_stacks(read_headers(log), log);
-    FramePreparer preparer(log, batch);
+    const Catalog batch = sort_into_stacks(read_headers(log), log);
+    Planner preparer(log, batch);
     offered = 0;
-    const auto admit = [&](const FrameRef& /*frame*/, const Image& /*image*/) {
-      return offered++ != refused;
-    };
+    const auto admit = [&](const Frame& /*frame*/, const Image& /*image*/) { return offered++ != refused; };
     return focus_stack(log, preparer, preparer.plan(batch.stacks.front()), devices.cpu(), admit, true);
   }
 

@@ -67,13 +67,13 @@ void run_blocks(const Launch& launch, const KernelCall& any) {
       }
     }
   };
-  if (const auto* stage = std::get_if<CombinerCall>(&any)) return dispatch_stage(*stage, run);
+  if (const auto* stage = std::get_if<TileCall>(&any)) return dispatch_stage(*stage, run);
   dispatch(any, run);
 }
 
 int most_threads_of(const KernelCall& any) {
   const auto own_limit = [](const auto& call) { return call.kMaxThreads; };
-  const auto* stage = std::get_if<CombinerCall>(&any);
+  const auto* stage = std::get_if<TileCall>(&any);
   return stage != nullptr ? std::visit(own_limit, stage->stage) : std::visit(own_limit, any);
 }
 

@@ -28,12 +28,12 @@ void count_call(GpuFaults& faults) {
 }
 
 constexpr int kCallKinds = std::variant_size_v<KernelCall> - 2;
-constexpr int kStageKinds = std::variant_size_v<decltype(CombinerCall::stage)>;
+constexpr int kStageKinds = std::variant_size_v<decltype(TileCall::stage)>;
 static_assert(std::is_same_v<std::variant_alternative_t<kCallKinds, KernelCall>, FocusCall>,
               "the two calls that hold kinds of their own come last");
 
 std::size_t kind_of(const KernelCall& call) {
-  if (const auto* stage = std::get_if<CombinerCall>(&call)) return kCallKinds + stage->stage.index();
+  if (const auto* stage = std::get_if<TileCall>(&call)) return kCallKinds + stage->stage.index();
   if (const auto* step = std::get_if<FocusCall>(&call)) return kCallKinds + kStageKinds + step->step.index();
   return call.index();
 }

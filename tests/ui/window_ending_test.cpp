@@ -42,7 +42,7 @@ class WindowEndingTest : public QObject {
     {
       WindowRig rig(nullptr);
       QVERIFY(rig.drop({night / "frames"}) && rig.settle());
-      QCOMPARE(rig.session.frames().count(FrameGroup::dark), 1);
+      QCOMPARE(rig.session.frames().count(Role::dark), 1);
       undisturbed = rig.session.result().image;
     }
     for (const QString stage : {"listed", "Looking at the frames", "Aligning", "stacked"}) {

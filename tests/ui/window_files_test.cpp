@@ -291,7 +291,7 @@ class WindowFilesTest : public QObject {
     const ui::Session::Snapshot unread = rig.session.snapshot();
     rig.session.restore(unread);
     QVERIFY(rig.settle());
-    QCOMPARE(frames.count(FrameGroup::dark), 1);
+    QCOMPARE(frames.count(Role::dark), 1);
   }
 
   void a_mended_file_is_not_shown_as_used_until_it_is() {

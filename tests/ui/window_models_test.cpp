@@ -80,7 +80,7 @@ class WindowModelsTest : public QObject {
     const QAbstractItemModelTester frames_tester(&frames);
     const QAbstractItemModelTester table_tester(&table);
     frames.add_files({"/1.tif", "/2.tif", "/3.tif"});
-    frames.add_files({"/0.tif"}, FrameGroup::dark);
+    frames.add_files({"/0.tif"}, Role::dark);
     const FrameList::Snapshot before = frames.snapshot();
     frames.mark(
         {{"/2.tif", {}, true, {}, {}, FrameQuality{9}}, {"/3.tif", {}, true, {}, {}, FrameQuality{10}}});
@@ -129,7 +129,7 @@ class WindowModelsTest : public QObject {
 
   void a_calibration_files_pages_are_ticked_and_removed_together() {
     FrameList frames;
-    frames.add_files({"/darks.tif"}, FrameGroup::dark);
+    frames.add_files({"/darks.tif"}, Role::dark);
     frames.set_header({"/darks.tif", {3, 1}, std::vector<Shape>(3, {8, 8})});
     frames.set_ticked({1}, false);
     QVERIFY(frames.calibration().empty() && !frames.at(0).ticked && !frames.at(2).ticked);

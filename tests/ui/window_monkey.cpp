@@ -110,7 +110,7 @@ void WindowMonkey::add_list_deeds() {
     rig_.drop(some);
   };
   const auto move = [this, &frames](int row) {
-    frames.move_to({row}, below(4) == 0 ? FrameGroup::dark : FrameGroup::light);
+    frames.move_to({row}, below(4) == 0 ? Role::dark : Role::light);
   };
   deeds_.insert(
       deeds_.end(),

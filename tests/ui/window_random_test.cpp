@@ -75,7 +75,7 @@ Recipe recipe_on_screen(WindowRig& rig) {
   }
   const ui::FrameList& frames = rig.session.frames();
   for (int row = 0; row < frames.rowCount(); ++row) {
-    const ui::Frame& frame = frames.at(row);
+    const ui::Row& frame = frames.at(row);
     const std::filesystem::path& path = frame.id.path;
     if (frame.name() == rig.find<QComboBox>("reference")->currentText())
       recipe.reference = {path, frame.id.page};

@@ -70,7 +70,7 @@ void Opening::open(const Paths& paths) {
 void Opening::offer_carried_recipe() {
   const FrameList& frames = session_.frames();
   if (frames.rowCount() == 0 || session_.state().opened) return;
-  const Frame& first = frames.at(0);
+  const Row& first = frames.at(0);
   if (!first.has_recipe || first.id.path != frames.at(frames.rowCount() - 1).id.path) return;
   banner_.offer(
       tr("%1 was made with Cairn, and carries its recipe.").arg(display_name(first.id.path)),
@@ -167,7 +167,7 @@ QString Opening::last_folder() const {
   return display_text(preferences_.path(kFolderKey).string());
 }
 
-void Opening::choose_images(std::optional<FrameGroup> group) {
+void Opening::choose_images(std::optional<Role> group) {
   // No filter by extension: formats are told by their content.
   const QStringList names = QFileDialog::getOpenFileNames(
       window_, group ? tr("Add %1").arg(word(*group).name.toLower()) : tr("Add images"), last_folder());

@@ -27,7 +27,7 @@ class Opening : public QObject {
   /// Looks in a folder for the files that the recipe being opened lacks.
   void find_files_in(const std::filesystem::path& folder);
 
-  void choose_images(std::optional<FrameGroup> group = {});
+  void choose_images(std::optional<Role> group = {});
   void choose_folder();
   void choose_recipe();
   void choose_image_with_recipe();

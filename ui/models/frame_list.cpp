@@ -6,7 +6,7 @@
 
 namespace cairn::ui {
 
-QString Frame::name() const {
+QString Row::name() const {
   QString file = display_name(id.path);
   if (axes.frames() == 1) return file;
   if (axes.slices == 1 || axes.times == 1) return file + " · " + QString::number(id.page + 1);
@@ -35,7 +35,7 @@ int FrameList::rowCount(const QModelIndex& parent) const {
 
 QVariant FrameList::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
-  const Frame& frame = at(index.row());
+  const Row& frame = at(index.row());
   switch (role) {
     case Qt::DisplayRole: return frame.name();
     case Qt::DecorationRole: return frame.thumbnail.value_or(QImage());
@@ -58,7 +58,7 @@ QVariant FrameList::data(const QModelIndex& index, int role) const {
   }
 }
 
-QString FrameList::detail(const Frame& frame) const {
+QString FrameList::detail(const Row& frame) const {
   if (!frame.problem.isEmpty()) return capitalised(frame.problem);
   if (!frame.shape) return tr("Reading…");
   return tr("%1 × %2 · %3")
@@ -78,7 +78,7 @@ bool FrameList::setData(const QModelIndex& index, const QVariant& value, int rol
 }
 
 int FrameList::first_row_from(const FrameId& id) const {
-  const auto before = [&](const Frame& frame) {
+  const auto before = [&](const Row& frame) {
     return frame.id.path.native() == id.path.native() ? frame.id.page < id.page
                                                       : listed_before(frame.id.path, id.path);
   };
@@ -101,28 +101,28 @@ bool FrameList::has_file(const std::filesystem::path& path) const {
 
 int FrameList::used_count() const {
   return static_cast<int>(
-      std::ranges::count_if(frames_, [](const Frame& frame) { return frame.is_light() && frame.used(); }));
+      std::ranges::count_if(frames_, [](const Row& frame) { return frame.is_light() && frame.used(); }));
 }
 
-int FrameList::count(FrameGroup group) const {
-  return static_cast<int>(std::ranges::count(frames_, group, &Frame::group));
+int FrameList::count(Role group) const {
+  return static_cast<int>(std::ranges::count(frames_, group, &Row::group));
 }
 
 bool FrameList::has_ticked_light() const {
-  return std::ranges::any_of(frames_, [](const Frame& frame) { return frame.is_light() && frame.ticked; });
+  return std::ranges::any_of(frames_, [](const Row& frame) { return frame.is_light() && frame.ticked; });
 }
 
 bool FrameList::all_placed() const {
-  return std::ranges::all_of(frames_, [](const Frame& frame) { return frame.placed.has_value(); });
+  return std::ranges::all_of(frames_, [](const Row& frame) { return frame.placed.has_value(); });
 }
 
 bool FrameList::has_two_axes() const {
-  return std::any_of(frames_.begin(), frames_.end(), [](const Frame& frame) {
+  return std::any_of(frames_.begin(), frames_.end(), [](const Row& frame) {
     return frame.is_light() && frame.axes.slices > 1 && frame.axes.times > 1;
   });
 }
 
-int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
+int FrameList::add_files(const Paths& files, std::optional<Role> group) {
   Paths fresh;
   std::copy_if(files.begin(), files.end(), std::back_inserter(fresh),
                [this](const std::filesystem::path& file) { return !has_file(file); });
@@ -136,7 +136,7 @@ int FrameList::add_files(const Paths& files, std::optional<FrameGroup> group) {
   // Neighbours go in together, so that views hear of a big drop once.
   for (auto next = fresh.begin(); next != fresh.end();) {
     const int row = first_row_from({*next, 0});
-    std::vector<Frame> run;
+    std::vector<Row> run;
     while (next != fresh.end() && (row == rowCount() || listed_before(*next, at(row).id.path))) {
       run.push_back({.id = {std::move(*next++), 0}, .placed = group});
     }
@@ -152,7 +152,7 @@ void FrameList::set_header(const FileHeader& header) {
   const int row = row_of({header.path, 0});
   // Only ticking gives a bad file another try, since that also stacks again.
   if (row < 0 || at(row).shape || !at(row).problem.isEmpty()) return;
-  Frame& first = frames_[row];
+  Row& first = frames_[row];
   shared_rows_.reset();
   first.problem = header.problem;
   first.has_recipe = header.has_recipe;
@@ -161,7 +161,7 @@ void FrameList::set_header(const FileHeader& header) {
     first.axes = header.axes;
     first.shape = header.shapes.front();
   }
-  std::vector<Frame> others;
+  std::vector<Row> others;
   for (std::int64_t page = 1; page < first.axes.frames(); ++page) {
     others.push_back({{header.path, page}, first.axes, {}, first.ticked, header.problem, {}, first.placed});
     if (page < std::ssize(header.shapes)) others.back().shape = header.shapes[page];
@@ -189,21 +189,21 @@ std::vector<int> FrameList::with_whole_calibration_files(std::vector<int> rows) 
   std::vector<int> whole;
   for (const int picked : rows) {
     if (!whole.empty() && picked <= whole.back()) continue;
-    const Frame& frame = at(picked);
+    const Row& frame = at(picked);
     auto [row, end] = frame.is_light() ? std::pair(picked, picked + 1) : rows_of_file(frame.id.path);
     while (row < end) whole.push_back(row++);
   }
   return whole;
 }
 
-void FrameList::move_to(const std::vector<int>& rows, FrameGroup group) {
+void FrameList::move_to(const std::vector<int>& rows, Role group) {
   if (std::ranges::all_of(rows, [&](int row) { return at(row).group() == group; })) return;
   emit about_to_edit(tr("moving frames"));
   shared_rows_.reset();
   for (const int picked : rows) {
     if (at(picked).group() == group) continue;
     for (auto [row, end] = rows_of_file(at(picked).id.path); row < end; ++row) {
-      Frame& frame = frames_[row];
+      Row& frame = frames_[row];
       frame.placed = group;
       frame.figures = {};
       // What was wrong with it as a light says nothing about it as a dark.
@@ -223,7 +223,7 @@ void FrameList::set_ticked(std::vector<int> rows, bool ticked) {
   emit about_to_edit(ticked ? tr("ticking") : tr("unticking"));
   for (const int row : rows) {
     if (is_so(row)) continue;
-    Frame& frame = frames_.at(row);
+    Row& frame = frames_.at(row);
     if (ticked && !frame.problem.isEmpty()) {
       shared_rows_.reset();
       frame.vouched_for |= std::exchange(frame.unticked_by_cairn, false);

@@ -17,11 +17,10 @@ struct FrameId {
   bool operator==(const FrameId&) const = default;
 };
 
-inline constexpr std::array kFrameGroups{FrameGroup::light, FrameGroup::dark, FrameGroup::flat,
-                                         FrameGroup::bias, FrameGroup::flat_dark};
+inline constexpr std::array kRoles{Role::light, Role::dark, Role::flat, Role::bias, Role::flat_dark};
 
 /// What the last stack found out about a frame.
-struct FrameFigures {
+struct Figures {
   std::optional<FrameQuality> quality = {};
   std::optional<double> rejected = {};
   std::optional<double> weight = {};
@@ -30,7 +29,7 @@ struct FrameFigures {
   bool reference = false;
 };
 
-struct Frame {
+struct Row {
   FrameId id;
   /// Of the frame's file.
   Axes axes = {};
@@ -43,17 +42,17 @@ struct Frame {
   /// Empty until tried; a null image if the frame could not be read.
   std::optional<QImage> thumbnail = {};
   /// Empty until the header or the user has placed it.
-  std::optional<FrameGroup> placed = {};
+  std::optional<Role> placed = {};
   /// Cairn unticked it, for the reason in `problem`.
   bool unticked_by_cairn = false;
   /// The user ticked it again after that, which settles the matter.
   bool vouched_for = false;
   /// Its file is a result that says how it was made.
   bool has_recipe = false;
-  FrameFigures figures = {};
+  Figures figures = {};
 
-  FrameGroup group() const { return placed.value_or(FrameGroup::light); }
-  bool is_light() const { return group() == FrameGroup::light; }
+  Role group() const { return placed.value_or(Role::light); }
+  bool is_light() const { return group() == Role::light; }
   bool used() const { return ticked && problem.isEmpty(); }
   /// "3.jpg", "cells.tif · 4" or "cells.tif · z 4, t 2".
   QString name() const;
@@ -66,7 +65,7 @@ struct FileHeader {
   /// One for each page that could be read.
   std::vector<Shape> shapes = {};
   QString problem = {};
-  FrameGroup group = FrameGroup::light;
+  Role group = Role::light;
   bool has_recipe = false;
 };
 
@@ -78,7 +77,7 @@ class FrameList : public QAbstractListModel {
   Q_OBJECT
 
  public:
-  enum Role {
+  enum DataRole {
     /// The size and kind, or why the frame is set aside.
     kDetailRole = Qt::UserRole,
     kSetAsideRole,
@@ -88,7 +87,7 @@ class FrameList : public QAbstractListModel {
 
   /// The list at one moment. Moments that differ only in ticks share their rows.
   struct Snapshot {
-    std::shared_ptr<const std::vector<Frame>> rows;
+    std::shared_ptr<const std::vector<Row>> rows;
     std::vector<bool> ticked;
   };
 
@@ -97,13 +96,13 @@ class FrameList : public QAbstractListModel {
   Qt::ItemFlags flags(const QModelIndex& index) const override;
   bool setData(const QModelIndex& index, const QVariant& value, int role) override;
 
-  const Frame& at(int row) const { return frames_.at(row); }
+  const Row& at(int row) const { return frames_.at(row); }
   /// -1 if it is not listed.
   int row_of(const FrameId& id) const;
   bool has_file(const std::filesystem::path& path) const;
   /// Of the lights.
   int used_count() const;
-  int count(FrameGroup group) const;
+  int count(Role group) const;
   /// Whether every file is known to be a light, a dark and so on.
   bool all_placed() const;
   bool has_two_axes() const;
@@ -119,10 +118,10 @@ class FrameList : public QAbstractListModel {
   /// A recipe's files, given their headers. Without a group, its inputs go where their headers say. Any
   /// thread may call it.
   static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
-                              std::optional<FrameGroup> group_of_inputs);
+                              std::optional<Role> group_of_inputs);
 
   /// Returns how many were not listed yet.
-  int add_files(const Paths& files, std::optional<FrameGroup> group = {});
+  int add_files(const Paths& files, std::optional<Role> group = {});
   void set_header(const FileHeader& header);
   void set_thumbnail(const FrameId& id, const QImage& thumbnail);
   /// Sets aside the frames that a job refused, and takes back those that it used.
@@ -134,7 +133,7 @@ class FrameList : public QAbstractListModel {
   void take_back_set_aside();
   void restore(const Snapshot& snapshot);
   /// Moves the rows' whole files.
-  void move_to(const std::vector<int>& rows, FrameGroup group);
+  void move_to(const std::vector<int>& rows, Role group);
   /// Ticking a frame that is set aside gives it another try.
   void set_ticked(std::vector<int> rows, bool ticked);
   void remove(std::vector<int> rows);
@@ -152,12 +151,12 @@ class FrameList : public QAbstractListModel {
   std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
   /// Sorted. A job takes a calibration file whole or not at all, and its rows must not say otherwise.
   std::vector<int> with_whole_calibration_files(std::vector<int> rows) const;
-  QString detail(const Frame& frame) const;
+  QString detail(const Row& frame) const;
   void announce_all();
 
-  std::vector<Frame> frames_;
+  std::vector<Row> frames_;
   /// The last snapshot's rows, until more than ticks change.
-  mutable std::shared_ptr<const std::vector<Frame>> shared_rows_;
+  mutable std::shared_ptr<const std::vector<Row>> shared_rows_;
 };
 
 }  // namespace cairn::ui

@@ -8,33 +8,33 @@
 namespace cairn::ui {
 namespace {
 
-/// In the order of FrameGroup, after the lights.
+/// In the order of Role, after the lights.
 constexpr std::array kCalibrationLists{&Calibration::darks, &Calibration::flats, &Calibration::biases,
                                        &Calibration::flat_darks};
 
-using FrameIterator = std::vector<Frame>::const_iterator;
+using RowIterator = std::vector<Row>::const_iterator;
 
-FrameIterator end_of_file(FrameIterator first, FrameIterator end) {
+RowIterator end_of_file(RowIterator first, RowIterator end) {
   return std::find_if(first, end,
-                      [&](const Frame& frame) { return frame.id.path.native() != first->id.path.native(); });
+                      [&](const Row& frame) { return frame.id.path.native() != first->id.path.native(); });
 }
 
-Input input_of(std::span<const Frame> pages) {
-  const Frame& first = pages.front();
+Input input_of(std::span<const Row> pages) {
+  const Row& first = pages.front();
   Input input{first.id.path};
-  input.ticked = std::ranges::any_of(pages, &Frame::ticked);
+  input.ticked = std::ranges::any_of(pages, &Row::ticked);
   if (input.ticked && first.axes.frames() > 1) {
     for (std::int64_t page = 0; page < first.axes.frames(); ++page) input.left_out.insert(page);
   }
-  for (const Frame& frame : pages) {
+  for (const Row& frame : pages) {
     if (frame.ticked) input.left_out.erase(frame.id.page);
     if (frame.unticked_by_cairn) input.set_aside[frame.id.page] = frame.problem.toStdString();
   }
   return input;
 }
 
-FrameFigures figures_of(const FrameReport& report, const std::optional<Shape>& shape) {
-  FrameFigures figures{report.quality, report.rejected, report.weight};
+Figures figures_of(const FrameReport& report, const std::optional<Shape>& shape) {
+  Figures figures{report.quality, report.rejected, report.weight};
   if (report.transform && shape) {
     const Point centre{static_cast<double>(shape->width - 1) / 2, static_cast<double>(shape->height - 1) / 2};
     const Point moved = (*report.transform)(centre);
@@ -66,7 +66,7 @@ std::vector<Input> FrameList::other_files() const {
   std::vector<Input> others;
   for (auto first = frames_.begin(); first != frames_.end();) {
     const auto end = end_of_file(first, frames_.end());
-    if (!first->is_light() || std::none_of(first, end, std::mem_fn(&Frame::ticked)))
+    if (!first->is_light() || std::none_of(first, end, std::mem_fn(&Row::ticked)))
       others.push_back({.path = first->id.path, .ticked = false});
     first = end;
   }
@@ -75,7 +75,7 @@ std::vector<Input> FrameList::other_files() const {
 
 Calibration FrameList::calibration() const {
   Calibration calibration;
-  for (const Frame& frame : frames_) {
+  for (const Row& frame : frames_) {
     if (frame.is_light() || !frame.used()) continue;
     Paths& files = calibration.*kCalibrationLists.at(static_cast<std::size_t>(frame.group()) - 1);
     if (files.empty() || files.back() != frame.id.path) files.push_back(frame.id.path);
@@ -84,7 +84,7 @@ Calibration FrameList::calibration() const {
 }
 
 void FrameList::mark(const std::vector<FrameReport>& reports) {
-  for (Frame& frame : frames_) frame.figures = {.quality = frame.figures.quality};
+  for (Row& frame : frames_) frame.figures = {.quality = frame.figures.quality};
   int next = 0;
   for (const FrameReport& report : reports) {
     // Reports mostly come in the list's order, which spares a search.
@@ -93,7 +93,7 @@ void FrameList::mark(const std::vector<FrameReport>& reports) {
         next < rowCount() && at(next).id.page == page && at(next).id.path.native() == report.path.native();
     int row = in_order ? next : first_row_from({report.path, page});
     for (; row < rowCount() && at(row).id.path.native() == report.path.native(); ++row) {
-      Frame& frame = frames_[row];
+      Row& frame = frames_[row];
       if (report.page && frame.id.page != page) break;
       if (!frame.ticked || (!report.used && !report.reason)) continue;
       frame.problem = display_text(report.reason.value_or(""));
@@ -117,7 +117,7 @@ void FrameList::set_aside(const std::vector<Input>& inputs) {
     for (const auto& [page, reason] : input.set_aside) {
       const int row = row_of({input.path, page});
       if (row < 0 || at(row).vouched_for || !at(row).ticked) continue;
-      Frame& frame = frames_[row];
+      Row& frame = frames_[row];
       frame.ticked = false;
       frame.unticked_by_cairn = true;
       frame.problem = display_text(reason);
@@ -130,8 +130,8 @@ void FrameList::set_aside(const std::vector<Input>& inputs) {
 }
 
 void FrameList::take_back_set_aside() {
-  if (std::ranges::none_of(frames_, &Frame::unticked_by_cairn)) return;
-  for (Frame& frame : frames_) {
+  if (std::ranges::none_of(frames_, &Row::unticked_by_cairn)) return;
+  for (Row& frame : frames_) {
     if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
   }
   shared_rows_.reset();
@@ -139,16 +139,16 @@ void FrameList::take_back_set_aside() {
 }
 
 FrameList::Snapshot FrameList::snapshot() const {
-  if (!shared_rows_) shared_rows_ = std::make_shared<const std::vector<Frame>>(frames_);
+  if (!shared_rows_) shared_rows_ = std::make_shared<const std::vector<Row>>(frames_);
   Snapshot snapshot{shared_rows_, {}};
-  for (const Frame& frame : frames_) snapshot.ticked.push_back(frame.ticked);
+  for (const Row& frame : frames_) snapshot.ticked.push_back(frame.ticked);
   return snapshot;
 }
 
 void FrameList::restore(const Snapshot& snapshot) {
-  const std::vector<Frame>& rows = *snapshot.rows;
+  const std::vector<Row>& rows = *snapshot.rows;
   // With the same rows, views keep their selection and their place.
-  const bool same_rows = std::ranges::equal(frames_, rows, [](const Frame& left, const Frame& right) {
+  const bool same_rows = std::ranges::equal(frames_, rows, [](const Row& left, const Row& right) {
     return left.id.page == right.id.page && left.id.path.native() == right.id.path.native();
   });
   if (!same_rows) beginResetModel();
@@ -164,19 +164,19 @@ void FrameList::restore(const Snapshot& snapshot) {
 }
 
 FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
-                                           std::optional<FrameGroup> group_of_inputs) {
+                                           std::optional<Role> group_of_inputs) {
   FrameList list;
   Paths lights;
   for (const Input& input : recipe.inputs) lights.push_back(input.path);
   list.add_files(lights, group_of_inputs);
   for (std::size_t group = 0; group < kCalibrationLists.size(); ++group) {
-    list.add_files(recipe.calibration.*kCalibrationLists.at(group), static_cast<FrameGroup>(group + 1));
+    list.add_files(recipe.calibration.*kCalibrationLists.at(group), static_cast<Role>(group + 1));
   }
   for (const FileHeader& header : headers) list.set_header(header);
   list.set_aside(recipe.inputs);
   for (const Input& input : recipe.inputs) {
     for (auto [row, end] = list.rows_of_file(input.path); row < end; ++row) {
-      Frame& frame = list.frames_[row];
+      Row& frame = list.frames_[row];
       frame.ticked &= input.ticked && !input.left_out.contains(frame.id.page);
     }
   }

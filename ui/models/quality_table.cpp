@@ -21,8 +21,8 @@ int QualityTable::columnCount(const QModelIndex& parent) const {
   return parent.isValid() ? 0 : kColumns;
 }
 
-std::optional<double> QualityTable::figure(const Frame& frame, int column) {
-  const FrameFigures& figures = frame.figures;
+std::optional<double> QualityTable::figure(const Row& frame, int column) {
+  const Figures& figures = frame.figures;
   if (column == kShift) return figures.shift;
   if (column == kWeight) return figures.weight;
   if (column == kRejected) return figures.rejected;
@@ -56,7 +56,7 @@ QString QualityTable::describe(double figure, int column) {
 QVariant QualityTable::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const int row = list_row(index.row());
-  const Frame& frame = frames_.at(row);
+  const Row& frame = frames_.at(row);
   if (role == Qt::ForegroundRole) return frame.used() ? theme::colours().text : theme::colours().muted;
   if (index.column() == kName) return role == Qt::DecorationRole ? QVariant() : frames_.index(row).data(role);
   if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);

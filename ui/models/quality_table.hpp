@@ -42,7 +42,7 @@ class QualityTable : public QAbstractTableModel {
   int table_row(int list_row) const;
   bool has_figures(int column) const;
 
-  static std::optional<double> figure(const Frame& frame, int column);
+  static std::optional<double> figure(const Row& frame, int column);
   static QString describe(double figure, int column);
 
  private:

@@ -24,8 +24,8 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
     setSourceModel(&frames);
   }
 
-  FrameGroup group() const { return group_; }
-  void set_group(FrameGroup group) {
+  Role group() const { return group_; }
+  void set_group(Role group) {
     if (std::exchange(group_, group) != group) invalidateRowsFilter();
   }
 
@@ -36,7 +36,7 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
 
  private:
   const FrameList& frames_;
-  FrameGroup group_ = FrameGroup::light;
+  Role group_ = Role::light;
 };
 
 FramePanel::FramePanel(Session& session, Viewer& viewer)
@@ -101,7 +101,7 @@ QWidget* FramePanel::make_group_bar() {
   auto* grid = new QGridLayout(bar);
   grid->setContentsMargins(8, 0, 6, 6);
   grid->setSpacing(2);
-  for (const FrameGroup group : kFrameGroups) {
+  for (const Role group : kRoles) {
     const int id = static_cast<int>(group);
     QPushButton* button = make_button({}, qPrintable(QString("group_%1").arg(id)), "chip");
     button->setToolTip(word(group).purpose);
@@ -111,7 +111,7 @@ QWidget* FramePanel::make_group_bar() {
   }
   connect(groups_, &QButtonGroup::idClicked, this, [this](int id) {
     const QScopedValueRollback guard(following_, true);
-    filter_->set_group(static_cast<FrameGroup>(id));
+    filter_->set_group(static_cast<Role>(id));
     refresh();
   });
   return bar;
@@ -134,7 +134,7 @@ void FramePanel::add_row_actions() {
   need_selection_ << add(list_, "use_as_reference", tr("Use as the re&ference"),
                          [this] { session_.set_reference(row_at(list_->currentIndex())); });
   auto* move = new QMenu(tr("&Move to"), this);
-  for (const FrameGroup group : kFrameGroups) {
+  for (const Role group : kRoles) {
     add(move, QString("move_to_%1").arg(static_cast<int>(group)), word(group).name,
         [this, &frames, group] { frames.move_to(selected_rows(), group); });
   }
@@ -173,18 +173,16 @@ void FramePanel::follow_current() {
 
 void FramePanel::refresh_groups() {
   const FrameList& frames = session_.frames();
-  const auto filled =
-      std::ranges::find_if(kFrameGroups, [&](FrameGroup group) { return frames.count(group) > 0; });
-  if (filter_->rowCount() == 0)
-    filter_->set_group(filled == kFrameGroups.end() ? FrameGroup::light : *filled);
-  for (const FrameGroup group : kFrameGroups) {
+  const auto filled = std::ranges::find_if(kRoles, [&](Role group) { return frames.count(group) > 0; });
+  if (filter_->rowCount() == 0) filter_->set_group(filled == kRoles.end() ? Role::light : *filled);
+  for (const Role group : kRoles) {
     QAbstractButton* button = groups_->button(static_cast<int>(group));
     const int count = frames.count(group);
     button->setText(tr("%1 %2").arg(word(group).name).arg(count));
     button->setEnabled(count > 0);
     if (group == filter_->group()) button->setChecked(true);
   }
-  group_bar_->setVisible(frames.count(FrameGroup::light) < frames.rowCount());
+  group_bar_->setVisible(frames.count(Role::light) < frames.rowCount());
 }
 
 void FramePanel::refresh() {

@@ -149,7 +149,7 @@ QString PreviewPane::explain_missing_picture() const {
     default: break;
   }
   if (frame) return tr("Pick a frame in the list.");
-  if (session_.frames().count(FrameGroup::light) > 0) return tr("Tick at least one frame to see a result.");
+  if (session_.frames().count(Role::light) > 0) return tr("Tick at least one frame to see a result.");
   return tr(
       "These are calibration frames. Add the frames of your subject, or select these and move them to "
       "Lights with Edit > Move to.");

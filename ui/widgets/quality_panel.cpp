@@ -117,7 +117,7 @@ void QualityPanel::plot_column() {
   DotPlot::Plot plot{.placeholder = working ? tr("Measuring the frames…") : tr("No frame has this figure.")};
   dot_rows_.clear();
   for (int row = 0; row < frames.rowCount(); ++row) {
-    const Frame& frame = frames.at(row);
+    const Row& frame = frames.at(row);
     if (!frame.is_light()) continue;
     dot_rows_.push_back(row);
     plot.dots.push_back({QualityTable::figure(frame, column_).value_or(std::nan("")), !frame.used()});

@@ -25,7 +25,7 @@ class SettingsPanel : public QWidget {
  signals:
   /// The footprint to outline on the image, while its radius is being adjusted.
   void footprint_changed(const std::optional<cairn::Morph>& footprint);
-  void calibration_wanted(cairn::FrameGroup group);
+  void calibration_wanted(cairn::Role group);
 
  private:
   QLayout* make_morphology_section();

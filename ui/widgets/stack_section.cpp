@@ -250,7 +250,7 @@ void StackSection::add_calibration(QGridLayout* form) {
 
   auto* menu = new QMenu(this);
   menu->setToolTipsVisible(true);
-  for (const FrameGroup group : std::span(kFrameGroups).subspan(1)) {
+  for (const Role group : std::span(kRoles).subspan(1)) {
     menu->addAction(word(group).name + "…", this, [this, group] { emit calibration_wanted(group); })
         ->setToolTip(word(group).purpose);
   }
@@ -263,7 +263,7 @@ void StackSection::add_calibration(QGridLayout* form) {
   add_wide(form, summary);
   followers_.emplace_back([this, summary] {
     QStringList counts;
-    for (const FrameGroup group : std::span(kFrameGroups).subspan(1)) {
+    for (const Role group : std::span(kRoles).subspan(1)) {
       const int count = session_.frames().count(group);
       if (count > 0) counts << tr("%1: %2").arg(word(group).name).arg(count);
     }

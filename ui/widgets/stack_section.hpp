@@ -19,7 +19,7 @@ class StackSection : public QWidget {
   StackSection(Session& session, Viewer* viewer);
 
  signals:
-  void calibration_wanted(cairn::FrameGroup group);
+  void calibration_wanted(cairn::Role group);
 
  private:
   void add_method(QGridLayout* form);

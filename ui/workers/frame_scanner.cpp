@@ -26,7 +26,7 @@ Paths images_in(const std::filesystem::path& path) {
     const bool lights =
         display_name(entry.path())
             .contains(QRegularExpression("^lights?([ _-]|$)", QRegularExpression::CaseInsensitiveOption));
-    if (!lights && group_of(entry.path() / "1") == FrameGroup::light) continue;
+    if (!lights && role_of(entry.path() / "1") == Role::light) continue;
     const auto is_image = [](const auto& file) { return has_image_extension(file.path()); };
     const std::filesystem::directory_iterator files(entry.path(), not_a_folder);
     if (std::any_of(begin(files), end(files), is_image)) places.push_back(entry.path());
@@ -38,12 +38,12 @@ Paths images_in(const std::filesystem::path& path) {
 }  // namespace
 
 FileHeader read_header(const std::filesystem::path& path) {
-  FileHeader header{.path = path, .group = group_of(path)};
+  FileHeader header{.path = path, .group = role_of(path)};
   try {
     const auto reader = open_image(path);
     const FileInfo& info = reader->info();
     header.axes = info.axes;
-    header.group = group_of(path, info.metadata);
+    header.group = role_of(path, info.metadata);
     header.has_recipe = !info.metadata.recipe.empty();
     for (std::int64_t page = 0; page < info.axes.frames(); ++page) {
       header.shapes.push_back(developed_shape(reader->frame_shape(page), info.metadata, Debayer::automatic));
@@ -58,7 +58,7 @@ FileHeader read_header(const std::filesystem::path& path) {
   return header;
 }
 
-void FrameScanner::add(const Paths& paths, std::optional<FrameGroup> group) {
+void FrameScanner::add(const Paths& paths, std::optional<Role> group) {
   scan([this, paths, group](const std::stop_token& stop) {
     const Paths files = expand(paths, stop);
     headers_.deliver([this, files, group, stop] {
@@ -76,7 +76,7 @@ void FrameScanner::read_missing_headers() {
   if (headers_missing_) return;
   Paths files;
   for (int row = 0; row < frames_.rowCount(); ++row) {
-    const Frame& frame = frames_.at(row);
+    const Row& frame = frames_.at(row);
     if (frame.problem.isEmpty() && !frame.shape && frame.id.page == 0) files.push_back(frame.id.path);
   }
   if (!files.empty()) scan([this, files](const std::stop_token& stop) { read_headers(files, stop); });

@@ -18,7 +18,7 @@ class FrameScanner : public QObject {
 
   /// Adds files, and the images in folders and in their subfolders of lights, darks and so on. Without a
   /// `group`, each file goes where its header or name says.
-  void add(const Paths& paths, std::optional<FrameGroup> group = {});
+  void add(const Paths& paths, std::optional<Role> group = {});
   /// Reads the headers of files that are being given another try, or whose scan was cancelled.
   void read_missing_headers();
   /// Makes the thumbnails that these rows lack, instead of those asked for earlier.
