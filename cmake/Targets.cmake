@@ -29,6 +29,8 @@ cairn_cxx_options(-fno-trapping-math -fno-math-errno)
 # Qt asks for -fPIC, and one precompiled header serves all only if all have it.
 cairn_cxx_options(-fPIC -fno-semantic-interposition)
 cairn_cxx_options(-Wall -Wextra -Wshadow)
+# Tables are switches, so a value without its row must never compile.
+cairn_cxx_options(-Werror=switch)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC takes the source files of a unit for headers.
   cairn_cxx_options(-Wno-subobject-linkage -fpch-preprocess)

@@ -40,7 +40,7 @@ void plan_judging(const GpuLimits& limits, const DeviceTile& device, std::vector
     const int threads = block_threads(limits, SortCall::kMaxThreads);
     const Work work{
         blocks_for(tile, threads * pixels_in_word(tile.type)), 1, threads,
-        SortCall::kSortedWords * kWordBytes + (tile.method == Method::sigma ? SortCall::kListBytes : 0),
+        SortCall::kSortedWords * kWordBytes + (tile.method == StackMethod::sigma ? SortCall::kListBytes : 0),
         threads * sort_traffic(tile)};
     for (int channel = 0; channel < tile.channels; ++channel) {
       SortCall call{tile, device.tally, channel};
@@ -99,7 +99,7 @@ bool needs_marks(const Shape& frames, const Combination& combination, const Comb
 std::int64_t sort_scratch_bytes(const GpuLimits& limits, const Shape& frames, const Combination& combination,
                                 std::int64_t pixels) {
   const int count = static_cast<int>(combination.frames.size());
-  if (!sorts(combination.method) || shared_columns(limits, count) > 0) return 0;
+  if (!has(combination.method, kSorts) || shared_columns(limits, count) > 0) return 0;
   return divide_up(pixels, kTileUnit) * kTileUnit / pixels_in_word(frames.type) * frames.channels *
          MergeCall::padded(count) * kWordBytes;
 }
@@ -107,7 +107,7 @@ std::int64_t sort_scratch_bytes(const GpuLimits& limits, const Shape& frames, co
 std::vector<PlannedCall> plan_combination(const GpuLimits& limits, const DeviceTile& device) {
   const CombineTile& tile = device.tile;
   std::vector<PlannedCall> calls;
-  if (tile.method == Method::median || tile.rejects()) {
+  if (tile.method == StackMethod::median || tile.rejects()) {
     plan_judging(limits, device, calls);
     if (tile.rejected == nullptr) return calls;
     plan_marks(limits, device, calls);
@@ -115,7 +115,7 @@ std::vector<PlannedCall> plan_combination(const GpuLimits& limits, const DeviceT
   const int threads = block_threads(limits, FoldCall::kMaxThreads);
   // Adding in doubles takes a slow card several times as long as the reading.
   const bool in_doubles =
-      tile.type == SampleType::f32 || tile.weights != nullptr || tile.method == Method::stddev;
+      tile.type == SampleType::f32 || tile.weights != nullptr || tile.method == StackMethod::stddev;
   calls.push_back({TileCall{FoldCall{tile, device.tally}},
                    {blocks_for(tile, threads * pixels_in_fold(tile.type)), tile.channels, threads, 0,
                     std::int64_t{threads} * (tile.frames + 4) * kVectorBytes * (in_doubles ? 8 : 1)}});

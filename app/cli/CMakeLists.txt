@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
 cairn_library(cli_values values.cpp)
-target_link_libraries(cairn_cli_values PUBLIC cairn_ops PRIVATE cairn_io)
+target_link_libraries(cairn_cli_values PUBLIC cairn_steps PRIVATE cairn_io)
 
 add_executable(cairn console.cpp job_command.cpp json_output.cpp main.cpp options.cpp query_commands.cpp
                      automatic.cpp replay.cpp)

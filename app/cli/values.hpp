@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/ops/methods.hpp"
 #include "core/steps/edit.hpp"
 
 // Option values as people type them: in any letter case, and the same under any locale.

@@ -57,12 +57,12 @@ class TileWorker {
     if (tile.absent != nullptr) std::fill_n(tile.absent, tile.pixels(), 0);
 
     Tally<std::int64_t> tally;
-    for (int channel = 0; sorts(combination.method) && channel < tile.channels; ++channel) {
+    for (int channel = 0; has(combination.method, kSorts) && channel < tile.channels; ++channel) {
       tally.add(judge_channel(tile, channel, job_.sort_plan, rows_.get()));
       if (tile.rejects()) mark_channel(tile, channel);
     }
     if (tile.rejects()) widen_and_count(tile);
-    for (int channel = 0; tile.method != Method::median && channel < tile.channels; ++channel)
+    for (int channel = 0; tile.method != StackMethod::median && channel < tile.channels; ++channel)
       tally.add(fold_channel(tile, channel));
     deliver(tile, read, own, tally.missing > 0);
     tally_.add(tally);
@@ -164,7 +164,7 @@ class CpuCombiner : public Combiner {
     for (const Rect& tile : tiles)
       largest = std::max(largest, tile.grown(margin).clipped(combination.area).pixels());
     Job job{frames, combination, into, TileLayout(shape, combination, into, largest, true),
-            SortPlan(sorts(combination.method) ? count : 0)};
+            SortPlan(has(combination.method, kSorts) ? count : 0)};
     const std::int64_t threads = std::clamp<std::int64_t>(
         room / (largest * pixel_bytes), 1, std::min<std::int64_t>(threads_, std::ssize(tiles)));
 

@@ -188,20 +188,20 @@ void find_deviations(const Run& run, Quotients<kRun>& into) {
 
 template <class T>
 void fold_run(const Run& run, Tally<std::uint32_t>& tally) {
-  const Method method = run.tile.method;
+  const StackMethod method = run.tile.method;
   Quotients<kRun> quotients{};
-  if (method == Method::min) {
+  if (method == StackMethod::min) {
     find_extremes<T, Extreme::min>(run, quotients);
-  } else if (method == Method::max) {
+  } else if (method == StackMethod::max) {
     find_extremes<T, Extreme::max>(run, quotients);
-  } else if (method == Method::stddev) {
+  } else if (method == StackMethod::stddev) {
     find_deviations<T>(run, quotients);
   } else if (std::is_floating_point_v<T> || run.tile.weights != nullptr) {
     add_weighted<T>(run, quotients);
   } else if constexpr (std::is_integral_v<T>) {
     add_integers<T>(run, quotients);
   }
-  if (method != Method::mean && !run.tile.rejects()) std::fill_n(quotients.divisors, run.count, 1);
+  if (method != StackMethod::mean && !run.tile.rejects()) std::fill_n(quotients.divisors, run.count, 1);
   quotients.store(run.tile, run.channel, run.first, run.count, tally);
 }
 

@@ -128,12 +128,12 @@ class CleanTest {
     }
   }
 
-  void run(Method method, std::uint32_t* HWY_RESTRICT clean) const {
+  void run(StackMethod method, std::uint32_t* HWY_RESTRICT clean) const {
     const auto size = static_cast<float>(frames_);
     std::fill_n(clean, kLanes, 1);
-    require_spread<false>(1 / (size * (method == Method::sigma ? size : size - 1)), clean);
+    require_spread<false>(1 / (size * (method == StackMethod::sigma ? size : size - 1)), clean);
     // A larger spread clamps less, so if one step from the needed spread does not fall below it, none will.
-    if (method == Method::winsor) require_spread<true>(1.134F * 1.134F / (size * (size - 1)), clean);
+    if (method == StackMethod::winsor) require_spread<true>(1.134F * 1.134F / (size * (size - 1)), clean);
   }
 
  private:
@@ -197,11 +197,12 @@ Tally<std::uint32_t> judge_keys(const CombineTile& tile, int channel, const Sort
       load_group<std::uint8_t>(tile, channel, first, count, group);
     }
     sort_group(rows, tile.frames, plan);
-    if (tile.method == Method::median) {
+    if (tile.method == StackMethod::median) {
       take_medians(group, tile.frames, medians);
       medians.store(tile, channel, first, count, tally);
     } else {
-      if (tile.method != Method::robust && tile.frames > 1 && tile.frames <= CleanTest<Key>::kMostFrames)
+      const bool by_deviation = tile.method == StackMethod::sigma || tile.method == StackMethod::winsor;
+      if (by_deviation && tile.frames > 1 && tile.frames <= CleanTest<Key>::kMostFrames)
         CleanTest<Key>(rows, tile.frames, tile.thresholds).run(tile.method, group.clean);
       judge_group(tile, channel, first, count, group);
     }
@@ -255,7 +256,7 @@ bool within_noise(const SortedLane<Key>& sorted, int count, const Thresholds& th
 template <class Key>
 void judge_lanes(const CombineTile& tile, int channel, std::int64_t first, int count,
                  const Group<Key>& group) {
-  const bool robust = tile.method == Method::robust;
+  const bool robust = tile.method == StackMethod::robust;
   const NoiseFloor* floor = robust ? tile.floors + channel : nullptr;
   float* const lowest = tile.lowest + channel * tile.pitch + first;
   float* const highest = tile.highest + channel * tile.pitch + first;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/ops/backend.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 

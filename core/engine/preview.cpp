@@ -61,16 +61,6 @@ Image decimated(const Image& image, int step) {
   return small;
 }
 
-std::vector<Edit> scaled_down(std::vector<Edit> edits, int step) {
-  for (Edit& edit : edits) {
-    auto* morph = std::get_if<Morph>(&edit);
-    if (morph == nullptr || morph->radius == 0) continue;
-    // At radius 0 the operations that subtract would flash black.
-    morph->radius = std::max((morph->radius + step / 2) / step, morph->op >= MorphOp::gradient ? 1 : 0);
-  }
-  return edits;
-}
-
 /// A reduced copy of the image, on the CPU.
 struct Draft {
   Draft(Backend& cpu, const Image& full, int reduction)
@@ -102,7 +92,7 @@ struct Preview::Resident {
   }
 
   ToneCurve stretch_for(const View& view) {
-    if (!view.stretch_like) return stretch_curve(levels, view.edits);
+    if (!view.stretch_like) return stretch_after(view.edits, levels);
     if (like.lock() != view.stretch_like) {
       like = view.stretch_like;
       like_levels = measure_levels(*view.stretch_like);
@@ -110,8 +100,8 @@ struct Preview::Resident {
     // Under the stretch of a sum, or of a much brighter sky, it would be all black or white.
     const double scale = levels.full_scale / like_levels.full_scale;
     if (std::abs(like_levels.median * scale - levels.median) > levels.spread)
-      return stretch_curve(levels, view.edits);
-    ToneCurve borrowed = stretch_curve(like_levels, view.edits);
+      return stretch_after(view.edits, levels);
+    ToneCurve borrowed = stretch_after(view.edits, like_levels);
     borrowed.black *= scale;
     borrowed.white *= scale;
     for (double& offset : borrowed.offsets) offset *= scale;
@@ -134,7 +124,7 @@ struct Preview::Resident {
     const bool ready = step == 1 && canvas && canvas->remembers(view.edits, visible);
     // Shading is most of a draft's time, and little of a slow exact picture's.
     const double shading = step == 1 ? 0 : cpu_shade_seconds(shape(visible).pixels(), threads);
-    return (ready ? 0 : cpu_edit_seconds(shape(read), scaled_down(view.edits, step), threads)) +
+    return (ready ? 0 : cpu_edit_seconds(shape(read), reduced(view.edits, step), threads)) +
            cpu_render_seconds(shape(visible), threads) + shading;
   }
 
@@ -178,7 +168,7 @@ std::optional<Picture> Preview::draft(const View& view) {
 
   Picture picture = blank_picture(view.region, step, bounds(held.image->shape()));
   if (picture.pixels.empty()) return std::nullopt;
-  held.draft->canvas.render(scaled_down(view.edits, step),
+  held.draft->canvas.render(reduced(view.edits, step),
                             {picture.region.x / step, picture.region.y / step, picture.width, picture.height},
                             1, held.tone_for(view), picture.pixels);
   held.colour.to_srgb(picture.pixels);

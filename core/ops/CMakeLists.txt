@@ -14,4 +14,3 @@ cairn_library(ops
   window_plan.cpp
 )
 target_link_libraries(cairn_ops PUBLIC cairn_image)
-target_link_libraries(cairn_ops INTERFACE cairn_steps)

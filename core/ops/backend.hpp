@@ -9,7 +9,6 @@
 #include "core/ops/device_info.hpp"
 #include "core/ops/stacker.hpp"
 #include "core/ops/steps.hpp"
-#include "core/steps/edit.hpp"
 
 namespace cairn {
 

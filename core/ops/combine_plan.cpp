@@ -4,19 +4,13 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/ops/footprint.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn {
 
-static_assert(static_cast<int>(Method::robust) == static_cast<int>(StackMethod::robust));
-
-bool sorts(StackMethod method) {
-  return method == StackMethod::median || rejects(method);
-}
-
 bool is_weighted(const Combination& combination) {
-  return !combination.weights.empty() &&
-         (combination.method == StackMethod::mean || rejects(combination.method));
+  return !combination.weights.empty() && has(combination.method, kTakesWeights);
 }
 
 int margin_of(const Combination& combination) {
@@ -43,7 +37,8 @@ std::vector<Rect> cut_into_tiles(const Rect& part, std::int64_t pixels, int marg
 TileLayout::TileLayout(const Shape& frames, const Combination& combination, const Combined& into,
                        std::int64_t pixels, bool marks)
     : grow_(margin_of(combination)), pitch_(divide_up(pixels, kTileUnit) * kTileUnit) {
-  blank_.method = static_cast<Method>(combination.method);
+  blank_.method = combination.method;
+  blank_.traits = about(combination.method).traits;
   blank_.thresholds = {combination.rejection.low, combination.rejection.high};
   blank_.frames = static_cast<int>(combination.frames.size());
   blank_.channels = frames.channels;
@@ -109,7 +104,7 @@ void check_combination(const FrameSet& frames, const Combination& combination, c
   const Rect& area = combination.area;
   const std::size_t count = combination.frames.size();
   const bool valid =
-      combination.method != StackMethod::focus && count > 0 &&
+      works_by_pixel(combination.method) && count > 0 &&
       std::ranges::all_of(combination.frames,
                           [&](int frame) { return frame >= 0 && frame < frames.size(); }) &&
       bounds(shape).contains(area) && area.contains(part) && !part.empty() &&

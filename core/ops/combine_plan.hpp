@@ -12,8 +12,6 @@ namespace cairn {
 /// Planes start on a multiple of this many pixels, and have room up to the next.
 inline constexpr std::int64_t kTileUnit = 64;
 
-/// Whether the method sorts each pixel's samples.
-bool sorts(StackMethod method);
 /// Whether there are weights, and the method takes them.
 bool is_weighted(const Combination& combination);
 /// How far beyond a tile's own pixels the combination looks.

@@ -11,15 +11,14 @@
 
 namespace cairn {
 
-/// StackMethod, without focus, for kernels.
-enum class Method : std::uint8_t { mean, sum, min, max, median, stddev, sigma, winsor, robust };
-
 inline constexpr int kMaskBits = 32;
 
 /// Pixels are numbered row by row. Pointers are to one back end's memory. Each array holds planes that lie
 /// `pitch` entries apart: one for each channel, or for each channel and word of bits.
 struct CombineTile {
-  Method method = Method::mean;
+  StackMethod method = StackMethod::mean;
+  /// Of the method's row, which a kernel cannot look up.
+  unsigned traits = 0;
   Thresholds thresholds;
   int frames = 0;
   int channels = 0;
@@ -53,8 +52,8 @@ struct CombineTile {
 
   CAIRN_SHARED std::int64_t pixels() const { return std::int64_t{width} * height; }
   CAIRN_SHARED int words() const { return divide_up(frames, kMaskBits); }
-  CAIRN_SHARED bool rejects() const { return method >= Method::sigma; }
-  CAIRN_SHARED bool joins_channels() const { return method == Method::robust && channels > 1; }
+  CAIRN_SHARED bool rejects() const { return (traits & kRejects) != 0; }
+  CAIRN_SHARED bool joins_channels() const { return method == StackMethod::robust && channels > 1; }
   CAIRN_SHARED std::int64_t plane(int channel, int word) const { return (channel * words() + word) * pitch; }
 
   template <class T>
@@ -67,15 +66,6 @@ struct CombineTile {
     return inner.contains({static_cast<int>(pixel % width), static_cast<int>(pixel / width), 1, 1});
   }
 };
-
-/// The window has the finite samples and their moments.
-template <class Sorted>
-CAIRN_SHARED Verdict judge(Method method, const Window<Sorted>& window, const Thresholds& thresholds,
-                           const NoiseFloor* floor) {
-  if (method == Method::sigma) return clip_by_sigma(window, thresholds);
-  if (method == Method::winsor) return clip_by_winsor(window, thresholds);
-  return clip_robustly(window, thresholds, *floor);
-}
 
 /// A result sample before its rounding: total ÷ divisor, from `count` samples.
 struct Quotient {

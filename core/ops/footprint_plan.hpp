@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/ops/footprint.hpp"
 #include "core/ops/steps.hpp"
-#include "core/steps/edit.hpp"
 
 namespace cairn {
 

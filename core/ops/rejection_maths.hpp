@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/methods.hpp"
 #include "core/ops/pixel_maths.hpp"
 
 // Which of one pixel's samples the rejecting methods keep, written once for both back ends. `Sorted` gives
@@ -244,6 +245,15 @@ CAIRN_SHARED Verdict clip_robustly(Window<Sorted> window, const Thresholds& thre
     window = next;
   }
   return window.verdict(centre, spread);
+}
+
+/// The window has the finite samples and their moments.
+template <class Sorted>
+CAIRN_SHARED Verdict judge(StackMethod method, const Window<Sorted>& window, const Thresholds& thresholds,
+                           const NoiseFloor* floor) {
+  if (method == StackMethod::sigma) return clip_by_sigma(window, thresholds);
+  if (method == StackMethod::winsor) return clip_by_winsor(window, thresholds);
+  return clip_robustly(window, thresholds, *floor);
 }
 
 }  // namespace cairn

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string_view>
 
-#include "core/steps/edit.hpp"
+#include "core/ops/methods.hpp"
 
-// The plain values that say how frames become a stack. Names are the command line's, in each enum's order.
+// The plain values that say how frames become a stack.
 
 namespace cairn {
 
@@ -24,20 +22,60 @@ struct Rejection {
   bool operator==(const Rejection&) const = default;
 };
 
-constexpr bool rejects(StackMethod method) {
-  return method == StackMethod::sigma || method == StackMethod::winsor || method == StackMethod::robust;
-}
-
 enum class Normalize { none, offset, gain };
 enum class Weighting { none, noise };
 enum class Alignment { none, automatic, shift, stars, features };
 enum class Crop { none, common };
 
-inline constexpr std::array<std::string_view, 3> kNormalizeNames{"none", "offset", "gain"};
-inline constexpr std::array<std::string_view, 2> kWeightingNames{"none", "noise"};
-inline constexpr std::array<std::string_view, 5> kAlignmentNames{"none", "auto", "shift", "stars",
-                                                                 "features"};
-inline constexpr std::array<std::string_view, 2> kCropNames{"none", "common"};
+constexpr Choice about(Normalize normalize) {
+  switch (normalize) {
+    case Normalize::none: return {"none", "As they are"};
+    case Normalize::offset: return {"offset", "Match by adding"};
+    case Normalize::gain: return {"gain", "Match by scaling"};
+  }
+  return {};
+}
+
+constexpr Choice about(Weighting weighting) {
+  switch (weighting) {
+    case Weighting::none: return {"none", "Equal"};
+    case Weighting::noise: return {"noise", "By noise"};
+  }
+  return {};
+}
+
+struct AlignerRow : Choice {
+  /// As in "Chose: average, aligned on the stars".
+  std::string_view phrase = {};
+};
+
+constexpr AlignerRow about(Alignment alignment) {
+  switch (alignment) {
+    case Alignment::none: return {{"none", "None", "Stacks the frames as they lie."}, "not aligned"};
+    case Alignment::automatic: return {{"auto", "Automatic", "Picks one of the ways below."}, "aligned"};
+    case Alignment::shift:
+      return {{"shift", "By shifting", "Moves without turning: microscopes and planets."},
+              "aligned by shifting"};
+    case Alignment::stars:
+      return {{"stars", "By stars", "Follows drift and any rotation."}, "aligned on the stars"};
+    case Alignment::features:
+      return {{"features", "By details", "For handheld photos and focus brackets."}, "aligned on features"};
+  }
+  return {};
+}
+
+constexpr Choice about(Crop crop) {
+  switch (crop) {
+    case Crop::none: return {"none", "None"};
+    case Crop::common: return {"common", "To what all cover"};
+  }
+  return {};
+}
+
+inline constexpr auto kNormalizeNames = words_of<Normalize>();
+inline constexpr auto kWeightingNames = words_of<Weighting>();
+inline constexpr auto kAlignmentNames = words_of<Alignment>();
+inline constexpr auto kCropNames = words_of<Crop>();
 
 /// How good a frame is. Noise and background are in its own units.
 struct FrameQuality {

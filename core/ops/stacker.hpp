@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/image/image.hpp"
+#include "core/ops/methods.hpp"
 #include "core/ops/pixel_maths.hpp"
-#include "core/steps/edit.hpp"
 
 namespace cairn {
 

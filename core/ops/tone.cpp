@@ -132,12 +132,6 @@ ToneCurve sky_curve(const SkyLevels& sky, double highest, bool grey) {
   return curve;
 }
 
-bool removes_background(const Edit& edit) {
-  const auto* morph = std::get_if<Morph>(&edit);
-  return morph != nullptr &&
-         (morph->op == MorphOp::gradient || morph->op == MorphOp::tophat || morph->op == MorphOp::blackhat);
-}
-
 }  // namespace
 
 void FullScaleGuess::add(const Image& image) {
@@ -193,11 +187,10 @@ ToneCurve plain_curve(const Levels& levels) {
   return {0, levels.bright > levels.full_scale ? levels.highest : levels.full_scale, 0.5, levels.linear};
 }
 
-ToneCurve stretch_curve(const Levels& levels, std::span<const Edit> edits) {
-  const bool grey = std::ranges::find(edits, Edit(Grey{})) != edits.end();
-  ToneCurve curve = levels.sky ? sky_curve(*levels.sky, levels.highest, grey) : lifting_curve(levels);
+ToneCurve stretch_curve(const Levels& levels, bool made_grey, bool background_removed) {
+  ToneCurve curve = levels.sky ? sky_curve(*levels.sky, levels.highest, made_grey) : lifting_curve(levels);
   if (curve.white <= curve.black) return plain_curve(levels);
-  if (std::ranges::any_of(edits, removes_background)) {
+  if (background_removed) {
     curve.white -= std::exchange(curve.black, 0);
     curve.offsets = {};
   }

@@ -7,7 +7,6 @@
 
 #include "core/image/image.hpp"
 #include "core/ops/pixel_maths.hpp"
-#include "core/steps/edit.hpp"
 
 namespace cairn {
 
@@ -86,7 +85,7 @@ ToneCurve plain_curve(const Levels& levels);
 
 /// Lifts the background to a dark grey, and balances a sky's colours. The levels are the unedited image's, so
 /// that the picture holds steady while an edit is tuned.
-ToneCurve stretch_curve(const Levels& levels, std::span<const Edit> edits);
+ToneCurve stretch_curve(const Levels& levels, bool made_grey = false, bool background_removed = false);
 
 /// A curve as 8-bit screen values. It is built on the host, so that every back end shows the same picture.
 struct ToneTable {

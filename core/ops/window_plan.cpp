@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "core/image/plane.hpp"
-#include "core/steps/edit.hpp"
+#include "core/ops/footprint.hpp"
 
 namespace cairn {
 

@@ -89,7 +89,7 @@ void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
   if (!(output_.stretch || may_stretch_dark()) || pages == 1) return;
   std::vector<Levels> each(pages);
   for (std::int64_t index = 0; index < pages; ++index) each[index] = measure_levels(*page(index));
-  stretch_ = stretch_curve(spanning(std::move(each)), log_.recipe().edits);
+  stretch_ = stretch_after(log_.recipe().edits, spanning(std::move(each)));
 }
 
 std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image) {
@@ -127,7 +127,7 @@ std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> ima
   const DepthChange change = depth_change(scale, saved_, output_.unit_range);
   const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);
   const bool converts = saved_ != image->type() || change.rescale.divisor != 1;
-  if (stretch && !stretch_) stretch_ = stretch_curve(measure_levels(*image), edits);
+  if (stretch && !stretch_) stretch_ = stretch_after(edits, measure_levels(*image));
 
   // Grey at the old depth would be a second rounding.
   const bool grey_while_converting =

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/ops/methods.hpp"
 #include "core/steps/edit.hpp"
 
 // Rough forecasts of time. They choose between ways to the same result, so an error costs only time.

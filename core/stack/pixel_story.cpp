@@ -20,7 +20,7 @@ std::pair<double, double> bounds_of(const PixelStory& story, const Combination& 
   window.add_up(values[values.size() / 2]);
   const Thresholds thresholds{combination.rejection.low, combination.rejection.high};
   const NoiseFloor floor = combination.floors.empty() ? NoiseFloor() : combination.floors[channel];
-  const Verdict verdict = judge(static_cast<Method>(combination.method), window, thresholds, &floor);
+  const Verdict verdict = judge(combination.method, window, thresholds, &floor);
   return {std::min(verdict.centre - thresholds.low * verdict.spread, window.sorted[verdict.first]),
           std::max(verdict.centre + thresholds.high * verdict.spread, window.sorted[verdict.end - 1])};
 }

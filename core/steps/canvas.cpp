@@ -194,6 +194,11 @@ const std::uint8_t* Canvas::tone_on_device(const std::shared_ptr<const ToneTable
   return tone_plane_.plane.at<std::uint8_t>(0, 0);
 }
 
+ToneCurve stretch_after(std::span<const Edit> edits, const Levels& levels) {
+  const Effect on_colour = effect_of({1, 1, 3}, edits);
+  return stretch_curve(levels, on_colour.shape.channels == 1, on_colour.removes_background);
+}
+
 Image apply_edits(Backend& backend, const Image& image, std::span<const Edit> edits,
                   const std::stop_token& stop) {
   Image result(edited_shape(image.shape(), edits));

@@ -56,6 +56,9 @@ class Canvas {
   HeldPlane tone_plane_;
 };
 
+/// The stretch for an image with these levels, once it has been through the edits.
+ToneCurve stretch_after(std::span<const Edit> edits, const Levels& levels);
+
 /// The edited image, with the same metadata.
 Image apply_edits(Backend& backend, const Image& image, std::span<const Edit> edits,
                   const std::stop_token& stop = {});

@@ -1,28 +1,53 @@
 #include "core/steps/edit.hpp"
 
-#include <cmath>
-
 #include "core/image/error.hpp"
 
 namespace cairn {
+namespace {
+
+template <class... Steps>
+std::vector<Edit> kinds_of(const std::variant<Steps...>& /*any*/) {
+  std::vector<Edit> all;
+  const auto add = [&](const auto& kinds) { all.insert(all.end(), kinds.begin(), kinds.end()); };
+  (add(Steps::kinds()), ...);
+  return all;
+}
+
+void check_parameters(Edit edit) {
+  const auto number = [](const std::string& key, int value, int lowest, int highest) {
+    if (value >= lowest && value <= highest) return;
+    throw UsageError("The " + key + " " + std::to_string(value) + " is out of range",
+                     "Use " + std::to_string(lowest) + " to " + std::to_string(highest) + ".");
+  };
+  std::visit([&](auto& step) { step.parameters(Overloaded{number, [](const char*, auto) {}}); }, edit);
+}
+
+}  // namespace
+
+std::vector<Edit> every_edit() {
+  return kinds_of(Edit());
+}
+
+Choice name_of(const Edit& edit) {
+  return std::visit([](const auto& step) { return step.name(); }, edit);
+}
 
 std::string to_text(const Edit& edit) {
-  const auto* morph = std::get_if<Morph>(&edit);
-  if (morph == nullptr) return "grey";
-  std::string text(kMorphOpNames.at(static_cast<std::size_t>(morph->op)));
-  text += ":" + std::to_string(morph->radius);
-  if (morph->footprint != Footprint::disc) {
-    text.append(":").append(kFootprintNames.at(static_cast<std::size_t>(morph->footprint)));
-  }
-  return text;
+  std::string text(name_of(edit).word);
+  std::size_t needed = text.size();
+  const auto add = [&](const std::string& value, bool is_needed) {
+    text += ":" + value;
+    if (is_needed) needed = text.size();
+  };
+  const Overloaded spell{
+      [&](const char*, int number, int, int) { add(std::to_string(number), true); },
+      [&]<class Enum>(const char*, Enum choice) { add(word_for(choice), choice != Enum{}); }};
+  std::visit([&](auto step) { step.parameters(spell); }, edit);
+  return text.substr(0, needed);
 }
 
 int reach(const Edit& edit) {
-  const auto* morph = std::get_if<Morph>(&edit);
-  if (morph == nullptr) return 0;
-  const bool one_pass =
-      morph->op == MorphOp::erode || morph->op == MorphOp::dilate || morph->op == MorphOp::gradient;
-  return one_pass ? morph->radius : 2 * morph->radius;
+  return std::visit([](const auto& step) { return step.reach(); }, edit);
 }
 
 int reach(std::span<const Edit> edits) {
@@ -31,28 +56,24 @@ int reach(std::span<const Edit> edits) {
   return total;
 }
 
-Shape edited_shape(Shape shape, std::span<const Edit> edits) {
+Effect effect_of(const Shape& shape, std::span<const Edit> edits) {
+  Effect all{shape};
   for (const Edit& edit : edits) {
-    if (const auto* morph = std::get_if<Morph>(&edit)) {
-      if (morph->radius < 0 || morph->radius > kMaxRadius) {
-        throw UsageError("The radius " + std::to_string(morph->radius) + " is out of range",
-                         "Use 0 to " + std::to_string(kMaxRadius) + ".");
-      }
-    } else if (shape.channels == 1 || shape.channels == 3) {
-      shape.channels = 1;
-    } else {
-      throw Error("Greyscale needs an RGB or grey image, and this one has " + std::to_string(shape.channels) +
-                      " channels",
-                  "Leave greyscale off to keep the channels apart.");
-    }
+    check_parameters(edit);
+    const Effect one = std::visit([&](const auto& step) { return step.effect(all.shape); }, edit);
+    all = {one.shape, all.bytes_passed + one.bytes_passed, all.bytes_tapped + one.bytes_tapped,
+           all.removes_background || one.removes_background};
   }
-  return shape;
+  return all;
 }
 
-int half_width(Footprint footprint, int radius, int row) {
-  if (footprint == Footprint::square) return radius;
-  if (footprint == Footprint::diamond) return radius - std::abs(row);
-  return static_cast<int>(std::sqrt(radius * radius - row * row));
+Shape edited_shape(Shape shape, std::span<const Edit> edits) {
+  return effect_of(shape, edits).shape;
+}
+
+std::vector<Edit> reduced(std::vector<Edit> edits, int factor) {
+  for (Edit& edit : edits) std::visit([&](auto& step) { step = step.reduced(factor); }, edit);
+  return edits;
 }
 
 }  // namespace cairn

@@ -1,54 +1,49 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <string>
-#include <string_view>
 #include <variant>
+#include <vector>
 
-#include "core/image/shape.hpp"
+#include "core/steps/grey.hpp"
+#include "core/steps/morph.hpp"
 
 namespace cairn {
 
-inline constexpr int kMaxRadius = 1000;
-
-enum class MorphOp { erode, dilate, open, close, gradient, tophat, blackhat };
-enum class Footprint { disc, square, diamond };
-enum class StackMethod { mean, sum, min, max, median, stddev, sigma, winsor, robust, focus };
-
-/// The command line's names, in the order of each enum.
-inline constexpr std::array<std::string_view, 7> kMorphOpNames{"erode",    "dilate", "open",    "close",
-                                                               "gradient", "tophat", "blackhat"};
-inline constexpr std::array<std::string_view, 3> kFootprintNames{"disc", "square", "diamond"};
-inline constexpr std::array<std::string_view, 10> kStackMethodNames{
-    "mean", "sum", "min", "max", "median", "stddev", "sigma", "winsor", "robust", "focus"};
-
-struct Grey {
-  bool operator==(const Grey&) const = default;
-};
-
-struct Morph {
-  MorphOp op = MorphOp::erode;
-  Footprint footprint = Footprint::disc;
-  int radius = 1;
-
-  bool operator==(const Morph&) const = default;
-};
-
-/// One change to a finished image. It keeps the image's size, depth and alpha.
+/// One step after stacking. It keeps the image's size, depth and alpha. Each alternative has these members,
+/// or the functions below fail to compile:
+///   kinds()        one of it for each word that it answers to
+///   name()         that word
+///   parameters(f)  calls f(key, number, lowest, highest) or f(key, choice) for each, in the order typed
+///   effect(shape)  what it needs and does; throws Error if it cannot be applied
+///   reach()        how far from a pixel it looks
+///   reduced(n)     the nearest step for a copy of the image that is n times smaller
+///   run(work)      its work, as a back end's primitives
 using Edit = std::variant<Grey, Morph>;
 
-/// "grey", "erode:5", "tophat:20:square".
+/// Every kind of every step, with default parameters.
+std::vector<Edit> every_edit();
+Choice name_of(const Edit& edit);
+
+/// "grey", "erode:5", "tophat:20:square". A choice that is last and has its first value is left out.
 std::string to_text(const Edit& edit);
 
-/// How far from a pixel the edits look.
 int reach(const Edit& edit);
 int reach(std::span<const Edit> edits);
 
-/// The shape after the edits. Throws Error if they cannot be applied to it.
+/// Of the edits together. Throws UsageError for a parameter out of range, and Error if they cannot be
+/// applied.
+Effect effect_of(const Shape& shape, std::span<const Edit> edits);
 Shape edited_shape(Shape shape, std::span<const Edit> edits);
 
-/// The footprint's half-width `row` rows from its centre, for |row| ≤ radius.
-int half_width(Footprint footprint, int radius, int row);
+std::vector<Edit> reduced(std::vector<Edit> edits, int factor);
+
+/// For handling both kinds of parameter.
+template <class... Calls>
+struct Overloaded : Calls... {
+  using Calls::operator()...;
+};
+template <class... Calls>
+Overloaded(Calls...) -> Overloaded<Calls...>;
 
 }  // namespace cairn

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "core/ops/footprint_plan.hpp"
 #include "core/ops/plane_pool.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 
@@ -14,12 +11,12 @@ struct Layers {
   HeldPlane alpha;
 };
 
-/// Turns edits into a processor's steps, the same for every back end.
+/// Turns edits into a processor's primitives, the same for every back end.
 struct EditRunner {
   PlaneProcessor& processor;
   PlanePool& pool;
   Rect image;
-  /// Whether samples may be missing, which costs extra steps.
+  /// Whether samples may be missing, which costs extra passes.
   bool masked = false;
   std::stop_token stop = {};
 
@@ -28,20 +25,22 @@ struct EditRunner {
   Layers run(Layers source, std::span<const Edit> edits, const Rect& wanted,
              std::span<const Plane> into = {}) const;
 
- private:
-  /// One channel on its way through a morphology edit.
-  struct Channel {
-    const Morph& morph;
-    const FootprintPlan& plan;
-    Plane original;
-    Plane alpha;
-  };
+  void run(const Step& primitive) const { processor.run(primitive, stop); }
+  /// That part of `into`, or without one a plane from the pool.
+  HeldPlane target(const Rect& area, SampleType type, const Plane& into) const {
+    return into ? HeldPlane{into.cropped(area)} : pool.acquire(area, type);
+  }
+};
 
-  HeldPlane morph(const Channel& channel, const Rect& wanted, const Plane& into) const;
-  HeldPlane extreme(const Channel& channel, HeldPlane source, Extreme which, const Rect& wanted,
-                    const Plane& into) const;
-  HeldPlane box(const Plane& source, int radius, Extreme which, const Rect& wanted, const Plane& into) const;
-  HeldPlane target(const Rect& area, SampleType type, const Plane& into) const;
+/// One edit's turn: it replaces the layers by edited ones that cover `area`.
+struct EditWork {
+  const EditRunner& runner;
+  Layers& layers;
+  Rect area;
+  std::span<const Plane> into;
+
+  /// Where writing a channel spares a copy; no plane if there is no such place.
+  Plane destination(std::size_t channel) const { return into.empty() ? Plane{} : into[channel]; }
 };
 
 }  // namespace cairn

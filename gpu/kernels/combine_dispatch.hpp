@@ -7,12 +7,16 @@
 
 namespace cairn::gpu {
 
-template <class Key, class Start>
+/// Each method that sorts has a kernel of its own.
+template <class Key, std::size_t kFrom = 0, class Start>
 void start_sort(const SortCall& call, const Start& start) {
-  if (call.tile.method == Method::median) return start(SortKernel<Key, Method::median>(), call);
-  if (call.tile.method == Method::sigma) return start(SortKernel<Key, Method::sigma>(), call);
-  if (call.tile.method == Method::winsor) return start(SortKernel<Key, Method::winsor>(), call);
-  return start(SortKernel<Key, Method::robust>(), call);
+  if constexpr (kFrom < count_of<StackMethod>()) {
+    constexpr auto kMethod = static_cast<StackMethod>(kFrom);
+    if constexpr (has(kMethod, kSorts)) {
+      if (call.tile.method == kMethod) return start(SortKernel<Key, kMethod>(), call);
+    }
+    start_sort<Key, kFrom + 1>(call, start);
+  }
 }
 
 /// Calls start(kernel, call) with the kernel for the stage and its sample type.

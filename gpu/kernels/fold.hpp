@@ -156,7 +156,7 @@ struct FoldKernel {
   template <class Out>
   static CAIRN_KERNEL void finish(const Run& run, const Quotient* quotients, Tally<std::uint32_t>& tally) {
     const CombineTile& tile = run.tile;
-    const bool averages = tile.method == Method::mean || tile.rejects();
+    const bool averages = tile.method == StackMethod::mean || tile.rejects();
     Samples<Out, kSize> result{};
     CAIRN_UNROLL()
     for (int i = 0; i < kSize; ++i) {
@@ -167,13 +167,13 @@ struct FoldKernel {
   }
 
   static CAIRN_KERNEL void fold(const Run& run, Quotient* into) {
-    const Method method = run.tile.method;
+    const StackMethod method = run.tile.method;
     if constexpr (kPlain) {
-      if (method == Method::min) return find_extremes<Extreme::min>(run, into);
-      if (method == Method::max) return find_extremes<Extreme::max>(run, into);
+      if (method == StackMethod::min) return find_extremes<Extreme::min>(run, into);
+      if (method == StackMethod::max) return find_extremes<Extreme::max>(run, into);
       if constexpr (std::is_integral_v<T>) add_integers(run, into);
     } else {
-      if (method == Method::stddev) return find_deviations(run, into);
+      if (method == StackMethod::stddev) return find_deviations(run, into);
       add_weighted(run, into);
     }
   }
@@ -203,8 +203,8 @@ struct FoldKernel {
 
 /// Whether the tile needs only extremes, or sums that fit in 32 bits.
 inline bool folds_plainly(const CombineTile& tile) {
-  if (tile.method == Method::min || tile.method == Method::max) return true;
-  return tile.method != Method::stddev && tile.type != SampleType::f32 && tile.weights == nullptr &&
+  if (tile.method == StackMethod::min || tile.method == StackMethod::max) return true;
+  return tile.method != StackMethod::stddev && tile.type != SampleType::f32 && tile.weights == nullptr &&
          tile.frames <= StackCall::kMaxFrames;
 }
 

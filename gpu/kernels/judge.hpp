@@ -124,7 +124,7 @@ CAIRN_KERNEL void store_result(const CombineTile& tile, int channel, std::int64_
 /// Writes one pixel's bounds, or its result. `moments` are those of integer samples; floats are added up
 /// here.
 template <class Sorted>
-CAIRN_KERNEL void judge_pixel(const CombineTile& tile, Method method, int channel, std::int64_t pixel,
+CAIRN_KERNEL void judge_pixel(const CombineTile& tile, StackMethod method, int channel, std::int64_t pixel,
                               const Sorted& sorted, const Moments& moments, Tally<std::uint32_t>& tally) {
   int count = tile.frames;
   if constexpr (!Sorted::kWhole) {
@@ -132,7 +132,7 @@ CAIRN_KERNEL void judge_pixel(const CombineTile& tile, Method method, int channe
   }
   const std::int64_t index = channel * tile.pitch + pixel;
   Quotient quotient{0, 2, static_cast<std::uint32_t>(count)};
-  if (method == Method::median) {
+  if (method == StackMethod::median) {
     if (count > 0) quotient.total = twice_median(sorted, 0, count);
   } else {
     Window<Sorted> window{sorted, 0, count, moments};
@@ -141,7 +141,8 @@ CAIRN_KERNEL void judge_pixel(const CombineTile& tile, Method method, int channe
       tile.highest[index] = neutral<float>(Extreme::min);
       return;
     }
-    if (!Sorted::kWhole && method != Method::robust) window.add_up(sorted[(window.first + window.end) / 2]);
+    if (!Sorted::kWhole && method != StackMethod::robust)
+      window.add_up(sorted[(window.first + window.end) / 2]);
     const Verdict verdict = judge(method, window, tile.thresholds, tile.floors + channel);
     if (!Sorted::kWhole || tile.lowest != nullptr) {
       tile.lowest[index] = static_cast<float>(sorted[verdict.first]);

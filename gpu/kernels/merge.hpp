@@ -176,7 +176,7 @@ struct MergeKernel {
         const std::int64_t pixel = std::int64_t{block.x} * pixels + index;
         if (pixel >= tile.pixels()) break;
         const Sorted sorted{words + index / Keys<Key>::kPixels, call.columns, index % Keys<Key>::kPixels};
-        const bool adds_up = Keys<Key>::kWhole && tile.method != Method::median;
+        const bool adds_up = Keys<Key>::kWhole && tile.method != StackMethod::median;
         judge_pixel(tile, tile.method, block.y, pixel, sorted,
                     adds_up ? add_up(sorted, tile.frames) : Moments(), tally);
       }

@@ -5,11 +5,11 @@
 namespace cairn::gpu {
 
 /// Each method has a kernel of its own, so that the median is not held back by the registers of the others.
-template <class Key, Method kMethod>
+template <class Key, StackMethod kMethod>
 struct SortKernel {
   using Call = SortCall;
   static constexpr int kFewFrames = 8;
-  static constexpr bool kAddsUp = Keys<Key>::kWhole && kMethod != Method::median;
+  static constexpr bool kAddsUp = Keys<Key>::kWhole && kMethod != StackMethod::median;
 
   /// Judging needs the samples by index, which registers cannot give, so they go to shared memory.
   struct Sorted {
@@ -48,7 +48,7 @@ struct SortKernel {
     for (int frame = 0; frame < kSize; ++frame) {
       sums.low = add_half<0>(words[frame], sums.low);
       sums.high = add_half<1>(words[frame], sums.high);
-      if constexpr (kMethod != Method::robust) {
+      if constexpr (kMethod != StackMethod::robust) {
         const std::uint32_t low = add_half<0>(words[frame], 0);
         const std::uint32_t high = add_half<1>(words[frame], 0);
         sums.low_squares += std::uint64_t{low} * low;
@@ -87,7 +87,7 @@ struct SortKernel {
     }
     const Sums sums = kAddsUp ? add_up<kSize>(words, call.tile.frames) : Sums();
     sort_words<Key, kSize>(words);
-    constexpr int kNeeded = kMethod == Method::median && Keys<Key>::kWhole ? kSize / 2 + 1 : kSize;
+    constexpr int kNeeded = kMethod == StackMethod::median && Keys<Key>::kWhole ? kSize / 2 + 1 : kSize;
     CAIRN_UNROLL()
     for (int frame = 0; frame < kNeeded; ++frame) column[frame * Call::kMaxThreads] = words[frame];
     return sums;
@@ -191,7 +191,7 @@ struct SortKernel {
 
   template <class Block>
   static CAIRN_KERNEL void run(const Call& call, const Block& block) {
-    if constexpr (kMethod == Method::sigma && Keys<Key>::kWhole) {
+    if constexpr (kMethod == StackMethod::sigma && Keys<Key>::kWhole) {
       clip_listed(call, block);
     } else {
       judge_each(call, block);

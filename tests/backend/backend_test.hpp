@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ops/backend.hpp"
+#include "core/steps/edit.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/images.hpp"
 

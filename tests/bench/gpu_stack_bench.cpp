@@ -135,7 +135,7 @@ class Stack {
       case StackMethod::stddev: return standard_deviation(window.moments, frames_).total;
       default: break;
     }
-    const Verdict verdict = judge(static_cast<Method>(method), window, {}, &floor_);
+    const Verdict verdict = judge(static_cast<StackMethod>(method), window, {}, &floor_);
     return verdict.total / (verdict.end - verdict.first);
   }
 

@@ -92,7 +92,7 @@ class PreviewTest : public QObject {
     View view = whole(tinted_sky());
     view.stretch = true;
     const Picture picture = Preview(devices_, {}).exact(view);
-    const Image saved = convert_through(stretch_curve(measure_levels(*view.image), {}), *view.image,
+    const Image saved = convert_through(stretch_curve(measure_levels(*view.image)), *view.image,
                                         depth_change(65535, SampleType::u8, false))
                             .image;
     for (int channel = 0; channel < 3; ++channel) {
@@ -116,7 +116,7 @@ class PreviewTest : public QObject {
 
   void photographs_and_stains_keep_their_colours() {
     const auto recoloured = [](const Image& image) {
-      const ToneCurve curve = stretch_curve(measure_levels(image), {});
+      const ToneCurve curve = stretch_curve(measure_levels(image));
       return curve.gains != ToneCurve().gains || curve.offsets != ToneCurve().offsets;
     };
     Image stains = tinted_sky();
@@ -141,7 +141,7 @@ class PreviewTest : public QObject {
       cell.samples<std::uint16_t>()[i] =
           100 + cell.samples<std::uint16_t>()[i] % 9 + (i < 400 ? 3000 + 10 * i : 0);
     cell.metadata.pixel_size = PixelSize{0.1, 0.1, 0, "µm"};
-    const ToneCurve curve = stretch_curve(measure_levels(cell), {});
+    const ToneCurve curve = stretch_curve(measure_levels(cell));
     QVERIFY(curve(7000) - curve(3100) > 0.4);
   }
 

@@ -18,5 +18,5 @@ endif()
 
 add_library(cairn_test_references STATIC method_references.cpp references.cpp scenes.cpp)
 cairn_build_in_units(cairn_test_references)
-target_link_libraries(cairn_test_references PUBLIC cairn_test_support cairn_ops)
+target_link_libraries(cairn_test_references PUBLIC cairn_test_support cairn_steps)
 target_compile_options(cairn_test_references PRIVATE -O2)

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/image/image.hpp"
+#include "core/ops/methods.hpp"
 #include "core/steps/edit.hpp"
 
 // The definitions, written as plainly as possible. They share no arithmetic with the product.
