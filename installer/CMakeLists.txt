@@ -19,7 +19,6 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR})
 string(TIMESTAMP CAIRN_DAY "%Y-%m-%d" UTC)
 string(TIMESTAMP CAIRN_MAIL_DATE "%a, %d %b %Y 00:00:00 +0000" UTC)
 configure_file(linux/app.cairn.Cairn.metainfo.xml.in app.cairn.Cairn.metainfo.xml @ONLY)
-configure_file(linux/cairn.1.in cairn.1 @ONLY)
 configure_file(linux/changelog.in changelog @ONLY)
 
 # The copyright file also carries the notices of what is compiled in.
@@ -33,9 +32,7 @@ foreach(file ${compiled_in} ${CAIRN_CUDA_LICENCE})
 endforeach()
 file(WRITE ${generated}/copyright "${notices}")
 
-foreach(file cairn.1 changelog)
-  execute_process(COMMAND gzip -9nkf ${generated}/${file} COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
+execute_process(COMMAND gzip -9nkf ${generated}/changelog COMMAND_ERROR_IS_FATAL ANY)
 
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -43,7 +40,7 @@ set(share ${CMAKE_INSTALL_DATADIR})
 install(TARGETS cairn cairn-gui)
 install(FILES linux/cairn.desktop DESTINATION ${share}/applications)
 install(FILES ${generated}/app.cairn.Cairn.metainfo.xml DESTINATION ${share}/metainfo)
-install(FILES linux/completion.bash DESTINATION ${share}/bash-completion/completions RENAME cairn)
+install(FILES ${generated}/completion.bash DESTINATION ${share}/bash-completion/completions RENAME cairn)
 install(FILES ${generated}/cairn.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/cairn.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME cairn-gui.1.gz)
 install(FILES ${generated}/copyright ${generated}/changelog.gz DESTINATION ${share}/doc/cairn)

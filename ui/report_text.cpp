@@ -31,7 +31,7 @@ QStringList batch_lines(Session& session) {
     const Row& frame = frames.at(row);
     if (!frame.problem.isEmpty()) lines << "  " + frame.name() + ": " + frame.problem;
   }
-  std::string steps(kStackMethodNames.at(static_cast<std::size_t>(session.settings().method)));
+  std::string steps(word_for(session.settings().method));
   for (const Edit& edit : session.settings().edits) steps += ", " + to_text(edit);
   if (const auto& scene = session.settings().scene)
     lines << ReportText::tr("Batch: %1").arg(display_text(describe(*scene)));

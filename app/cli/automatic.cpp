@@ -3,14 +3,10 @@
 #include "core/engine/scene.hpp"
 #include "core/io/output_file.hpp"
 #include "core/output/finisher.hpp"
-#include "core/recipe/json.hpp"
+#include "core/recipe/options.hpp"
 
 namespace cairn::cli {
 namespace {
-
-/// In Setting's order.
-constexpr std::array kOptions{"--method", "--sigma", "--grow", "--normalize",
-                              "--weight", "--align", "--crop"};
 
 /// Options that only some methods take would be refused with the scene's own.
 void respect_options(Recipe& recipe, const Output& output, SceneReading& reading) {
@@ -32,8 +28,9 @@ void choose_automatically(Recipe& recipe, Output& output, const std::set<std::st
   protect_inputs(recipe, std::span(&output.path, 1));
   io::OutputFile::check_destination(output.path, output.save.overwrite);
 
-  for (std::size_t i = 0; i < kOptions.size(); ++i) {
-    if (given.contains(kOptions[i])) recipe.set_by_user.insert(static_cast<Setting>(i));
+  for (const Option& option : options_of(recipe, output)) {
+    if (option.setting && given.contains(std::string(option.flag)))
+      recipe.set_by_user.insert(*option.setting);
   }
   SceneReading reading = recognise_scene(recipe, context);
   respect_options(recipe, output, reading);
@@ -42,9 +39,8 @@ void choose_automatically(Recipe& recipe, Output& output, const std::set<std::st
                ".");
   if (reading.other && recipe.set_by_user.empty()) {
     const SceneSettings other = usual_settings(*reading.other);
-    console.note(describe(*reading.other) + " would also fit: add --method " +
-                 word_for(other.method, kStackMethodNames) + " --align " +
-                 word_for(other.align, kAlignmentNames) + ".");
+    console.note(describe(*reading.other) + " would also fit: add --method " + word_for(other.method) +
+                 " --align " + word_for(other.align) + ".");
   }
 
   set_aside(recipe, screen_frames(recipe, context));

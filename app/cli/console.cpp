@@ -17,8 +17,6 @@ constexpr std::chrono::milliseconds kProgressInterval{100};
 }  // namespace
 
 void Console::progress(Stage stage, std::int64_t done, std::int64_t total) {
-  constexpr std::array kNames{"Checking", "Stacking",    "Editing", "Saving",
-                              "Reading",  "Calibrating", "Aligning"};
   const auto now = std::chrono::steady_clock::now();
   if (quiet_ || (done < total && now - last_progress_ < kProgressInterval) ||
       !platform::standard_error_is_terminal())
@@ -26,8 +24,7 @@ void Console::progress(Stage stage, std::int64_t done, std::int64_t total) {
   last_progress_ = now;
   progress_shown_ = true;
   const std::string count = total > 1 ? fmt::format(" {} of {}", done, total) : "";
-  std::fputs(fmt::format("{}{}{}", kClearLine, kNames.at(static_cast<std::size_t>(stage)), count).c_str(),
-             stderr);
+  std::fputs(fmt::format("{}{}{}", kClearLine, title_of(stage), count).c_str(), stderr);
 }
 
 void Console::note(const std::string& text) {

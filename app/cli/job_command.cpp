@@ -14,6 +14,7 @@
 #include "core/output/recipe_embedding.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/recipe/command.hpp"
+#include "core/recipe/options.hpp"
 
 namespace cairn::cli {
 namespace {
@@ -66,18 +67,11 @@ std::string summary(const Options& options, const Report& report) {
 
 /// The window keeps settings that another method would use; typed on a command line, they are a mistake.
 void warn_of_idle_settings(const Recipe& recipe, const Warn& warn) {
-  const auto idle = [&](bool given, std::string_view flag) {
-    if (!given) return;
-    warn(fmt::format("{} has no effect on the method {}.", flag,
-                     kStackMethodNames.at(static_cast<std::size_t>(recipe.method))));
-  };
-  const Rejection plain;
-  const Rejection& given = recipe.rejection;
-  idle(!rejects(recipe.method) && (given.low != plain.low || given.high != plain.high), "--sigma");
-  idle(!rejects(recipe.method) && given.grow > 0, "--grow");
-  idle(!rejects(recipe.method) && recipe.method != StackMethod::mean && recipe.weight != Weighting::none,
-       "--weight");
-  idle(recipe.method == StackMethod::focus && recipe.normalize != Normalize::none, "--normalize");
+  const Output nowhere;
+  for (const Option& option : changed_options(recipe, nowhere)) {
+    if (option.suits != nullptr && !option.suits(recipe.method))
+      warn(fmt::format("{} has no effect on the method {}.", option.flag, about(recipe.method).word));
+  }
 }
 
 }  // namespace
@@ -106,9 +100,8 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     if (options.command == Command::replay) options = replayed(options, warn_early, console, stop);
     Recipe recipe = options.recipe;
     for (fs::path& path : expand_inputs(options.inputs)) recipe.inputs.push_back({std::move(path)});
-    Calibration& files = recipe.calibration;
-    for (auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks})
-      *group = expand_inputs(*group);
+    for (const auto list : Calibration::kLists)
+      recipe.calibration.*list = expand_inputs(recipe.calibration.*list);
     const auto start = std::chrono::steady_clock::now();
     if (options.automatic) choose_automatically(recipe, options.output, options.given, context, console);
     const std::chrono::duration<double> choosing = std::chrono::steady_clock::now() - start;

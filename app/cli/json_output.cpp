@@ -44,7 +44,7 @@ Json quality_json(const std::optional<FrameQuality>& quality) {
 
 Json alignment_json(const Findings& findings) {
   if (!findings.alignment || !findings.reference) return nullptr;
-  return {{"method", kAlignmentNames.at(static_cast<std::size_t>(*findings.alignment))},
+  return {{"method", word_for(*findings.alignment)},
           {"reference", findings.reference->path.string()},
           {"page", findings.reference->page}};
 }

@@ -29,6 +29,9 @@ struct Options {
   std::set<std::string> given;
   bool automatic = false;
   std::filesystem::path save_recipe;
+  /// For morph.
+  Edit morph = Morph{};
+
   // For replay.
   std::filesystem::path recipe_file;
   std::filesystem::path search;

@@ -77,10 +77,8 @@ Options replayed(const Options& options, const Warn& warn, Console& console, con
 
   Recipe& recipe = stored.recipe;
   recipe.skip_bad |= options.recipe.skip_bad;
-  if (options.given.contains("--debayer") && recipe.debayer != options.recipe.debayer) {
-    recipe.debayer = options.recipe.debayer;
-    recipe.findings = {};
-  }
+  if (options.given.contains("--debayer")) recipe.debayer = options.recipe.debayer;
+
   Options job = options;
   job.command = stored.each ? Command::each : Command::stack;
   job.inputs.clear();

@@ -126,16 +126,6 @@ std::unique_ptr<ImageReader> open_frame(const Frame& frame) {
   return reader;
 }
 
-std::vector<std::filesystem::path> files_named_by(const Recipe& recipe) {
-  std::vector<std::filesystem::path> paths(recipe.inputs.size());
-  std::ranges::transform(recipe.inputs, paths.begin(), &Input::path);
-  if (recipe.reference) paths.push_back(recipe.reference->path);
-  const Calibration& files = recipe.calibration;
-  for (const auto* group : {&files.darks, &files.flats, &files.biases, &files.flat_darks})
-    paths.insert(paths.end(), group->begin(), group->end());
-  return paths;
-}
-
 std::vector<InputFile> read_headers(JobLog& log) {
   const StageTimer timer(log, "check");
   const std::vector<Input>& inputs = log.recipe().inputs;

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "core/recipe/file_stamp.hpp"
+#include "core/recipe/stages.hpp"
 #include "core/runtime/runtime.hpp"
 
 namespace cairn {
@@ -30,9 +30,6 @@ inline FrameKey key_of(const Frame& frame) {
 
 /// Throws FileError, also if the file has changed: what was found out about the frame would no longer hold.
 std::unique_ptr<ImageReader> open_frame(const Frame& frame);
-
-/// The inputs, ticked or not, the reference and the calibration's files.
-std::vector<std::filesystem::path> files_named_by(const Recipe& recipe);
 
 /// A readable input, from its header alone.
 struct InputFile {

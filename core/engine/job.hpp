@@ -45,6 +45,19 @@ struct Report {
 
 enum class Stage { checking, stacking, editing, saving, reading, calibrating, aligning };
 
+constexpr const char* title_of(Stage stage) {
+  switch (stage) {
+    case Stage::checking: return "Checking";
+    case Stage::stacking: return "Stacking";
+    case Stage::editing: return "Editing";
+    case Stage::saving: return "Saving";
+    case Stage::reading: return "Reading";
+    case Stage::calibrating: return "Calibrating";
+    case Stage::aligning: return "Aligning";
+  }
+  return "";
+}
+
 /// A job's surroundings. Callbacks may be empty; they are called one at a time, on any thread.
 struct JobContext {
   DevicePool& devices;

@@ -6,11 +6,8 @@
 
 namespace cairn {
 
-/// As recipes spell them, in each enum's order.
-inline constexpr std::array<std::string_view, 7> kSceneNames{
-    "plain", "night-sky", "handheld", "moving-subjects", "star-trails", "focus-bracket", "microscope"};
-inline constexpr std::array<std::string_view, 7> kSettingNames{"method", "threshold", "grow", "normalize",
-                                                               "weight", "align",     "crop"};
+inline constexpr auto kSceneNames = words_of<Scene>();
+inline constexpr auto kSettingNames = words_of<Setting>();
 
 /// The values of every Setting.
 struct SceneSettings {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/catalog/catalog.hpp"
 #include "core/steps/canvas.hpp"
 
 namespace cairn {
@@ -33,25 +32,6 @@ SampleType saved_depth(const Output& output, SampleType gained) {
     throw UsageError("The range 0 to 1 needs float samples", "Use --depth 32f, or leave out --unit-range.");
   }
   return depth;
-}
-
-void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path> outputs) {
-  std::error_code absent;
-  // Only files of equal size can be the same one, which spares comparing every pair.
-  std::multimap<std::uintmax_t, const std::filesystem::path*> existing;
-  for (const std::filesystem::path& output : outputs) {
-    if (std::filesystem::exists(output, absent))
-      existing.emplace(std::filesystem::file_size(output, absent), &output);
-  }
-  if (existing.empty()) return;
-  for (const std::filesystem::path& input : files_named_by(recipe)) {
-    for (auto [at, end] = existing.equal_range(std::filesystem::file_size(input, absent)); at != end; ++at) {
-      if (std::filesystem::equivalent(input, *at->second, absent)) {
-        throw FileError(*at->second, "it is one of the inputs, which Cairn never replaces",
-                        "Choose another name or folder.");
-      }
-    }
-  }
 }
 
 void make_folder(const std::filesystem::path& folder, const std::string& remedy) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/recipe/inputs.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/stack/depth.hpp"
 
@@ -8,9 +9,6 @@ namespace cairn {
 /// The depth to save at, given what the job would keep if the format allowed. Throws UsageError for a name or
 /// a depth that Cairn cannot write.
 SampleType saved_depth(const Output& output, SampleType gained);
-
-/// Throws FileError if saving to one of these would replace one of the recipe's inputs, by any name.
-void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path> outputs);
 
 /// Makes a folder for results, and its parents. Throws FileError, with the remedy.
 void make_folder(const std::filesystem::path& folder, const std::string& remedy = {});

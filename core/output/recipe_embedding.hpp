@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/recipe_file.hpp"
+#include "core/recipe/recipe_file.hpp"
 #include "core/runtime/runtime.hpp"
 
 namespace cairn {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/recipe_file.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 namespace cairn {
 
@@ -10,6 +10,6 @@ std::string shell_quoted(std::string_view word);
 /// The `cairn` command that makes the recipe's result at `output.path`, with absolute paths. `each` is as in
 /// StoredRecipe. It may list the inputs' folder, to name that in their place. Throws Error, which points to
 /// .cairn files, for what only those can say, such as unticked pages.
-std::string command_line(const Recipe& recipe, const Output& output, bool each = false);
+std::string command_line(Recipe recipe, const Output& output, bool each = false);
 
 }  // namespace cairn

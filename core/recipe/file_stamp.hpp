@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "core/image/error.hpp"
 
@@ -21,5 +22,8 @@ struct FileStamp {
   bool is_there() const { return size != static_cast<std::uintmax_t>(-1); }
   bool operator==(const FileStamp&) const = default;
 };
+
+/// By path.
+using FileStamps = std::map<std::string, FileStamp>;
 
 }  // namespace cairn

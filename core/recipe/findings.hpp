@@ -2,12 +2,14 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/ops/stack_settings.hpp"
 #include "core/ops/transform.hpp"
+#include "core/recipe/file_stamp.hpp"
 
 namespace cairn {
 
@@ -34,8 +36,15 @@ struct FrameFindings {
   bool operator==(const FrameFindings&) const = default;
 };
 
-/// What a job worked out from the frames. Another job reuses what is here and works out the rest. It holds
-/// while the files, the calibration, the demosaicing, the alignment and the reference stay the same.
+/// What findings were made from: the keys of those stages, and the files as they were.
+struct Provenance {
+  std::uint64_t measure_key = 0;
+  std::uint64_t align_key = 0;
+  /// Null if they are not known.
+  std::shared_ptr<const FileStamps> files = {};
+};
+
+/// What a job worked out from the frames. Another job reuses what still holds, and works out the rest.
 struct Findings {
   /// The frame that the transforms lead to. It need not be ticked.
   std::optional<FrameKey> reference = {};
@@ -44,8 +53,13 @@ struct Findings {
   std::map<FrameKey, FrameFindings> frames = {};
   /// The EXIF orientation that RAW frames were turned by before they were aligned.
   std::optional<int> orientation = {};
+  /// It takes no part in comparisons.
+  std::optional<Provenance> made_from = {};
 
-  bool operator==(const Findings&) const = default;
+  bool operator==(const Findings& other) const {
+    return reference == other.reference && alignment == other.alignment && orientation == other.orientation &&
+           frames == other.frames;
+  }
 };
 
 }  // namespace cairn

@@ -6,6 +6,7 @@
 
 #include "core/io/inputs.hpp"
 #include "core/recipe/fingerprint.hpp"
+#include "core/recipe/stages.hpp"
 
 namespace cairn {
 namespace {
@@ -26,15 +27,11 @@ struct NamedFile {
   bool lost() const { return now.empty() || changed(); }
 };
 
-std::array<std::vector<fs::path>*, 4> groups_of(Calibration& calibration) {
-  return {&calibration.darks, &calibration.flats, &calibration.biases, &calibration.flat_darks};
-}
-
 std::vector<NamedFile> named_files(StoredRecipe& stored) {
   Recipe& recipe = stored.recipe;
   std::map<fs::path, std::string> others;
-  for (const auto* group : groups_of(recipe.calibration)) {
-    for (const fs::path& path : *group) others[path] = stored.other_fingerprints[path];
+  for (const auto list : Calibration::kLists) {
+    for (const fs::path& path : recipe.calibration.*list) others[path] = stored.other_fingerprints[path];
   }
   for (const auto& reference : {recipe.reference, recipe.findings.reference}) {
     if (reference && std::ranges::find(recipe.inputs, reference->path, &Input::path) == recipe.inputs.end())
@@ -77,8 +74,11 @@ void follow(StoredRecipe& stored, const Moves& moves) {
     return found == moves.end() ? path : found->second;
   };
   Recipe& recipe = stored.recipe;
+  drop_stale(recipe.findings, recipe, StageKeys(recipe));
   for (Input& input : recipe.inputs) input.path = moved(input.path);
-  for (auto* group : groups_of(recipe.calibration)) std::ranges::transform(*group, group->begin(), moved);
+  for (const auto list : Calibration::kLists) {
+    for (fs::path& path : recipe.calibration.*list) path = moved(path);
+  }
   for (auto* reference : {&recipe.reference, &recipe.findings.reference}) {
     if (*reference) (*reference)->path = moved((*reference)->path);
   }
@@ -86,6 +86,8 @@ void follow(StoredRecipe& stored, const Moves& moves) {
     recipe.findings.frames[{moved(key.path), key.page}] = std::move(found);
   for (auto& [path, fingerprint] : std::exchange(stored.other_fingerprints, {}))
     stored.other_fingerprints[moved(path)] = std::move(fingerprint);
+  const StageKeys keys(recipe);
+  recipe.findings.made_from = {keys[PipelineStage::measure], keys[PipelineStage::align]};
 }
 
 /// The files under a folder, in natural order. Each is read at most once for each coverage.
@@ -153,8 +155,27 @@ class Candidates {
 
 }  // namespace
 
+void protect_inputs(const Recipe& recipe, std::span<const fs::path> outputs) {
+  std::error_code absent;
+  // Only files of equal size can be the same one, which spares comparing every pair.
+  std::multimap<std::uintmax_t, const fs::path*> existing;
+  for (const fs::path& output : outputs) {
+    if (fs::exists(output, absent)) existing.emplace(fs::file_size(output, absent), &output);
+  }
+  if (existing.empty()) return;
+  for (const fs::path& input : files_named_by(recipe)) {
+    for (auto [at, end] = existing.equal_range(fs::file_size(input, absent)); at != end; ++at) {
+      if (fs::equivalent(input, *at->second, absent)) {
+        throw FileError(*at->second, "it is one of the inputs, which Cairn never replaces",
+                        "Choose another name or folder.");
+      }
+    }
+  }
+}
+
 void take_fingerprints(StoredRecipe& stored, const std::stop_token& stop) {
   Recipe& recipe = stored.recipe;
+  refresh_findings(recipe);
   std::set<fs::path> paths;
   for (const Input& input : recipe.inputs) paths.insert(input.path);
   std::erase_if(recipe.findings.frames, [&](const auto& frame) {
@@ -175,6 +196,8 @@ void take_fingerprints(StoredRecipe& stored, const std::stop_token& stop) {
 
 std::vector<InputProblem> check_inputs(StoredRecipe& stored, const std::stop_token& stop) {
   Recipe& recipe = stored.recipe;
+  // The fingerprints then vouch for the files as they are stamped here.
+  refresh_findings(recipe);
   std::vector<InputProblem> problems;
   bool stale = false;
   for (const NamedFile& file : examine(stored, Coverage::sampled, stop)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/recipe_file.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 // Whether a stored recipe's files are still what and where they were. All of these read files, and throw
 // Cancelled.
@@ -15,6 +15,9 @@ struct InputProblem {
 
   bool operator==(const InputProblem&) const = default;
 };
+
+/// Throws FileError if saving to one of these would replace one of the recipe's inputs, by any name.
+void protect_inputs(const Recipe& recipe, std::span<const std::filesystem::path> outputs);
 
 /// Records what each input and calibration file holds now. A file that cannot be read keeps what was known of
 /// it; one that has changed since then loses the findings that rest on it.

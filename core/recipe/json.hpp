@@ -3,7 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "core/engine/recipe_file.hpp"
+#include "core/recipe/options.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 // What the writing and the reading of recipes share. docs/recipes.md describes the layout.
 
@@ -11,17 +12,15 @@ namespace cairn {
 
 inline constexpr std::string_view kRecipeFormat = "cairn-recipe";
 
-// In each enum's order.
-inline constexpr std::array<std::string_view, 2> kJobWords{"stack", "each"};
-inline constexpr std::array<std::string_view, 3> kAlongWords{"auto", "z", "t"};
-inline constexpr std::array<std::string_view, 6> kDebayerWords{"auto", "none", "RGGB",
-                                                               "BGGR", "GRBG", "GBRG"};
-inline constexpr std::array<std::string_view, 3> kDepthWords{"8", "16", "32f"};
-
-template <class Enum, std::size_t kCount>
-std::string word_for(Enum value, const std::array<std::string_view, kCount>& words) {
-  return std::string(words.at(static_cast<std::size_t>(value)));
+/// The object that holds an option.
+inline const char* section_of(const Option& option) {
+  if (option.value.form == Value::Form::files) return "calibration";
+  return option.stage == PipelineStage::save ? "saving" : "settings";
 }
+
+/// The stages whose keys are stored with findings.
+inline constexpr std::array kStoredKeys{std::pair("measure", PipelineStage::measure),
+                                        std::pair("align", PipelineStage::align)};
 
 /// Whether the text opens a JSON object, after any byte-order mark.
 bool starts_as_recipe(std::string_view text);

@@ -1,5 +1,7 @@
 #include "core/recipe/json_field.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -72,27 +74,18 @@ double JsonField::number() const {
   return word == "nan" ? std::nan("") : word == "inf" ? HUGE_VAL : -HUGE_VAL;
 }
 
-double JsonField::number_up_to(int highest) const {
-  const double value = value_->is_number() ? value_->get<double>() : 0;
-  if (value <= 0 || value > highest) refuse("a number above 0, up to " + std::to_string(highest));
-  return value;
-}
-
 std::string JsonField::text() const {
   if (!value_->is_string()) refuse("text");
   return io::unescape(value_->get_ref<const std::string&>());
 }
 
-std::size_t JsonField::place_among(std::span<const std::string_view> words) const {
-  const std::string given = value_->is_string()   ? io::lower_case(text())
-                            : value_->is_number() ? value_->dump()
-                                                  : "";
-  std::string allowed;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (io::lower_case(words[i]) == given) return i;
-    allowed.append(i == 0 ? "" : i + 1 == words.size() ? " or " : ", ").append(words[i]);
-  }
-  refuse(allowed);
+void JsonField::give_to(const Value& value) const {
+  const bool is_word = value.form == Value::Form::word && value_->is_string();
+  if (!is_word && !(value.form == Value::Form::flag ? value_->is_boolean() : value_->is_number()))
+    refuse(value.allowed);
+  // A whole number may be written as 3.0.
+  if (!value.set(is_word ? text() : value_->is_number() ? fmt::format("{}", number()) : value_->dump()))
+    refuse(value.allowed);
 }
 
 void JsonField::refuse(const std::string& allowed) const {

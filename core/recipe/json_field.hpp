@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/recipe/value.hpp"
+
 namespace cairn {
 
 /// A value in a JSON document that knows its place there. Whatever is not as asked throws Error, naming that
@@ -28,19 +30,20 @@ class JsonField {
   std::int64_t integer(std::int64_t lowest, std::int64_t highest) const;
   /// Also from "nan", "inf" and "-inf".
   double number() const;
-  /// Above 0.
-  double number_up_to(int highest) const;
   /// With \xNN turned into bytes.
   std::string text() const;
+  /// Sets a flag, a number or a word.
+  void give_to(const Value& value) const;
   template <class Enum>
-  Enum choice(std::span<const std::string_view> words) const {
-    return static_cast<Enum>(place_among(words));
+  Enum choice() const {
+    Enum chosen{};
+    give_to(one_of(chosen));
+    return chosen;
   }
 
   [[noreturn]] void refuse(const std::string& allowed) const;
 
  private:
-  std::size_t place_among(std::span<const std::string_view> words) const;
   std::string place_of(const std::string& name) const;
 
   const nlohmann::json* value_;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -17,26 +19,16 @@ namespace fs = std::filesystem;
 constexpr int kLargestCount = 2'000'000'000;
 
 Edit read_edit(const JsonField& field) {
-  field.allow_only("operation radius shape");
-  const JsonField operation = field.member("operation");
-  if (const std::string word = io::lower_case(operation.text()); word == "grey" || word == "gray")
-    return Grey{};
-  const auto shape = field.find("shape");
-  return Morph{operation.choice<MorphOp>(kMorphOpNames),
-               shape ? shape->choice<Footprint>(kFootprintNames) : Footprint::disc,
-               static_cast<int>(field.member("radius").integer(0, kMaxRadius))};
-}
-
-Output read_saving(const JsonField& field) {
-  field.allow_only("depth unit_range stretch stretch_if_dark quality");
-  Output saving;
-  if (const auto value = field.find("depth")) saving.depth = value->choice<SampleType>(kDepthWords);
-  if (const auto value = field.find("unit_range")) saving.unit_range = value->flag();
-  if (const auto value = field.find("stretch")) saving.stretch = value->flag();
-  if (const auto value = field.find("stretch_if_dark")) saving.stretch_if_dark = value->flag();
-  if (const auto value = field.find("quality"))
-    saving.save.jpeg_quality = static_cast<int>(value->integer(1, 100));
-  return saving;
+  Edit edit;
+  field.member("operation").give_to(kind_of(edit));
+  // Version 1 let every step have these.
+  std::string keys = "operation radius shape";
+  for (const auto& [key, value] : parameters_of(edit)) keys += " " + key;
+  field.allow_only(keys);
+  for (const auto& [key, value] : parameters_of(edit)) {
+    if (value.form != Value::Form::word || field.find(key)) field.member(key).give_to(value);
+  }
+  return edit;
 }
 
 std::vector<double> read_numbers(const std::vector<JsonField>& fields) {
@@ -87,24 +79,33 @@ class RecipeReader {
  public:
   explicit RecipeReader(const fs::path& file) : paths_(file) {}
 
-  StoredRecipe read(const JsonField& root) const {
+  StoredRecipe read(const JsonField& root) {
     StoredRecipe stored;
     Recipe& recipe = stored.recipe;
-    read_settings(root.member("settings"), recipe);
-    if (const auto value = root.find("job")) stored.each = value->choice<bool>(kJobWords);
-    if (const auto value = root.find("saving")) stored.saving = read_saving(*value);
-    if (const auto value = root.find("scene")) recipe.scene = value->choice<Scene>(kSceneNames);
+    root.member("settings");
+    read_options(root, stored);
+    if (const auto value = root.find("job")) {
+      value->give_to(
+          one_among({{"stack"}, {"each"}}, {}, [&](std::size_t place) { stored.each = place == 1; }));
+    }
+    if (const auto value = root.find("scene")) recipe.scene = value->choice<Scene>();
     for (const JsonField& one : root.items_of("set_by_user"))
-      recipe.set_by_user.insert(one.choice<Setting>(kSettingNames));
+      recipe.set_by_user.insert(one.choice<Setting>());
     const std::vector<JsonField> inputs = root.member("inputs").items();
     if (std::ssize(inputs) > kMaxFrames) root.member("inputs").refuse("at most 100,000 files");
     root.allow_only(
         "format version job settings saving scene set_by_user inputs calibration fingerprints findings");
     for (const JsonField& one : inputs) recipe.inputs.push_back(input(one));
-    if (const auto value = root.find("calibration")) recipe.calibration = calibration(*value);
     for (const JsonField& one : root.items_of("fingerprints"))
       stored.other_fingerprints[path(one.member("path"))] = one.member("fingerprint").text();
-    if (const auto value = root.find("findings")) recipe.findings = findings(*value);
+    if (const auto value = root.find("findings")) recipe.findings = findings(*value, recipe);
+    // Version 1 has no keys, but keeps the fingerprint of a calibration file that was taken out by hand.
+    for (const auto& [file, fingerprint] : stored.other_fingerprints) {
+      const std::optional<FrameKey>& reference = recipe.findings.reference;
+      if (!spellings_.contains(file) && !(reference && reference->path == file) &&
+          root.member("version").number() == 1)
+        recipe.findings = {};
+    }
     return stored;
   }
 
@@ -125,30 +126,29 @@ class RecipeReader {
     return key(field);
   }
 
-  void read_settings(const JsonField& field, Recipe& recipe) const {
-    field.allow_only(
-        "method sigma_low sigma_high grow normalize weight align reference crop keep_best measure_quality "
-        "along debayer skip_bad then");
-    const auto choose = [&]<class Enum>(const char* name, std::span<const std::string_view> words,
-                                        Enum& setting) {
-      if (const auto value = field.find(name)) setting = value->choice<Enum>(words);
-    };
-    choose("method", kStackMethodNames, recipe.method);
-    choose("normalize", kNormalizeNames, recipe.normalize);
-    choose("weight", kWeightingNames, recipe.weight);
-    choose("align", kAlignmentNames, recipe.align);
-    choose("crop", kCropNames, recipe.crop);
-    choose("along", kAlongWords, recipe.along);
-    choose("debayer", kDebayerWords, recipe.debayer);
-    Rejection& rejection = recipe.rejection;
-    if (const auto value = field.find("sigma_low")) rejection.low = value->number_up_to(kMaxThreshold);
-    if (const auto value = field.find("sigma_high")) rejection.high = value->number_up_to(kMaxThreshold);
-    if (const auto value = field.find("grow")) rejection.grow = static_cast<int>(value->integer(0, kMaxGrow));
-    if (const auto value = field.find("reference")) recipe.reference = reference(*value);
-    if (const auto value = field.find("keep_best")) recipe.keep_best = value->number_up_to(100);
-    if (const auto value = field.find("measure_quality")) recipe.measure_quality = value->flag();
-    if (const auto value = field.find("skip_bad")) recipe.skip_bad = value->flag();
-    for (const JsonField& one : field.items_of("then")) recipe.edits.push_back(read_edit(one));
+  void read_options(const JsonField& root, StoredRecipe& stored) {
+    std::map<std::string, std::string> known;
+    for (const Option& option : options_of(stored.recipe, stored.saving)) {
+      const auto section = root.find(section_of(option));
+      if (!section || option.key.empty()) continue;
+      known[section_of(option)].append(option.key).append(" ");
+      const auto field = section->find(std::string(option.key));
+      if (!field) continue;
+      if (option.value.form == Value::Form::frame) {
+        stored.recipe.reference = reference(*field);
+        spellings_[stored.recipe.reference->path] = field->member("path").text();
+      } else if (option.value.form == Value::Form::steps) {
+        std::ranges::transform(field->items(), std::back_inserter(stored.recipe.edits), read_edit);
+      } else if (option.value.form == Value::Form::files) {
+        for (const JsonField& one : field->items()) {
+          option.value.set(path(one).native());
+          spellings_[path(one)] = one.text();
+        }
+      } else {
+        field->give_to(option.value);
+      }
+    }
+    for (const auto& [section, keys] : known) root.member(section).allow_only(io::trimmed(keys));
   }
 
   Input input(const JsonField& field) const {
@@ -162,29 +162,29 @@ class RecipeReader {
     return one;
   }
 
-  Calibration calibration(const JsonField& field) const {
-    field.allow_only("darks flats biases flat_darks");
-    const auto group = [&](const char* name) {
-      std::vector<fs::path> files;
-      for (const JsonField& one : field.items_of(name)) files.push_back(path(one));
-      return files;
-    };
-    return {group("darks"), group("flats"), group("biases"), group("flat_darks")};
-  }
-
-  Findings findings(const JsonField& field) const {
-    field.allow_only("reference alignment orientation frames");
+  Findings findings(const JsonField& field, const Recipe& recipe) const {
+    field.allow_only("keys reference alignment orientation frames");
     Findings found;
     if (const auto value = field.find("reference")) found.reference = reference(*value);
-    if (const auto value = field.find("alignment"))
-      found.alignment = value->choice<Alignment>(kAlignmentNames);
+    if (const auto value = field.find("alignment")) found.alignment = value->choice<Alignment>();
     if (const auto value = field.find("orientation"))
       found.orientation = static_cast<int>(value->integer(1, 8));
     for (const JsonField& one : field.items_of("frames")) found.frames[key(one)] = read_frame_findings(one);
+    // Stored keys differ if the settings were edited since. Their paths are as the file spells them.
+    const StageKeys keys(recipe);
+    if (const auto stored = field.find("keys")) {
+      const StageKeys as_spelt(recipe, [&](const fs::path& file) { return spellings_.at(file); });
+      for (const auto& [name, stage] : kStoredKeys) {
+        if (stored->member(name).text() != fmt::format("{:016x}", as_spelt[stage])) forget_from(stage, found);
+      }
+      found.made_from = {keys[PipelineStage::measure], keys[PipelineStage::align]};
+    }
+    drop_stale(found, recipe, keys);
     return found;
   }
 
   RecipePaths paths_;
+  std::map<fs::path, std::string> spellings_;
 };
 
 nlohmann::json parse(std::string_view text, const fs::path& file) {

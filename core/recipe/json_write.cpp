@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -28,20 +30,18 @@ Json list(const Values& values, const Convert& convert) {
   return all;
 }
 
-Json edit_json(const Edit& edit) {
-  const auto* morph = std::get_if<Morph>(&edit);
-  if (morph == nullptr) return {{"operation", "grey"}};
-  return {{"operation", word_for(morph->op, kMorphOpNames)},
-          {"radius", morph->radius},
-          {"shape", word_for(morph->footprint, kFootprintNames)}};
+/// Of a flag, a number or a word.
+Json scalar(const Value& value) {
+  const Value::Texts texts = value.get();
+  return texts.empty()                     ? Json()
+         : value.form == Value::Form::word ? Json(texts[0])
+                                           : Json::parse(texts[0], nullptr, false);
 }
 
-Json saving_json(const Output& saving) {
-  return {{"depth", saving.depth ? Json(word_for(*saving.depth, kDepthWords)) : Json()},
-          {"unit_range", saving.unit_range},
-          {"stretch", saving.stretch},
-          {"stretch_if_dark", saving.stretch_if_dark},
-          {"quality", saving.save.jpeg_quality}};
+Json edit_json(Edit edit) {
+  Json json{{"operation", name_of(edit).word}};
+  for (const auto& [key, value] : parameters_of(edit)) json[key] = scalar(value);
+  return json;
 }
 
 Json quality_json(const FrameQuality& quality) {
@@ -60,20 +60,23 @@ class RecipeWriter {
 
   Json write(const StoredRecipe& stored) {
     const Recipe& recipe = stored.recipe;
+    Findings found = recipe.findings;
+    drop_stale(found, recipe, StageKeys(recipe));
+    // Version 2 adds the findings' keys.
     Json json{{"format", kRecipeFormat},
-              {"version", kRecipeVersion},
-              {"job", word_for(stored.each, kJobWords)},
-              {"settings", settings(recipe)},
-              {"saving", saving_json(stored.saving)}};
-    if (recipe.scene) json["scene"] = word_for(*recipe.scene, kSceneNames);
-    if (!recipe.set_by_user.empty())
-      json["set_by_user"] =
-          list(recipe.set_by_user, [](Setting one) { return word_for(one, kSettingNames); });
+              {"version", found == Findings() ? 1 : 2},
+              {"job", stored.each ? "each" : "stack"}};
+    for (const Option& option : options_of(recipe, stored.saving)) {
+      const bool idle = option.value.form == Value::Form::files && recipe.calibration.empty();
+      if (!option.key.empty() && !idle)
+        json[section_of(option)][std::string(option.key)] = value(option.value, recipe);
+    }
+    if (recipe.scene) json["scene"] = word_for(*recipe.scene);
+    if (!recipe.set_by_user.empty()) json["set_by_user"] = list(recipe.set_by_user, word_for<Setting>);
     json["inputs"] = list(recipe.inputs, [&](const Input& one) { return input(one); });
-    if (!recipe.calibration.empty()) json["calibration"] = calibration(recipe.calibration);
     for (const auto& [name, fingerprint] : stored.other_fingerprints)
       json["fingerprints"].push_back({{"path", path(name)}, {"fingerprint", text(fingerprint)}});
-    if (recipe.findings != Findings()) json["findings"] = findings(recipe.findings);
+    if (found != Findings()) json["findings"] = findings(found, recipe);
     return json;
   }
 
@@ -86,22 +89,12 @@ class RecipeWriter {
     return json;
   }
 
-  Json settings(const Recipe& recipe) {
-    return {{"method", word_for(recipe.method, kStackMethodNames)},
-            {"sigma_low", recipe.rejection.low},
-            {"sigma_high", recipe.rejection.high},
-            {"grow", recipe.rejection.grow},
-            {"normalize", word_for(recipe.normalize, kNormalizeNames)},
-            {"weight", word_for(recipe.weight, kWeightingNames)},
-            {"align", word_for(recipe.align, kAlignmentNames)},
-            {"reference", recipe.reference ? key(*recipe.reference) : Json()},
-            {"crop", word_for(recipe.crop, kCropNames)},
-            {"keep_best", recipe.keep_best},
-            {"measure_quality", recipe.measure_quality},
-            {"along", word_for(recipe.along, kAlongWords)},
-            {"debayer", word_for(recipe.debayer, kDebayerWords)},
-            {"skip_bad", recipe.skip_bad},
-            {"then", list(recipe.edits, edit_json)}};
+  Json value(const Value& one, const Recipe& recipe) {
+    if (one.form == Value::Form::frame) return recipe.reference ? key(*recipe.reference) : Json();
+    if (one.form == Value::Form::steps) return list(recipe.edits, edit_json);
+    if (one.form == Value::Form::files)
+      return list(one.get(), [&](const fs::path& file) { return path(file); });
+    return scalar(one);
   }
 
   Json input(const Input& one) {
@@ -114,18 +107,12 @@ class RecipeWriter {
     return json;
   }
 
-  Json calibration(const Calibration& groups) {
-    const auto name = [&](const fs::path& file) { return path(file); };
-    return {{"darks", list(groups.darks, name)},
-            {"flats", list(groups.flats, name)},
-            {"biases", list(groups.biases, name)},
-            {"flat_darks", list(groups.flat_darks, name)}};
-  }
-
-  Json findings(const Findings& found) {
+  Json findings(const Findings& found, const Recipe& recipe) {
     Json json = Json::object();
+    const StageKeys keys(recipe, [&](const fs::path& file) { return paths_.relative(file).native(); });
+    for (const auto& [name, stage] : kStoredKeys) json["keys"][name] = fmt::format("{:016x}", keys[stage]);
     if (found.reference) json["reference"] = key(*found.reference);
-    if (found.alignment) json["alignment"] = word_for(*found.alignment, kAlignmentNames);
+    if (found.alignment) json["alignment"] = word_for(*found.alignment);
     if (found.orientation) json["orientation"] = *found.orientation;
     // In the order of the stored paths, so that the text does not depend on how the inputs were spelt.
     std::map<FrameKey, const decltype(found.frames)::value_type*> frames;

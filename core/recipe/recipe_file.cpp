@@ -1,9 +1,8 @@
-#include "core/engine/recipe_file.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 #include "core/io/inputs.hpp"
 #include "core/io/source_file.hpp"
 #include "core/io/text.hpp"
-#include "core/output/finisher.hpp"
 #include "core/recipe/inputs.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/json_limits.hpp"
@@ -47,9 +46,15 @@ std::string embedded_text(const fs::path& image) {
 }  // namespace
 
 Output saving_settings(const Output& output) {
-  Output saving{{}, output.depth, output.unit_range, output.stretch};
-  saving.stretch_if_dark = output.stretch_if_dark;
-  saving.save.jpeg_quality = output.save.jpeg_quality;
+  Output saving;
+  Recipe unused;
+  const std::vector<Option> given = options_of(unused, output);
+  auto from = given.begin();
+  for (const Option& option : options_of(unused, saving)) {
+    const Value::Texts texts = from++->value.get();
+    if (option.stage == PipelineStage::save && !option.key.empty() && !texts.empty())
+      option.value.set(texts[0]);
+  }
   return saving;
 }
 

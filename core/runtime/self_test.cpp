@@ -95,7 +95,7 @@ void test_methods(Backend& backend, SampleType type) {
     Combined into{&result};
     if (rejects(combination.method)) into.rejected.resize(combination.frames.size());
     combiner->combine(frames, combination, combination.area, into, {});
-    const std::string name(kStackMethodNames.at(static_cast<std::size_t>(combination.method)));
+    const std::string name(word_for(combination.method));
     expect(
         result, [&](int x, int y, int) { return ramp(x, y) + offset; }, name + " stack");
     require(into.rejected.empty() || into.rejected.back() == combination.area.pixels(), "count of outliers",

@@ -45,27 +45,11 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
 }
 
 std::string describe(Scene scene) {
-  constexpr std::array kTitles{
-      "Plain batch", "Night sky",     "Handheld burst",  "Fixed camera with moving subjects",
-      "Star trails", "Focus bracket", "Microscope stack"};
-  return kTitles.at(static_cast<std::size_t>(scene));
+  return std::string(about(scene).title);
 }
 
 std::string describe_settings(const Recipe& recipe) {
-  constexpr std::array kMethods{"average",
-                                "sum",
-                                "darkest of each pixel",
-                                "brightest of each pixel",
-                                "median",
-                                "standard deviation",
-                                "sigma-clipped average",
-                                "winsorized average",
-                                "robust average",
-                                "sharpest detail of all frames"};
-  constexpr std::array kAlignments{"not aligned", "aligned", "aligned by shifting", "aligned on the stars",
-                                   "aligned on features"};
-  std::string text = std::string(kMethods.at(static_cast<std::size_t>(recipe.method))) + ", " +
-                     kAlignments.at(static_cast<std::size_t>(recipe.align));
+  std::string text = std::string(about(recipe.method).phrase).append(", ").append(about(recipe.align).phrase);
   if (recipe.normalize != Normalize::none) text += ", matched in brightness";
   if (recipe.weight != Weighting::none) text += ", weighted by noise";
   if (recipe.crop != Crop::none) text += ", cropped to what all frames cover";

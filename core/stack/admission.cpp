@@ -98,8 +98,8 @@ bool Admission::admit(const Frame& frame, const Traits& facts) {
 
 Metadata Admission::result(StackMethod method) const {
   Metadata metadata = reference_.value_or(first_);
-  metadata.history = std::string(kStackMethodNames.at(static_cast<std::size_t>(method))) + " of " +
-                     std::to_string(frames_) + (frames_ == 1 ? " frame" : " frames");
+  metadata.history =
+      word_for(method) + " of " + std::to_string(frames_) + (frames_ == 1 ? " frame" : " frames");
   metadata.recipe.clear();
   metadata.frame_count = exposures_;
   metadata.exposure_seconds = std::isnan(exposure_seconds_) ? std::nullopt : std::optional(exposure_seconds_);

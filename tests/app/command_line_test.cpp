@@ -28,6 +28,12 @@ struct Outcome {
   QString err;
 };
 
+std::int64_t size_of(std::string_view text) {
+  std::int64_t size = 0;
+  cli::byte_size(size).take(text, "");
+  return size;
+}
+
 }  // namespace
 
 /// Runs the real program, through the shell, in a folder of its own.
@@ -322,10 +328,10 @@ class CommandLineTest : public QObject {
 
   void sizes_are_read_as_people_type_them() {
     for (const char* text : {"2g", "2 GB", "2GiB", "2048m", "2147483648"})
-      QCOMPARE(cli::parse_size(text, ""), std::int64_t{2} << 30);
-    QCOMPARE(cli::parse_size("1.5G", ""), std::int64_t{3} << 29);
+      QCOMPARE(size_of(text), std::int64_t{2} << 30);
+    QCOMPARE(size_of("1.5G"), std::int64_t{3} << 29);
     for (const char* text : {"", "G", "-1G", "0M", "1,5G", "2GX", "nan", "inf G", "9999999T"}) {
-      QVERIFY_THROWS_EXCEPTION(UsageError, cli::parse_size(text, ""));
+      QVERIFY_THROWS_EXCEPTION(UsageError, size_of(text));
     }
   }
 };

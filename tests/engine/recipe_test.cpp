@@ -182,7 +182,7 @@ class RecipeTest : public QObject {
   void a_bad_recipe_is_refused_with_its_fault() {
     const std::string good(kRecipeVersion1);
     const std::vector<std::pair<std::string, const char*>> cases{
-        {replaced(good, R"("version": 1)", R"("version": 2)"), "newer Cairn"},
+        {replaced(good, R"("version": 1)", R"("version": 3)"), "newer Cairn"},
         {replaced(good, R"("version": 1)", R"("version": "one")"), R"("version" is "one")"},
         {replaced(good, "winsor", "magic"), R"("settings.method" is "magic", but must be mean, sum)"},
         {replaced(good, R"("radius": 12)", R"("radius": 1001)"), "from 0 to 1000"},

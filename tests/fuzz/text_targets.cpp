@@ -10,6 +10,7 @@
 #include "core/io/meta/fits_cards.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/text.hpp"
+#include "core/recipe/options.hpp"
 #include "recipe_version_1.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/io/fixtures.hpp"
@@ -155,19 +156,32 @@ std::string values_in(std::string_view text) {
     return std::to_string(std::llround(value)) + "," +
            std::to_string(std::llround(std::fmod(value, 1) * 1e6));
   };
-  attempt([&] { return within(static_cast<double>(cli::parse_size(text, "")), 1024, 1e18); });
-  attempt([&] { return within(cli::parse_percent(text, ""), 0, 100); });
-  attempt([&] { return within(cli::parse_radius(text), 0, kMaxRadius); });
   attempt([&] {
-    const auto thresholds = cli::parse_thresholds(text);
-    return within(thresholds.first, 0, kMaxThreshold) + within(thresholds.second, 0, kMaxThreshold);
+    std::int64_t size = 0;
+    cli::byte_size(size).take(text, "");
+    return within(static_cast<double>(size), 1024, 1e18);
   });
-  attempt([&] { return std::string(kStackMethodNames.at(static_cast<int>(cli::parse_method(text)))); });
-  attempt([&] { return describe(cli::parse_depth(text)); });
-  attempt([&] { return cli::parse_device(text); });
   attempt([&] {
-    const Edit edit = cli::parse_edit(text);
-    demand(cli::parse_edit(to_text(edit)) == edit, "a step is written and read back the same");
+    std::string device;
+    cli::device_id(device).take(text, "");
+    return device;
+  });
+  Recipe recipe;
+  Output output;
+  for (const Option& option : options_of(recipe, output)) {
+    if (option.value.form != Value::Form::number && option.value.form != Value::Form::word) continue;
+    attempt([&] {
+      option.value.take(text, "");
+      const Value::Texts taken = option.value.get();
+      demand(option.value.set(taken.at(0)) && option.value.get() == taken, "a value is read back the same");
+      return taken[0];
+    });
+  }
+  found += within(recipe.keep_best, 0, 100) + within(recipe.rejection.grow, 0, kMaxGrow) +
+           within(recipe.rejection.low, 0, kMaxThreshold) + within(recipe.rejection.high, 0, kMaxThreshold);
+  attempt([&] {
+    const Edit edit = parse_edit(text);
+    demand(parse_edit(to_text(edit)) == edit, "a step is written and read back the same");
     return to_text(edit);
   });
   return found;

@@ -1,0 +1,97 @@
+#include "app/cli/syntax.hpp"
+
+#include "app/cli/values.hpp"
+#include "core/recipe/options.hpp"
+
+namespace cairn::cli {
+namespace {
+
+using Arguments = std::vector<Argument>;
+
+Arguments joined(const std::vector<Arguments>& lists) {
+  Arguments all;
+  for (const Arguments& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+Arguments recipe_options(Options& options, bool for_every_job) {
+  Arguments all;
+  for (const Option& option : options_of(options.recipe, options.output)) {
+    if (option.flag.empty() || option.for_every_job != for_every_job) continue;
+    Argument& argument = all.emplace_back(std::string(option.flag), option.value, std::string(option.help));
+    const Value::Texts plain = option.value.get();
+    if (argument.repeats()) argument.help += "; may be repeated";
+    if (!plain.empty() && option.value.form != Value::Form::flag)
+      argument.help += " (default: " + plain[0] + ")";
+  }
+  return all;
+}
+
+Arguments device_options(Options& options) {
+  Resources& resources = options.resources;
+  return {{"--device", device_id(options.device.id), "Where to compute; only auto falls back to the CPU"},
+          {"--memory", byte_size(resources.memory),
+           "Memory to work in, such as 512M (default: half of what is available)"},
+          {"--gpu-memory", byte_size(resources.gpu_memory),
+           "GPU memory to work in, such as 2G (default: what is free)"},
+          {"--threads", whole(resources.threads, 1, 1024), "CPU threads (default: one for each core)"},
+          {"-q,--quiet", flag(options.quiet), "Print only warnings and errors"}};
+}
+
+Arguments job_options(Options& options) {
+  return joined(
+      {{{"-o,--output", one_file(options.output.path, "OUT"),
+         "The result, in the format that its extension names; for several results, a folder", true}},
+       recipe_options(options, true),
+       {{"--report", one_file(options.report, "FILE.json"),
+         "Write the device, warnings, timings and frames used"},
+        {"--save-recipe", one_file(options.save_recipe, "FILE.cairn"),
+         "Also write the recipe, for cairn replay"}},
+       device_options(options)});
+}
+
+}  // namespace
+
+std::vector<Subcommand> syntax_of(Options& options) {
+  static const Edit kGrey = Grey{};
+  auto& morph = std::get<Morph>(options.morph);
+  const Argument inputs{"INPUT", many_files(options.inputs), "Image files, or folders of them", true};
+  const Argument json{"--json", flag(options.json), "Print JSON"};
+  const Arguments job = job_options(options);
+  const Arguments stack{
+      inputs,
+      {"--auto", flag(options.automatic),
+       "Recognise the scene, choose the settings that are not given, and leave out unfit frames"}};
+  const Value operation = one_of(morph.op);
+  const Arguments morphology{{"OPERATION", operation, operation.allowed, true},
+                             inputs,
+                             {"-r,--radius", whole(morph.radius, 0, kMaxRadius), "In pixels", true},
+                             {"--shape", one_of(morph.footprint), "The footprint (default: disc)"}};
+  const Arguments replay{
+      {"RECIPE", one_file(options.recipe_file), "A .cairn file, or an image that Cairn saved", true},
+      {"INPUT", inputs.value, "Other frames to use the settings on"},
+      {"--search", one_file(options.search, "FOLDER"), "Where to look for files that have moved"},
+      {"--print-command", flag(options.print_command), "Print the command that does this, and stop"}};
+  const Arguments sample{
+      {"FOLDER", one_file(options.output.path), "Where to write it", true},
+      {"--overwrite", flag(options.output.save.overwrite), "Replace files of the same names"},
+      device_options(options).back()};
+  return {
+      {{"stack", "", "Combine images into one"},
+       Command::stack,
+       joined({stack, recipe_options(options, false), job})},
+      {{"grey", "", "Turn each image to greyscale", "gray"}, Command::each, joined({{inputs}, job}), &kGrey},
+      {{"morph", "", "Apply morphology to each image"},
+       Command::each,
+       joined({morphology, job}),
+       &options.morph},
+      {{"replay", "", "Make a result again from its recipe"}, Command::replay, joined({replay, job})},
+      {{"info", "", "Show what Cairn understands of each file"}, Command::info, {inputs, json}},
+      {{"devices", "", "List the CPU and GPUs, with their limits"}, Command::devices, {json}},
+      {{"selftest", "", "Check the devices against known answers"},
+       Command::selftest,
+       device_options(options)},
+      {{"sample", "", "Write a generated batch to try Cairn on"}, Command::sample, sample}};
+}
+
+}  // namespace cairn::cli

@@ -1,0 +1,178 @@
+#include "core/recipe/options.hpp"
+
+#include <fmt/format.h>
+
+#include "core/io/text.hpp"
+
+namespace cairn {
+namespace {
+
+/// Both thresholds as one value: "K" or "LOW,HIGH".
+Value thresholds(Rejection& rejection) {
+  const Value low = positive(rejection.low, kMaxThreshold);
+  const Value high = positive(rejection.high, kMaxThreshold);
+  return {
+      Value::Form::number, "K|LOW,HIGH", low.allowed + ", or two of them as LOW,HIGH",
+      [=] { return low.get() == high.get() ? low.get() : Value::Texts{low.get()[0] + "," + high.get()[0]}; },
+      [=](std::string_view text) {
+        return low.set(text.substr(0, text.find(','))) && high.set(text.substr(text.find(',') + 1));
+      }};
+}
+
+/// Its texts are the path and the page. Only a path can be typed.
+Value one_frame(std::optional<FrameKey>& frame) {
+  return {Value::Form::frame, "FILE", "",
+          [&frame] {
+            return frame ? Value::Texts{frame->path, std::to_string(frame->page)} : Value::Texts();
+          },
+          [&frame](std::string_view text) {
+            frame = FrameKey{text};
+            return true;
+          }};
+}
+
+Value many_steps(std::vector<Edit>& edits) {
+  const auto get = [&edits] {
+    Value::Texts texts(edits.size());
+    std::ranges::transform(edits, texts.begin(), to_text);
+    return texts;
+  };
+  Edit any;
+  return {Value::Form::steps,
+          "STEP",
+          "",
+          get,
+          [&edits](std::string_view text) {
+            edits.push_back(parse_edit(text));
+            return true;
+          },
+          kind_of(any).choices};
+}
+
+bool takes_weights(StackMethod method) {
+  return has(method, kTakesWeights);
+}
+
+}  // namespace
+
+std::vector<Option> options_of(Recipe& recipe, Output& output) {
+  using enum PipelineStage;
+  Calibration& masters = recipe.calibration;
+  // clang-format off
+  std::vector<Option> all{
+      {"--method", "method", integrate, one_of(recipe.method),
+       "How each pixel's samples become one value; robust is the one to remove outliers with", "Method",
+       Setting::method},
+      {"--sigma", "", integrate, thresholds(recipe.rejection),
+       "How many spreads from the median a sample is rejected", "", Setting::threshold, rejects},
+      {"", "sigma_low", integrate, positive(recipe.rejection.low, kMaxThreshold), ""},
+      {"", "sigma_high", integrate, positive(recipe.rejection.high, kMaxThreshold), ""},
+      {"--grow", "grow", integrate, whole(recipe.rejection.grow, 0, kMaxGrow),
+       "Widen what is rejected by this many pixels, so that a trail's wings go too", "Grow", Setting::grow,
+       rejects},
+      {"--normalize", "normalize", level, one_of(recipe.normalize),
+       "Match each frame's level to the reference's: by an offset for sky glow, by a gain for exposure",
+       "Levels", Setting::normalize, works_by_pixel},
+      {"--weight", "weight", level, one_of(recipe.weight), "Let noisy frames count for less", "Weights",
+       Setting::weight, takes_weights},
+      {"--align", "align", align, one_of(recipe.align), "Move the frames onto each other first", "Align",
+       Setting::align},
+      {"--reference", "reference", align, one_frame(recipe.reference),
+       "The frame that the others are matched to, in place of a good, central one; of several pages, the first"},
+      {"--crop", "crop", select, one_of(recipe.crop), "Trim the edges that only some aligned frames reach",
+       "Crop", Setting::crop},
+      {"--keep-best", "keep_best", select, positive(recipe.keep_best, 100, "%"),
+       "Stack only this percentage of the frames, the sharpest first", "Keep best"},
+      {"--measure", "measure_quality", select, flag(recipe.measure_quality),
+       "Report each frame's quality even without aligning"},
+      {"--along", "along", catalog, one_of(recipe.along),
+       "The axis of a multi-page file to stack along; auto is z, else t"},
+      {"--dark", "darks", calibrate, many_files(masters.darks), "A master dark, or a folder of darks"},
+      {"--flat", "flats", calibrate, many_files(masters.flats), "A master flat, or a folder of flats"},
+      {"--bias", "biases", calibrate, many_files(masters.biases), "A master bias, or a folder of bias frames"},
+      {"--flat-dark", "flat_darks", calibrate, many_files(masters.flat_darks),
+       "A master dark for the flats, or a folder of them"},
+      {"--then", "then", steps, many_steps(recipe.edits),
+       "A step after stacking: its name and parameters with colons between, as in grey or erode:5:square"},
+      {"--rejection-map", "", save, one_file(output.rejection_map),
+       "Also save the share of frames rejected at each pixel"},
+      {"--depth-map", "", save, one_file(output.depth_map),
+       "With the method focus, also save which frame was sharp where"},
+      {"--save-aligned", "", save, one_file(output.aligned_folder, "FOLDER"),
+       "Also save each frame as it was stacked"}};
+  for (Option option : std::initializer_list<Option>{
+      {"--debayer", "debayer", catalog, one_of(recipe.debayer),
+       "The colour filter of raw frames, if their files lack it or have it wrong", "Sensor"},
+      {"--skip-bad", "skip_bad", select, flag(recipe.skip_bad), "Leave out damaged or odd frames, with a warning"},
+      {"--depth", "depth", save, one_of_type<SampleType>(output.depth),
+       "The saved samples, in place of what the job gained"},
+      {"--unit-range", "unit_range", save, flag(output.unit_range), "Save floats from 0 to 1, for photo editors"},
+      {"--stretch", "stretch", save, flag(output.stretch), "Lift faint data so that it can be seen"},
+      {"--stretch-if-dark", "stretch_if_dark", save, flag(output.stretch_if_dark),
+       "Stretch only a nearly black 8-bit result"},
+      {"--quality", "quality", save, whole(output.save.jpeg_quality, 1, 100), "JPEG quality"},
+      {"--no-recipe", "", save, flag(output.embed_recipe, false),
+       "Leave the recipe, which names your files, out of OUT"},
+      {"--overwrite", "", save, flag(output.save.overwrite), "Replace an existing OUT (never an input)"}}) {
+    // clang-format on
+    option.for_every_job = true;
+    all.push_back(std::move(option));
+  }
+  return all;
+}
+
+std::vector<Option> options_of(const Recipe& recipe, const Output& output) {
+  return options_of(const_cast<Recipe&>(recipe), const_cast<Output&>(output));
+}
+
+std::vector<Option> changed_options(const Recipe& recipe, const Output& output) {
+  static const Recipe kRecipe;
+  static const Output kOutput;
+  static const std::vector<Option> kDefaults = options_of(kRecipe, kOutput);
+  std::vector<Option> changed;
+  auto plain = kDefaults.begin();
+  for (Option& option : options_of(recipe, output)) {
+    if (option.value.get() != plain++->value.get()) changed.push_back(std::move(option));
+  }
+  return changed;
+}
+
+std::vector<std::pair<std::string, Value>> parameters_of(Edit& edit) {
+  std::vector<std::pair<std::string, Value>> all;
+  const Overloaded bind{[&](const char* key, int& number, int lowest, int highest) {
+                          all.emplace_back(key, whole(number, lowest, highest));
+                        },
+                        [&](const char* key, auto& choice) { all.emplace_back(key, one_of(choice)); }};
+  std::visit([&](auto& step) { step.parameters(bind); }, edit);
+  return all;
+}
+
+Value kind_of(Edit& edit) {
+  static const std::vector<Edit> kKinds = every_edit();
+  std::vector<Choice> names(kKinds.size());
+  std::ranges::transform(kKinds, names.begin(), name_of);
+  return one_among(
+      std::move(names), [&edit] { return Value::Texts{std::string(name_of(edit).word)}; },
+      [&edit](std::size_t place) { edit = kKinds[place]; });
+}
+
+Edit parse_edit(std::string_view text) {
+  std::vector<std::string_view> parts = io::split(text, ':');
+  if (parts.empty()) parts.emplace_back();
+  Edit edit;
+  kind_of(edit).take(parts.front(), "A step");
+  std::string pattern(name_of(edit).word);
+  std::size_t fewest = 1;
+  std::size_t most = 1;
+  for (const auto& [key, value] : parameters_of(edit)) {
+    if (most < parts.size()) value.take(parts[most], "The " + key);
+    const bool optional = value.form == Value::Form::word;
+    fewest = optional ? fewest : most + 1;
+    ++most;
+    pattern += optional ? "[:" + io::upper_case(key) + "]" : ":" + io::upper_case(key);
+  }
+  if (parts.size() >= fewest && parts.size() <= most) return edit;
+  throw UsageError(fmt::format("A step cannot be \"{}\"", text), "Use " + pattern + ".");
+}
+
+}  // namespace cairn
