@@ -32,18 +32,17 @@ void choose_automatically(Recipe& recipe, Output& output, const std::set<std::st
     if (option.setting && given.contains(std::string(option.flag)))
       recipe.set_by_user.insert(*option.setting);
   }
-  SceneReading reading = recognise_scene(recipe, context);
-  respect_options(recipe, output, reading);
-  apply_scene(recipe, reading.scene, reading);
-  console.note(describe(reading.scene) + ": " + reading.reason + ". Chose: " + describe_settings(recipe) +
-               ".");
-  if (reading.other && recipe.set_by_user.empty()) {
-    const SceneSettings other = usual_settings(*reading.other);
-    console.note(describe(*reading.other) + " would also fit: add --method " + word_for(other.method) +
-                 " --align " + word_for(other.align) + ".");
-  }
-
-  set_aside(recipe, screen_frames(recipe, context));
+  look_at_frames(recipe, context, [&](SceneReading reading) {
+    respect_options(recipe, output, reading);
+    apply_scene(recipe, reading.scene, reading);
+    console.note(describe(reading.scene) + ": " + reading.reason + ". Chose: " + describe_settings(recipe) +
+                 ".");
+    if (reading.other && recipe.set_by_user.empty()) {
+      const SceneSettings other = usual_settings(*reading.other);
+      console.note(describe(*reading.other) + " would also fit: add --method " + word_for(other.method) +
+                   " --align " + word_for(other.align) + ".");
+    }
+  });
   // For frames that turn out not to align.
   recipe.skip_bad = true;
   output.stretch_if_dark = true;

@@ -11,10 +11,10 @@
 #include "core/io/output_file.hpp"
 #include "core/io/recognise.hpp"
 #include "core/output/finisher.hpp"
-#include "core/output/recipe_embedding.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/recipe/command.hpp"
 #include "core/recipe/options.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 namespace cairn::cli {
 namespace {
@@ -115,8 +115,9 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
       save_each(recipe, options.output, saves_into_folder(options, recipe), context, report);
     }
     if (options.automatic) report.seconds["total"] += report.seconds["auto"] = choosing.count();
+    recipe.findings = report.findings;
     if (!options.save_recipe.empty())
-      save_recipe(options.save_recipe, recipe_of_job(recipe, options.output, report, each), stop);
+      save_recipe(options.save_recipe, {recipe, saving_settings(options.output), each}, stop);
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {

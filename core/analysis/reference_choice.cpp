@@ -29,24 +29,19 @@ std::vector<std::size_t> central_places(std::size_t count) {
   return places;
 }
 
-std::vector<Candidate> read_candidates(JobLog& log, DecodeCache& supply, std::span<const Frame> frames) {
+std::vector<Candidate> read_candidates(const Survey& survey, std::span<const Frame> frames) {
   std::vector<Frame> left(frames.begin(), frames.end());
   std::vector<Candidate> candidates;
-  while (candidates.empty() && !left.empty()) {
-    const std::vector<std::size_t> places = central_places(left.size());
-    run_in_order(log, places.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
-      const Frame& frame = left[places[i]];
-      try {
-        return [&, quality = supply.sketch(frame)->quality] { candidates.push_back({frame, quality}); };
-      } catch (const FileError& error) {
-        return [&, error] { log.set_aside(frame.entry, error); };
-      }
-    });
-    log.stop_if_any_is_bad();
-    std::erase_if(left,
-                  [&](const Frame& frame) { return log.report().frames[frame.entry].reason.has_value(); });
+  while (candidates.empty()) {
+    std::erase_if(left, [&](const Frame& frame) { return survey.catalog.is_out(frame); });
+    if (left.empty()) survey.catalog.throw_no_frames();
+    std::vector<Frame> central;
+    for (const std::size_t place : central_places(left.size())) central.push_back(left[place]);
+    survey.catalog.for_each(
+        central, survey.runtime, survey.room(), [&](const Frame& frame, const Warn& /*warn*/) {
+          return [&, quality = survey.sketch(frame)->quality] { candidates.push_back({frame, quality}); };
+        });
   }
-  if (candidates.empty()) throw_no_frames(log.report());
   return candidates;
 }
 
@@ -79,29 +74,30 @@ std::ptrdiff_t count_met(const ReferenceChoice& choice, bool seems_sky) {
     if (!match.transform) return false;
     // Some of a photograph's highlights pass for stars, but not most.
     if (choice.method == Alignment::stars) return match.agreement > 0.5;
-    // Had a sky stood still, its stars would have matched: what did is the sensor.
+    // A sky that stood still would have matched by its stars, so a match without movement is of the sensor's
+    // flaws.
     return !seems_sky || align::largest_movement(*match.transform, size.width, size.height) > 1;
   });
 }
 
-std::vector<Alignment> methods_to_try(Alignment asked, const std::vector<Candidate>& candidates) {
-  if (asked != Alignment::automatic) return {asked};
+std::vector<Alignment> methods_to_try(const Survey& survey, const std::vector<Candidate>& candidates) {
+  if (survey.alignment != Alignment::automatic) return {survey.alignment};
   // A microscope's stage only shifts, and what changes from slice to slice must not pass for more.
-  if (open_image(candidates.front().frame.path)->info().metadata.pixel_size) return {Alignment::shift};
+  if (survey.loader.leader.pixel_size) return {Alignment::shift};
   if (mostly_show(kManyStars, candidates)) return {Alignment::stars};
   if (mostly_show(1, candidates)) return {Alignment::stars, Alignment::features, Alignment::shift};
   return {Alignment::features, Alignment::stars, Alignment::shift};
 }
 
-ReferenceChoice try_reference(JobLog& log, DecodeCache& supply, const Frame& reference, Alignment method,
+ReferenceChoice try_reference(const Survey& survey, const Frame& reference, Alignment method,
                               const std::vector<Candidate>& others) {
   ReferenceChoice choice{reference, method};
-  const auto sketch = supply.sketch(reference);
-  run_in_order(log, others.size(), supply.room(), [&](std::size_t i) -> std::function<void()> {
+  const auto sketch = survey.sketch(reference);
+  survey.runtime.workers.in_order(others.size(), survey.room(), [&](std::size_t i) -> InTurn {
     const Frame& other = others[i].frame;
-    if (key_of(other) == key_of(reference)) return [] {};
-    return [&, match = align::match_frames(*sketch, *supply.sketch(other), method, log.stop())] {
-      choice.matches[key_of(other)] = match;
+    if (other == reference) return {};
+    return [&, match = align::match_frames(*sketch, *survey.sketch(other), method, survey.runtime.stop())] {
+      choice.matches[other] = match;
     };
   });
   return choice;
@@ -109,23 +105,23 @@ ReferenceChoice try_reference(JobLog& log, DecodeCache& supply, const Frame& ref
 
 }  // namespace
 
-ReferenceChoice choose_reference(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
+ReferenceChoice choose_reference(const Survey& survey, std::span<const Frame> frames,
                                  const std::optional<Frame>& given) {
-  const Alignment asked = log.recipe().align;
+  const Alignment asked = survey.alignment;
   if (given && asked != Alignment::automatic) return {*given, asked};
-  const std::vector<Candidate> candidates = read_candidates(log, supply, frames);
+  const std::vector<Candidate> candidates = read_candidates(survey, frames);
   const std::vector<Candidate> references =
-      given ? std::vector<Candidate>{{*given, supply.sketch(*given)->quality}} : by_preference(candidates);
+      given ? std::vector<Candidate>{{*given, survey.sketch(*given)->quality}} : by_preference(candidates);
 
   const bool seems_sky = asked == Alignment::automatic && mostly_show(1, candidates);
   std::optional<ReferenceChoice> best;
   std::ptrdiff_t most = -1;
-  for (const Alignment method : methods_to_try(asked, candidates)) {
+  for (const Alignment method : methods_to_try(survey, candidates)) {
     for (const Candidate& reference : references) {
-      ReferenceChoice choice = try_reference(log, supply, reference.frame, method, candidates);
+      ReferenceChoice choice = try_reference(survey, reference.frame, method, candidates);
       const std::ptrdiff_t met = count_met(choice, seems_sky);
       if (2 * met >= std::ssize(choice.matches)) return choice;
-      // Another method that convinced only in part has locked on the sensor in the rest.
+      // In a sky, another method that matched only some frames has probably locked on the sensor's flaws.
       if (met <= most || (best && seems_sky && method != Alignment::stars)) continue;
       most = met;
       best = std::move(choice);
@@ -134,20 +130,8 @@ ReferenceChoice choose_reference(JobLog& log, DecodeCache& supply, std::span<con
   return *best;
 }
 
-Frame find_frame(const Catalog& batch, const FrameKey& key) {
-  const std::vector<Frame> frames = batch.all_frames();
-  auto found = std::ranges::find(frames, key, key_of);
-  if (std::error_code absent; found == frames.end()) {
-    found = std::ranges::find_if(frames, [&](const Frame& frame) {
-      return frame.page == key.page && std::filesystem::equivalent(frame.path, key.path, absent);
-    });
-  }
-  return found != frames.end()
-             ? *found
-             : Frame{key.path, key.page, kNotReported, batch.shape, FileStamp::of(key.path)};
-}
-
-void check_outside_reference(const Frame& reference, Debayer debayer) {
+void check_reference(const Frame& reference, Debayer debayer) {
+  if (reference.entry != kUnlisted) return;
   const auto reader = open_image(reference.path);
   if (reference.page >= reader->info().axes.frames())
     throw FileError(reference.path, "the reference has no page " + std::to_string(reference.page + 1));

@@ -1,10 +1,11 @@
 #include "core/analysis/survey.hpp"
 
+#include "core/analysis/reference_choice.hpp"
+
 namespace cairn {
 namespace {
 
 using align::Match;
-using Rest = std::function<void()>;
 
 /// Errors add up from neighbour to neighbour, so that way is only for a frame that has little in
 /// common with the reference.
@@ -12,59 +13,49 @@ bool is_convincing(const Match& match) {
   return match.transform && !match.rough && (match.focus_change < 0.2 || match.agreement > 0.75);
 }
 
-/// Gives each frame's sketch to `work`, with progress.
-void survey(JobLog& log, DecodeCache& supply, const std::vector<const Frame*>& frames,
-            const std::function<Rest(const Frame&, const align::Sketch&)>& work) {
-  const Stage stage = log.recipe().align == Alignment::none ? Stage::reading : Stage::aligning;
-  run_in_order(log, frames.size(), supply.room(), [&](std::size_t i) -> Rest {
-    const Frame& frame = *frames[i];
-    try {
-      const auto sketch = supply.sketch(frame);
-      return [&, i, quality = sketch->quality, rest = work(frame, *sketch)] {
-        log.report().findings.frames[key_of(frame)].quality = quality;
-        if (rest) rest();
-        log.progress(stage, static_cast<std::int64_t>(i) + 1, std::ssize(frames));
-      };
-    } catch (const FileError& error) {
-      return [&, error] {
-        log.set_aside(frame.entry, error);
-        log.stop_if_any_is_bad();
-      };
-    }
+/// The frames, not left out, whose findings are not `complete`.
+std::vector<Frame> lacking(const Survey& survey, std::span<const Frame> frames,
+                           const std::function<bool(const FrameFindings&)>& complete) {
+  std::vector<Frame> found;
+  std::ranges::copy_if(frames, std::back_inserter(found), [&](const Frame& frame) {
+    const auto known = survey.findings.frames.find(frame);
+    return !survey.catalog.is_out(frame) &&
+           (known == survey.findings.frames.end() || !complete(known->second));
   });
+  return found;
 }
 
-/// The frames, not set aside, whose findings are not `complete`.
-std::vector<const Frame*> lacking(JobLog& log, std::span<const Frame> frames,
-                                  const std::function<bool(const FrameFindings&)>& complete) {
-  std::vector<const Frame*> found;
-  const auto& known = log.report().findings.frames;
-  for (const Frame& frame : frames) {
-    if (log.report().frames[frame.entry].reason) continue;
-    if (const auto at = known.find(key_of(frame)); at == known.end() || !complete(at->second))
-      found.push_back(&frame);
-  }
-  return found;
+/// Records each frame's quality, and gives its sketch to `work`.
+void sketch_each(const Survey& survey, std::span<const Frame> frames,
+                 const std::function<InTurn(const Frame&, const align::Sketch&)>& work) {
+  const Stage stage = survey.alignment == Alignment::none ? Stage::reading : Stage::aligning;
+  survey.catalog.for_each(frames, survey.runtime, survey.room(),
+                          [&](const Frame& frame, const Warn& /*warn*/) {
+                            const auto sketch = survey.sketch(frame);
+                            return [&, quality = sketch->quality, rest = work(frame, *sketch)] {
+                              survey.findings.frames[frame].quality = quality;
+                              if (rest) rest();
+                              survey.runtime.progress(stage, &frame - frames.data() + 1, std::ssize(frames));
+                            };
+                          });
 }
 
 class Aligner {
  public:
-  Aligner(JobLog& log, DecodeCache& supply, std::span<const Frame> frames, const ReferenceChoice& choice)
-      : log_(log), supply_(supply), frames_(frames), choice_(choice) {}
+  Aligner(const Survey& survey, std::span<const Frame> frames, const ReferenceChoice& choice)
+      : survey_(survey), frames_(frames), choice_(choice) {}
 
-  void to_reference(const std::vector<const Frame*>& frames) {
-    if (choice_.reference.entry == kNotReported)
-      check_outside_reference(choice_.reference, log_.recipe().debayer);
-    const auto reference = supply_.sketch(choice_.reference);
-    survey(log_, supply_, frames, [&](const Frame& frame, const align::Sketch& sketch) -> Rest {
-      const auto known = choice_.matches.find(key_of(frame));
-      const Match match = key_of(frame) == key_of(choice_.reference) ? Match{Transform(), {}, 1}
-                          : known != choice_.matches.end()
-                              ? known->second
-                              : align::match_frames(*reference, sketch, choice_.method, log_.stop());
+  void to_reference(std::span<const Frame> frames) {
+    check_reference(choice_.reference, survey_.loader.debayer);
+    const auto reference = survey_.sketch(choice_.reference);
+    sketch_each(survey_, frames, [&](const Frame& frame, const align::Sketch& sketch) -> InTurn {
+      const auto known = choice_.matches.find(frame);
+      const Match match = frame == choice_.reference       ? Match{Transform(), {}, 1}
+                          : known != choice_.matches.end() ? known->second
+                                                           : match_to(*reference, sketch);
       return [this, &frame, match] {
         if (is_convincing(match)) return record(frame, match);
-        doubtful_[&frame - frames_.data()] = match;
+        doubtful_[std::ranges::find(frames_, frame.entry, &Frame::entry) - frames_.begin()] = match;
       };
     });
   }
@@ -78,7 +69,7 @@ class Aligner {
     for (const auto& [place, match] : doubtful_) order.push_back(place);
     std::ranges::stable_sort(order, {}, [&](std::ptrdiff_t place) { return std::abs(place - anchor); });
 
-    run_in_order(log_, order.size(), supply_.room(), [&](std::size_t i) -> Rest {
+    survey_.runtime.workers.in_order(order.size(), survey_.room(), [&](std::size_t i) -> InTurn {
       const std::ptrdiff_t place = order[i];
       const std::ptrdiff_t inwards = place < anchor ? 1 : place > anchor ? -1 : 0;
       return [=, this, link = match_neighbour(place, place + inwards)]() mutable {
@@ -91,7 +82,11 @@ class Aligner {
   }
 
  private:
-  FrameFindings& findings(const Frame& frame) { return log_.report().findings.frames[key_of(frame)]; }
+  FrameFindings& findings(const Frame& frame) { return survey_.findings.frames[frame]; }
+
+  Match match_to(const align::Sketch& reference, const align::Sketch& frame) const {
+    return align::match_frames(reference, frame, choice_.method, survey_.runtime.stop());
+  }
 
   void record(const Frame& frame, const Match& match) {
     findings(frame).transform = match.transform;
@@ -101,7 +96,7 @@ class Aligner {
   /// The reference's place; if it has none, that of the frame most like it.
   std::ptrdiff_t find_anchor() {
     const auto likeness = [&](const Frame& frame) {
-      if (key_of(frame) == key_of(choice_.reference)) return 3.0;
+      if (frame == choice_.reference) return 3.0;
       const auto match = doubtful_.find(&frame - frames_.data());
       return match != doubtful_.end() ? match->second.agreement : findings(frame).transform ? 2 : 0;
     };
@@ -109,10 +104,9 @@ class Aligner {
   }
 
   Match match_neighbour(std::ptrdiff_t place, std::ptrdiff_t neighbour) const {
-    if (neighbour == place || key_of(frames_[neighbour]) == key_of(choice_.reference)) return {};
-    if (log_.report().frames[frames_[neighbour].entry].reason) return {};
-    return align::match_frames(*supply_.sketch(frames_[neighbour]), *supply_.sketch(frames_[place]),
-                               choice_.method, log_.stop());
+    const Frame& other = frames_[neighbour];
+    if (neighbour == place || other == choice_.reference || survey_.catalog.is_out(other)) return {};
+    return match_to(*survey_.sketch(other), *survey_.sketch(frames_[place]));
   }
 
   void settle(std::ptrdiff_t place, Match link, const std::optional<Transform>& neighbour) {
@@ -124,8 +118,7 @@ class Aligner {
     record(frames_[place], link);
   }
 
-  JobLog& log_;
-  DecodeCache& supply_;
+  const Survey& survey_;
   std::span<const Frame> frames_;
   const ReferenceChoice& choice_;
   /// By place in the stack: matches with the reference that failed, or that a neighbour may better.
@@ -134,20 +127,26 @@ class Aligner {
 
 }  // namespace
 
-void measure_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames) {
-  survey(log, supply,
-         lacking(log, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
-         [](const Frame& /*frame*/, const align::Sketch& /*sketch*/) { return Rest(); });
+void Survey::measure(std::span<const Frame> frames) const {
+  const Stopwatch watch(runtime.timings, alignment == Alignment::none ? "measure" : "align");
+  sketch_each(*this,
+              lacking(*this, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
+              [](const Frame& /*frame*/, const align::Sketch& /*sketch*/) { return InTurn(); });
 }
 
-void align_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
-                  const ReferenceChoice& choice) {
-  const auto wanted = lacking(
-      log, frames, [](const FrameFindings& known) { return known.transform || !known.unaligned.empty(); });
-  if (wanted.empty()) return;
-  Aligner aligner(log, supply, frames, choice);
-  aligner.to_reference(wanted);
+Frame Survey::align(std::span<const Frame> frames, const std::optional<Frame>& reference) const {
+  const Stopwatch watch(runtime.timings, "align");
+  const ReferenceChoice choice = reference && findings.alignment
+                                     ? ReferenceChoice{*reference, *findings.alignment}
+                                     : choose_reference(*this, frames, reference);
+  if (!findings.reference) findings.reference = choice.reference;
+  findings.alignment = choice.method;
+  const std::vector<Frame> wanted = lacking(
+      *this, frames, [](const FrameFindings& known) { return known.transform || !known.unaligned.empty(); });
+  Aligner aligner(*this, frames, choice);
+  if (!wanted.empty()) aligner.to_reference(wanted);
   aligner.by_neighbours();
+  return choice.reference;
 }
 
 }  // namespace cairn

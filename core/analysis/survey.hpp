@@ -1,17 +1,29 @@
 #pragma once
 
-#include "core/analysis/reference_choice.hpp"
-
-// These add what the report's findings lack, and read no frame if they lack nothing. They set aside frames
-// that cannot be read; one that cannot be aligned only gets FrameFindings::unaligned.
+#include "core/prepare/loader.hpp"
 
 namespace cairn {
 
-void measure_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames);
+/// The measuring and aligning of a catalog's frames. Both add what the findings lack, and read no frame if
+/// they lack nothing. They set aside frames that cannot be read.
+struct Survey {
+  Runtime& runtime;
+  Catalog& catalog;
+  Loader& loader;
+  Findings& findings;
+  /// As asked for. With none, frames can only be measured.
+  Alignment alignment;
 
-/// Measures them too. A frame that is too unlike the reference, as in a focus bracket or after a long drift,
-/// is aligned by way of its neighbours.
-void align_frames(JobLog& log, DecodeCache& supply, std::span<const Frame> frames,
-                  const ReferenceChoice& choice);
+  void measure(std::span<const Frame> frames) const;
+  /// Measures them too, and returns the reference, which it chooses if none is given. A frame that is too
+  /// unlike that, as in a focus bracket or after a long drift, is aligned by way of its neighbours. One that
+  /// cannot be aligned only gets FrameFindings::unaligned.
+  Frame align(std::span<const Frame> frames, const std::optional<Frame>& reference) const;
+
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame) const {
+    return loader.sketch(frame, alignment != Alignment::none);
+  }
+  std::int64_t room() const { return runtime.budget.room_for_matching(catalog.shape); }
+};
 
 }  // namespace cairn

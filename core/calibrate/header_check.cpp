@@ -1,7 +1,7 @@
 #include "core/calibrate/header_check.hpp"
 
-#include <array>
-#include <charconv>
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/catalog/role.hpp"
@@ -64,16 +64,11 @@ std::string describe_size(const Shape& shape) {
          (shape.channels == 1 ? "" : " with " + std::to_string(shape.channels) + " channels");
 }
 
-std::string describe_number(double number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), number, std::chars_format::general, 6).ptr};
-}
-
 void require_fit(const Header& file, const std::string& name, const Header& light) {
   if (light.mosaic && file.shape.channels == 3) {
     throw FileError(file.path,
                     "this " + name + " is demosaiced, but the lights are calibrated on their mosaic",
-                    "Make the master again with --debayer none, or give the frames that it was made from.");
+                    Advice::keep_master_a_mosaic);
   }
   if (file.raw && file.shape.channels > 1) {
     throw FileError(file.path, "this " + name + " is a RAW file that is already demosaiced",
@@ -90,33 +85,33 @@ void require_fit(const Header& file, const std::string& name, const Header& ligh
     throw FileError(file.path, "this " + name + " holds several stacks", "Save one of them by itself.");
 }
 
-Group read_group(JobLog& log, const std::string& name, const std::vector<fs::path>& paths,
-                 const Header& light) {
+Group read_group(const std::string& name, const std::vector<fs::path>& paths, const Header& light,
+                 Debayer debayer, bool skip_bad, const Warn& warn, const std::stop_token& stop) {
   Group group{name};
   for (const fs::path& path : paths) {
-    throw_if_cancelled(log.stop());
+    throw_if_cancelled(stop);
     try {
-      Header file = header_of(path, 0, log.recipe().debayer);
+      Header file = header_of(path, 0, debayer);
       require_fit(file, name, light);
       group.files.push_back(std::move(file));
     } catch (const FileError& error) {
       // Going on without the whole group would give a result that only looks calibrated.
-      if (!log.recipe().skip_bad || (group.files.empty() && &path == &paths.back())) throw;
-      log.warn(Error(std::string("Left out ") + error.what()).message());
+      if (!skip_bad || (group.files.empty() && &path == &paths.back())) throw;
+      warn(Error(std::string("Left out ") + error.what()).message());
     }
   }
   const auto differs = [&](const Header& file) {
     return file.mosaic && light.mosaic && file.mosaic != light.mosaic;
   };
   if (const auto odd = std::ranges::find_if(group.files, differs); odd != group.files.end()) {
-    log.warn("The colour pattern of the " + name + " " + odd->path.string() +
-             " differs from that of the lights, so it may be flipped or shifted against them.");
+    warn("The colour pattern of the " + name + " " + odd->path.string() +
+         " differs from that of the lights, so it may be flipped or shifted against them.");
   }
   return group;
 }
 
 /// Warns once, of the pair that differs most.
-void compare(JobLog& log, const Group& group, const Group& corrected, const CameraSetting& setting) {
+void compare(const Warn& warn, const Group& group, const Group& corrected, const CameraSetting& setting) {
   const auto extremes = [&](const Group& of) {
     std::multimap<double, const Header*> known;
     for (const Header& file : of.files) {
@@ -133,31 +128,32 @@ void compare(JobLog& log, const Group& group, const Group& corrected, const Came
       const double gap = std::abs(value - wanted);
       if (gap <= std::max({worst, setting.amount, setting.share * std::abs(wanted)})) continue;
       worst = gap;
-      warning = std::string("The ") + setting.name + " of the " + group.name + " " + file->path.string() +
-                " is " + describe_number(value) + setting.unit + ", but that of the " + corrected.name + " " +
-                other->path.string() + " is " + describe_number(wanted) + setting.unit +
-                ". It was used as it is; one that matches would calibrate better.";
+      warning = fmt::format(
+          "The {} of the {} {} is {:g}{}, but that of the {} {} is {:g}{}. It was used as it is; one that "
+          "matches would calibrate better.",
+          setting.name, group.name, file->path.string(), value, setting.unit, corrected.name,
+          other->path.string(), wanted, setting.unit);
     }
   }
-  if (worst > 0) log.warn(warning);
+  if (worst > 0) warn(warning);
 }
 
 /// Catches two options, or two groups in the window, that were swapped.
-void check_stated_group(JobLog& log, const Group& group, bool is_flat) {
+void check_stated_group(const Warn& warn, const Group& group, bool is_flat) {
   const auto odd = std::ranges::find_if(group.files, [&](const Header& file) {
     return file.stated_group != Role::light && (file.stated_group == Role::flat) != is_flat;
   });
   if (odd == group.files.end()) return;
-  log.warn(odd->path.string() + " was used as a " + group.name + ", but its header says that it is " +
-           (is_flat ? "not one." : "a flat."));
+  warn(odd->path.string() + " was used as a " + group.name + ", but its header says that it is " +
+       (is_flat ? "not one." : "a flat."));
 }
 
-Group read_lights(JobLog& log, std::span<const Frame> frames) {
+Group read_lights(std::span<const Frame> frames, Debayer debayer, const std::stop_token& stop) {
   Group lights{"frame"};
   for (const Frame& frame : frames) {
-    throw_if_cancelled(log.stop());
+    throw_if_cancelled(stop);
     if (lights.files.empty() || lights.files.back().path != frame.path)
-      lights.files.push_back(header_of(frame.path, frame.page, log.recipe().debayer));
+      lights.files.push_back(header_of(frame.path, frame.page, debayer));
   }
   return lights;
 }
@@ -170,23 +166,26 @@ std::vector<fs::path> paths_of(const Group& group) {
 
 }  // namespace
 
-Calibration check_calibration(JobLog& log, std::span<const Frame> lights) {
-  Calibration given = log.recipe().calibration;
+Calibration check_calibration(Calibration given, const Lights& lights, bool skip_bad, Runtime& runtime) {
+  const Warn warn = runtime.diagnostics.warner(Concern::calibration);
   if (given.flats.empty() && !given.flat_darks.empty()) {
-    log.warn("The flat-darks were not used, since there are no flats for them to correct.");
+    warn("The flat-darks were not used, since there are no flats for them to correct.");
     given.flat_darks.clear();
   }
-  const Group light_group = read_lights(log, lights);
+  const Group light_group = read_lights(lights.frames, lights.debayer, runtime.stop());
   const Header& light = light_group.files.front();
-  const Group darks = read_group(log, "dark", given.darks, light);
-  const Group flats = read_group(log, "flat", given.flats, light);
-  const Group biases = read_group(log, "bias", given.biases, light);
-  const Group flat_darks = read_group(log, "flat-dark", given.flat_darks, light);
+  const auto read = [&](const char* name, const std::vector<fs::path>& paths) {
+    return read_group(name, paths, light, lights.debayer, skip_bad, warn, runtime.stop());
+  };
+  const Group darks = read("dark", given.darks);
+  const Group flats = read("flat", given.flats);
+  const Group biases = read("bias", given.biases);
+  const Group flat_darks = read("flat-dark", given.flat_darks);
 
   for (const CameraSetting& setting : {kExposure, kGain, kTemperature})
-    compare(log, darks, light_group, setting);
-  if (darks.files.empty()) compare(log, biases, light_group, kGain);
-  for (const Group* group : {&darks, &flats, &biases}) check_stated_group(log, *group, group == &flats);
+    compare(warn, darks, light_group, setting);
+  if (darks.files.empty()) compare(warn, biases, light_group, kGain);
+  for (const Group* group : {&darks, &flats, &biases}) check_stated_group(warn, *group, group == &flats);
   return {paths_of(darks), paths_of(flats), paths_of(biases), paths_of(flat_darks)};
 }
 

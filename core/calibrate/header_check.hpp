@@ -4,10 +4,18 @@
 
 namespace cairn {
 
-/// Compares the headers of the recipe's calibration files with those of the lights. Throws
-/// FileError for a file that cannot calibrate them, and warns where exposure, gain or temperature differ.
-/// Returns the recipe's files without those that play no part. Flats are compared with what corrects them
-/// when their master is made, as lights.
-Calibration check_calibration(JobLog& log, std::span<const Frame> lights);
+/// The frames to be calibrated.
+struct Lights {
+  std::vector<Frame> frames;
+  Debayer debayer = Debayer::automatic;
+  /// The full scale of float ones that record none.
+  std::optional<double> guessed_scale = {};
+};
+
+/// Compares the headers of calibration files with those of the lights. Throws FileError for a file that
+/// cannot calibrate them, unless `skip_bad` is set and others of its kind can, and warns where exposure, gain
+/// or temperature differ. Returns the files that play a part. Flats are compared with what corrects them when
+/// their master is made, as lights.
+Calibration check_calibration(Calibration given, const Lights& lights, bool skip_bad, Runtime& runtime);
 
 }  // namespace cairn

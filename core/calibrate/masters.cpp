@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/calibrate/header_check.hpp"
 #include "core/ops/tone.hpp"
 
 namespace cairn {
@@ -23,17 +22,6 @@ Recipe master_recipe(const Paths& paths, bool skip_bad) {
   recipe.debayer = Debayer::none;
   recipe.skip_bad = skip_bad;
   return recipe;
-}
-
-Image stack_master(JobLog& log, const std::string& name, const Recipe& recipe) {
-  JobContext context{log.context().devices, log.context().device, log.stop()};
-  context.warn = [&](const std::string& warning) { log.warn("In the " + name + ": " + warning); };
-  context.device_failed = [&](const Error& error) { log.tell_of_device_failure(error); };
-  context.progress = [&](Stage stage, std::int64_t done, std::int64_t total) {
-    if (stage != Stage::checking) log.progress(Stage::calibrating, done, total);
-  };
-  Report report;
-  return stack_in_float(recipe, context, report)->clone();
 }
 
 /// Each flat loses its offset before gains are matched, since the offset does not grow with the light.
@@ -60,12 +48,12 @@ void for_each_colour(Image& image, int channel, const Mosaic& mosaic, const std:
   }
 }
 
-void divide_by_mean(JobLog& log, Image& flat, const Mosaic& mosaic, const std::filesystem::path& path) {
+void divide_by_mean(Runtime& runtime, Image& flat, const Mosaic& mosaic, const std::filesystem::path& path) {
   std::int64_t dead = 0;
   for (int channel = 0; channel < flat.channels(); ++channel) {
     std::array<double, 3> means{};
     std::array<std::int64_t, 3> counts{};
-    for_each_colour(flat, channel, mosaic, log.stop(), [&](float sample, int colour) {
+    for_each_colour(flat, channel, mosaic, runtime.stop(), [&](float sample, int colour) {
       if (!std::isfinite(sample)) return;
       means[colour] += sample;
       ++counts[colour];
@@ -78,47 +66,47 @@ void divide_by_mean(JobLog& log, Image& flat, const Mosaic& mosaic, const std::f
       }
       means[colour] /= static_cast<double>(counts[colour]);
     }
-    for_each_colour(flat, channel, mosaic, log.stop(), [&](float& sample, int colour) {
+    for_each_colour(flat, channel, mosaic, runtime.stop(), [&](float& sample, int colour) {
       const bool lit = sample > 0 && std::isfinite(sample);
       dead += static_cast<int>(!lit);
       sample = lit ? static_cast<float>(sample / means[colour]) : missing_float();
     });
   }
   if (dead > 0) {
-    log.warn("The flat holds no light in " + with_commas(dead) + (dead == 1 ? " sample" : " samples") +
-             ", which cannot be corrected and count as missing.");
+    runtime.diagnostics.warn({Concern::calibration, "The flat holds no light in " + with_commas(dead) +
+                                                        (dead == 1 ? " sample" : " samples") +
+                                                        ", which cannot be corrected and count as missing."});
   }
 }
 
 }  // namespace
 
-Masters::Masters(JobLog& log, std::span<const Frame> lights) : stop_(log.stop()) {
-  const StageTimer timer(log, "calibrate");
-  const Calibration files = check_calibration(log, lights);
-  const bool skip_bad = log.recipe().skip_bad;
-  const auto first = open_image(lights.front().path);
-  const std::optional<Mosaic> mosaic =
-      mosaic_of(first->info().shape, first->info().metadata, log.recipe().debayer);
+Masters::Masters(const Calibration& given, const Lights& lights, bool skip_bad, Runtime& runtime,
+                 const Stack& stack)
+    : guessed_scale_(lights.guessed_scale) {
+  const Calibration files = check_calibration(given, lights, skip_bad, runtime);
+  const auto first = open_image(lights.frames.front().path);
+  const std::optional<Mosaic> mosaic = mosaic_of(first->info().shape, first->info().metadata, lights.debayer);
 
   if (!files.flats.empty()) {
-    flat_ = stack_master(log, "flats", flat_recipe(files, skip_bad));
-    divide_by_mean(log, flat_, mosaic.value_or(Mosaic()), files.flats.front());
+    flat_ = stack("flats", flat_recipe(files, skip_bad));
+    divide_by_mean(runtime, flat_, mosaic.value_or(Mosaic()), files.flats.front());
   }
   if (!files.darks.empty()) {
-    dark_ = stack_master(log, "darks", master_recipe(files.darks, skip_bad));
-    hot_pixels_ = HotPixels(dark_, mosaic, stop_);
+    dark_ = stack("darks", master_recipe(files.darks, skip_bad));
+    hot_pixels_ = HotPixels(dark_, mosaic, runtime.stop());
   } else if (!files.biases.empty()) {
-    dark_ = stack_master(log, "bias frames", master_recipe(files.biases, skip_bad));
+    dark_ = stack("bias frames", master_recipe(files.biases, skip_bad));
   }
 }
 
 template <class T>
-void Masters::correct(const Image& light, float dark_gain, Image& result) const {
+void Masters::correct(const Image& light, float dark_gain, Image& result, const std::stop_token& stop) const {
   const std::int64_t width = light.width();
   const std::vector<float> zeros(width, 0.0F);
   const std::vector<float> ones(width, 1.0F);
   for (std::int64_t first = 0; first < light.shape().samples(); first += width) {
-    throw_if_cancelled(stop_);
+    throw_if_cancelled(stop);
     const T* const samples = &light.samples<T>()[first];
     const float* const dark = is_there(dark_) ? &dark_.samples<float>()[first] : zeros.data();
     const float* const flat = is_there(flat_) ? &flat_.samples<float>()[first] : ones.data();
@@ -132,7 +120,8 @@ void Masters::correct(const Image& light, float dark_gain, Image& result) const 
   }
 }
 
-Image Masters::apply(const Image& light, const std::filesystem::path& path) const {
+Image Masters::apply(const Image& light, const std::filesystem::path& path,
+                     const std::stop_token& stop) const {
   Image result({light.width(), light.height(), light.channels(), SampleType::f32});
   for (const Image* master : {&dark_, &flat_}) {
     if (is_there(*master) && master->shape() != result.shape()) {
@@ -140,10 +129,11 @@ Image Masters::apply(const Image& light, const std::filesystem::path& path) cons
                                 ", but the calibration frames are " + describe(master->shape()));
     }
   }
-  const double scale = full_scale(light);
+  const bool records_none = light.type() == SampleType::f32 && !light.metadata.full_scale;
+  const double scale = records_none && guessed_scale_ ? *guessed_scale_ : full_scale(light);
   const auto dark_gain = static_cast<float>(is_there(dark_) ? scale / full_scale(dark_) : 1);
-  with_sample_type(light.type(), [&]<class T>(T) { correct<T>(light, dark_gain, result); });
-  hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain, stop_);
+  with_sample_type(light.type(), [&]<class T>(T) { correct<T>(light, dark_gain, result, stop); });
+  hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain, stop);
   result.metadata = light.metadata;
   result.metadata.full_scale = scale;
   return result;

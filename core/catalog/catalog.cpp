@@ -1,39 +1,36 @@
 #include "core/catalog/catalog.hpp"
 
-#include <algorithm>
 #include <atomic>
-#include <map>
-
-#include "core/runtime/workers.hpp"
+#include <utility>
 
 namespace cairn {
 namespace {
 
-struct Header {
+struct Listing {
   InputFile file;
   std::optional<FileError> error;
 };
 
-Header read_header(const Input& input, Debayer debayer) {
-  Header header;
-  if (!input.ticked) return header;
+Listing read_listing(const Input& input, Debayer debayer) {
+  Listing listing;
+  if (!input.ticked) return listing;
   try {
     const FileStamp stamp = FileStamp::of(input.path);
     const auto reader = open_image(input.path);
     const FileInfo& info = reader->info();
-    header.file.axes = info.axes;
-    if (info.metadata.raw && debayer != Debayer::none)
-      header.file.turned = info.metadata.raw->orientation >= 5;
+    InputFile& file = listing.file;
+    file.axes = info.axes;
+    if (info.metadata.raw && debayer != Debayer::none) file.turned = info.metadata.raw->orientation >= 5;
     for (std::int64_t page = 0; page < info.axes.frames(); ++page) {
       if (input.left_out.contains(page)) continue;
       const Shape shape = developed_shape(reader->frame_shape(page), info.metadata, debayer);
-      header.file.frames.push_back({input.path, page, 0, shape, stamp});
-      header.file.needs_scale |= shape.type == SampleType::f32 && !info.metadata.full_scale;
+      file.frames.push_back({{input.path, page}, 0, shape, stamp});
+      file.needs_scale |= shape.type == SampleType::f32 && !info.metadata.full_scale;
     }
   } catch (const FileError& error) {
-    header.error = error;
+    listing.error = error;
   }
-  return header;
+  return listing;
 }
 
 void check_frame_count(std::size_t frames) {
@@ -42,27 +39,10 @@ void check_frame_count(std::size_t frames) {
               "Stack them in several batches.");
 }
 
-/// Lists the input's frames in page order: those to read, and those that Cairn set aside beforehand.
-void list_frames(const Input& input, InputFile& file, JobLog& log) {
-  std::vector<FrameReport>& entries = log.report().frames;
-  const auto numbered = [&](std::int64_t page) {
-    return file.axes.frames() > 1 ? std::optional(page) : std::nullopt;
-  };
-  auto aside = input.set_aside.begin();
-  const auto list_set_aside_before = [&](std::int64_t end) {
-    for (; aside != input.set_aside.end() && aside->first < end; ++aside) {
-      const auto& [page, reason] = *aside;
-      if (input.ticked ? !input.left_out.contains(page) : page != 0) continue;
-      entries.push_back({input.path, numbered(page), false, reason});
-      log.warn_of_leaving_out(entries.back());
-    }
-  };
-  for (Frame& frame : file.frames) {
-    list_set_aside_before(frame.page);
-    frame.entry = entries.size();
-    entries.push_back({frame.path, numbered(frame.page), false, std::nullopt});
-  }
-  list_set_aside_before(file.axes.frames());
+void warn_of_leaving_out(const Catalog::Entry& entry, const std::string& remedy, Diagnostics& diagnostics) {
+  const std::string page = entry.numbered_page() ? "page " + std::to_string(entry.page + 1) + " of " : "";
+  const Error words("Left out " + page + entry.path.string() + ": " + *entry.reason, remedy);
+  diagnostics.warn({Concern::selection, words.message(), entry.path});
 }
 
 void turn(InputFile& file, bool turned) {
@@ -80,79 +60,117 @@ void turn_alike(std::vector<InputFile>& files, const Recipe& recipe) {
     sensors.push_back(file.frames.front().shape);
   }
   const std::optional<bool> turned =
-      recipe.reference ? read_header({recipe.reference->path}, recipe.debayer).file.turned
+      recipe.reference ? read_listing({recipe.reference->path}, recipe.debayer).file.turned
                        : files[std::ranges::find(sensors, most_common(sensors)) - sensors.begin()].turned;
   for (InputFile& file : files) {
     if (turned) turn(file, *turned);
   }
 }
 
-bool stacks_along_z(const Axes& axes, Along along) {
-  return along == Along::automatic ? axes.slices > 1 : along == Along::z;
-}
-
 /// A lone file with one axis has only that to stack along, whatever its header calls it.
-Along usable_axis(const std::vector<InputFile>& files, JobLog& log) {
-  const Along asked = log.recipe().along;
+Along usable_axis(const std::vector<InputFile>& files, Along asked, Diagnostics& diagnostics) {
   const Axes& axes = files.front().axes;
   const bool absent = (asked == Along::z && axes.slices == 1) || (asked == Along::t && axes.times == 1);
   if (axes.frames() == 1 || !absent) return asked;
-  log.warn(
-      files.front().frames.front().path.string() + " has no " + (asked == Along::z ? "z" : "t") +
-      " axis, so " +
-      (files.size() > 1 ? "the files were stacked page by page." : "its pages were stacked as they are."));
+  const std::filesystem::path& path = files.front().frames.front().path;
+  diagnostics.warn({Concern::selection,
+                    path.string() + " has no " + word_for(asked) + " axis, so " +
+                        (files.size() > 1 ? "the files were stacked page by page."
+                                          : "its pages were stacked as they are."),
+                    path});
   return files.size() > 1 ? asked : Along::automatic;
 }
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_frame(const Frame& frame) {
-  const auto require_unchanged = [&] {
-    if (FileStamp::of(frame.path) == frame.stamp) return;
-    if (std::error_code absent; !std::filesystem::exists(frame.path, absent))
-      throw FileError(frame.path, "the file went away while Cairn worked",
-                      "Check that its drive is connected.");
-    throw FileError(frame.path, "the file changed while Cairn worked",
-                    "Try again once nothing is writing to it.");
-  };
-  std::unique_ptr<ImageReader> reader;
-  try {
-    reader = open_image(frame.path);
-  } catch (const FileError&) {
-    require_unchanged();
-    throw;
-  }
-  require_unchanged();
-  return reader;
-}
-
-std::vector<InputFile> read_headers(JobLog& log) {
-  const StageTimer timer(log, "check");
-  const std::vector<Input>& inputs = log.recipe().inputs;
+std::vector<InputFile> Catalog::list(const Recipe& recipe, Runtime& runtime) {
+  const Stopwatch watch(runtime.timings, "check");
+  const std::vector<Input>& inputs = recipe.inputs;
   if (inputs.empty()) throw UsageError("There are no images to work on");
   check_frame_count(inputs.size());
 
-  std::vector<Header> headers(inputs.size());
+  std::vector<Listing> listings(inputs.size());
   std::atomic<std::int64_t> done = 0;
-  run_in_parallel(log, inputs.size(), [&](std::size_t i) {
-    headers[i] = read_header(inputs[i], log.recipe().debayer);
-    log.progress(Stage::checking, ++done, std::ssize(inputs));
+  runtime.workers.in_parallel(inputs.size(), [&](std::size_t i) {
+    listings[i] = read_listing(inputs[i], recipe.debayer);
+    runtime.progress(Stage::checking, ++done, std::ssize(inputs));
   });
 
   std::vector<InputFile> files;
-  std::vector<FrameReport>& entries = log.report().frames;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    auto& [file, error] = headers[i];
+    auto& [file, error] = listings[i];
     if (error) {
-      entries.push_back({inputs[i].path, std::nullopt, false, std::nullopt});
-      log.set_aside(entries.size() - 1, *error);
+      entries_.push_back({{inputs[i].path}, i});
+      set_aside(entries_.size() - 1, *error, runtime.diagnostics);
       continue;
     }
-    list_frames(inputs[i], file, log);
-    check_frame_count(entries.size());
+    list_frames(inputs[i], i, file, runtime.diagnostics);
+    check_frame_count(entries_.size());
     if (!file.frames.empty()) files.push_back(std::move(file));
   }
   return files;
+}
+
+/// In page order: those to read, and those that Cairn set aside beforehand.
+void Catalog::list_frames(const Input& input, std::size_t place, InputFile& file, Diagnostics& diagnostics) {
+  auto aside = input.set_aside.begin();
+  const auto list_set_aside_before = [&](std::int64_t end) {
+    for (; aside != input.set_aside.end() && aside->first < end; ++aside) {
+      const auto& [page, reason] = *aside;
+      if (input.ticked ? !input.left_out.contains(page) : page != 0) continue;
+      entries_.push_back({{input.path, page}, place, file.axes, reason});
+      warn_of_leaving_out(entries_.back(), {}, diagnostics);
+    }
+  };
+  for (Frame& frame : file.frames) {
+    list_set_aside_before(frame.page);
+    frame.entry = entries_.size();
+    entries_.push_back({frame, place, file.axes});
+  }
+  list_set_aside_before(file.axes.frames());
+}
+
+void Catalog::sort_into_stacks(std::vector<InputFile> files, const Recipe& recipe, Diagnostics& diagnostics) {
+  if (files.empty()) {
+    stop_if_any_is_bad();
+    throw_no_frames();
+  }
+  turn_alike(files, recipe);
+  const Along along = usable_axis(files, recipe.along, diagnostics);
+  const auto along_z = [&](const Axes& axes) {
+    return along == Along::automatic ? axes.slices > 1 : along == Along::z;
+  };
+  const auto stacks_in = [&](const Axes& axes) { return along_z(axes) ? axes.times : axes.slices; };
+  std::vector<Shape> shapes;
+  for (const InputFile& file : files)
+    std::ranges::transform(file.frames, std::back_inserter(shapes), &Frame::shape);
+  shape = most_common(shapes);
+
+  std::vector<std::int64_t> counts;
+  for (const InputFile& file : files)
+    counts.insert(counts.end(), std::ranges::count(file.frames, shape, &Frame::shape), stacks_in(file.axes));
+  const std::int64_t count = most_common(counts);
+  stacks.resize(count);
+
+  for (InputFile& file : files) {
+    const Axes& axes = file.axes;
+    for (Frame& frame : file.frames) {
+      if (!require_shape(frame, shape, diagnostics)) continue;
+      if (stacks_in(axes) != count) {
+        set_aside(frame.entry,
+                  {frame.path, "it holds " + std::to_string(stacks_in(axes)) +
+                                   " stacks, but the others hold " + std::to_string(count)},
+                  diagnostics);
+        continue;
+      }
+      result_axes = along_z(axes) ? Axes{1, count} : Axes{count, 1};
+      needs_scale |= file.needs_scale;
+      stacks[along_z(axes) ? frame.page / axes.slices : frame.page % axes.slices].push_back(std::move(frame));
+    }
+  }
+  stop_if_any_is_bad();
+  std::erase_if(stacks, [](const auto& stack) { return stack.empty(); });
+  (result_axes.slices > 1 ? result_axes.slices : result_axes.times) = std::ssize(stacks);
 }
 
 std::vector<Frame> Catalog::all_frames() const {
@@ -161,60 +179,78 @@ std::vector<Frame> Catalog::all_frames() const {
   return frames;
 }
 
-Catalog sort_into_stacks(std::vector<InputFile> files, JobLog& log) {
-  if (files.empty()) {
-    log.stop_if_any_is_bad();
-    throw_no_frames(log.report());
-  }
-  turn_alike(files, log.recipe());
-  const Along along = usable_axis(files, log);
-  const auto stacks_in = [&](const Axes& axes) {
-    return stacks_along_z(axes, along) ? axes.times : axes.slices;
-  };
-  std::vector<Shape> shapes;
-  for (const InputFile& file : files) {
-    for (const Frame& frame : file.frames) shapes.push_back(frame.shape);
-  }
-  Catalog batch{most_common(shapes), {}, {}};
-
-  std::vector<std::int64_t> stack_counts;
-  for (const InputFile& file : files) {
-    stack_counts.insert(stack_counts.end(), std::ranges::count(file.frames, batch.shape, &Frame::shape),
-                        stacks_in(file.axes));
-  }
-  const std::int64_t stacks = most_common(stack_counts);
-  batch.stacks.resize(stacks);
-
-  for (InputFile& file : files) {
-    const bool along_z = stacks_along_z(file.axes, along);
-    for (Frame& frame : file.frames) {
-      if (frame.shape != batch.shape) {
-        log.set_aside(frame.entry, {frame.path, "it is " + describe(frame.shape) + ", but the others are " +
-                                                    describe(batch.shape)});
-      } else if (stacks_in(file.axes) != stacks) {
-        log.set_aside(frame.entry,
-                      {frame.path, "it holds " + std::to_string(stacks_in(file.axes)) +
-                                       " stacks, but the others hold " + std::to_string(stacks)});
-      } else {
-        batch.result_axes = along_z ? Axes{1, stacks} : Axes{stacks, 1};
-        batch.needs_scale |= file.needs_scale;
-        batch.stacks[along_z ? frame.page / file.axes.slices : frame.page % file.axes.slices].push_back(
-            std::move(frame));
+Frame Catalog::find(const FrameKey& key) const {
+  std::error_code absent;
+  for (const bool by_name : {true, false}) {
+    for (const auto& stack : stacks) {
+      for (const Frame& frame : stack) {
+        if (frame.page == key.page &&
+            (by_name ? frame.path == key.path : equivalent(frame.path, key.path, absent)))
+          return frame;
       }
     }
   }
-  log.stop_if_any_is_bad();
-  std::erase_if(batch.stacks, [](const auto& stack) { return stack.empty(); });
-  (batch.result_axes.slices > 1 ? batch.result_axes.slices : batch.result_axes.times) =
-      std::ssize(batch.stacks);
-  return batch;
+  return {key, kUnlisted, shape, FileStamp::of(key.path)};
 }
 
-void throw_no_frames(const Report& report) {
-  for (const FrameReport& frame : report.frames) {
+void Catalog::set_aside(std::size_t entry, const FileError& error, Diagnostics& diagnostics) {
+  Entry& frame = entries_.at(entry);
+  frame.reason = error.cause();
+  frame.bad = true;
+  const std::string page = frame.numbered_page() ? "page " + std::to_string(frame.page + 1) + ": " : "";
+  if (!first_fault_) first_fault_.emplace(error.path(), page + error.cause(), error.remedy());
+  if (skips_bad_) warn_of_leaving_out(frame, error.remedy(), diagnostics);
+}
+
+bool Catalog::require_shape(const Frame& frame, const Shape& usual, Diagnostics& diagnostics) {
+  if (frame.shape == usual) return true;
+  set_aside(frame.entry,
+            {frame.path, "it is " + describe(frame.shape) + ", but the others are " + describe(usual)},
+            diagnostics);
+  return false;
+}
+
+void Catalog::stop_if_any_is_bad() const {
+  if (!first_fault_ || skips_bad_) return;
+  std::string remedy = first_fault_->remedy();
+  const auto add = [&](const std::string& sentence) { remedy += (remedy.empty() ? "" : " ") + sentence; };
+  const auto bad = std::ranges::count_if(entries_, &Entry::bad);
+  if (bad > 1) add(with_commas(bad) + " frames are bad in all.");
+  // Only the command line ever stops here.
+  if (std::ssize(entries_) > bad) add("With --skip-bad the job goes on without bad frames.");
+  throw FileError(first_fault_->path(), first_fault_->cause(), remedy);
+}
+
+void Catalog::throw_no_frames() const {
+  for (const Entry& frame : entries_) {
     if (frame.reason) throw Error("No frame can be used. " + frame.path.string() + ": " + *frame.reason);
   }
   throw Error("Every frame is left out");
+}
+
+void Catalog::for_each(std::span<const Frame> frames, Runtime& runtime, std::int64_t room,
+                       const std::function<InTurn(const Frame&, const Warn&)>& work) {
+  std::vector<const Frame*> good;
+  for (const Frame& frame : frames) {
+    if (!is_out(frame)) good.push_back(&frame);
+  }
+  runtime.workers.in_order(good.size(), room, [&](std::size_t i) -> InTurn {
+    const Frame& frame = *good[i];
+    try {
+      std::vector<std::string> warnings;
+      InTurn rest = work(frame, [&](const std::string& warning) { warnings.push_back(warning); });
+      return [&, warnings, rest = std::move(rest)] {
+        std::ranges::for_each(warnings, runtime.diagnostics.warner(Concern::file, frame.path));
+        if (rest) rest();
+      };
+    } catch (const FileError& error) {
+      if (frame.entry == kUnlisted) throw;
+      return [&, error] {
+        set_aside(frame.entry, error, runtime.diagnostics);
+        stop_if_any_is_bad();
+      };
+    }
+  });
 }
 
 }  // namespace cairn

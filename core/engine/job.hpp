@@ -1,15 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <stop_token>
-#include <string>
-#include <vector>
-
 #include "core/engine/device_pool.hpp"
 #include "core/engine/recipe.hpp"
+#include "core/runtime/context.hpp"
 
 namespace cairn {
 
@@ -29,7 +22,7 @@ struct FrameReport {
   std::optional<double> weight = {};
 };
 
-/// What a job did. It is filled in as the job goes, so it also describes one that failed.
+/// What a job did. It is written as the job ends, also if that is by a failure.
 struct Report {
   std::string device = "cpu";
   /// Set if the job would have used a GPU, had there been a usable one.
@@ -41,32 +34,6 @@ struct Report {
   std::vector<std::filesystem::path> saved;
   /// The recipe's findings, and what this job added to them.
   Findings findings;
-};
-
-enum class Stage { checking, stacking, editing, saving, reading, calibrating, aligning };
-
-constexpr const char* title_of(Stage stage) {
-  switch (stage) {
-    case Stage::checking: return "Checking";
-    case Stage::stacking: return "Stacking";
-    case Stage::editing: return "Editing";
-    case Stage::saving: return "Saving";
-    case Stage::reading: return "Reading";
-    case Stage::calibrating: return "Calibrating";
-    case Stage::aligning: return "Aligning";
-  }
-  return "";
-}
-
-/// A job's surroundings. Callbacks may be empty; they are called one at a time, on any thread.
-struct JobContext {
-  DevicePool& devices;
-  DeviceChoice device = {};
-  std::stop_token stop = {};
-  Warn warn = {};
-  /// Without this callback the failure goes to `warn`. It is among the report's warnings either way.
-  DeviceFailed device_failed = {};
-  std::function<void(Stage, std::int64_t done, std::int64_t total)> progress = {};
 };
 
 // Jobs block until they are done. They throw UsageError, DeviceError, another Error, std::bad_alloc or

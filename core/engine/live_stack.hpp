@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/job.hpp"
+#include "core/stack/pixel_story.hpp"
 
 namespace cairn {
 
@@ -24,22 +25,14 @@ struct LiveRequest {
   /// Called on the job's thread with a result that is exact within `visible` and shows the previous one
   /// elsewhere. It is not called if the whole result takes no longer.
   std::function<void(const LiveResult&)> visible_ready = {};
+  /// As Recipe::measure_quality, but no part of the result's recipe.
+  bool wants_quality = false;
 };
 
-/// One pixel's way through the stack.
-struct PixelStory {
-  struct Sample {
-    FrameKey frame;
-    /// One for each channel, after normalising; NaN where missing.
-    std::vector<double> values;
-    bool rejected = false;
-  };
-
-  std::vector<Sample> samples;
-  /// One for each channel, in the samples' units. Bounds are empty for a method that rejects nothing.
-  std::vector<double> result;
-  std::vector<double> low;
-  std::vector<double> high;
+/// A file that a result rests on has changed, so that the result is no longer the frames'.
+class InputChanged : public FileError {
+ public:
+  using FileError::FileError;
 };
 
 /// Keeps a batch's frames decoded, calibrated and aligned, in memory, on the GPU or in a scratch file, so
@@ -54,6 +47,10 @@ class LiveStack {
   /// hold, and puts them in the report: a recipe with those findings saves exactly this result.
   LiveResult stack(const Recipe& recipe, const JobContext& context, Report& report,
                    const LiveRequest& request = {});
+
+  /// As save_stack(), but from the last result or the held frames, if the recipe differs from the last one
+  /// only in its steps. That also works once a file has gone. Throws InputChanged.
+  void save(const Recipe& recipe, const Output& output, const JobContext& context, Report& report);
 
   /// These two describe the last result, in its coordinates. Nothing if there is none, or the frame or the
   /// pixel is not part of it.

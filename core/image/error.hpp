@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "core/image/advice.hpp"
+
 namespace cairn {
 
 /// A failure in the user's words: what() is the cause, remedy() what to do about it (may be empty).
@@ -14,13 +16,18 @@ class Error : public std::runtime_error {
  public:
   explicit Error(const std::string& cause, std::string remedy = {})
       : std::runtime_error(cause), remedy_(std::move(remedy)) {}
+  Error(const std::string& cause, Advice advice)
+      : std::runtime_error(cause), remedy_(with_flags(advice)), advice_(advice) {}
 
   const std::string& remedy() const { return remedy_; }
+  /// Set if the remedy names a setting.
+  Advice advice() const { return advice_; }
   /// Cause and remedy as full sentences.
   std::string message() const { return what() + ("." + (remedy_.empty() ? "" : " " + remedy_)); }
 
  private:
   std::string remedy_;
+  Advice advice_ = Advice::none;
 };
 
 /// The request itself is wrong, whatever the files hold.
@@ -34,6 +41,8 @@ class FileError : public Error {
  public:
   FileError(const std::filesystem::path& path, const std::string& cause, std::string remedy = {})
       : Error(path.string() + ": " + cause, std::move(remedy)), path_(path), cause_(cause) {}
+  FileError(const std::filesystem::path& path, const std::string& cause, Advice advice)
+      : Error(path.string() + ": " + cause, advice), path_(path), cause_(cause) {}
 
   const std::filesystem::path& path() const { return path_; }
   const std::string& cause() const { return cause_; }

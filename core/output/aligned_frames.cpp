@@ -10,14 +10,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By place in the report. Names that would be the same are numbered.
-std::map<std::size_t, fs::path> name_files(JobLog& log, const Catalog& batch, const fs::path& folder) {
+/// Names that would be the same are numbered.
+std::map<std::size_t, fs::path> name_files(const Catalog& catalog, const fs::path& folder) {
   std::map<std::size_t, fs::path> paths;
   std::set<fs::path> taken;
-  for (const Frame& frame : batch.all_frames()) {
+  for (const Frame& frame : catalog.all_frames()) {
     const bool fits = output_format(frame.path) == FileFormat::fits || frame.path.extension() == ".fz";
     std::string stem = frame.path.stem().string();
-    if (log.report().frames[frame.entry].page) stem += "-" + std::to_string(frame.page + 1);
+    if (catalog.entries()[frame.entry].numbered_page()) stem += "-" + std::to_string(frame.page + 1);
     const auto named = [&](const std::string& name) { return folder / (name + (fits ? ".fits" : ".tif")); };
     fs::path path = named(stem);
     for (int copy = 2; !taken.insert(path).second; ++copy)
@@ -70,38 +70,32 @@ void drop_sky_coordinates(Metadata& metadata) {
   });
 }
 
-void save_frame(JobLog& log, const Frame& frame, Image image, const fs::path& path,
-                const SaveOptions& options) {
-  const std::optional<Transform>& transform = log.report().frames[frame.entry].transform;
-  if (transform && !transform->is_identity()) drop_sky_coordinates(image.metadata);
-  image.metadata.recipe.clear();
-  // Calibration leaves negative numbers, which only floats can hold.
-  const bool whole =
-      frame.shape.type != SampleType::f32 && log.recipe().calibration.empty() && path.extension() != ".fits";
-  if (whole && image.type() == SampleType::f32)
-    image = convert_depth(image, depth_change(full_scale(image), SampleType::u16, false), log.stop()).image;
-  save_image(path, image, options, log.warner(), log.stop());
-  log.report().saved.push_back(path);
-}
-
 }  // namespace
 
-void save_aligned_frames(JobLog& log, const Catalog& batch, Planner& preparer, const Output& output) {
-  if (output.aligned_folder.empty()) return;
-  const std::map<std::size_t, fs::path> paths = name_files(log, batch, output.aligned_folder);
-  check_destinations(log.recipe(), output, paths, batch.shape);
-  std::int64_t done = 0;
-  for (const auto& stack : batch.stacks) {
-    const Plan plan = preparer.plan(stack);
-    const StageTimer timer(log, "save aligned");
-    // On the CPU, whose warp gives the same bits, no device can fail halfway through the files.
-    preparer.stream(plan, plan.frames, log.context().devices.cpu(),
-                    log.resources().memory - 2 * plan.shape.bytes(), [&](const Frame& frame, Image& image) {
-                      save_frame(log, frame, cropped(std::move(image), plan.area), paths.at(frame.entry),
-                                 {.overwrite = output.save.overwrite});
-                      log.progress(Stage::saving, ++done, std::ssize(paths));
-                    });
-  }
+AlignedFrames::AlignedFrames(const Catalog& catalog, const Recipe& recipe, const Output& output)
+    : paths_(name_files(catalog, output.aligned_folder)), options_{.overwrite = output.save.overwrite} {
+  check_destinations(recipe, output, paths_, catalog.shape);
+}
+
+void AlignedFrames::save(const Plan& plan, Loader& loader, Runtime& runtime, std::vector<fs::path>& saved) {
+  const Stopwatch watch(runtime.timings, "save aligned");
+  const auto save_frame = [&](const Frame& frame, Image& prepared) {
+    const fs::path& path = paths_.at(frame.entry);
+    Image image = cropped(std::move(prepared), plan.area);
+    if (frame.movement) drop_sky_coordinates(image.metadata);
+    image.metadata.recipe.clear();
+    // Calibration leaves negative numbers, which only floats can hold.
+    const bool whole = frame.shape.type != SampleType::f32 && !loader.masters && path.extension() != ".fits";
+    if (whole && image.type() == SampleType::f32)
+      image =
+          convert_depth(image, depth_change(full_scale(image), SampleType::u16, false), runtime.stop()).image;
+    save_image(path, image, options_, runtime.diagnostics.warner(Concern::result), runtime.stop());
+    saved.push_back(path);
+    runtime.progress(Stage::saving, ++done_, std::ssize(paths_));
+  };
+  // On the CPU, whose warp gives the same bits, no device can fail halfway through the files.
+  loader.stream(plan, plan.frames, runtime.device.pool.cpu(), runtime.budget.less(2 * plan.shape.bytes()),
+                save_frame);
 }
 
 }  // namespace cairn

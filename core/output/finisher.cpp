@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/stack/result.hpp"
 #include "core/steps/canvas.hpp"
 
 namespace cairn {
@@ -69,62 +70,63 @@ void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
   if (!(output_.stretch || may_stretch_dark()) || pages == 1) return;
   std::vector<Levels> each(pages);
   for (std::int64_t index = 0; index < pages; ++index) each[index] = measure_levels(*page(index));
-  stretch_ = stretch_after(log_.recipe().edits, spanning(std::move(each)));
+  stretch_ = stretch_after(edits_, spanning(std::move(each)));
 }
 
 std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image) {
-  const StageTimer timer(log_, "edit");
+  const Stopwatch watch(runtime_.timings, "edit");
   if (!may_stretch_dark()) return finished(std::move(image), output_.stretch);
   if (!dark_) {
     auto plain = unstretched(image);
     const Levels levels = measure_levels(*plain);
     dark_ = levels.median < kDarkMedian * opaque_value(saved_) || levels.faint();
     if (!*dark_) return plain;
-    log_.warn("The result would be nearly black at 8 bits, so it was stretched.");
+    runtime_.diagnostics.warn(
+        {Concern::result, "The result would be nearly black at 8 bits, so it was stretched."});
   }
   return *dark_ ? finished(std::move(image), true) : unstretched(std::move(image));
 }
 
-/// A sum keeps its numbers, which a stack at its full depth could not be brought back to.
+/// Deciding takes the stack at its full depth, from which a sum could not be brought back to its own numbers.
 bool Finisher::may_stretch_dark() const {
-  return output_.stretch_if_dark && !output_.stretch && saved_ == SampleType::u8 &&
-         log_.recipe().method != StackMethod::sum;
+  return output_.stretch_if_dark && !output_.stretch && saved_ == SampleType::u8 && !keeps_numbers_;
 }
 
-/// Edits follow the change of depth, as they would have had no stretch been in question.
+/// Changes the depth first and edits then, so that the bits are those of a job that never considered
+/// stretching.
 std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> image) {
   if (!image->metadata.linear && image->type() != saved_) {
-    Converted converted = convert_depth(*image, depth_change(full_scale(*image), saved_, false), log_.stop());
-    warn_of_clipping(log_, converted.clipped, saved_);
+    Converted converted =
+        convert_depth(*image, depth_change(full_scale(*image), saved_, false), runtime_.stop());
+    if (converted.clipped > 0) runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
     image = std::make_shared<const Image>(std::move(converted.image));
   }
   return finished(std::move(image), false);
 }
 
 std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> image, bool stretch) {
-  const std::vector<Edit>& edits = log_.recipe().edits;
   const double scale = full_scale(*image);
   const DepthChange change = depth_change(scale, saved_, output_.unit_range);
   const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);
   const bool converts = saved_ != image->type() || change.rescale.divisor != 1;
-  if (stretch && !stretch_) stretch_ = stretch_after(edits, measure_levels(*image));
+  if (stretch && !stretch_) stretch_ = stretch_after(edits_, measure_levels(*image));
 
   // Grey at the old depth would be a second rounding.
   const bool grey_while_converting =
-      converts && !curves && image->channels() == 3 && edits == std::vector<Edit>{Grey{}};
-  std::shared_ptr<Image> result = edits.empty() || grey_while_converting ? nullptr : edited(*image);
+      converts && !curves && image->channels() == 3 && edits_.size() == 1 && edits_.front() == Edit(Grey{});
+  std::shared_ptr<Image> result = edits_.empty() || grey_while_converting ? nullptr : edited(*image);
   if (curves || converts) {
     const Image& from = result ? *result : *image;
     Converted converted =
         curves ? convert_through(stretch && stretch_ ? *stretch_ : ToneCurve{0, scale, 0.5, true}, from,
-                                 change, log_.stop())
-        : grey_while_converting ? convert_to_grey(from, change, log_.stop())
-                                : convert_depth(from, change, log_.stop());
-    if (!stretch) warn_of_clipping(log_, converted.clipped, saved_);
+                                 change, runtime_.stop())
+        : grey_while_converting ? convert_to_grey(from, change, runtime_.stop())
+                                : convert_depth(from, change, runtime_.stop());
+    if (!stretch && converted.clipped > 0) runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
     result = std::make_shared<Image>(std::move(converted.image));
   }
   if (result) {
-    for (const Edit& edit : edits) add_to_history(result->metadata, to_text(edit));
+    for (const Edit& edit : edits_) add_to_history(result->metadata, to_text(edit));
     if (stretch) add_to_history(result->metadata, "stretch");
     image = std::move(result);
   }
@@ -134,24 +136,16 @@ std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> ima
 
 std::shared_ptr<Image> Finisher::edited(const Image& image) {
   auto result = std::make_shared<Image>();
-  log_.on_device(
-      [&](Backend& backend) { *result = apply_edits(backend, image, log_.recipe().edits, log_.stop()); });
+  runtime_.device.run(
+      [&](Backend& backend) { *result = apply_edits(backend, image, edits_, runtime_.stop()); });
   return result;
 }
 
 void Finisher::warn_if_dark(const Image& image) {
   if (saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
-  if (measure_levels(image).median < kDarkMedian * opaque_value(saved_)) {
-    log_.warn(
-        "The result is nearly black at 8 bits. If it holds faint data, save it with --stretch or at a "
-        "greater depth.");
-  }
-}
-
-void warn_of_clipping(JobLog& log, std::int64_t clipped, SampleType type) {
-  if (clipped == 0) return;
-  log.warn(std::to_string(clipped) + (clipped == 1 ? " sample was" : " samples were") + " clipped to the " +
-           describe(type) + " range. Float samples (--depth 32f, in TIFF or FITS) keep every value.");
+  if (measure_levels(image).median < kDarkMedian * opaque_value(saved_))
+    runtime_.diagnostics.warn(
+        {Concern::result, "The result is nearly black at 8 bits.", {}, Advice::stretch});
 }
 
 }  // namespace cairn

@@ -19,7 +19,12 @@ Levels spanning(std::vector<Levels> images);
 /// Takes images through their edits to the depth of one file, and warns about what that loses.
 class Finisher {
  public:
-  Finisher(JobLog& log, const Output& output, SampleType saved) : log_(log), output_(output), saved_(saved) {}
+  /// A sum `keeps_numbers` at any depth.
+  Finisher(Runtime& runtime, std::span<const Edit> edits, const Output& output, SampleType saved,
+           bool keeps_numbers = false)
+      : runtime_(runtime), edits_(edits), output_(output), saved_(saved), keeps_numbers_(keeps_numbers) {}
+
+  SampleType depth() const { return saved_; }
 
   /// Whether a tone curve comes last. The image must then keep its full depth until it does.
   bool applies_curve(const Metadata& metadata) const;
@@ -37,14 +42,14 @@ class Finisher {
   std::shared_ptr<Image> edited(const Image& image);
   void warn_if_dark(const Image& image);
 
-  JobLog& log_;
+  Runtime& runtime_;
+  std::span<const Edit> edits_;
   const Output& output_;
   SampleType saved_;
+  bool keeps_numbers_;
   std::optional<ToneCurve> stretch_;
   /// What Output::stretch_if_dark came to, for all pages alike.
   std::optional<bool> dark_;
 };
-
-void warn_of_clipping(JobLog& log, std::int64_t clipped, SampleType type);
 
 }  // namespace cairn

@@ -1,16 +1,15 @@
 #include "core/output/maps.hpp"
 
 #include "core/output/finisher.hpp"
-#include "core/stack/focus.hpp"
+#include "core/stack/result.hpp"
 
 namespace cairn {
 
-SideResults::SideResults(JobLog& log, const Output& output) : log_(log), output_(output) {
-  const StackMethod method = log.recipe().method;
-  if (wants_shares() && !rejects(method))
+Maps::Maps(StackMethod method, const Output& output) : output_(output) {
+  if (of_rejection() && !rejects(method))
     throw UsageError("This method rejects nothing, so it has no rejection map",
                      "Use sigma, winsor or robust.");
-  if (wants_depth_map() && method != StackMethod::focus)
+  if (!output.depth_map.empty() && about(method).integrator != Integrator::pyramid)
     throw UsageError("Only a focus stack has a depth map", "Use the method focus.");
   if (path().empty()) return;
   saved_depth({path()}, SampleType::u8);
@@ -20,35 +19,43 @@ SideResults::SideResults(JobLog& log, const Output& output) : log_(log), output_
   };
   if (resolved(path()) == resolved(output.path))
     throw UsageError("The map and the result have the same name", "Give each its own.");
-  protect_inputs(log.recipe(), std::span(&path(), 1));
 }
 
-void SideResults::check(const Catalog& batch) const {
+void Maps::check(const Shape& frames, const Axes& axes) const {
   if (path().empty()) return;
-  check_can_save(path(), {batch.shape.width, batch.shape.height, 1, SampleType::u8}, batch.result_axes,
-                 output_.save);
+  check_can_save(path(), {frames.width, frames.height, 1, SampleType::u8}, axes, output_.save);
 }
 
-void SideResults::keep(std::int64_t page, Integrated& stacked) {
+void Maps::keep(std::int64_t page, Integrated& stacked) {
   if (path().empty()) return;
-  Image map = wants_shares() ? std::move(stacked.shares)
-                             : depth_map_to_save(stacked.depth_map, stacked.frames, path());
-  if (wants_shares() && saved_depth({path()}, map.type()) != map.type()) map = narrowed_shares(map);
+  Image map = of_rejection() ? std::move(stacked.map)
+                             : depth_map_to_save(stacked.map, std::ssize(stacked.frames), path());
+  if (of_rejection() && saved_depth({path()}, map.type()) != map.type()) map = narrowed_shares(map);
   const Metadata& result = stacked.image.metadata;
-  map.metadata.history = (wants_shares() ? "rejection map of " : "depth map of ") + result.history;
+  map.metadata.history = (of_rejection() ? "rejection map of " : "depth map of ") + result.history;
   map.metadata.pixel_size = result.pixel_size;
   // Programs that ignore ROWORDER then still lay the map over the result.
   if (result.fits) map.metadata.fits = FitsHeader{{}, result.fits->top_down};
   pages_[page] = std::make_shared<const Image>(std::move(map));
 }
 
-void SideResults::save(const Axes& axes) {
-  if (path().empty()) return;
-  const StageTimer timer(log_, "save");
+void Maps::save(const Axes& axes, Runtime& runtime) const {
+  const Stopwatch watch(runtime.timings, "save");
   save_frames(
-      path(), axes, [&](std::int64_t page) { return pages_.at(page); }, output_.save, log_.warner(),
-      log_.stop());
-  log_.report().saved.push_back(path());
+      path(), axes, [&](std::int64_t page) { return pages_.at(page); }, output_.save,
+      runtime.diagnostics.warner(Concern::result), runtime.stop());
+}
+
+Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path) {
+  const std::optional<FileFormat> format = output_format(path);
+  const bool numbers = format == FileFormat::tiff || format == FileFormat::fits;
+  const auto last = static_cast<double>(std::max<std::int64_t>(frames - 1, 1));
+  const SampleType whole = last <= opaque_value(SampleType::u16) ? SampleType::u16 : SampleType::f32;
+  const DepthChange change =
+      numbers ? DepthChange{whole, {}, std::nullopt} : depth_change(last, SampleType::u8, false);
+  Image map = convert_depth(depth_map, change).image;
+  map.metadata.separate_channels = map.channels() > 1;
+  return map;
 }
 
 }  // namespace cairn

@@ -1,32 +1,25 @@
 #pragma once
 
 #include "core/align/sketch.hpp"
-#include "core/prepare/loader.hpp"
-#include "core/runtime/workers.hpp"
+#include "core/catalog/catalog.hpp"
 
 namespace cairn {
 
-/// Frames and their sketches, kept for their next use as far as the memory budget allows. Any thread may call
-/// it. Reading throws FileError.
+/// Decoded frames and their sketches, kept for their next use as far as a budget allows. Any thread may call
+/// it.
 class DecodeCache {
  public:
-  DecodeCache(JobLog& log, Loader& reader, const Shape& shape);
-
-  std::shared_ptr<const align::Sketch> sketch(const Frame& frame);
-  /// The frame as Loader::read() gives it. It is no longer kept.
-  Image take(const Frame& frame, const Warn& warn);
-
-  /// How many frames there is room to work on at once.
-  std::int64_t room() const;
-  std::int64_t bytes_kept();
+  void keep(const FrameKey& frame, Image image, const Budget& budget);
+  void keep(const FrameKey& frame, const std::shared_ptr<const align::Sketch>& sketch, const Budget& budget);
+  /// The frame is then no longer kept.
+  std::optional<Image> take(const FrameKey& frame);
+  /// Null if it is not kept.
+  std::shared_ptr<const align::Sketch> sketch(const FrameKey& frame);
+  std::int64_t bytes();
   /// Lets go of every sketch, and of all frames but these.
   void keep_only(std::span<const Frame> frames);
 
  private:
-  JobLog& log_;
-  Loader& reader_;
-  Shape shape_;
-  std::int64_t limit_;
   std::mutex mutex_;
   std::map<FrameKey, Image> images_;
   std::map<FrameKey, std::shared_ptr<const align::Sketch>> sketches_;

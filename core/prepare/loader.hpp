@@ -1,57 +1,57 @@
 #pragma once
 
-#include <span>
-
-#include "core/catalog/catalog.hpp"
+#include "core/calibrate/masters.hpp"
+#include "core/catalog/decoder.hpp"
+#include "core/prepare/cache.hpp"
 
 namespace cairn {
 
-class Masters;
+/// Which frames go into one stack, and how they look once prepared.
+struct Plan {
+  /// In input order, without those that were set aside or are not among the best.
+  std::vector<Frame> frames;
+  /// The frame whose geometry, level and metadata the result takes. It need not be among `frames`.
+  Frame reference;
+  /// Of every prepared frame: the catalog's size, and float if any frame is calibrated or warped.
+  Shape shape;
+  /// The part of the prepared frames that the result keeps.
+  Rect area = {};
+  /// Whether preparing changes no sample, so that the files' own may stand in.
+  bool as_stored = true;
+};
 
-/// A piece of work for run_in_order(): fetches the frame now, and in its turn gives its warnings and hands it
-/// to `use`, or sets it aside.
-std::function<void()> fetch_frame(JobLog& log, const Frame& frame,
-                                  const std::function<Image(const Warn&)>& fetch,
-                                  const std::function<void(const Frame&, Image&)>& use);
-
-/// Reads frames for a job. Files are open only while they are being read, so their number has no limit.
+/// Takes a catalog's frames from their files to what is integrated: calibrated, developed and warped.
 class Loader {
  public:
-  explicit Loader(JobLog& log) : log_(log) {}
+  /// It may move from the image.
+  using Use = std::function<void(const Frame&, Image&)>;
 
-  /// Colour sensors' frames are developed as `reference` is from now on, instead of each by its own settings.
-  void develop_like(const Frame& reference);
-  /// What RAW frames are then turned by.
-  std::optional<int> orientation() const {
-    return reference_ && reference_->raw ? std::optional(reference_->raw->orientation) : std::nullopt;
-  }
+  Loader(Runtime& runtime, Catalog& catalog, Debayer way)
+      : debayer(way), runtime_(runtime), catalog_(catalog) {}
 
-  /// If the recipe calibrates, makes its masters, once. Frames are calibrated from then on, and so are float
-  /// whatever their Frame says, with their full scale recorded.
-  void calibrate(const Catalog& batch);
-  std::int64_t master_bytes() const;
-
-  /// Any thread may call it. Throws FileError.
+  /// Not warped. A calibrated frame is float, with its full scale recorded. Any thread may call it, and the
+  /// next. Both throw FileError.
   Image read(const Frame& frame, const Warn& warn);
+  /// The frame is kept for its next use if there is room, and so is a sketch that is `for_aligning`.
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame, bool for_aligning);
+  void keep_only(std::span<const Frame> frames) { cache_.keep_only(frames); }
 
-  /// Decodes on all threads, as many frames at once as `spare_bytes` allow, and hands them over one at a
-  /// time, in order. Bad frames are set aside. `use` may move from the image.
-  void stream(std::span<const Frame> frames, std::int64_t spare_bytes,
-              const std::function<void(const Frame&, Image&)>& use);
+  /// Prepares these frames of the plan on all threads, as many at once as the budget allows, and hands them
+  /// over in order, uncropped. Bad ones are set aside.
+  void stream(const Plan& plan, std::span<const Frame> frames, Backend& backend, const Budget& budget,
+              const Use& use);
 
-  /// The full scale of those float frames that record none, from a pass over all of them.
-  double guess_full_scale(std::span<const Frame> frames);
+  const Debayer debayer;
+  /// RAW frames are developed as this one is; by default each by its own settings.
+  Metadata leader;
+  /// Null for no calibration.
+  std::shared_ptr<const Masters> masters;
 
  private:
-  JobLog& log_;
-  std::optional<Metadata> reference_;
-  std::shared_ptr<const Masters> calibrator_;
-  /// Of float frames that record none.
-  std::optional<double> guessed_scale_;
-  std::mutex mutex_;
-  /// Open readers of one multi-page file: opening it again would walk all of its pages.
-  std::filesystem::path kept_path_;
-  std::vector<std::unique_ptr<ImageReader>> kept_;
+  Runtime& runtime_;
+  Catalog& catalog_;
+  Decoder decoder_;
+  DecodeCache cache_;
 };
 
 }  // namespace cairn

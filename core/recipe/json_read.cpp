@@ -4,12 +4,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/engine/scene.hpp"
 #include "core/io/text.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/json_field.hpp"
 #include "core/recipe/json_limits.hpp"
 #include "core/recipe/relative_paths.hpp"
+#include "core/scene/scene.hpp"
 
 namespace cairn {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/engine/device_pool.hpp"
+#include "core/runtime/device_pool.hpp"
 
 #include <algorithm>
 

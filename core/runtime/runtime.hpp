@@ -1,67 +1,67 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
-#include <set>
 
-#include "core/engine/job.hpp"
+#include "core/runtime/budget.hpp"
+#include "core/runtime/context.hpp"
+#include "core/runtime/workers.hpp"
 
 namespace cairn {
 
-/// A running job's link to its caller: warnings, progress, timings, bad frames and the device.
-class JobLog {
+/// Seconds by stage. One thread at a time adds to them.
+using Timings = std::map<std::string, double>;
+
+/// Adds its lifetime to a stage's seconds.
+class Stopwatch {
  public:
-  /// Starts the report afresh.
-  JobLog(const Recipe& recipe, const JobContext& context, Report& report);
-
-  const Recipe& recipe() const { return recipe_; }
-  const JobContext& context() const { return context_; }
-  const std::stop_token& stop() const { return context_.stop; }
-  const Resources& resources() const { return context_.devices.resources(); }
-  Report& report() { return report_; }
-
-  /// The same words are given once, however often work is repeated.
-  void warn(const std::string& message);
-  Warn warner();
-  void progress(Stage stage, std::int64_t done, std::int64_t total);
-  void add_seconds(const std::string& stage, double seconds);
-
-  /// Records why a frame of the report is bad, and warns if the recipe skips such frames.
-  void set_aside(std::size_t frame, const FileError& error);
-  /// Otherwise this ends the job, with the first bad frame.
-  void stop_if_any_is_bad() const;
-  void warn_of_leaving_out(const FrameReport& frame, const std::string& remedy = {});
-
-  /// Under "auto", keeps the job on the CPU unless the GPU would finish first.
-  void choose_device(double cpu_seconds, double gpu_seconds);
-  /// `work` may be run again on the CPU; the rest of the job then stays there.
-  void on_device(const std::function<void(Backend&)>& work);
-  void tell_of_device_failure(const Error& error);
-
- private:
-  const Recipe& recipe_;
-  const JobContext& context_;
-  Report& report_;
-  DeviceChoice device_;
-  std::mutex mutex_;
-  std::set<std::string> warned_;
-  std::vector<FileError> bad_;
-};
-
-/// Adds its lifetime to one of the report's stages.
-class StageTimer {
- public:
-  StageTimer(JobLog& log, const char* stage) : log_(log), stage_(stage) {}
-  StageTimer(const StageTimer&) = delete;
-  StageTimer& operator=(const StageTimer&) = delete;
-  ~StageTimer() { log_.add_seconds(stage_, std::chrono::duration<double>(Clock::now() - start_).count()); }
+  Stopwatch(Timings& timings, const char* stage) : seconds_(timings[stage]) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { seconds_ += std::chrono::duration<double>(Clock::now() - start_).count(); }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  JobLog& log_;
-  const char* stage_;
+  double& seconds_;
   Clock::time_point start_ = Clock::now();
+};
+
+/// Which device a job computes on.
+struct JobDevice {
+  DevicePool& pool;
+  DeviceChoice choice;
+  DeviceFailed failed;
+  /// As in Report.
+  std::string used = "cpu";
+  std::string why_no_gpu = {};
+
+  /// Under "auto", keeps the job on the CPU unless the GPU would finish first. Otherwise starts the GPU.
+  void choose(double cpu_seconds, double gpu_seconds, Timings& timings);
+  /// `work` may be run again on the CPU; the rest of the job then stays there.
+  void run(const std::function<void(Backend&)>& work);
+};
+
+/// What every stage may use. None of it decides a pixel, so it holds no setting and nothing about frames.
+struct Runtime {
+  /// The context must outlive it.
+  explicit Runtime(const JobContext& context);
+
+  const std::stop_token& stop() const { return workers.stop; }
+  /// Any thread may call it.
+  void progress(Stage stage, std::int64_t done, std::int64_t total);
+
+  const Workers workers;
+  const Budget budget;
+  Diagnostics diagnostics;
+  JobDevice device;
+  Timings timings;
+
+ private:
+  void tell(const Diagnostic& diagnostic);
+  void tell_of_failure(const Error& error);
+
+  const JobContext& context_;
+  std::mutex calling_back_;
 };
 
 }  // namespace cairn

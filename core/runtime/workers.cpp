@@ -8,21 +8,23 @@
 #include <atomic>
 #include <variant>
 
+#include "core/image/error.hpp"
+
 namespace cairn {
 
-void run_in_parallel(JobLog& log, std::size_t count, const std::function<void(std::size_t)>& work) {
-  tbb::task_arena(log.resources().threads).execute([&] {
+void Workers::in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) const {
+  tbb::task_arena(threads).execute([&] {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
-      throw_if_cancelled(log.stop());
+      throw_if_cancelled(stop);
       work(index);
     });
   });
 }
 
-void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const OrderedWork& work) {
+void Workers::in_order(std::size_t count, std::int64_t room,
+                       const std::function<InTurn(std::size_t)>& work) const {
   // A failure must not reach oneTBB, which would skip the parallel loops within other pieces and let them go
   // on with what they never computed. This way the first failure in order is also the one that is told.
-  using InTurn = std::function<void()>;
   std::exception_ptr failure;
   std::atomic<bool> failed = false;
   std::size_t next = 0;
@@ -32,7 +34,7 @@ void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const Order
   };
   const auto do_work = [&](std::size_t index) -> std::variant<InTurn, std::exception_ptr> {
     try {
-      throw_if_cancelled(log.stop());
+      throw_if_cancelled(stop);
       return work(index);
     } catch (...) {
       failed = true;
@@ -44,14 +46,13 @@ void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const Order
     if (failure) return;
     try {
       if (const auto* thrown = std::get_if<std::exception_ptr>(&done)) std::rethrow_exception(*thrown);
-      throw_if_cancelled(log.stop());
-      std::get<InTurn>(done)();
+      throw_if_cancelled(stop);
+      if (const auto& rest = std::get<InTurn>(done)) rest();
     } catch (...) {
       failure = std::current_exception();
       failed = true;
     }
   };
-  const int threads = log.resources().threads;
   tbb::task_arena(threads).execute([&] {
     tbb::parallel_pipeline(std::clamp<std::int64_t>(room, 1, threads + 1),
                            tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, start) &
@@ -59,7 +60,7 @@ void run_in_order(JobLog& log, std::size_t count, std::int64_t room, const Order
                                tbb::make_filter<Done, void>(tbb::filter_mode::serial_in_order, finish));
   });
   if (failure) std::rethrow_exception(failure);
-  throw_if_cancelled(log.stop());
+  throw_if_cancelled(stop);
 }
 
 }  // namespace cairn

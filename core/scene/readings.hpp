@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/align/sketch.hpp"
-#include "core/engine/scene.hpp"
+#include "core/scene/scene.hpp"
 
 // Each function tries to read a few frames as certain scenes.
 

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/catalog/catalog.hpp"
-#include "core/scene/census.hpp"
 #include "core/scene/likeness.hpp"
 #include "core/scene/readings.hpp"
+#include "core/scene/sampler.hpp"
 
-namespace cairn {
+namespace cairn::scene {
 namespace {
-
-using scene::Entry;
-using scene::Sample;
 
 constexpr std::size_t kFewestFrames = 3;
 constexpr std::size_t kSampled = 6;
@@ -34,64 +30,63 @@ std::vector<std::size_t> places_to_look(std::size_t count) {
 }
 
 /// An RGB file among mosaics has their size once developed, but its sketch has not.
-void drop_odd_sketches(std::vector<scene::Specimen>& frames) {
-  const auto layout = [](const scene::Specimen& frame) {
+void drop_odd_sketches(std::vector<Specimen>& frames) {
+  const auto layout = [](const Specimen& frame) {
     const align::Raster& raster = frame.sketch.levels.front().raster;
     return std::tuple(raster.width, raster.height, frame.sketch.levels.size());
   };
   std::vector<std::tuple<int, int, std::size_t>> layouts(frames.size());
   std::ranges::transform(frames, layouts.begin(), layout);
-  std::erase_if(frames, [&](const scene::Specimen& frame) { return layout(frame) != most_common(layouts); });
+  std::erase_if(frames, [&](const Specimen& frame) { return layout(frame) != most_common(layouts); });
 }
 
 /// Without frames that cannot be read or repeat another.
-Sample take_sample(const Recipe& recipe, const scene::Census& census, const JobContext& context) {
-  const std::vector<Entry>& stack = census.one_stack;
-  Sample sample{{}, 0, std::ssize(stack), census.shape, context.stop};
+Sample take_sample(Sampler& sampler, std::span<const Frame> stack) {
+  Sample sample{{}, 0, std::ssize(stack), sampler.catalog().shape, sampler.workers().stop};
   const std::vector<std::size_t> places = places_to_look(stack.size());
   std::set<std::size_t> digests;
   for (std::size_t next = 0; next < places.size() && sample.frames.size() < kSampled;) {
-    std::vector<Entry> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
+    std::vector<Frame> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
-    std::vector<std::pair<std::size_t, scene::Specimen>> seen(frames.size());
-    scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t i, Image& image) {
-      seen[i].first = scene::digest_of(image, context.stop);
-      align::Sketch sketch = scene::sketch_of(std::move(image), recipe.debayer, context.stop);
-      const bool open_sky = scene::has_open_sky(sketch);
+    sampler.visit(frames, [&](const Frame& frame, Image& image) {
+      const std::size_t digest = sampler.digest_of(image);
+      const auto seen = std::make_shared<Specimen>(Specimen{sampler.sketch_of(std::move(image))});
+      align::Sketch& sketch = seen->sketch;
+      seen->open_sky = has_open_sky(sketch);
+      seen->place = static_cast<std::int64_t>(places[next + (&frame - frames.data())]);
       sketch.levels.erase(sketch.levels.begin(),
-                          sketch.levels.begin() + (&scene::working_level(sketch) - sketch.levels.data()));
-      seen[i].second = {std::move(sketch), open_sky, static_cast<std::int64_t>(places[next + i])};
+                          sketch.levels.begin() + (&working_level(sketch) - sketch.levels.data()));
+      return [&, digest, seen] {
+        if (digests.insert(digest).second) sample.frames.push_back(std::move(*seen));
+      };
     });
     next += frames.size();
-    for (auto& [digest, frame] : seen) {
-      if (!frame.sketch.levels.empty() && digests.insert(digest).second)
-        sample.frames.push_back(std::move(frame));
-    }
   }
   drop_odd_sketches(sample.frames);
-  std::ranges::sort(sample.frames, {}, &scene::Specimen::place);
+  std::ranges::sort(sample.frames, {}, &Specimen::place);
   return sample;
 }
 
 bool holds_for_another(const std::function<bool(const align::Sketch&)>& test, const Sample& sample,
-                       const Recipe& recipe, const scene::Census& census, const JobContext& context) {
-  std::vector<Entry> frames;
+                       Sampler& sampler, std::span<const Frame> stack) {
+  std::vector<Frame> frames;
   for (std::int64_t place = 0; place < sample.count; place += 1 + sample.count / kMostSearched) {
-    if (std::ranges::find(sample.frames, place, &scene::Specimen::place) == sample.frames.end())
-      frames.push_back(census.one_stack[place]);
+    if (std::ranges::find(sample.frames, place, &Specimen::place) == sample.frames.end())
+      frames.push_back(stack[place]);
   }
   std::atomic<bool> found = false;
-  scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t /*place*/, Image& image) {
-    if (!found && test(scene::sketch_of(std::move(image), recipe.debayer, context.stop))) found = true;
+  sampler.visit(frames, [&](const Frame& /*frame*/, Image& image) {
+    if (!found && test(sampler.sketch_of(std::move(image)))) found = true;
+    return InTurn();
   });
   return found;
 }
 
 /// The frame nearest to the middle, unless cloud hides its stars.
 std::size_t pick_middle(const Sample& sample) {
-  const std::vector<scene::Specimen>& frames = sample.frames;
+  const std::vector<Specimen>& frames = sample.frames;
   std::size_t most_stars = 0;
-  for (const scene::Specimen& frame : frames) {
+  for (const Specimen& frame : frames) {
     if (frame.sketch.is_sky()) most_stars = std::max(most_stars, frame.sketch.stars.size());
   }
   const auto cost = [&](std::size_t i) {
@@ -115,48 +110,47 @@ bool comes_from_a_microscope(const std::filesystem::path& path) {
   }
 }
 
-SceneReading recognise(const Recipe& recipe, const JobContext& context) {
-  using scene::reading_of;
-  const scene::Census census = scene::take_census(recipe, context);
-  if (census.one_stack.size() < kFewestFrames)
-    return reading_of(Scene::plain, "there are fewer than three frames");
-  const Entry& first = census.one_stack.front();
-  const bool microscope = comes_from_a_microscope(recipe.inputs[first.input].path);
+SceneReading read_scene(Along along, Sampler& sampler) {
+  const Catalog& catalog = sampler.catalog();
+  // Where a surviving axis makes several stacks, the middle one speaks for all.
+  const auto stack =
+      catalog.stacks.empty() ? std::span<const Frame>() : catalog.stacks[catalog.stacks.size() / 2];
+  if (stack.size() < kFewestFrames) return reading_of(Scene::plain, "there are fewer than three frames");
+  const Catalog::Entry& first = catalog.entries()[stack.front().entry];
+  const bool is_microscope = comes_from_a_microscope(first.path);
   const bool through_time =
-      recipe.along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;
+      along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;
   const auto unseen = [&](const char* why) {
-    if (!microscope) return reading_of(Scene::plain, why);
+    if (!is_microscope) return reading_of(Scene::plain, why);
     return SceneReading{
         Scene::microscope, "its header says so", {}, {through_time ? StackMethod::mean : StackMethod::max}};
   };
-  if (std::min(census.shape.width, census.shape.height) < kShortestSide)
+  if (std::min(catalog.shape.width, catalog.shape.height) < kShortestSide)
     return unseen("the frames are too small to tell");
-  Sample sample = take_sample(recipe, census, context);
+  Sample sample = take_sample(sampler, stack);
   if (sample.frames.size() < kFewestFrames) return unseen("fewer than three frames are sound and differ");
   sample.middle = pick_middle(sample);
-  sample.any_other = [&](const auto& test) {
-    return holds_for_another(test, sample, recipe, census, context);
-  };
+  sample.any_other = [&](const auto& test) { return holds_for_another(test, sample, sampler, stack); };
 
-  if (microscope && first.axes.frames() > 1)
-    return through_time ? scene::read_time_series(sample) : scene::read_slices(sample);
+  if (is_microscope && first.axes.frames() > 1)
+    return through_time ? read_time_series(sample) : read_slices(sample);
   // Separate files do not say whether they are slices or times.
-  if (microscope) {
-    SceneReading slices = scene::read_slices(sample);
-    const bool in_depth = slices.settings.method == StackMethod::focus || scene::looks_like_slices(sample);
-    SceneReading series = scene::read_time_series(sample);
+  if (is_microscope) {
+    SceneReading slices = read_slices(sample);
+    const bool in_depth = slices.settings.method == StackMethod::focus || looks_like_slices(sample);
+    SceneReading series = read_time_series(sample);
     return in_depth && series.settings.align == Alignment::none ? slices : series;
   }
-  if (auto sky = scene::read_sky(sample)) return *sky;
-  return scene::read_photographs(sample);
+  if (auto sky = read_sky(sample)) return *sky;
+  return read_photographs(sample);
 }
 
 }  // namespace
 
-SceneReading recognise_scene(const Recipe& recipe, const JobContext& context) {
-  return tbb::task_arena(context.devices.resources().threads).execute([&] {
-    return recognise(recipe, context);
+SceneReading recognise(const Recipe& recipe, Sampler& sampler) {
+  return tbb::task_arena(sampler.workers().threads).execute([&] {
+    return read_scene(recipe.along, sampler);
   });
 }
 
-}  // namespace cairn
+}  // namespace cairn::scene

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
-#include "core/scene/census.hpp"
+#include "core/scene/sampler.hpp"
 
-namespace cairn {
+namespace cairn::scene {
 namespace {
 
-using scene::Entry;
+using Entry = Catalog::Entry;
 
 /// The brightest stars are counted, since how many faint ones show depends on the noise.
 constexpr std::size_t kMostCounted = 60;
@@ -26,16 +25,16 @@ struct Measured {
   bool stack = false;
 };
 
-Measured measure(Image image, const Recipe& recipe, const std::stop_token& stop) {
+Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
   const Metadata& metadata = image.metadata;
-  Measured measured{scene::digest_of(image, stop),
+  Measured measured{sampler.digest_of(image),
                     {},
                     0,
                     0,
                     metadata.frame_exposure_seconds,
                     metadata.frame_count.value_or(1) > 1 && !metadata.history.empty()};
   if (recipe.scene != Scene::night_sky && recipe.scene != Scene::star_trails) return measured;
-  const align::Sketch sketch = scene::sketch_of(std::move(image), recipe.debayer, stop);
+  const align::Sketch sketch = sampler.sketch_of(std::move(image));
   for (const align::Star& star : sketch.stars) {
     if (measured.stars.size() < 2 * kMostCounted) measured.stars.push_back(star.flux / sketch.gain);
   }
@@ -94,9 +93,9 @@ class ClearSky {
   double noise_ = 0;
 };
 
-std::string name_of(const Recipe& recipe, const Entry& frame) {
+std::string name_of(const Entry& frame) {
   return (frame.axes.frames() > 1 ? fmt::format("page {} of ", frame.page + 1) : "") +
-         recipe.inputs[frame.input].path.filename().string();
+         frame.path.filename().string();
 }
 
 /// Blank slices are alike by nature, and a file with two axes needs every page.
@@ -106,49 +105,48 @@ bool may_repeat(const Recipe& recipe, const Entry& frame) {
 
 }  // namespace
 
-std::vector<UnfitFrame> screen_frames(const Recipe& recipe, const JobContext& context) {
-  scene::Census census = scene::take_census(recipe, context);
-  const std::vector<Entry>& frames = census.frames;
-  std::vector<std::optional<Measured>> measured(frames.size());
-  std::mutex mutex;
-  std::int64_t done = 0;
-  std::vector<UnfitFrame> unfit =
-      scene::visit_frames(recipe, frames, census.shape, context, [&](std::size_t i, Image& image) {
-        measured[i] = measure(std::move(image), recipe, context.stop);
-        const std::scoped_lock lock(mutex);
-        if (context.progress) context.progress(Stage::checking, ++done, std::ssize(frames));
-      });
-  std::ranges::move(census.unfit, std::back_inserter(unfit));
+std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const JobContext& context) {
+  const std::vector<Entry>& entries = sampler.catalog().entries();
+  std::vector<Frame> frames = sampler.catalog().all_frames();
+  std::ranges::sort(frames, {}, &Frame::entry);
+  std::map<std::size_t, Measured> measured;
+  sampler.visit(frames, [&](const Frame& frame, Image& image) {
+    return [&, one = measure(std::move(image), recipe, sampler)] {
+      measured[frame.entry] = one;
+      if (context.progress) context.progress(Stage::checking, std::ssize(measured), std::ssize(frames));
+    };
+  });
 
-  const auto stacks = std::ranges::count_if(measured, [](const auto& one) { return one && one->stack; });
+  std::map<std::size_t, std::string> reasons;
+  const auto stacks = std::ranges::count_if(measured, [](const auto& one) { return one.second.stack; });
   std::map<std::size_t, std::size_t> first_with_digest;
   // Shorter exposures show fewer stars under a clear sky, so each length is judged by itself.
   std::map<long, std::vector<const Measured*>> exposures;
-  std::map<const Measured*, const Entry*> frame_of;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    const std::optional<Measured>& one = measured[i];
-    if (!one) continue;
-    if (one->stack && 2 * stacks < std::ssize(frames)) {
-      unfit.push_back(frames[i].unfit("it is a stack that Cairn saved"));
-      continue;
+  std::map<const Measured*, std::size_t> entry_of;
+  for (const auto& [entry, one] : measured) {
+    if (one.stack && 2 * stacks < std::ssize(frames)) {
+      reasons[entry] = "it is a stack that Cairn saved";
+    } else if (const auto [first, is_new] = first_with_digest.emplace(one.digest, entry);
+               !is_new && !may_repeat(recipe, entries[entry])) {
+      reasons[entry] = "it is a duplicate, with the same pixels as " + name_of(entries[first->second]);
+    } else {
+      exposures[std::lround(3 * std::log(std::max(1e-9, one.exposure.value_or(1))))].push_back(&one);
+      entry_of[&one] = entry;
     }
-    const auto [first, is_new] = first_with_digest.emplace(one->digest, i);
-    if (!is_new && !may_repeat(recipe, frames[i])) {
-      unfit.push_back(frames[i].unfit("it is a duplicate, with the same pixels as " +
-                                      name_of(recipe, frames[first->second])));
-      continue;
-    }
-    exposures[std::lround(3 * std::log(std::max(1e-9, one->exposure.value_or(1))))].push_back(&*one);
-    frame_of[&*one] = &frames[i];
   }
   for (const auto& [exposure, group] : exposures) {
     const ClearSky clear(group);
     for (const Measured* one : group) {
-      if (auto reason = clear.clouded(*one)) unfit.push_back(frame_of[one]->unfit(std::move(*reason)));
+      if (auto reason = clear.clouded(*one)) reasons[entry_of[one]] = std::move(*reason);
     }
   }
-  std::ranges::sort(unfit, {}, [](const UnfitFrame& one) { return std::pair(one.input, one.page); });
+  std::vector<UnfitFrame> unfit;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Entry& entry = entries[i];
+    if (entry.bad || reasons.contains(i))
+      unfit.push_back({entry.input, entry.numbered_page(), entry.bad ? *entry.reason : reasons[i]});
+  }
   return unfit;
 }
 
-}  // namespace cairn
+}  // namespace cairn::scene

@@ -1,4 +1,4 @@
-#include "core/engine/scene.hpp"
+#include "core/scene/scene.hpp"
 
 namespace cairn {
 namespace {
@@ -33,12 +33,11 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
   take(Setting::threshold, recipe.rejection.low, wanted.rejection.low);
   take(Setting::threshold, recipe.rejection.high, wanted.rejection.high);
   take(Setting::align, recipe.align, wanted.align);
-  // The rest serve the scene's own method and alignment, and would distort a sum or be refused with others.
-  const bool averages = rejects(recipe.method) || recipe.method == StackMethod::mean;
-  const bool matches = averages || recipe.method == StackMethod::median;
+  // The rest were chosen to go with the scene's method and alignment, so they apply only where those allow.
   take(Setting::grow, recipe.rejection.grow, rejects(recipe.method) ? wanted.rejection.grow : 0);
-  take(Setting::normalize, recipe.normalize, matches ? wanted.normalize : Normalize::none);
-  take(Setting::weight, recipe.weight, averages ? wanted.weight : Weighting::none);
+  take(Setting::normalize, recipe.normalize,
+       has(recipe.method, kAverages) ? wanted.normalize : Normalize::none);
+  take(Setting::weight, recipe.weight, has(recipe.method, kTakesWeights) ? wanted.weight : Weighting::none);
   take(Setting::crop, recipe.crop, recipe.align != Alignment::none ? wanted.crop : Crop::none);
   if (recipe.align != before) recipe.findings = {};
   recipe.scene = scene;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/ops/tone.hpp"
-
 namespace cairn {
 namespace {
 
@@ -15,8 +13,11 @@ constexpr float kOverexposed = 0.9F;
 
 }  // namespace
 
+void Exposures::set_full_scale(double full_scale) {
+  ceiling_ = static_cast<float>(kSaturated * full_scale);
+}
+
 void Exposures::measure(const Image& frame) {
-  if (!first_) ceiling_ = static_cast<float>(kSaturated * full_scale(frame));
   const LightGrid light(frame, ceiling_);
   if (!first_) first_ = light;
   frames_.push_back({light.gains_to(*first_), light.has_saturated_samples(), light.channel_means()});

@@ -11,6 +11,8 @@ class Exposures {
  public:
   explicit Exposures(int channels) : typical_gains_(channels, 1.0F) {}
 
+  /// Before the first frame.
+  void set_full_scale(double full_scale);
   /// Takes the next frame. Until settle(), the first frame's exposure counts as the typical one.
   void measure(const Image& frame);
   /// Once all are measured. Returns whether an answer about any frame has changed.

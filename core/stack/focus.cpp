@@ -5,13 +5,10 @@
 
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/stack/depth.hpp"
 #include "core/stack/exposures.hpp"
 
 namespace cairn {
 namespace {
-
-using Admit = std::function<bool(const Frame&, const Image&)>;
 
 /// Smaller tiles would be nearly all margin.
 constexpr int kSmallestTile = 4 * FocusMerger::kGrid;
@@ -26,21 +23,20 @@ void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int f
 
 class FocusStack {
  public:
-  FocusStack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend, bool with_depth_map)
-      : log_(log),
-        preparer_(preparer),
+  FocusStack(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,
+             Backend& backend, Runtime& runtime)
+      : runtime_(runtime),
+        bracket_(bracket),
         plan_(plan),
         backend_(backend),
         with_depth_map_(with_depth_map),
-        exposures_(plan.shape.channels) {
-    // Stains lie at different depths, while a photograph's colours must come from one frame.
-    if (!open_image(plan.reference.path)->info().metadata.separate_channels)
-      channels_together_ = plan.shape.channels;
+        exposures_(plan.shape.channels),
+        channels_together_(separate_channels ? 1 : plan.shape.channels) {
     choose_tiles();
   }
 
-  FocusResult run(const Admit& admit) {
-    if (!merge_while_measuring(admit)) return {};
+  FocusResult run() {
+    if (!merge_while_measuring()) return {};
     if (exposures_.settle(channels_together_ != 3)) merge_again(0);
     keep(tiles_.front());
     for (std::size_t tile = 1; tile < tiles_.size(); ++tile) {
@@ -48,12 +44,11 @@ class FocusStack {
       keep(tiles_[tile]);
     }
     for (int channel = 0; channel < plan_.shape.channels; ++channel) {
-      throw_if_cancelled(log_.stop());
+      throw_if_cancelled(runtime_.stop());
       const float gain = exposures_.typical_gain(channel);
       if (gain == 1) continue;
       for (float& sample : result_.merged.plane<float>(channel)) sample = settled(sample / gain);
     }
-    result_.frames = std::ssize(admitted_);
     return std::move(result_);
   }
 
@@ -74,13 +69,13 @@ class FocusStack {
 
   void choose_tiles() {
     const Rect all = bounds(plan_.shape);
-    const std::int64_t budget = log_.resources().memory;
+    const Budget& budget = runtime_.budget;
     // One frame as it was read, and one as it was prepared.
     const std::int64_t frame_bytes = (plan_.as_stored ? 1 : 2) * plan_.shape.bytes();
     int width = all.width;
     int height = all.height;
     for (int across = 1, down = 1;
-         bytes_for(width, height) + frame_bytes > budget && std::max(width, height) > kSmallestTile;) {
+         !budget.holds(bytes_for(width, height) + frame_bytes) && std::max(width, height) > kSmallestTile;) {
       const auto cut = [](int length, int parts) {
         return divide_up(divide_up(length, parts), FocusMerger::kGrid) * FocusMerger::kGrid;
       };
@@ -88,10 +83,12 @@ class FocusStack {
       width = cut(all.width, across);
       height = cut(all.height, down);
     }
-    spare_bytes_ = budget - bytes_for(width, height);
-    if (spare_bytes_ < frame_bytes) {
-      log_.warn("Frames of this size need about " + describe_bytes(budget - spare_bytes_ + frame_bytes) +
-                " to merge, more than the memory budget of " + describe_bytes(budget) + ".");
+    spare_ = budget.less(bytes_for(width, height));
+    if (!spare_.holds(frame_bytes)) {
+      runtime_.diagnostics.warn({Concern::result, "Frames of this size need about " +
+                                                      describe_bytes(bytes_for(width, height) + frame_bytes) +
+                                                      " to merge, more than the memory budget of " +
+                                                      describe_bytes(budget.bytes) + "."});
     }
     // A tile whose margins reach both sides saves nothing.
     if (width + 2 * FocusMerger::kMargin >= all.width) width = all.width;
@@ -113,20 +110,22 @@ class FocusStack {
     FocusInput input{with_margin(tile).x, with_margin(tile).y, 0, exposures_.gains(frame)};
     if (exposures_.is_overexposed(frame)) input.ceiling = exposures_.ceiling();
     for (const auto& merger : mergers_) {
-      merger->add(image, input, log_.stop());
+      merger->add(image, input, runtime_.stop());
       input.channel += channels_together_;
     }
   }
 
-  bool merge_while_measuring(const Admit& admit) {
-    preparer_.stream(plan_, plan_.frames, backend_, spare_bytes_,
-                     [&](const Frame& frame, const Image& image) {
-                       if (!admit(frame, image)) return;
-                       if (admitted_.empty()) start(tiles_.front());
-                       exposures_.measure(image);
-                       add(tiles_.front(), image, admitted_.size());
-                       admitted_.push_back(frame);
-                     });
+  bool merge_while_measuring() {
+    bracket_.feed(bracket_.frames, spare_, [&](const Frame& frame, const Image& image) {
+      if (!bracket_.admit(frame, image)) return;
+      if (admitted_.empty()) {
+        start(tiles_.front());
+        exposures_.set_full_scale(bracket_.full_scale(frame, image));
+      }
+      exposures_.measure(image);
+      add(tiles_.front(), image, admitted_.size());
+      admitted_.push_back(frame);
+    });
     return !admitted_.empty();
   }
 
@@ -134,11 +133,11 @@ class FocusStack {
     start(tiles_[tile]);
     std::int64_t done = 0;
     const std::int64_t frames = std::ssize(admitted_);
-    preparer_.stream(plan_, admitted_, backend_, spare_bytes_, [&](const Frame& frame, const Image& image) {
+    bracket_.feed(admitted_, spare_, [&](const Frame& frame, const Image& image) {
       if (frame.entry != admitted_[done].entry) return;
       add(tiles_[tile], image, done++);
-      log_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
-                    std::ssize(tiles_) * frames);
+      runtime_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
+                        std::ssize(tiles_) * frames);
     });
     if (done < frames)
       throw FileError(admitted_[done].path, "the file changed while Cairn worked", "Try again.");
@@ -156,20 +155,21 @@ class FocusStack {
     };
     const auto count = static_cast<int>(mergers_.size());
     for (int i = 0; i < count; ++i) {
-      keep_in(result_.merged, plan_.shape.channels, i * channels_together_, mergers_[i]->finish(log_.stop()));
-      if (with_depth_map_) keep_in(result_.depth_map, count, i, mergers_[i]->depth_map(log_.stop()));
+      keep_in(result_.merged, plan_.shape.channels, i * channels_together_,
+              mergers_[i]->finish(runtime_.stop()));
+      if (with_depth_map_) keep_in(result_.depth_map, count, i, mergers_[i]->depth_map(runtime_.stop()));
     }
   }
 
-  JobLog& log_;
-  Planner& preparer_;
+  Runtime& runtime_;
+  const Bracket& bracket_;
   const Plan& plan_;
   Backend& backend_;
   bool with_depth_map_;
   Exposures exposures_;
   std::vector<Rect> tiles_;
-  std::int64_t spare_bytes_ = 0;
-  int channels_together_ = 1;
+  Budget spare_;
+  int channels_together_;
   std::vector<Frame> admitted_;
   std::vector<std::unique_ptr<FocusMerger>> mergers_;
   FocusResult result_;
@@ -177,23 +177,9 @@ class FocusStack {
 
 }  // namespace
 
-FocusResult focus_stack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend,
-                        const Admit& admit, bool with_depth_map) {
-  return FocusStack(log, preparer, plan, backend, with_depth_map).run(admit);
-}
-
-Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path) {
-  const std::optional<FileFormat> format = output_format(path);
-  const bool numbers = format == FileFormat::tiff || format == FileFormat::fits;
-  const auto last = static_cast<double>(std::max<std::int64_t>(frames - 1, 1));
-  const SampleType whole = last <= opaque_value(SampleType::u16) ? SampleType::u16 : SampleType::f32;
-  const DepthChange change =
-      numbers ? DepthChange{whole, {}, std::nullopt} : depth_change(last, SampleType::u8, false);
-  Image map = convert_depth(depth_map, change).image;
-  map.metadata.separate_channels = map.channels() > 1;
-  map.metadata.history = "depth map of " + std::to_string(frames) + (frames == 1 ? " frame, " : " frames, ") +
-                         (numbers ? "counted from 0" : "from black to white");
-  return map;
+FocusResult merge_focus(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,
+                        Backend& backend, Runtime& runtime) {
+  return FocusStack(bracket, plan, separate_channels, with_depth_map, backend, runtime).run();
 }
 
 }  // namespace cairn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/planner.hpp"
+#include "core/prepare/loader.hpp"
 
 namespace cairn {
 
@@ -10,17 +10,23 @@ struct FocusResult {
   /// If asked for: one float channel, or one for each separate channel, that says which of the admitted
   /// frames, counted from 0, was sharp at each pixel.
   Image depth_map;
-  std::int64_t frames = 0;
 };
 
-/// Merges the plan's frames, evening out their flicker, within the job's memory budget. `admit` sees each
-/// frame once, in order, and says whether it takes part. If memory is short the frames are read again for
-/// each tile.
-FocusResult focus_stack(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend,
-                        const std::function<bool(const Frame&, const Image&)>& admit, bool with_depth_map);
+/// The frames of a focus merge, and how to come by their samples.
+struct Bracket {
+  using Use = std::function<void(const Frame&, const Image&)>;
 
-/// A depth map, cropped or not, as it is saved under this name. TIFF and FITS get the frames' numbers;
-/// formats for viewing get a ramp from black for the first frame to white for the last.
-Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path);
+  std::span<const Frame> frames;
+  /// Hands over some of them, prepared and in order, within the budget.
+  std::function<void(std::span<const Frame>, const Budget&, const Use&)> feed;
+  /// It sees each frame once, and says whether it takes part.
+  std::function<bool(const Frame&, const Image&)> admit;
+  std::function<double(const Frame&, const Image&)> full_scale;
+};
+
+/// Merges frames of the plan's shape, evening out their flicker, within the job's budget. If memory is short
+/// they are fed again for each tile.
+FocusResult merge_focus(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,
+                        Backend& backend, Runtime& runtime);
 
 }  // namespace cairn

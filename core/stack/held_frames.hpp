@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/analysis/planner.hpp"
-#include "core/stack/admission.hpp"
+#include "core/stack/integration.hpp"
 #include "core/stack/noise.hpp"
 
 namespace cairn {
@@ -9,58 +8,44 @@ namespace cairn {
 /// One stack's prepared frames, kept so that any part of them can be combined in any way.
 class HeldFrames {
  public:
-  /// As Traits.
-  struct Facts {
-    std::shared_ptr<const Metadata> metadata;
-    std::optional<FullScaleGuess> guess = {};
-  };
+  /// `lasting` frames serve many stacks, and stay on the GPU between them if they fit.
+  HeldFrames(const Shape& shape, bool lasting) : store(shape), lasting_(lasting) {}
 
-  /// `lasting` frames stay on the GPU between combinations, if they fit.
-  HeldFrames(const Catalog& batch, const Plan& plan, bool lasting);
-
-  const Store& store() const { return store_; }
-  /// The frame's number in the store, if it is held.
+  bool lasting() const { return lasting_; }
+  /// Each held frame's number in the store.
+  const std::map<FrameKey, int>& held() const { return slots_; }
   std::optional<int> slot_of(const FrameKey& frame) const;
-  const Metadata& metadata_of(int slot) const { return *facts_.at(slot).metadata; }
+  const Traits& traits_of(int slot) const { return traits_.at(slot); }
+  /// A copy of that part of a frame, without metadata. Throws FileError if its file has changed.
+  Image read(int slot, const Rect& area) const;
 
   /// Takes the plan's frames as they lie in their files, if every one that it lacks allows that.
-  bool use_files(JobLog& log, const Plan& plan);
-  /// Decodes the frames that it lacks, into `memory` bytes and then onto the disk. Bad ones are set aside.
-  void load(JobLog& log, Planner& preparer, const Plan& plan, Backend& backend, std::int64_t memory);
+  bool use_files(const Integration& work);
+  /// Decodes the frames that it lacks, into the budget and then onto the disk. Bad ones are set aside.
+  void load(const Integration& work, Backend& backend, const Budget& budget);
 
-  /// The recipe's way to combine those of the plan's frames that `records` admits. It has none if there are
-  /// none.
-  Combination arrange(JobLog& log, const Plan& plan, Admission& records);
-  /// The frames of the last arrangement.
-  const std::vector<Frame>& used() const { return used_; }
-
-  /// Whether the frames are on the back end's device, where the whole result takes little longer than a part.
+  /// It is measured again only if the samples have changed. See measure_stack_noise().
+  const StackNoise& noise(const Combination& combination, bool whole);
+  /// Whether the frames are on the back end's device.
   bool is_on_device(Backend& backend, const Rect& area, const std::stop_token& stop);
   /// Fills `part` of the result, which is in the frames' coordinates.
-  void combine(JobLog& log, Backend& backend, const Combination& combination, const Rect& part,
+  void combine(Runtime& runtime, Backend& backend, const Combination& combination, const Rect& part,
                Combined& into);
-  /// Puts each frame's use, weight and rejected share in the report.
-  void report(JobLog& log, const Combination& combination, const Combined& whole) const;
+
+  Store store;
 
  private:
-  void note(const Frame& frame, int slot, Facts facts);
-  std::vector<Frame> lacking(JobLog& log, const Plan& plan) const;
-  void match_levels(JobLog& log, const Plan& plan, Combination& combination);
-  void measure_noise(JobLog& log, Combination& combination);
+  void note(const Frame& frame, int slot, Traits traits);
+  std::vector<Frame> lacking(const Integration& work) const;
   void on_combiner(Backend& backend, const std::function<void(Combiner&)>& work);
 
-  Store store_;
-  bool whole_samples_;
   bool lasting_;
   std::map<FrameKey, int> slots_;
-  std::vector<Facts> facts_;
+  std::vector<Traits> traits_;
   std::filesystem::path last_path_;
-  std::vector<Frame> used_;
-
   /// The noise, and the frames that it was measured on.
   StackNoise noise_;
   std::tuple<std::uint64_t, std::vector<int>, Rect> noise_of_;
-
   Backend* backend_ = nullptr;
   std::unique_ptr<Combiner> combiner_;
   bool sent_while_decoding_ = false;

@@ -1,200 +1,214 @@
 #include "core/stack/integrate.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "core/ops/host_planes.hpp"
 #include "core/runtime/cost.hpp"
 #include "core/stack/focus.hpp"
-#include "core/stack/held_frames.hpp"
+#include "core/stack/rejection_checks.hpp"
+#include "core/stack/result.hpp"
 
 namespace cairn {
 namespace {
 
 /// Finding a page in its file walks all pages before it, which many small stacks would do again and again.
 constexpr std::size_t kMostStacksInPlace = 4;
-/// Extremes are taken over this many frames at a time.
-constexpr std::int64_t kMostFramesInGroup = 8;
 
-class StackMaker {
- public:
-  StackMaker(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan,
-             const StackWishes& wishes)
-      : log_(log),
-        batch_(batch),
-        preparer_(preparer),
-        plan_(plan),
-        wishes_(wishes),
-        method_(log.recipe().method) {}
-
-  Integrated make() {
-    preparer_.reader().calibrate(batch_);  // Before the stack takes its memory.
-    if (method_ == StackMethod::focus) return on_device(&StackMaker::merge_focus);
-    const bool in_place = batch_.stacks.size() <= kMostStacksInPlace ||
-                          std::ssize(plan_.frames) * plan_.shape.bytes() > budget();
-    if (!(in_place && held_.use_files(log_, plan_)) && takes_frames_as_they_are()) {
-      const bool adds = method_ == StackMethod::mean || method_ == StackMethod::sum;
-      const bool picks = method_ == StackMethod::min || method_ == StackMethod::max;
-      if (adds && totals_bytes() + plan_.shape.bytes() <= budget()) return on_device(&StackMaker::add_up);
-      if (picks && frames_in_group() >= 2) return on_device(&StackMaker::pick_extremes);
-    }
-    return on_device(&StackMaker::combine_held);
+/// Whether frames can be taken as they are decoded. Levels, weights and a crop are all applied to held
+/// frames.
+bool can_stream(const Integration& work) {
+  const StackSettings& settings = work.settings;
+  const Budget& budget = work.runtime.budget;
+  const Shape& shape = work.plan.shape;
+  const bool as_they_are = settings.normalize == Normalize::none && work.plan.area == bounds(shape) &&
+                           (settings.weight == Weighting::none || !has(settings.method, kTakesWeights));
+  switch (about(settings.method).integrator) {
+    case Integrator::totals: return as_they_are && budget.beside_totals(shape).holds(shape.bytes());
+    case Integrator::extremes: return as_they_are && budget.extremes_at_once(shape) >= 2;
+    case Integrator::pyramid: return true;
+    case Integrator::tiles: break;
   }
+  return false;
+}
 
- private:
-  std::int64_t budget() const { return log_.resources().memory; }
-  std::int64_t totals_bytes() const {
-    return plan_.shape.samples() * (plan_.shape.type == SampleType::f32 ? 16 : 8);
-  }
-  /// Half of the budget is for decoding, and one frame's room for the group's result.
-  std::int64_t frames_in_group() const {
-    return std::min(kMostFramesInGroup, budget() / 2 / plan_.shape.bytes() - 1);
-  }
+bool admit(const Integration& work, Admission& admission, const Frame& frame, const Image& image) {
+  if (!admission.admit(frame, traits_of(image))) return false;
+  work.runtime.progress(Stage::stacking, std::ssize(admission.frames()), std::ssize(work.plan.frames));
+  return true;
+}
 
-  bool takes_frames_as_they_are() const {
-    const Recipe& recipe = log_.recipe();
-    return recipe.normalize == Normalize::none && plan_.area == bounds(plan_.shape) &&
-           (recipe.weight == Weighting::none || method_ != StackMethod::mean);
-  }
-
-  Integrated on_device(Integrated (StackMaker::*way)(Backend&)) {
-    Integrated stacked;
-    log_.on_device([&](Backend& backend) { stacked = (this->*way)(backend); });
-    return stacked;
-  }
-
-  StackResult result_of(const Admission& records) const {
-    return {log_, batch_, plan_, records, wishes_.depth, wishes_.guessed_scale};
-  }
-
-  bool admit(Admission& records, const Frame& frame, const Image& image) {
-    if (!records.admit(frame, image)) return false;
-    log_.report().frames[frame.entry].used = true;
-    log_.progress(Stage::stacking, records.frames(), std::ssize(plan_.frames));
-    return true;
-  }
-
-  Integrated add_up(Backend& backend) {
-    const StageTimer timer(log_, "stack");
-    const auto stacker = backend.start_stack(plan_.shape, std::ssize(plan_.frames));
-    Admission records(log_, plan_.reference);
-    preparer_.stream(plan_, plan_.frames, backend, budget() - totals_bytes(),
+Integrated add_up(const Integration& work, Backend& backend) {
+  const Plan& plan = work.plan;
+  const auto stacker = backend.start_stack(plan.shape, std::ssize(plan.frames));
+  Admission admission = work.admission();
+  work.loader.stream(plan, plan.frames, backend, work.runtime.budget.beside_totals(plan.shape),
                      [&](const Frame& frame, const Image& image) {
-                       if (admit(records, frame, image)) stacker->add(image);
+                       if (admit(work, admission, frame, image)) stacker->add(image);
                      });
-    const StackResult result = result_of(records);
-    Image image = result.blank();
-    result.warn_of(stacker->finish(method_, result.change().rescale, image));
-    return {std::move(image)};
-  }
+  const ResultLayout layout(work, admission);
+  Integrated result = layout.blank();
+  layout.warn_of(stacker->finish(work.settings.method, layout.rescale(), result.image));
+  return result;
+}
 
-  /// The extreme of a group of frames takes the first place in the next group.
-  Integrated pick_extremes(Backend& backend) {
-    const StageTimer timer(log_, "stack");
-    const auto combiner = backend.start_combiner();
-    const auto empty_group = [&] {
-      auto store = std::make_unique<Store>(plan_.shape);
-      store->reserve(0, plan_.shape.bytes(), std::numeric_limits<std::int64_t>::max());
-      return store;
-    };
-    auto group = empty_group();
-    const auto combine_group = [&](const Rescale& rescale, Image& image) {
-      Combination combination{method_, std::vector<int>(group->size()), plan_.area};
-      std::iota(combination.frames.begin(), combination.frames.end(), 0);
-      combination.rescale = rescale;
-      Combined into{&image};
-      combiner->combine(*group, combination, plan_.area, into, log_.stop());
-      return into.tally;
-    };
+/// The extreme of a group of frames takes the first place in the next group.
+Integrated pick_extremes(const Integration& work, Backend& backend) {
+  const Plan& plan = work.plan;
+  const Budget& budget = work.runtime.budget;
+  const auto combiner = backend.start_combiner();
+  std::optional<Store> group;
+  const auto start_group = [&] {
+    group.emplace(plan.shape).reserve(0, plan.shape.bytes(), std::numeric_limits<std::int64_t>::max());
+  };
+  const auto combine_group = [&](const Rescale& rescale, Image& image) {
+    Combination combination{work.settings.method, std::vector<int>(group->size()), plan.area};
+    std::iota(combination.frames.begin(), combination.frames.end(), 0);
+    combination.rescale = rescale;
+    Combined into{&image};
+    combiner->combine(*group, combination, plan.area, into, work.runtime.stop());
+    return into.tally;
+  };
 
-    Admission records(log_, plan_.reference);
-    preparer_.stream(plan_, plan_.frames, backend, budget() / 2, [&](const Frame& frame, Image& image) {
-      if (!admit(records, frame, image)) return;
-      group->add(std::move(image));
-      if (group->size() < frames_in_group()) return;
-      Image so_far(group->shape());
-      combine_group({}, so_far);
-      group = empty_group();
-      group->add(std::move(so_far));
-    });
-    const StackResult result = result_of(records);
-    Image image = result.blank();
-    result.warn_of(combine_group(result.change().rescale, image));
-    return {std::move(image)};
-  }
+  start_group();
+  Admission admission = work.admission();
+  work.loader.stream(plan, plan.frames, backend, budget.beside_extremes(),
+                     [&](const Frame& frame, Image& image) {
+                       if (!admit(work, admission, frame, image)) return;
+                       group->add(std::move(image));
+                       if (group->size() < budget.extremes_at_once(plan.shape)) return;
+                       Image so_far(group->shape());
+                       combine_group({}, so_far);
+                       start_group();
+                       group->add(std::move(so_far));
+                     });
+  const ResultLayout layout(work, admission);
+  Integrated result = layout.blank();
+  layout.warn_of(combine_group(layout.rescale(), result.image));
+  return result;
+}
 
-  Integrated combine_held(Backend& backend) {
-    const std::int64_t result_bytes =
-        byte_count(plan_.area.pixels() * plan_.shape.channels, SampleType::f32) +
-        (wishes_.shares ? byte_count(plan_.area.pixels(), SampleType::u16) : 0);
-    // The combiner's tiles take up to an eighth.
-    held_.load(log_, preparer_, plan_, backend,
-               std::max(budget() / 4, budget() - budget() / 8 - result_bytes));
+Integrated merge_pyramids(const Integration& work, Backend& backend, const Admission& admission,
+                          const Bracket& bracket) {
+  // Stains lie at different depths, while a photograph's colours must come from one frame.
+  const FocusResult focus = merge_focus(bracket, work.plan, work.loader.leader.separate_channels,
+                                        work.wishes.map, backend, work.runtime);
+  Integrated result = ResultLayout(work, admission).converted(focus.merged);
+  if (work.wishes.map) result.map = cut_out(focus.depth_map, work.plan.area);
+  return result;
+}
 
-    const StageTimer timer(log_, "stack");
-    Admission records(log_, plan_.reference);
-    Combination combination = held_.arrange(log_, plan_, records);
-    const StackResult result = result_of(records);
-    combination.rescale = result.change().rescale;
-    Integrated stacked{result.blank()};
-    Combined into{&stacked.image};
-    if (rejects(method_)) into.rejected.resize(combination.frames.size());
-    if (rejects(method_) && wishes_.shares) {
-      stacked.shares = Image({plan_.area.width, plan_.area.height, 1, SampleType::u16});
-      into.shares = &stacked.shares;
+Integrated merge_while_decoding(const Integration& work, Backend& backend) {
+  Admission admission = work.admission();
+  return merge_pyramids(
+      work, backend, admission,
+      {work.plan.frames,
+       [&](auto frames, const Budget& budget, const auto& use) {
+         work.loader.stream(work.plan, frames, backend, budget, use);
+       },
+       [&](const Frame& frame, const Image& image) { return admit(work, admission, frame, image); },
+       [](const Frame& /*frame*/, const Image& image) { return full_scale(image); }});
+}
+
+Integrated merge_held(const Integration& work, Backend& backend, const HeldFrames& held,
+                      const Admission& admission) {
+  const auto feed = [&](std::span<const Frame> frames, const Budget& /*budget*/, const Bracket::Use& use) {
+    for (const Frame& frame : frames) {
+      const int slot = *held.slot_of(frame);
+      const Image* image = held.store.in_memory(slot);
+      work.runtime.progress(Stage::stacking, &frame - frames.data(), std::ssize(frames));
+      image != nullptr ? use(frame, *image) : use(frame, held.read(slot, bounds(work.plan.shape)));
     }
-    held_.combine(log_, backend, combination, plan_.area, into);
-    held_.report(log_, combination, into);
-    result.warn_of(into.tally);
-    return stacked;
+  };
+  const auto scale_of = [&](const Frame& frame, const Image& /*image*/) {
+    const Traits& traits = held.traits_of(*held.slot_of(frame));
+    if (frame.shape.type != SampleType::f32) return opaque_value(frame.shape.type);
+    return traits.guess ? traits.guess->value() : *traits.metadata->full_scale;
+  };
+  return merge_pyramids(
+      work, backend, admission,
+      {admission.frames(), feed, [](const Frame&, const Image&) { return true; }, scale_of});
+}
+
+Integrated combine_tiles(const Integration& work, Backend& backend, HeldFrames& held, Levelled& frames) {
+  Runtime& runtime = work.runtime;
+  Combination& combination = frames.combination;
+  const Rect& area = combination.area;
+  const ResultLayout layout(work, frames.admission);
+  combination.rescale = layout.rescale();
+  if (work.wishes.glimpse && !held.is_on_device(backend, area, runtime.stop())) {
+    const auto fill = [&](const Rect& part, Image& image, Image* shares) {
+      Combined into{&image, shares};
+      held.combine(runtime, backend, combination, {area.x + part.x, area.y + part.y, part.width, part.height},
+                   into);
+    };
+    work.wishes.glimpse({layout.shape(), layout.metadata(),
+                         cpu_method_seconds(combination.method, held.store.shape(),
+                                            std::ssize(combination.frames), runtime.workers.threads),
+                         fill});
   }
 
-  Integrated merge_focus(Backend& backend) {
-    const StageTimer timer(log_, "stack");
-    Admission records(log_, plan_.reference);
-    const FocusResult focus = focus_stack(
-        log_, preparer_, plan_, backend,
-        [&](const Frame& frame, const Image& image) { return admit(records, frame, image); },
-        wishes_.depth_map);
-    const StackResult result = result_of(records);
-    return {result.converted(focus.merged),
-            {},
-            wishes_.depth_map ? cut_out(focus.depth_map, plan_.area) : Image(),
-            focus.frames};
-  }
-
-  JobLog& log_;
-  const Catalog& batch_;
-  Planner& preparer_;
-  const Plan& plan_;
-  const StackWishes& wishes_;
-  StackMethod method_;
-  HeldFrames held_{batch_, plan_, false};
-};
+  Integrated result = layout.blank();
+  Combined into{&result.image};
+  if (rejects(combination.method)) into.rejected.resize(combination.frames.size());
+  if (rejects(combination.method) && work.wishes.map)
+    into.shares = &(result.map = Image({area.width, area.height, 1, SampleType::u16}));
+  held.combine(runtime, backend, combination, area, into);
+  layout.warn_of(into.tally);
+  for (const std::int64_t count : into.rejected)
+    result.rejected.push_back(static_cast<double>(count) / static_cast<double>(layout.shape().samples()));
+  return result;
+}
 
 }  // namespace
 
-Integrated make_stack(JobLog& log, const Catalog& batch, Planner& preparer, const Plan& plan,
-                      const StackWishes& wishes) {
-  return StackMaker(log, batch, preparer, plan, wishes).make();
+bool hold(const Integration& work, HeldFrames& held) {
+  const Plan& plan = work.plan;
+  const Budget& budget = work.runtime.budget;
+  if (!held.lasting() && !works_by_pixel(work.settings.method)) return false;
+  const bool in_place = held.lasting() || work.catalog.stacks.size() <= kMostStacksInPlace ||
+                        !budget.holds(std::ssize(plan.frames) * plan.shape.bytes());
+  if (in_place && held.use_files(work)) return true;
+  if (!held.lasting() && can_stream(work)) return false;
+
+  // A lasting stack has three results: the one on screen, the one being made, and the preview's planes.
+  const std::int64_t results =
+      byte_count(held.lasting() ? 3 * plan.shape.samples() : plan.area.pixels() * plan.shape.channels,
+                 SampleType::f32) +
+      byte_count(work.wishes.map && !held.lasting() ? plan.area.pixels() : 0, SampleType::u16);
+  work.runtime.device.run([&](Backend& backend) { held.load(work, backend, budget.for_store(results)); });
+  return true;
 }
 
-void choose_stack_device(JobLog& log, const Catalog& batch, std::size_t stacks, std::span<const Edit> edits) {
-  const Recipe& recipe = log.recipe();
-  const int threads = log.resources().threads;
-  std::int64_t frames = 0;
-  for (std::size_t i = 0; i < stacks; ++i) frames += std::ssize(batch.stacks[i]);
-  const bool warps = recipe.align != Alignment::none;
-  Shape shape = batch.shape;
-  if (warps || recipe.normalize != Normalize::none || !recipe.calibration.empty())
-    shape.type = SampleType::f32;
-  const Shape result{shape.width, shape.height, shape.channels, std::max(shape.type, SampleType::u16)};
-  const auto pages = static_cast<std::int64_t>(stacks);
-  const double each_stack = cpu_method_seconds(recipe.method, shape, divide_up(frames, pages), threads) +
-                            cpu_edit_seconds(result, edits, threads);
-  log.choose_device(
-      static_cast<double>(pages) * each_stack + (warps ? cpu_warp_seconds(shape, frames, threads) : 0),
-      gpu_seconds(frames * shape.bytes() * (warps ? 3 : 1) + 3 * pages * result.bytes()));
+Integrated integrate(const Integration& work, HeldFrames& held, Levelled frames) {
+  const Stopwatch watch(work.runtime.timings, "stack");
+  Combination& combination = frames.combination;
+  const StackNoise* noise = nullptr;
+  if (has(combination.method, kNeedsNoise) && !combination.frames.empty()) {
+    noise = &held.noise(combination, work.catalog.shape.type != SampleType::f32);
+    combination.floors = noise->floors;
+  }
+  warn_of_weak_rejection(combination, noise != nullptr && noise->under_one_step, work.runtime.diagnostics);
+  Integrated result;
+  work.runtime.device.run([&](Backend& backend) {
+    result = works_by_pixel(combination.method) ? combine_tiles(work, backend, held, frames)
+                                                : merge_held(work, backend, held, frames.admission);
+  });
+  result.combination = std::move(combination);
+  return result;
+}
+
+Integrated integrate_while_decoding(const Integration& work) {
+  const Stopwatch watch(work.runtime.timings, "stack");
+  Integrated result;
+  work.runtime.device.run([&](Backend& backend) {
+    switch (about(work.settings.method).integrator) {
+      case Integrator::totals: result = add_up(work, backend); break;
+      case Integrator::extremes: result = pick_extremes(work, backend); break;
+      case Integrator::pyramid: result = merge_while_decoding(work, backend); break;
+      case Integrator::tiles: throw std::logic_error("this method needs held frames");
+    }
+  });
+  return result;
 }
 
 }  // namespace cairn

@@ -137,10 +137,9 @@ std::optional<double> measure_noise_gain(const Store& store, const Combination& 
                                          Combiner& combiner, const std::stop_token& stop) {
   constexpr int kGainRows = 8;
   constexpr int kWidest = 768;
-  const StackMethod method = combination.method == StackMethod::sum ? StackMethod::mean : combination.method;
+  const StackMethod method = has(combination.method, kAddsLight) ? StackMethod::mean : combination.method;
   const std::size_t frames = combination.frames.size();
-  if (frames < 2 || !(method == StackMethod::mean || method == StackMethod::median || rejects(method)))
-    return {};
+  if (frames < 2 || !has(method, kAverages)) return {};
 
   std::array<Combination, 2> halves;
   for (std::size_t i = 0; i < frames; ++i) {

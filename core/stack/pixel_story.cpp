@@ -4,6 +4,7 @@
 
 #include "core/ops/combine_plan.hpp"
 #include "core/ops/sorted_samples.hpp"
+#include "core/stack/store.hpp"
 
 namespace cairn {
 namespace {
@@ -27,8 +28,8 @@ std::pair<double, double> bounds_of(const PixelStory& story, const Combination& 
 
 }  // namespace
 
-PixelStory tell_story(const HeldFrames& held, Combination combination, Combiner& combiner, int x, int y) {
-  const Store& store = held.store();
+PixelStory tell_story(const Store& store, std::span<const FrameKey> frames, Combination combination,
+                      Combiner& combiner, int x, int y) {
   const int channels = store.shape().channels;
   const Rect pixel{x, y, 1, 1};
   combination.area = pixel.grown(margin_of(combination)).clipped(combination.area);
@@ -41,8 +42,7 @@ PixelStory tell_story(const HeldFrames& held, Combination combination, Combiner&
   std::vector<float> values(channels);
   for (std::size_t i = 0; i < combination.frames.size(); ++i) {
     store.read_floats(combination.frames[i], pixel, values.data(), 1, true);
-    const Frame& frame = held.used()[i];
-    story.samples.push_back({{frame.path, frame.page}, {values.begin(), values.end()}, into.rejected[i] > 0});
+    story.samples.push_back({frames[i], {values.begin(), values.end()}, into.rejected[i] > 0});
   }
   for (int channel = 0; channel < channels; ++channel) {
     story.result.push_back(result.at(x - combination.area.x, y - combination.area.y, channel));

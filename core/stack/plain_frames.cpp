@@ -4,7 +4,6 @@
 
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/runtime/workers.hpp"
 
 namespace cairn {
 namespace {
@@ -40,7 +39,7 @@ bool locate_pages(std::span<const Frame> pages, Debayer debayer, std::vector<Pla
         shared =
             std::make_shared<const Metadata>(developed_metadata(page.shape, std::move(metadata), debayer));
       }
-      into.push_back({*stored, shared});
+      into.push_back({*stored, {shared}});
     }
     return true;
   } catch (const FileError&) {
@@ -50,7 +49,8 @@ bool locate_pages(std::span<const Frame> pages, Debayer debayer, std::vector<Pla
 
 }  // namespace
 
-std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::span<const Frame> frames) {
+std::optional<std::vector<PlainFrame>> locate_plain_frames(std::span<const Frame> frames, Debayer debayer,
+                                                           const Workers& workers) {
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (i == 0 || frames[i].path != frames[i - 1].path) starts.push_back(i);
@@ -58,18 +58,18 @@ std::optional<std::vector<PlainFrame>> locate_plain_frames(JobLog& log, std::spa
   std::vector<std::vector<PlainFrame>> files(starts.size());
   starts.push_back(frames.size());
   std::atomic<bool> all_plain = true;
-  run_in_parallel(log, files.size(), [&](std::size_t file) {
+  workers.in_parallel(files.size(), [&](std::size_t file) {
     const auto pages = frames.subspan(starts[file], starts[file + 1] - starts[file]);
-    if (all_plain && !locate_pages(pages, log.recipe().debayer, files[file])) all_plain = false;
+    if (all_plain && !locate_pages(pages, debayer, files[file])) all_plain = false;
   });
   if (!all_plain) return std::nullopt;
 
   std::vector<PlainFrame> located;
   for (std::vector<PlainFrame>& pages : files) std::ranges::move(pages, std::back_inserter(located));
-  run_in_parallel(log, located.size(), [&](std::size_t i) {
+  workers.in_parallel(located.size(), [&](std::size_t i) {
     PlainFrame& frame = located[i];
-    if (frame.stored.shape().type == SampleType::f32 && !frame.metadata->full_scale)
-      frame.guess = guess_scale(frame.stored, log.stop());
+    if (frame.stored.shape().type == SampleType::f32 && !frame.traits.metadata->full_scale)
+      frame.traits.guess = guess_scale(frame.stored, workers.stop);
   });
   return located;
 }

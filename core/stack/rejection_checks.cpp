@@ -23,16 +23,22 @@ void check_rejection(const Rejection& rejection) {
                      "Use 0 to 100 pixels.");
 }
 
-void warn_of_few_frames(JobLog& log, const Combination& combination) {
+void warn_of_weak_rejection(const Combination& combination, bool under_one_step, Diagnostics& diagnostics) {
+  const Warn warn = diagnostics.warner(Concern::result);
   const std::size_t count = combination.frames.size();
+  if (count == 0) return;
   const std::string frames = std::to_string(count) + (count == 1 ? " frame" : " frames");
   const std::string instead = count < 3 ? "" : " The method robust can, from 3 frames up.";
   const StackMethod method = combination.method;
   if (method == StackMethod::sigma && !sigma_can_reject(count, combination.rejection)) {
-    log.warn("At this threshold sigma clipping can reject nothing from " + frames +
-             ", so the result is their mean." + instead);
+    warn("At this threshold sigma clipping can reject nothing from " + frames +
+         ", so the result is their mean." + instead);
   } else if ((method == StackMethod::winsor && count < 4) || (method == StackMethod::robust && count < 3)) {
-    log.warn("This method can reject nothing from " + frames + ", so the result is their mean." + instead);
+    warn("This method can reject nothing from " + frames + ", so the result is their mean." + instead);
+  } else if (method == StackMethod::winsor && under_one_step) {
+    warn(
+        "The frames' noise is under one level, where the spread of winsor collapses and good samples are "
+        "rejected. The method robust allows for this.");
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/output/finisher.hpp"
 
 namespace cairn {
 namespace {
@@ -21,63 +20,78 @@ std::optional<FitsHeader> header_of(const Frame& reference, Debayer debayer) {
 
 }  // namespace
 
-SampleType gained_depth(StackMethod method, SampleType frames) {
-  if (method == StackMethod::min || method == StackMethod::max) return frames;
-  const bool floats =
-      method == StackMethod::sum || method == StackMethod::stddev || frames == SampleType::f32;
-  return floats ? SampleType::f32 : SampleType::u16;
-}
-
-ChooseDepth viewing_depth(StackMethod method, SampleType frames) {
-  return [=](const Admission& records) {
-    return StackDepth{records.frames() == 1 ? frames : gained_depth(method, frames)};
+std::function<StackDepth(const Admission&)> viewing_depth(StackMethod method) {
+  return [method](const Admission& admitted) {
+    const SampleType own = admitted.frames().front().shape.type;
+    return StackDepth{admitted.frames().size() == 1 ? own : gained_depth(method, own)};
   };
 }
 
-StackResult::StackResult(JobLog& log, const Catalog& batch, const Plan& plan, const Admission& records,
-                         const ChooseDepth& choose_depth, std::optional<double> guessed_scale)
-    : log_(log), area_(plan.area), channels_(plan.shape.channels) {
-  if (records.frames() == 0 && batch.stacks.size() == 1) throw_no_frames(log.report());
-  if (records.frames() == 0) {
+ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
+    : work_(work), admission_(admission) {
+  const Plan& plan = work.plan;
+  if (admission.frames().empty() && work.catalog.stacks.size() == 1) work.catalog.throw_no_frames();
+  if (admission.frames().empty()) {
     throw FileError(plan.reference.path,
                     "page " + std::to_string(plan.reference.page + 1) +
                         " and all others of its stack are bad, so the result would lack a page");
   }
-  const StackMethod method = log.recipe().method;
-  const StackDepth depth = choose_depth(records);
-  full_scale_ = batch.shape.type == SampleType::f32 ? records.scales().shared(log, guessed_scale)
-                                                    : opaque_value(batch.shape.type);
-  change_ = depth_change(full_scale_, depth.type, depth.unit_range, method == StackMethod::sum);
-  metadata_ = records.result(method);
-  if (!records.has_reference() && log.recipe().align != Alignment::none)
-    metadata_.fits = header_of(plan.reference, log.recipe().debayer);
+  const StackDepth depth = work.wishes.depth(admission);
+  const SampleType stored = work.catalog.shape.type;
+  full_scale_ = stored == SampleType::f32
+                    ? admission.scales().shared(work.runtime.diagnostics, work.guessed_scale)
+                    : opaque_value(stored);
+  change_ = depth_change(full_scale_, depth.type, depth.unit_range, has(work.settings.method, kAddsLight));
+  metadata_ = admission.result(work.settings.method);
+  if (!admission.has_reference() && work.settings.aligned)
+    metadata_.fits = header_of(plan.reference, work.loader.debayer);
   metadata_.full_scale = change_.full_scale;
-  if (!(area_ == bounds(plan.shape)))
-    crop_metadata(metadata_, plan.shape, {area_.x, area_.y, area_.width, area_.height});
+  const Rect& area = plan.area;
+  if (area != bounds(plan.shape))
+    crop_metadata(metadata_, plan.shape, {area.x, area.y, area.width, area.height});
 }
 
-Image StackResult::blank() const {
-  Image image(shape());
+Integrated ResultLayout::holding(Image image) const {
   image.metadata = metadata_;
-  return image;
+  return {std::move(image), {}, admission_.frames(), {}, full_scale_};
 }
 
-Image StackResult::converted(const Image& floats) const {
-  Converted result = area_ == bounds(floats.shape())
-                         ? convert_depth(floats, change_, log_.stop())
-                         : convert_depth(cut_out(floats, area_), change_, log_.stop());
+Integrated ResultLayout::blank() const {
+  return holding(work_.wishes.blank ? work_.wishes.blank(shape()) : Image(shape()));
+}
+
+Integrated ResultLayout::converted(const Image& floats) const {
+  const Rect& area = work_.plan.area;
+  Converted result = area == bounds(floats.shape())
+                         ? convert_depth(floats, change_, work_.runtime.stop())
+                         : convert_depth(cut_out(floats, area), change_, work_.runtime.stop());
   warn_of({result.clipped});
-  result.image.metadata = metadata_;
-  return std::move(result.image);
+  return holding(std::move(result.image));
 }
 
-void StackResult::warn_of(const Tally<std::int64_t>& tally) const {
-  warn_of_clipping(log_, tally.clipped, change_.type);
-  if (log_.recipe().method == StackMethod::sum && tally.partial > 0) {
-    log_.warn("Coverage is uneven: " + std::to_string(tally.partial) +
-              " samples of the sum come from only some of the frames, and are darker for it. The mean "
-              "allows for this.");
+void ResultLayout::warn_of(const Tally<std::int64_t>& tally) const {
+  constexpr std::int64_t kSamplesForOneOvershoot = 10'000;
+  Diagnostics& diagnostics = work_.runtime.diagnostics;
+  const bool adds = has(work_.settings.method, kAddsLight);
+  const bool slight = work_.wishes.tolerates_overshoot && !adds &&
+                      tally.clipped < shape().samples() / kSamplesForOneOvershoot;
+  if (tally.clipped > 0 && slight) diagnostics.note(clipping(tally.clipped, change_.type));
+  if (tally.clipped > 0 && !slight) diagnostics.warn(clipping(tally.clipped, change_.type));
+  if (adds && tally.partial > 0) {
+    diagnostics.warn(
+        {Concern::result,
+         "Coverage is uneven: " + std::to_string(tally.partial) +
+             " samples of the sum come from only some of the frames, and are darker for it. The mean "
+             "allows for this."});
   }
+}
+
+Diagnostic clipping(std::int64_t samples, SampleType type) {
+  return {Concern::result,
+          std::to_string(samples) + (samples == 1 ? " sample was" : " samples were") + " clipped to the " +
+              describe(type) + " range.",
+          {},
+          Advice::keep_floats};
 }
 
 Image cut_out(const Image& image, const Rect& area) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/analysis/planner.hpp"
+#include "core/engine/pipeline.hpp"
 #include "core/ops/host_planes.hpp"
 #include "tests/align/views.hpp"
 #include "tests/support/environment.hpp"
@@ -50,14 +50,12 @@ struct Rig {
   /// `between` runs once the headers have been read.
   std::vector<Plan> plan(const std::function<void()>& between = [] {}) {
     DevicePool devices(nullptr, resources);
-    const JobContext context{devices};
-    JobLog log(recipe, context, report);
-    const Catalog batch = sort_into_stacks(read_headers(log), log);
-    Planner preparer(log, batch);
-    between();
     std::vector<Plan> plans;
-    plans.reserve(batch.stacks.size());
-    for (const auto& frames : batch.stacks) plans.push_back(preparer.plan(frames));
+    run_once(recipe, {devices}, report, [&](Pipeline& pipeline) {
+      plans.resize(pipeline.sort_frames().stacks.size());
+      between();
+      for (std::size_t stack = 0; stack < plans.size(); ++stack) plans[stack] = pipeline.plan(stack);
+    });
     return plans;
   }
 

@@ -1,5 +1,6 @@
+#include "core/engine/pipeline.hpp"
+#include "core/output/maps.hpp"
 #include "core/stack/focus.hpp"
-
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
@@ -15,7 +16,7 @@ Image exposed(const Image& frame, double gain, SampleType type) {
                  [&](int x, int y, int channel) { return gain * frame.at(x, y, channel); });
 }
 
-struct Bracket {
+struct BracketFiles {
   void add(const Image& frame) {
     recipe.inputs.push_back({folder / (std::to_string(recipe.inputs.size()) + ".tif")});
     save_image(recipe.inputs.back().path, frame);
@@ -28,12 +29,22 @@ struct Bracket {
     context.progress = [&](Stage stage, std::int64_t /*done*/, std::int64_t total) {
       if (stage == Stage::stacking) progress_total = total;
     };
-    JobLog log(recipe, context, report);
-    const Catalog batch = sort_into_stacks(read_headers(log), log);
-    Planner preparer(log, batch);
-    offered = 0;
-    const auto admit = [&](const Frame& /*frame*/, const Image& /*image*/) { return offered++ != refused; };
-    return focus_stack(log, preparer, preparer.plan(batch.stacks.front()), devices.cpu(), admit, true);
+    FocusResult result;
+    run_once(recipe, context, report, [&](Pipeline& pipeline) {
+      const Plan& plan = pipeline.plan(0);
+      Loader& loader = pipeline.loader();
+      offered = 0;
+      const Bracket frames{
+          plan.frames,
+          [&](auto some, const Budget& budget, const auto& use) {
+            loader.stream(plan, some, devices.cpu(), budget, use);
+          },
+          [&](const Frame& /*frame*/, const Image& /*image*/) { return offered++ != refused; },
+          [](const Frame& /*frame*/, const Image& image) { return full_scale(image); }};
+      result =
+          merge_focus(frames, plan, loader.leader.separate_channels, true, devices.cpu(), pipeline.runtime);
+    });
+    return result;
   }
 
   ScratchFolder folder;
@@ -66,7 +77,7 @@ class FocusStackTest : public QObject {
     const std::vector<Image> frames = stair_bracket(scene, 5, 1, 2);
     for (const std::size_t odd : {0, 2}) {
       for (const double gain : {2.0, 0.5, 1.04}) {
-        Bracket bracket;
+        BracketFiles bracket;
         for (std::size_t i = 0; i < frames.size(); ++i)
           bracket.add(exposed(frames[i], i == odd ? gain : 1, SampleType::f32));
         const Image merged = bracket.merge().merged;
@@ -80,7 +91,7 @@ class FocusStackTest : public QObject {
     const Image scene = textured_scene(250, 160, 1, 3);
     const std::vector<Image> frames = stair_bracket(scene, 5, 1, 4);
     for (const std::size_t odd : {0, 2}) {
-      Bracket bracket;
+      BracketFiles bracket;
       for (std::size_t i = 0; i < frames.size(); ++i)
         bracket.add(exposed(frames[i], i == odd ? 2 : 1, SampleType::u8));
       QCOMPARE_LT(worst_band(bracket.merge().merged, scene), 2);
@@ -95,7 +106,7 @@ class FocusStackTest : public QObject {
       return painted({120, 120, 1, SampleType::u8},
                      [&](int x, int y, int) { return x < 70 ? brightness * grain.at(x, y) : 0; });
     };
-    Bracket bracket;
+    BracketFiles bracket;
     for (const double brightness : {0.3, 0.5, 0.75, 1.0, 0.8, 0.55, 0.35}) bracket.add(slice(brightness));
     QCOMPARE_LT(rms_error(bracket.merge().merged, slice(1)), 0.5);
   }
@@ -103,7 +114,7 @@ class FocusStackTest : public QObject {
   void stains_are_merged_each_by_itself() {
     const Image scene = textured_scene(60, 50, 2, 6);
     const Image blurred = defocused(scene, 2);
-    Bracket bracket;
+    BracketFiles bracket;
     for (const int sharp : {1, 0}) {
       Image frame = painted(scene.shape(),
                             [&](int x, int y, int c) { return (c == sharp ? scene : blurred).at(x, y, c); });
@@ -118,15 +129,15 @@ class FocusStackTest : public QObject {
 
   void tiles_give_the_same_bits_in_less_memory() {
     for (const auto& [width, height] : {std::pair(1500, 40), std::pair(40, 1500)}) {
-      Bracket bracket;
+      BracketFiles bracket;
       double gain = 1.6;
       for (const Image& frame : stair_bracket(textured_scene(width, height, 1, 7), 4, 1, 8))
         bracket.add(exposed(frame, std::exchange(gain, 1), SampleType::u8));
       const FocusResult whole = bracket.merge({}, 1);
       const FocusResult tiled = bracket.merge({3 << 20}, 1);
-      QCOMPARE(tiled.frames, 3);
+      QCOMPARE(std::ranges::max(tiled.depth_map.samples<float>()), 2);
       QCOMPARE(bracket.offered, 4);
-      QCOMPARE_GE(bracket.progress_total, 2 * tiled.frames);
+      QCOMPARE_GE(bracket.progress_total, 2 * 3);
       QVERIFY(bracket.report.warnings.empty());
       COMPARE_IMAGES(tiled.merged, whole.merged);
       COMPARE_IMAGES(tiled.depth_map, whole.depth_map);

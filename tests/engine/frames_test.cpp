@@ -67,10 +67,6 @@ class FramesTest : public QObject {
   void a_failing_piece_of_work_cuts_no_other_short() {
     DevicePool devices(nullptr, {.threads = 2});
     if (devices.resources().threads < 2) QSKIP("This needs two cores");
-    const Recipe recipe;
-    const JobContext context{devices};
-    Report report;
-    JobLog log(recipe, context, report);
     std::promise<void> failing;
     std::atomic<int> counted = 0;
     const auto work = [&](std::size_t piece) -> std::function<void()> {
@@ -82,7 +78,7 @@ class FramesTest : public QObject {
       QTest::qSleep(20);
       return [&] { tbb::parallel_for(0, 100, [&](int /*index*/) { ++counted; }); };
     };
-    QVERIFY_THROWS_EXCEPTION(std::bad_alloc, run_in_order(log, 2, 2, work));
+    QVERIFY_THROWS_EXCEPTION(std::bad_alloc, Workers{2}.in_order(2, 2, work));
     QCOMPARE(counted.load(), 100);
   }
 

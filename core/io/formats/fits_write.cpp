@@ -162,7 +162,7 @@ class FitsWriter {
     const std::optional<int> blank = used_.first_free();
     if (!blank) {
       throw FileError(file_.path(), "every value is in use, so none is left to mark missing pixels",
-                      "Save it with --depth 32f, or as TIFF.");
+                      Advice::floats_or_tiff);
     }
     std::string filler;
     while (std::ssize(filler) < kWrittenPieceBytes) {

@@ -1,0 +1,98 @@
+#include "core/analysis/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "core/align/align.hpp"
+#include "core/align/common_area.hpp"
+#include "core/analysis/ranking.hpp"
+#include "core/ops/host_planes.hpp"
+
+namespace cairn {
+namespace {
+
+const FrameFindings& found_of(const Frame& frame, const Findings& findings) {
+  static const FrameFindings kNothing;
+  const auto found = findings.frames.find(frame);
+  return found == findings.frames.end() ? kNothing : found->second;
+}
+
+}  // namespace
+
+Frame reference_in(std::span<const Frame> stack, const FrameKey& key, const Catalog& catalog) {
+  Frame reference = catalog.find(key);
+  for (const auto& other : catalog.stacks) {
+    const auto at = std::ranges::find(other, reference.entry, &Frame::entry);
+    if (at != other.end()) return stack[std::min<std::size_t>(at - other.begin(), stack.size() - 1)];
+  }
+  return reference;
+}
+
+std::vector<std::optional<FrameQuality>> qualities_of(std::span<const Frame> frames,
+                                                      const Findings& findings) {
+  std::vector<std::optional<FrameQuality>> qualities;
+  std::vector<FrameQuality> known;
+  for (const Frame& frame : frames) {
+    if (qualities.emplace_back(found_of(frame, findings).quality)) known.push_back(*qualities.back());
+  }
+  compare_sharpness(known);
+  auto next = known.begin();
+  for (std::optional<FrameQuality>& quality : qualities) {
+    if (quality) quality = *next++;
+  }
+  return qualities;
+}
+
+std::optional<Transform> movement_of(const Frame& frame, const Findings& findings) {
+  const std::optional<Transform>& transform = found_of(frame, findings).transform;
+  const Rect size = bounds(frame.shape);
+  return transform && align::largest_movement(*transform, size.width, size.height) > align::kCloseEnough
+             ? transform
+             : std::nullopt;
+}
+
+std::vector<Frame> keep_usable(std::vector<Frame> frames, const Findings& findings, double percent,
+                               bool aligned, Catalog& catalog, Diagnostics& diagnostics) {
+  const auto is_out = [&](const Frame& frame) { return catalog.is_out(frame); };
+  std::erase_if(frames, is_out);
+  std::vector<std::size_t> order(frames.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (percent < 100) {
+    std::vector<FrameQuality> qualities(frames.size());
+    for (const std::size_t i : order)
+      qualities[i] = found_of(frames[i], findings).quality.value_or(FrameQuality());
+    const std::vector<double> merits = frame_merits(qualities);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return merits[i]; });
+  }
+  std::size_t places = count_best(frames.size(), percent);
+  for (const std::size_t i : order) {
+    Frame& frame = frames[i];
+    const FrameFindings& found = found_of(frame, findings);
+    if (places == 0) {
+      catalog.leave_out(frame, fmt::format("it is not among the best {:g} %", percent));
+    } else if (aligned && !found.transform) {
+      catalog.set_aside(frame.entry, {frame.path, "it cannot be aligned: " + found.unaligned}, diagnostics);
+    } else {
+      --places;
+      if (aligned) frame.movement = movement_of(frame, findings);
+    }
+  }
+  catalog.stop_if_any_is_bad();
+  std::erase_if(frames, is_out);
+  if (frames.empty()) catalog.throw_no_frames();
+  return frames;
+}
+
+Rect common_area(std::span<const Frame> frames, const std::stop_token& stop) {
+  std::vector<Transform> transforms;
+  for (const Frame& frame : frames) {
+    if (frame.movement) transforms.push_back(*frame.movement);
+  }
+  const Rect size = bounds(frames.front().shape);
+  const Rect area = align::common_area(transforms, size.width, size.height, stop);
+  if (area.empty()) throw Error("No part of the scene is in every frame", "Stack them without cropping.");
+  return area;
+}
+
+}  // namespace cairn

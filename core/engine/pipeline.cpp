@@ -1,0 +1,247 @@
+#include "core/engine/pipeline.hpp"
+
+#include <utility>
+
+#include "core/analysis/reference_choice.hpp"
+#include "core/analysis/selection.hpp"
+#include "core/ops/host_planes.hpp"
+#include "core/runtime/cost.hpp"
+#include "core/stack/integrate.hpp"
+#include "core/stack/rejection_checks.hpp"
+
+namespace cairn {
+
+Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
+  const Plan& planned = plan(stack);
+  const StackSettings settings{recipe.method, recipe.rejection, recipe.normalize,
+                               recipe.weight, aligns(),         recipe.reference.has_value()};
+  const Integration work{runtime, catalog(), loader(), planned, settings, wishes, retained_.guessed_scale};
+  if (rejects(recipe.method)) check_rejection(recipe.rejection);
+
+  HeldFrames passing(planned.shape, false);
+  HeldFrames& held = stack == 0 && hold_for_later(work) ? *retained_.frames : passing;
+  Integrated result = held.lasting() || hold(work, held)
+                          ? integrate(work, held, level(work, held, retained_.findings))
+                          : integrate_while_decoding(work);
+
+  const std::vector<float>& weights = result.combination.weights;
+  for (std::size_t i = 0; i < result.frames.size(); ++i) {
+    FrameReport& figures = used[result.frames[i].entry];
+    if (!result.rejected.empty()) figures.rejected = result.rejected[i];
+    if (!weights.empty()) figures.weight = weights[i];
+  }
+  if (!held.lasting()) result.combination = {};
+  return result;
+}
+
+const Plan& Pipeline::plan(std::size_t stack) {
+  sort_frames();
+  calibrate();
+  Plan& planned = select(stack);
+  if (planned.area.empty()) {
+    // The pages of one result share their size.
+    std::vector<Frame> all;
+    for (std::size_t other = 0; other < catalog_->stacks.size(); ++other)
+      std::ranges::copy(select(other).frames, std::back_inserter(all));
+    const Rect area = common_area(all, runtime.stop());
+    for (auto& [place, one] : retained_.plans) one.area = area;
+  }
+  return planned;
+}
+
+std::vector<InputFile> Pipeline::list_files() {
+  catalog_ = std::make_shared<Catalog>(recipe.skip_bad);
+  loader_.emplace(runtime, *catalog_, recipe.debayer);
+  return catalog_->list(recipe, runtime);
+}
+
+const Catalog& Pipeline::sort_frames() {
+  if (catalog_) return *catalog_;
+  if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
+    throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
+  if (retained_.catalog) {
+    loader_.emplace(runtime, *(catalog_ = retained_.catalog), recipe.debayer);
+  } else {
+    std::vector<InputFile> files = list_files();
+    catalog_->sort_into_stacks(std::move(files), recipe, runtime.diagnostics);
+    const Frame leader =
+        recipe.reference ? catalog_->find(*recipe.reference) : catalog_->stacks.front().front();
+    check_reference(leader, recipe.debayer);
+    retained_.keep(catalog_, open_frame(leader)->info().metadata, recipe);
+  }
+  loader_->leader = retained_.leader;
+  repeat_warnings(PipelineStage::select);
+  return *catalog_;
+}
+
+void Pipeline::calibrate() {
+  const bool needs_masters = !recipe.calibration.empty() && !retained_.masters;
+  // Calibration moves the numbers, and the pages of one result need one scale.
+  if (catalog_->needs_scale && !retained_.guessed_scale &&
+      (recipe.calibration.empty() ? catalog_->stacks.size() > 1 : needs_masters))
+    retained_.guessed_scale = guess_full_scale(catalog_->all_frames(), *catalog_, *loader_, runtime);
+  if (needs_masters) {
+    const Stopwatch watch(runtime.timings, "calibrate");
+    const Lights lights{catalog_->all_frames(), recipe.debayer, retained_.guessed_scale};
+    retained_.masters = std::make_shared<const Masters>(recipe.calibration, lights, recipe.skip_bad, runtime,
+                                                        std::bind_front(&Pipeline::stack_master, this));
+  }
+  loader_->masters = retained_.masters;
+}
+
+Image Pipeline::stack_master(const std::string& name, const Recipe& order) {
+  JobContext context{runtime.device.pool, runtime.device.choice, runtime.stop()};
+  context.device_failed = runtime.device.failed;
+  context.diagnose = [&](const Diagnostic& one) {
+    runtime.diagnostics.warn(
+        {Concern::calibration, one.text, {}, one.advice, one.master.empty() ? name : one.master});
+  };
+  context.progress = [&](Stage stage, std::int64_t done, std::int64_t total) {
+    if (stage != Stage::checking) runtime.progress(Stage::calibrating, done, total);
+  };
+  Report unread;
+  return stack_once(order, context, unread,
+                    [](const Admission& /*frames*/) { return StackDepth{SampleType::f32}; });
+}
+
+Plan& Pipeline::select(std::size_t stack) {
+  const std::vector<Frame>& frames = catalog_->stacks[stack];
+  Findings& found = retained_.findings;
+  const Survey survey{runtime, *catalog_, *loader_, found, recipe.align};
+  if (const auto known = retained_.plans.find(stack); known != retained_.plans.end()) {
+    if (wants_quality) survey.measure(frames);
+    return known->second;
+  }
+
+  std::optional<Frame> reference;
+  if (const auto& key = recipe.reference ? recipe.reference : found.reference)
+    reference = reference_in(frames, *key, *catalog_);
+  if (aligns()) reference = survey.align(frames, reference);
+  if (measures()) survey.measure(frames);
+  Plan plan{keep_usable(frames, found, recipe.keep_best, aligns(), *catalog_, runtime.diagnostics),
+            {},
+            catalog_->shape};
+  loader_->keep_only(plan.frames);
+
+  plan.reference = reference.value_or(plan.frames.front());
+  if (aligns()) plan.reference.movement = movement_of(plan.reference, found);
+  // The pages of one result share their type.
+  const bool warps =
+      (aligns() && catalog_->stacks.size() > 1) ||
+      std::ranges::any_of(plan.frames, [](const Frame& frame) { return frame.movement.has_value(); });
+  plan.as_stored = !warps && recipe.calibration.empty();
+  if (!plan.as_stored) plan.shape.type = SampleType::f32;
+  if (!aligns() || recipe.crop == Crop::none) plan.area = bounds(plan.shape);
+  return retained_.plans[stack] = std::move(plan);
+}
+
+/// False if nothing is retained, or there is no room. A method that can do without held frames then does.
+bool Pipeline::hold_for_later(const Integration& work) {
+  if (!retained_.lasting) return false;
+  if (!retained_.frames) retained_.frames = std::make_unique<HeldFrames>(work.plan.shape, true);
+  try {
+    return hold(work, *retained_.frames);
+  } catch (const NoScratchSpace&) {
+    retained_.frames.reset();
+    return false;
+  }
+}
+
+void Pipeline::save(const Output& output, const SaveOptions& options, const Axes& axes, Finisher& finisher,
+                    const FrameSource& page) {
+  runtime.timings.try_emplace("save");
+  finisher.measure_pages(axes.frames(), page);
+  std::shared_ptr<const Image> first = finisher.finish(page(0));
+  // The writer pulls each page, and the time that making it takes is not the writer's.
+  std::optional<Stopwatch> watch(std::in_place, runtime.timings, "save");
+  const auto finished = [&](std::int64_t index) {
+    watch.reset();
+    auto image = index == 0 ? std::exchange(first, nullptr) : finisher.finish(page(index));
+    const std::int64_t total = std::max(pages_to_save, axes.frames());
+    runtime.progress(Stage::saving, std::min(pages_saved_++, total), total);
+    watch.emplace(runtime.timings, "save");
+    return image;
+  };
+  save_frames(output.path, axes, finished, options, runtime.diagnostics.warner(Concern::result),
+              runtime.stop());
+  saved.push_back(output.path);
+}
+
+void Pipeline::choose_device(std::size_t stacks, std::span<const Edit> edits) {
+  std::int64_t frames = 0;
+  for (std::size_t i = 0; i < stacks; ++i) frames += std::ssize(sort_frames().stacks[i]);
+  Shape shape = catalog_->shape;
+  if (aligns() || recipe.normalize != Normalize::none || !recipe.calibration.empty())
+    shape.type = SampleType::f32;
+  const Shape result{shape.width, shape.height, shape.channels, std::max(shape.type, SampleType::u16)};
+  const auto pages = static_cast<std::int64_t>(stacks);
+  const int threads = runtime.workers.threads;
+  const double each_stack = cpu_method_seconds(recipe.method, shape, divide_up(frames, pages), threads) +
+                            cpu_edit_seconds(result, edits, threads);
+  runtime.device.choose(
+      static_cast<double>(pages) * each_stack + (aligns() ? cpu_warp_seconds(shape, frames, threads) : 0),
+      gpu_seconds(frames * shape.bytes() * (aligns() ? 3 : 1) + 3 * pages * result.bytes()), runtime.timings);
+}
+
+void Pipeline::repeat_warnings(PipelineStage last) {
+  for (const Diagnostic& one : retained_.said) {
+    if (stage_of(one.concern) <= last) runtime.diagnostics.warn(one);
+  }
+}
+
+void Pipeline::write(Report& report) const {
+  report = {runtime.device.used, runtime.device.why_no_gpu, {}, runtime.timings, {}, saved,
+            retained_.findings};
+  for (const Diagnostic& one : runtime.diagnostics.all()) report.warnings.push_back(one.message());
+  if (!catalog_) return;
+  for (const Catalog::Entry& entry : catalog_->entries())
+    report.frames.push_back({entry.path, entry.numbered_page(), false, entry.reason});
+  for (const auto& [entry, figures] : used) {
+    FrameReport& frame = report.frames[entry];
+    std::tie(frame.used, frame.rejected, frame.weight) =
+        std::tuple(!frame.reason, figures.rejected, figures.weight);
+  }
+  if (!aligns() && !measures()) return;
+  for (const std::vector<Frame>& frames : catalog_->stacks) {
+    auto quality = qualities_of(frames, findings());
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+      FrameReport& frame = report.frames[frames[i].entry];
+      const auto found = findings().frames.find(frames[i]);
+      frame.quality = quality[i];
+      if (aligns() && found != findings().frames.end() && found->second.transform)
+        frame.transform = movement_of(frames[i], findings()).value_or(Transform());
+    }
+  }
+}
+
+void Pipeline::run(const Recipe& recipe, const JobContext& context, Report& report, Retained& retained,
+                   const std::function<void(Pipeline&)>& work) {
+  Pipeline pipeline(recipe, context, retained);
+  try {
+    const Stopwatch watch(pipeline.runtime.timings, "total");
+    work(pipeline);
+  } catch (...) {
+    pipeline.write(report);
+    throw;
+  }
+  pipeline.write(report);
+}
+
+void run_once(const Recipe& recipe, const JobContext& context, Report& report,
+              const std::function<void(Pipeline&)>& work) {
+  Retained retained;
+  retained.outdate(recipe);
+  Pipeline::run(recipe, context, report, retained, work);
+}
+
+Image stack_once(const Recipe& recipe, const JobContext& context, Report& report,
+                 const std::function<StackDepth(const Admission&)>& depth) {
+  Image image;
+  run_once(recipe, context, report, [&](Pipeline& pipeline) {
+    pipeline.choose_device(1, {});
+    image = pipeline.stack(0, {depth}).image;
+  });
+  return image;
+}
+
+}  // namespace cairn

@@ -1,0 +1,85 @@
+#include "core/engine/saving.hpp"
+
+#include "core/output/aligned_frames.hpp"
+#include "core/output/maps.hpp"
+#include "core/output/recipe_embedding.hpp"
+#include "core/stack/result.hpp"
+
+namespace cairn {
+namespace {
+
+/// Wrong usage is told before any file is read.
+Maps check_output(const Recipe& recipe, const Output& output) {
+  saved_depth(output, SampleType::u8);
+  Maps maps(recipe.method, output);
+  protect_inputs(recipe, std::array{output.path, maps.path()});
+  return maps;
+}
+
+Finisher finisher_for(Pipeline& pipeline, const Output& output, SampleType frames) {
+  const StackMethod method = pipeline.recipe.method;
+  const bool in_float =
+      output_format(output.path) == FileFormat::fits && about(method).depth != SampleType::u8;
+  const SampleType saved = saved_depth(output, in_float ? SampleType::f32 : gained_depth(method, frames));
+  return {pipeline.runtime, pipeline.recipe.edits, output, saved, has(method, kAddsLight)};
+}
+
+/// A tone curve needs the stack at its full depth. Otherwise the stack is rounded once, to the depth that is
+/// saved.
+StackDepth working_depth(const Finisher& finisher, const Output& output, SampleType gained,
+                         const Metadata& metadata) {
+  return finisher.applies_curve(metadata) ? StackDepth{gained}
+                                          : StackDepth{finisher.depth(), output.unit_range};
+}
+
+}  // namespace
+
+bool save_shown(Pipeline& pipeline, const Output& output, const std::shared_ptr<const Image>& stacked) {
+  const Recipe& recipe = pipeline.recipe;
+  if (!check_output(recipe, output).path().empty() || !stacked || output.unit_range ||
+      !output.aligned_folder.empty())
+    return false;
+  const SampleType type = stacked->type();
+  Finisher finisher = finisher_for(pipeline, output, type);
+  if (working_depth(finisher, output, gained_depth(recipe.method, type), stacked->metadata).type != type)
+    return false;
+  pipeline.repeat_warnings(PipelineStage::integrate);
+  pipeline.save(output, with_recipe(recipe, pipeline.findings(), false, output, pipeline.runtime), {},
+                finisher, [&](std::int64_t /*page*/) { return stacked; });
+  return true;
+}
+
+void save_result(Pipeline& pipeline, const Output& output) {
+  const Recipe& recipe = pipeline.recipe;
+  Runtime& runtime = pipeline.runtime;
+  Maps maps = check_output(recipe, output);
+  const SaveOptions options = with_recipe(recipe, pipeline.findings(), false, output, runtime);
+  const Catalog& catalog = pipeline.sort_frames();
+  const Axes& axes = catalog.result_axes;
+  Shape shape = edited_shape(catalog.shape, recipe.edits);
+  Finisher finisher = finisher_for(pipeline, output, shape.type);
+  shape.type = finisher.depth();
+  check_can_save(output.path, shape, axes, output.save);
+  maps.check(catalog.shape, axes);
+  pipeline.choose_device(catalog.stacks.size(), recipe.edits);
+
+  if (!output.aligned_folder.empty()) {
+    AlignedFrames aligned(catalog, recipe, output);
+    for (std::size_t stack = 0; stack < catalog.stacks.size(); ++stack)
+      aligned.save(pipeline.plan(stack), pipeline.loader(), runtime, pipeline.saved);
+  }
+  const auto depth = [&](const Admission& frames) {
+    return working_depth(finisher, output, gained_depth(recipe.method, catalog.shape.type), frames.first());
+  };
+  pipeline.save(output, options, axes, finisher, [&](std::int64_t page) {
+    Integrated made = pipeline.stack(page, {depth, !maps.path().empty()});
+    maps.keep(page, made);
+    if (!recipe.edits.empty()) runtime.progress(Stage::editing, page, axes.frames());
+    return std::make_shared<const Image>(std::move(made.image));
+  });
+  if (maps.path().empty()) return;
+  maps.save(axes, runtime);
+  pipeline.saved.push_back(maps.path());
+}
+
+}  // namespace cairn
