@@ -11,7 +11,7 @@ namespace cairn::align {
 namespace {
 
 /// What one more unknown must take off the sum of squares, in variances.
-constexpr double kPriceOfAnUnknown = 5.5;
+constexpr double kPenaltyPerUnknown = 5.5;
 /// How many independent pairs each motion needs, to be more than a way of meeting them.
 constexpr std::array<double, 5> kFewestPairs{0, 0, 3, 8, 12};
 
@@ -20,7 +20,7 @@ double squared_error(const Pair& pair, const Transform& transform) {
   return pair.certainty.weigh(pair.to.x - at.x, pair.to.y - at.y);
 }
 
-Motion affordable(double pairs, Motion richest) {
+Motion richest_supported(double pairs, Motion richest) {
   auto motion = static_cast<std::size_t>(richest);
   while (pairs < kFewestPairs[motion]) --motion;
   return static_cast<Motion>(motion);
@@ -32,7 +32,7 @@ int count_inliers(std::span<const Pair> pairs, const Transform& transform, doubl
 }
 
 /// The transform, of `guess` and those through a few pairs, that most pairs lie close to.
-Transform consensus(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
+Transform ransac(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
   const auto cost = [&](const Transform& transform) {
     // Steep near 0, so that meeting one group exactly beats passing between two.
     double sum = 0;
@@ -41,8 +41,8 @@ Transform consensus(std::span<const Pair> pairs, const Transform& guess, const F
   };
   Transform best = guess;
   double least = cost(guess);
-  const int kinds =
-      static_cast<int>(affordable(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
+  const int kinds = static_cast<int>(
+      richest_supported(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
   std::minstd_rand random;
   constexpr std::array<double, 4> kEqual{1, 1, 1, 1};
   for (int sample = 0; sample < rules.samples; ++sample) {
@@ -60,7 +60,8 @@ Transform consensus(std::span<const Pair> pairs, const Transform& guess, const F
 }
 
 /// Tukey's weights, at the scale of the pairs that lie within the tolerance.
-std::vector<double> trust(std::span<const Pair> pairs, const Transform& transform, double tolerance) {
+std::vector<double> tukey_biweights(std::span<const Pair> pairs, const Transform& transform,
+                                    double tolerance) {
   std::vector<double> errors;
   std::vector<float> near;
   for (const Pair& pair : pairs) {
@@ -96,14 +97,14 @@ double Pair::miss(const Transform& transform) const {
 
 Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
   if (pairs.empty()) return {guess};
-  Transform rich = consensus(pairs, guess, rules);
+  Transform rich = ransac(pairs, guess, rules);
   std::vector<double> weights;
   double trusted = 0;
   Motion richest = Motion::none;
   for (int pass = 0; pass < 6; ++pass) {
-    weights = trust(pairs, rich, rules.tolerance);
+    weights = tukey_biweights(pairs, rich, rules.tolerance);
     trusted = static_cast<double>(std::ranges::count_if(weights, [](double weight) { return weight > 0; }));
-    richest = affordable(trusted / rules.redundancy, rules.richest);
+    richest = richest_supported(trusted / rules.redundancy, rules.richest);
     std::optional<Transform> solved;
     while (!(solved = least_squares(pairs, weights, richest)))
       richest = static_cast<Motion>(static_cast<int>(richest) - 1);
@@ -115,14 +116,14 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   const double freedom = std::max(2 * trusted - 2 * static_cast<int>(richest), 0.0);
   const double variance = rules.redundancy * (1.3 * sum_of_squares(pairs, weights, rich) + 1) / (freedom + 1);
   // A variance from few pairs may be too small. Not moving at all is the likeliest, and gets a head start.
-  const double price = kPriceOfAnUnknown * (1 + 6 * rules.redundancy / (freedom + 2));
+  const double penalty = kPenaltyPerUnknown * (1 + 6 * rules.redundancy / (freedom + 2));
   Fit best;
   double least = INFINITY;
   for (int motion = 0; motion <= static_cast<int>(richest); ++motion) {
     const auto transform = least_squares(pairs, weights, static_cast<Motion>(motion));
     if (!transform) continue;
     const double cost =
-        sum_of_squares(pairs, weights, *transform) / variance + price * (motion == 0 ? -1 : 2 * motion);
+        sum_of_squares(pairs, weights, *transform) / variance + penalty * (motion == 0 ? -1 : 2 * motion);
     if (cost >= least) continue;
     least = cost;
     best = {*transform, static_cast<Motion>(motion)};

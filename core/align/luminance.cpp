@@ -23,7 +23,7 @@ double spread(std::vector<float>& magnitudes) {
 
 /// The second difference across of the second difference down: edges leave little in it, noise all of itself.
 template <class T>
-float roughness(const T* centre, std::int64_t across, std::int64_t down) {
+float immerkaer_residual(const T* centre, std::int64_t across, std::int64_t down) {
   const auto bend = [&](const T* at) { return 1.0F * at[-across] - 2.0F * at[0] + at[across]; };
   return (bend(centre - down) - 2 * bend(centre) + bend(centre + down)) / 6;
 }
@@ -69,7 +69,7 @@ void Luminance::survey() {
       for (int channel = 0; channel < channels; ++channel) {
         const T* centre = image_.plane<T>(channel).data() + pixel;
         level += *centre / static_cast<float>(channels);
-        const float one = inside ? roughness(centre, step, step * width) : NAN;
+        const float one = inside ? immerkaer_residual(centre, step, step * width) : NAN;
         if (std::isfinite(one)) channel_rough.push_back(std::abs(one));
         sum += one;
       }
@@ -112,16 +112,16 @@ Raster Luminance::reduced(int bin, const std::stop_token& stop) const {
   };
   load(-1);
   load(0);
-  std::vector<float> tamed(width);
+  std::vector<float> cleaned(width);
   std::vector<float> sums(width);
   const float share = 1.0F / static_cast<float>(bin * bin);
   for (int y = 0; y < result.height * bin; ++y) {
     throw_if_cancelled(stop);
     load(y + 1);
     float* target = result.row(y / bin);
-    tame_outliers(held(y - 1), held(y), held(y + 1), width, bin == 1 ? target : tamed.data());
+    suppress_outliers(held(y - 1), held(y), held(y + 1), width, bin == 1 ? target : cleaned.data());
     if (bin == 1) continue;
-    for (int x = 0; x < width; ++x) sums[x] += tamed[x];
+    for (int x = 0; x < width; ++x) sums[x] += cleaned[x];
     if (y % bin < bin - 1) continue;
     add_across(sums.data(), bin, share, result.width, target);
     std::ranges::fill(sums, 0.0F);

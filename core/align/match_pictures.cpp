@@ -36,16 +36,16 @@ Transform beyond(const Level& level, const Transform& transform) {
 }
 
 /// Blur that varies over a frame moves its detail a little, which must not pass for shear or perspective.
-Fit fit_sighting(const Sighting& sighting, const Transform& guess, FitRules rules, const Raster& raster) {
+Fit fit_patches(const PatchMatches& matches, const Transform& guess, FitRules rules, const Raster& raster) {
   constexpr double kSameFocus = 0.05;
   constexpr double kPixelsPerChange = 8;
-  const Fit rich = fit_motion(sighting.pairs, guess, rules);
-  if (rich.motion <= Motion::similarity || sighting.focus_change < kSameFocus) return rich;
+  const Fit rich = fit_motion(matches.pairs, guess, rules);
+  if (rich.motion <= Motion::similarity || matches.focus_change < kSameFocus) return rich;
   rules.richest = Motion::similarity;
-  const Fit plain = fit_motion(sighting.pairs, guess, rules);
+  const Fit plain = fit_motion(matches.pairs, guess, rules);
   const double apart =
       largest_movement(plain.transform.inverse().after(rich.transform), raster.width, raster.height);
-  return apart < kPixelsPerChange * sighting.focus_change ? plain : rich;
+  return apart < kPixelsPerChange * matches.focus_change ? plain : rich;
 }
 
 std::pair<double, double> mean_and_spread(std::span<const float> values) {
@@ -98,18 +98,20 @@ class PictureMatcher {
     for (std::size_t level = patches_.size(); level-- > 0;) {
       const Patches& patches = patches_[level];
       if (patches.count() / patches.redundancy() < std::min(most / 2, kEnoughPatches)) continue;
-      const Sighting sighting = look(transform, level, 0);
-      const double independent = sighting.tried / patches.redundancy();
-      if (sighting.tried > 0 && sighting.agreement > std::min(0.25 + 1.2 / std::sqrt(independent), 0.85))
+      const PatchMatches matches = match_patches(transform, level, 0);
+      const double independent = matches.tried / patches.redundancy();
+      if (matches.tried > 0 && matches.agreement > std::min(0.25 + 1.2 / std::sqrt(independent), 0.85))
         return true;
     }
     return false;
   }
 
-  double agreement_of(const Transform& transform) const { return look(transform, search_, 0).agreement; }
+  double agreement_of(const Transform& transform) const {
+    return match_patches(transform, search_, 0).agreement;
+  }
 
  private:
-  Sighting look(const Transform& transform, std::size_t level, int reach) const {
+  PatchMatches match_patches(const Transform& transform, std::size_t level, int reach) const {
     throw_if_cancelled(stop_);
     return patches_[level].find(frame_.levels[level].raster, within(reference_.levels[level], transform),
                                 reach);
@@ -120,15 +122,15 @@ class PictureMatcher {
     const Level& level = reference_.levels[index];
     Estimate next = estimate;
     for (int pass = 0; pass < 4; ++pass) {
-      const Sighting sighting = look(next.transform, index, reach);
+      const PatchMatches matches = match_patches(next.transform, index, reach);
       const FitRules rules{richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20};
-      const Fit fit = fit_sighting(sighting, within(level, next.transform), rules, level.raster);
+      const Fit fit = fit_patches(matches, within(level, next.transform), rules, level.raster);
       const Transform found = beyond(level, fit.transform);
-      estimate.inlier_share = fit.inliers / std::max(1.0 * sighting.tried, 1.0);
+      estimate.inlier_share = fit.inliers / std::max(1.0 * matches.tried, 1.0);
       if (estimate.inlier_share < 0.1 || !is_plausible(found, frame_.width, frame_.height)) break;
       const double moved =
           largest_movement(found.inverse().after(next.transform), frame_.width, frame_.height);
-      next = {found, fit.error * level.scale, estimate.inlier_share, sighting.focus_change};
+      next = {found, fit.error * level.scale, estimate.inlier_share, matches.focus_change};
       if (moved < (index == 0 ? 0.08 : 0.5) * level.scale) break;
       if (moved < level.scale) reach = 1;
     }
@@ -139,8 +141,8 @@ class PictureMatcher {
   double merit(const Transform& transform) const {
     double sum = 0;
     for (std::size_t level = search_; level < patches_.size(); ++level) {
-      const Sighting sighting = look(transform, level, 0);
-      sum += sighting.agreement * std::sqrt(sighting.tried / patches_[level].redundancy());
+      const PatchMatches matches = match_patches(transform, level, 0);
+      sum += matches.agreement * std::sqrt(matches.tried / patches_[level].redundancy());
     }
     return sum;
   }
@@ -167,7 +169,7 @@ class PictureMatcher {
       best = rival;
       best_merit = rival_merit;
     };
-    for (const Transform& shift : likely_shifts(level.raster, other)) consider(shift);
+    for (const Transform& shift : phase_correlate(level.raster, other)) consider(shift);
     if (richest > Motion::shift && best.inlier_share < 0.7) {
       if (const auto rough = match_keypoints(level.raster, other)) consider(*rough);
     }

@@ -15,7 +15,7 @@ constexpr std::size_t kFewestMatches = 4;
 /// What no brightness takes off a centre's error, in pixels.
 constexpr double kLeastStarError = 0.02;
 
-struct Meeting {
+struct StarMatch {
   Transform transform;
   int stars = 0;
   /// Of those that could have met.
@@ -38,7 +38,7 @@ class StarMatcher {
         height_(reference.height),
         tolerance_(std::max(1.5, 0.4 * typical_width(to_))) {}
 
-  std::optional<Meeting> search(const std::stop_token& stop) const {
+  std::optional<StarMatch> search(const std::stop_token& stop) const {
     // Few stars are quick; many cope with a small overlap, or a different order of brightness.
     for (const std::size_t count : {40, 160}) {
       const auto brightest = [&](const Stars& stars) {
@@ -46,7 +46,7 @@ class StarMatcher {
       };
       for (const Transform& rough : match_triangles(brightest(from_), brightest(to_), area())) {
         throw_if_cancelled(stop);
-        if (const auto meeting = settle(rough)) return meeting;
+        if (const auto match = refine(rough)) return match;
       }
       if (std::max(from_.size(), to_.size()) <= count) break;
     }
@@ -54,7 +54,7 @@ class StarMatcher {
   }
 
   /// Spreads a rough transform over the field, and checks that the stars then meet.
-  std::optional<Meeting> settle(Transform transform) const {
+  std::optional<StarMatch> refine(Transform transform) const {
     std::vector<Pair> pairs;
     for (const double slack : {4, 4, 2, 1}) {
       pairs = pair_up(transform, slack * tolerance_);
@@ -76,7 +76,7 @@ class StarMatcher {
     double log_odds = 2 * std::log(static_cast<double>(from_.size() * to_.size()));
     for (int star = 1; star <= met - 2; ++star) log_odds += std::log(by_chance / star);
     if (log_odds > -5 || met < 0.25 * could) return std::nullopt;
-    return Meeting{transform, static_cast<int>(met), met / could};
+    return StarMatch{transform, static_cast<int>(met), met / could};
   }
 
  private:
@@ -137,26 +137,24 @@ Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_
   if (reference.stars.size() < kFewestMatches)
     return {.failure = "the reference shows " + count_stars(reference.stars.size())};
   if (frame.stars.size() < kFewestMatches) return {.failure = "it shows " + count_stars(frame.stars.size())};
-  const auto found = [](const Meeting& meeting) {
-    return Match{meeting.transform.inverse(), {}, meeting.share};
-  };
+  const auto found = [](const StarMatch& match) { return Match{match.transform.inverse(), {}, match.share}; };
 
   // Clumps of hot pixels, and lamps on the ground, stay in place and may outnumber the stars. So whatever
   // moves together is the sky, and only if nothing does has the frame stood still.
   for (const double still : {1.0, 0.12}) {
     const StarMatcher moving(select(reference.stars, frame.stars, still, false),
                              select(frame.stars, reference.stars, still, false), reference);
-    const auto meeting = still < 1 ? moving.settle({}) : moving.search(stop);
-    if (meeting && largest_movement(meeting->transform, frame.width, frame.height) > 3 * still)
-      return found(*meeting);
+    const auto match = still < 1 ? moving.refine({}) : moving.search(stop);
+    if (match && largest_movement(match->transform, frame.width, frame.height) > 3 * still)
+      return found(*match);
   }
   const StarMatcher all(reference.stars, frame.stars, reference);
   // A regular pattern meets itself in many ways, of which standing still is the likeliest.
-  auto meeting = all.settle({});
-  if (!meeting || meeting->share < 0.8) meeting = all.search(stop);
-  if (meeting && !(largest_movement(meeting->transform, frame.width, frame.height) < 0.3 &&
-                   only_flaws_meet(reference, frame)))
-    return found(*meeting);
+  auto match = all.refine({});
+  if (!match || match->share < 0.8) match = all.search(stop);
+  if (match && !(largest_movement(match->transform, frame.width, frame.height) < 0.3 &&
+                 only_flaws_meet(reference, frame)))
+    return found(*match);
   return {.failure = "its stars do not match the reference's"};
 }
 

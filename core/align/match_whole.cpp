@@ -51,7 +51,7 @@ class Correlation {
     return known->second = lengths_ > 0 ? known->second / lengths_ : 0;
   }
 
-  std::pair<int, int> climb(int x, int y, const std::stop_token& stop) {
+  std::pair<int, int> hill_climb(int x, int y, const std::stop_token& stop) {
     for (bool higher = true; higher;) {
       throw_if_cancelled(stop);
       higher = false;
@@ -87,10 +87,10 @@ Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_
   const Raster& other = frame.levels[index].raster;
   if (std::min(other.width, other.height) < 32) return {};
   Correlation correlation(level.raster, other);
-  auto [x, y] = correlation.climb(0, 0, stop);
-  for (const Transform& shift : likely_shifts(level.raster, other)) {
+  auto [x, y] = correlation.hill_climb(0, 0, stop);
+  for (const Transform& shift : phase_correlate(level.raster, other)) {
     const auto [u, v] =
-        correlation.climb(static_cast<int>(shift.matrix[2]), static_cast<int>(shift.matrix[5]), stop);
+        correlation.hill_climb(static_cast<int>(shift.matrix[2]), static_cast<int>(shift.matrix[5]), stop);
     if (correlation.at(u, v) > correlation.at(x, y)) std::tie(x, y) = std::pair(u, v);
   }
   const double top = correlation.at(x, y);

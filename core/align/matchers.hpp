@@ -18,7 +18,7 @@ Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_
 bool is_plausible(const Transform& transform, int width, int height);
 
 /// The likeliest shifts between two rasters of one size, to the nearest pixel, by phase correlation.
-std::vector<Transform> likely_shifts(const Raster& reference, const Raster& frame);
+std::vector<Transform> phase_correlate(const Raster& reference, const Raster& frame);
 
 /// A rough transform from corners that look alike, at any rotation.
 std::optional<Transform> match_keypoints(const Raster& reference, const Raster& frame);

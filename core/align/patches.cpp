@@ -100,7 +100,7 @@ class Surroundings {
   Raster values_;
 };
 
-double correlation(const Square& patch, const Square& seen) {
+double normalised_cross_correlation(const Square& patch, const Square& seen) {
   const double product = dot(patch, seen);
   const double energy = flat_energy(seen);
   return energy > 0 ? std::clamp(product / std::sqrt(energy), -1.0, 1.0) : 0;
@@ -115,7 +115,7 @@ std::pair<int, int> best_offset(const Square& patch, const Surroundings& around,
     for (int across = -reach; across <= reach; ++across) {
       // Contrast changes little over so few pixels, which spares most offsets the rest.
       if (dot(patch, around.at(across, down)) < 0.8 * least_product) continue;
-      const double found = correlation(patch, around.at(across, down));
+      const double found = normalised_cross_correlation(patch, around.at(across, down));
       const double score = found - (0.001 + 0.01 * (1 - found)) * (across * across + down * down);
       if (score <= highest) continue;
       highest = score;
@@ -154,17 +154,17 @@ Patches::Patches(const Level& level, bool finest)
   }
 }
 
-Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach) const {
-  Sighting sighting;
+PatchMatches Patches::find(const Raster& frame, const Transform& to_frame, int reach) const {
+  PatchMatches matches;
   Surroundings around(side_, reach == 0 ? 0 : reach + kPatchBorder);
   Locator locator;
   std::vector<float> focus_changes;
   for (const Patch& patch : patches_) {
     if (!around.sample(frame, to_frame, patch.left, patch.top)) continue;
     const Square values = whole(patch.values, side_);
-    const double centred = correlation(values, around.at(0, 0));
-    ++sighting.tried;
-    sighting.agreement += centred;
+    const double centred = normalised_cross_correlation(values, around.at(0, 0));
+    ++matches.tried;
+    matches.agreement += centred;
     if (reach == 0) continue;
 
     const auto [x, y] = centred > 0.97 ? std::pair(0, 0) : best_offset(values, around, reach, centred);
@@ -172,13 +172,13 @@ Sighting Patches::find(const Raster& frame, const Transform& to_frame, int reach
     if (!found || distance(found->offset, {}) > reach + 1) continue;
     focus_changes.push_back(static_cast<float>(found->focus_change));
     const Point centre{patch.left + (side_ - 1) / 2.0, patch.top + (side_ - 1) / 2.0};
-    sighting.pairs.push_back({centre,
-                              to_frame({centre.x + x + found->offset.x, centre.y + y + found->offset.y}),
-                              turned(found->certainty, to_frame, centre)});
+    matches.pairs.push_back({centre,
+                             to_frame({centre.x + x + found->offset.x, centre.y + y + found->offset.y}),
+                             turned(found->certainty, to_frame, centre)});
   }
-  sighting.agreement /= std::max(sighting.tried, 1);
-  sighting.focus_change = quantile(focus_changes, 0.5);
-  return sighting;
+  matches.agreement /= std::max(matches.tried, 1);
+  matches.focus_change = quantile(focus_changes, 0.5);
+  return matches;
 }
 
 }  // namespace cairn::align

@@ -6,7 +6,7 @@
 namespace cairn::align {
 
 /// What became of the patches in another frame.
-struct Sighting {
+struct PatchMatches {
   /// Where those that were recognised lie, in the level's pixels.
   std::vector<Pair> pairs;
   /// How many fell within the frame.
@@ -30,7 +30,7 @@ class Patches {
 
   /// Looks for each in the same level of a frame, within `reach` pixels of where `to_frame` puts it. With no
   /// reach it only measures their agreement.
-  Sighting find(const Raster& frame, const Transform& to_frame, int reach) const;
+  PatchMatches find(const Raster& frame, const Transform& to_frame, int reach) const;
 
  private:
   int side_;

@@ -121,7 +121,7 @@ Raster correlate(const Raster& reference, const Raster& frame) {
 
 }  // namespace
 
-std::vector<Transform> likely_shifts(const Raster& reference, const Raster& frame) {
+std::vector<Transform> phase_correlate(const Raster& reference, const Raster& frame) {
   constexpr int kPeakReach = 4;
   Raster surface = correlate(reference, frame);
   // The surface wraps around, so a far peak stands for a shift either way.

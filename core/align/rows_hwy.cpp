@@ -42,8 +42,8 @@ void sum_any(const Image& image, std::int64_t first, int count, float gain, floa
   with_sample_type(image.type(), [&]<class T>(T) { sum_typed<T>(image, first, count, gain, sums); });
 }
 
-void tame_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row, const float* HWY_RESTRICT below,
-              int count, float* HWY_RESTRICT tamed) {
+void suppress_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row,
+                  const float* HWY_RESTRICT below, int count, float* HWY_RESTRICT cleaned) {
   for (int x = 0; x < count; ++x) {
     float highest = larger(row[x - 1], row[x + 1]);
     float lowest = smaller(row[x - 1], row[x + 1]);
@@ -63,7 +63,7 @@ void tame_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row, co
     take(below[x + 1]);
     const float allowed = 2 * (next_highest - next_lowest);
     const float cooled = row[x] > next_highest + allowed ? next_highest : row[x];
-    tamed[x] = cooled < next_lowest - allowed ? next_lowest : cooled;
+    cleaned[x] = cooled < next_lowest - allowed ? next_lowest : cooled;
   }
 }
 
@@ -150,7 +150,7 @@ HWY_AFTER_NAMESPACE();
 namespace cairn::align {
 
 HWY_EXPORT(sum_any);
-HWY_EXPORT(tame_row);
+HWY_EXPORT(suppress_row);
 HWY_EXPORT(interpolate_any);
 HWY_EXPORT(dot_squares);
 
@@ -158,8 +158,8 @@ void sum_channels(const Image& image, std::int64_t first, int count, float gain,
   HWY_DYNAMIC_DISPATCH(sum_any)(image, first, count, gain, sums);
 }
 
-void tame_outliers(const float* above, const float* row, const float* below, int count, float* tamed) {
-  HWY_DYNAMIC_DISPATCH(tame_row)(above, row, below, count, tamed);
+void suppress_outliers(const float* above, const float* row, const float* below, int count, float* cleaned) {
+  HWY_DYNAMIC_DISPATCH(suppress_row)(above, row, below, count, cleaned);
 }
 
 void interpolate(const Raster& raster, Point first, Point step, int count, float* values) {

@@ -14,7 +14,7 @@ void sum_channels(const Image& image, std::int64_t first, int count, float gain,
 
 /// Copies `row`, pulling lone hot and dead pixels, and pairs of them, back to their neighbours. It reads one
 /// value beyond both ends of each row.
-void tame_outliers(const float* above, const float* row, const float* below, int count, float* tamed);
+void suppress_outliers(const float* above, const float* row, const float* below, int count, float* cleaned);
 
 inline constexpr int kLineStep = 8;
 

@@ -42,7 +42,7 @@ std::optional<Cutout> cut_out(const Luminance& luminance, Point centre, int reac
   std::vector<float> rim;
   for (int y = 0; y < values.height; ++y) {
     float* row = values.row(y);
-    tame_outliers(raw.row(y) + 1, raw.row(y + 1) + 1, raw.row(y + 2) + 1, values.width, row);
+    suppress_outliers(raw.row(y) + 1, raw.row(y + 1) + 1, raw.row(y + 2) + 1, values.width, row);
     for (int x = 0; x < values.width; ++x) {
       if (std::isnan(row[x])) return std::nullopt;
       if (x == 0 || y == 0 || x == values.width - 1 || y == values.height - 1) rim.push_back(row[x]);

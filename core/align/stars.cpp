@@ -22,7 +22,7 @@ struct Peak {
   float height = 0;
 };
 
-bool is_summit(const Raster& raster, int x, int y) {
+bool is_local_maximum(const Raster& raster, int x, int y) {
   const float value = raster.at(x, y);
   const float* above = raster.row(y - 1) + x;
   const float* row = raster.row(y) + x;
@@ -76,7 +76,7 @@ std::vector<Peak> find_peaks(const Raster& raster, const Background& background,
       for (int y = top; y < std::min(top + kBlock, raster.height - 1); ++y) {
         const float* row = raster.row(y);
         for (int x = left; x < std::min(left + kBlock, raster.width - 1); ++x) {
-          if (row[x] <= threshold || !is_summit(raster, x, y)) continue;
+          if (row[x] <= threshold || !is_local_maximum(raster, x, y)) continue;
           if (const float height = row[x] - background.level(x, y); height > 0)
             peaks.push_back({x, y, height});
         }
