@@ -24,7 +24,8 @@ configure_file(linux/changelog.in changelog @ONLY)
 # The copyright file also carries the notices of what is compiled in.
 file(READ linux/copyright notices)
 set(CAIRN_CUDA_LICENCE "" CACHE FILEPATH "NVIDIA's licence for the static CUDA runtime")
-file(GLOB compiled_in /usr/share/doc/libcli11-dev/copyright /usr/share/doc/nlohmann-json3-dev/copyright)
+file(GLOB compiled_in /usr/share/doc/libcli11-dev/copyright /usr/share/doc/nlohmann-json3-dev/copyright
+     /usr/share/doc/libopencv-core-dev/copyright)
 foreach(file ${compiled_in} ${CAIRN_CUDA_LICENCE})
   file(READ ${file} notice)
   string(REPLACE "\r" "" notice "${notice}")

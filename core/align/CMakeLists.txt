@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/OpenCV.cmake)
+
 cairn_library(align
   align.cpp
   background.cpp
@@ -10,6 +12,7 @@ cairn_library(align
   match_pictures.cpp
   match_stars.cpp
   match_whole.cpp
+  opencv.cpp
   patch.cpp
   patch_maths.cpp
   patches.cpp
@@ -21,4 +24,4 @@ cairn_library(align
   star_shape.cpp
   stars.cpp
 )
-target_link_libraries(cairn_align PUBLIC cairn_ops PRIVATE PkgConfig::HWY)
+target_link_libraries(cairn_align PUBLIC cairn_ops PRIVATE cairn_opencv PkgConfig::HWY)

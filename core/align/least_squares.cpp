@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/align/fit.hpp"
+#include "core/align/opencv.hpp"
 
 namespace cairn::align {
 namespace {
@@ -9,10 +10,10 @@ namespace {
 constexpr int kMostUnknowns = 8;
 using Vector = std::array<double, kMostUnknowns>;
 
-/// Normal equations.
+/// Normal equations. The matrix is symmetric, so only its lower triangle is filled.
 struct Equations {
   int unknowns = 0;
-  std::array<Vector, kMostUnknowns> matrix{};
+  cv::Matx<double, kMostUnknowns, kMostUnknowns> matrix{};
   Vector right{};
 
   /// `across` and `down` say how each unknown moves the point, which should move by `wanted`.
@@ -22,28 +23,21 @@ struct Equations {
       const double x = weight * (certainty.xx * across[i] + certainty.xy * down[i]);
       const double y = weight * (certainty.xy * across[i] + certainty.yy * down[i]);
       right[i] += x * wanted.x + y * wanted.y;
-      for (int j = i; j < unknowns; ++j) matrix[i][j] += x * across[j] + y * down[j];
+      for (int j = i; j < unknowns; ++j) matrix(j, i) += x * across[j] + y * down[j];
     }
   }
 
-  /// By elimination on the upper triangle, which needs no pivoting as the matrix is positive.
+  /// By Cholesky decomposition, in place. Nothing if an unknown is not determined.
   std::optional<Vector> solve() {
-    const double negligible = 1e-11 * (matrix[0][0] + matrix[1][1]);
+    const double negligible = 1e-11 * (matrix(0, 0) + matrix(1, 1));
+    const bool solved = with_opencv(
+        [&] { return cv::Cholesky(matrix.val, sizeof(Vector), unknowns, right.data(), sizeof(double), 1); });
+    if (!solved) return std::nullopt;
+    // OpenCV's own limit for a pivot is absolute, so under large weights it accepts rounding errors.
     for (int i = 0; i < unknowns; ++i) {
-      if (!(matrix[i][i] > negligible)) return std::nullopt;
-      for (int row = i + 1; row < unknowns; ++row) {
-        const double factor = matrix[i][row] / matrix[i][i];
-        for (int j = row; j < unknowns; ++j) matrix[row][j] -= factor * matrix[i][j];
-        right[row] -= factor * right[i];
-      }
+      if (!(matrix(i, i) * matrix(i, i) > negligible)) return std::nullopt;
     }
-    Vector solution{};
-    for (int i = unknowns - 1; i >= 0; --i) {
-      double rest = right[i];
-      for (int j = i + 1; j < unknowns; ++j) rest -= matrix[i][j] * solution[j];
-      solution[i] = rest / matrix[i][i];
-    }
-    return solution;
+    return right;
   }
 };
 

@@ -1,9 +1,11 @@
+// Phase correlation: Kuglin and Hines, "The phase correlation image alignment method", 1975.
+
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numbers>
+#include <vector>
 
 #include "core/align/matchers.hpp"
+#include "core/align/opencv.hpp"
 
 namespace cairn::align {
 namespace {
@@ -11,65 +13,9 @@ namespace {
 constexpr int kLargestSide = 1024;
 constexpr int kPeaks = 3;
 
-struct Spectrum {
-  Raster real;
-  Raster imaginary;
-};
-
-/// The Fourier transform of every column at once, so that the inner loops run along rows.
-void transform_columns(Spectrum& data) {
-  const int width = data.real.width;
-  const int height = data.real.height;
-  for (int y = 1, mirrored = 0; y < height; ++y) {
-    int bit = height / 2;
-    for (; (mirrored & bit) != 0; bit /= 2) mirrored ^= bit;
-    mirrored ^= bit;
-    if (y >= mirrored) continue;
-    for (Raster* part : {&data.real, &data.imaginary})
-      std::swap_ranges(part->row(y), part->row(y) + width, part->row(mirrored));
-  }
-  for (int half = 1; half < height; half *= 2) {
-    for (int k = 0; k < half; ++k) {
-      const auto cosine = static_cast<float>(std::cos(std::numbers::pi * k / half));
-      const auto sine = static_cast<float>(-std::sin(std::numbers::pi * k / half));
-      for (int y = k; y < height; y += 2 * half) {
-        float* __restrict a_real = data.real.row(y);
-        float* __restrict a_imaginary = data.imaginary.row(y);
-        float* __restrict b_real = data.real.row(y + half);
-        float* __restrict b_imaginary = data.imaginary.row(y + half);
-        for (int x = 0; x < width; ++x) {
-          const float real = cosine * b_real[x] - sine * b_imaginary[x];
-          const float imaginary = cosine * b_imaginary[x] + sine * b_real[x];
-          b_real[x] = a_real[x] - real;
-          b_imaginary[x] = a_imaginary[x] - imaginary;
-          a_real[x] += real;
-          a_imaginary[x] += imaginary;
-        }
-      }
-    }
-  }
-}
-
-Raster transposed(const Raster& raster) {
-  constexpr int kBand = 8;
-  Raster result(raster.height, raster.width);
-  for (int top = 0; top < raster.height; top += kBand) {
-    for (int x = 0; x < raster.width; ++x) {
-      for (int y = top; y < top + kBand; ++y) result.row(x)[y] = raster.at(x, y);
-    }
-  }
-  return result;
-}
-
-/// The result is transposed; a second call turns it back.
-void transform(Spectrum& data) {
-  transform_columns(data);
-  data = {transposed(data.real), transposed(data.imaginary)};
-  transform_columns(data);
-}
-
+/// The next size that has only small factors, for which the transform is quick.
 int padded(int side) {
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(side, 8, kLargestSide))));
+  return with_opencv([&] { return cv::getOptimalDFTSize(std::clamp(side, 8, kLargestSide)); });
 }
 
 /// The raster's detail alone, which is 0 on average and so needs no window, at a mean magnitude of 1.
@@ -92,31 +38,26 @@ Raster detail(const Raster& raster) {
   return result;
 }
 
+/// The correlation at every shift. cv::phaseCorrelate would give only the highest peak, fully whitened.
 Raster correlate(const Raster& reference, const Raster& frame) {
-  // Two real images share one complex transform, and are told apart by its symmetry.
-  Spectrum both{detail(reference), detail(frame)};
-  transform(both);
-  const int width = both.real.width;
-  const int height = both.real.height;
-  Spectrum cross{Raster(width, height), Raster(width, height)};
-  for (int y = 0; y < height; ++y) {
-    const int v = (height - y) & (height - 1);
-    for (int x = 0; x < width; ++x) {
-      const int u = (width - x) & (width - 1);
-      const float a_real = both.real.at(x, y) + both.real.at(u, v);
-      const float a_imaginary = both.imaginary.at(x, y) - both.imaginary.at(u, v);
-      const float b_real = both.imaginary.at(x, y) + both.imaginary.at(u, v);
-      const float b_imaginary = both.real.at(u, v) - both.real.at(x, y);
-      const float real = a_real * b_real + a_imaginary * b_imaginary;
-      const float imaginary = a_imaginary * b_real - a_real * b_imaginary;
-      // Only half whitened: wholly, frequencies that hold nothing but noise would count as much as any.
-      const float weight = 1 / (std::sqrt(std::sqrt(real * real + imaginary * imaginary)) + 1e-6F);
-      cross.real.row(y)[x] = real * weight;
-      cross.imaginary.row(y)[x] = imaginary * weight;
-    }
-  }
-  transform(cross);
-  return std::move(cross.real);
+  Raster other = detail(reference);
+  Raster surface = detail(frame);
+  with_opencv([&] {
+    cv::Mat cross = as_mat(surface);
+    cv::Mat factor = as_mat(other);
+    // The rows of padding hold zeros, and need no transform.
+    const int rows = std::min(frame.height, surface.height);
+    cv::dft(cross, cross, 0, rows);
+    cv::dft(factor, factor, 0, rows);
+    cv::mulSpectrums(cross, factor, cross, 0, true);
+    // A spectrum times its own conjugate is its power, with 0 for each imaginary part.
+    cv::mulSpectrums(cross, cross, factor, 0, true);
+    // Whitening only by the root of the magnitude keeps frequencies that hold just noise from counting fully.
+    for (float& power : other.values) power = power > 0 ? 1 / (std::sqrt(std::sqrt(power)) + 1e-6F) : 0;
+    cv::mulSpectrums(cross, factor, cross, 0);
+    cv::dft(cross, cross, cv::DFT_INVERSE | cv::DFT_REAL_OUTPUT);
+  });
+  return surface;
 }
 
 }  // namespace
@@ -145,7 +86,7 @@ std::vector<Transform> phase_correlate(const Raster& reference, const Raster& fr
     }
     for (int v = y - kPeakReach; v <= y + kPeakReach; ++v) {
       for (int u = x - kPeakReach; u <= x + kPeakReach; ++u)
-        surface.row(v & (surface.height - 1))[u & (surface.width - 1)] = 0;
+        surface.row((v + surface.height) % surface.height)[(u + surface.width) % surface.width] = 0;
     }
   }
   return shifts;

@@ -12,7 +12,8 @@ if(CAIRN_HAS_CUDA)
   endif()
 endif()
 
-# Debian's OpenCV module packages come without CMake files. Only this benchmark needs them.
+# The peer is OpenCV's shared libraries, with their own threads and instruction sets. These programs must not
+# link cairn_align, which turns both off.
 find_path(CAIRN_OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
 if(CAIRN_OPENCV_HEADERS AND NOT CAIRN_GPU_ONLY)
   add_executable(cpu_bench cpu_bench.cpp)
