@@ -8,6 +8,9 @@
 namespace cairn::align {
 namespace {
 
+/// Twice the size and a tenth more, so that a rough estimate of exactly half or twice still passes.
+constexpr double kMostArea = 2.2 * 2.2;
+
 std::array<Point, 4> corners(int width, int height) {
   return {{{0, 0}, {width - 1.0, 0}, {0, height - 1.0}, {width - 1.0, height - 1.0}}};
 }
@@ -36,7 +39,7 @@ bool is_plausible(const Transform& transform, int width, int height) {
     const double area = (right.x - at.x) * (below.y - at.y) - (right.y - at.y) * (below.x - at.x);
     const double across = distance(at, right);
     const double down = distance(at, below);
-    return area > 0.25 && area < 4 && area > 0.4 * (across * across + down * down);
+    return area > 1 / kMostArea && area < kMostArea && area > 0.4 * (across * across + down * down);
   });
 }
 

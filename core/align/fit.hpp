@@ -18,6 +18,7 @@ struct Certainty {
   double yy = 1;
 
   double weigh(double x, double y) const { return xx * x * x + 2 * xy * x * y + yy * y * y; }
+  Certainty times(double factor) const { return {factor * xx, factor * xy, factor * yy}; }
 };
 
 /// One thing, seen in two frames.

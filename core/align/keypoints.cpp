@@ -1,137 +1,119 @@
+// ORB: Rublee, Rabaud, Konolige and Bradski, "ORB: an efficient alternative to SIFT or SURF", 2011.
+// The constants were chosen on photographs and generated pictures, turned and scaled from 0.5 to 2.
+
 #include <algorithm>
-#include <array>
-#include <bitset>
 #include <cmath>
-#include <random>
+#include <cstdint>
+#include <limits>
+#include <opencv2/features2d.hpp>
+#include <opencv2/imgproc.hpp>
+#include <vector>
 
 #include "core/align/matchers.hpp"
+#include "core/align/opencv.hpp"
 
 namespace cairn::align {
 namespace {
 
-constexpr int kDescriptorReach = 13;
-constexpr std::size_t kBits = 256;
-constexpr std::size_t kMostKeypoints = 600;
+constexpr int kMostKeypoints = 600;
+/// Three steps to an octave, so frames that differ by a factor of two still have two sizes in common.
+constexpr float kScaleStep = 1.26F;
+constexpr int kScaleSteps = 5;
+constexpr int kDescriptorSide = 31;
+/// Less than half a descriptor, so that small frames keep enough keypoints. ORB mirrors the edge.
+constexpr int kKeypointMargin = 12;
+/// The side of the square within which contrast is measured.
+constexpr int kContrastSide = 21;
+/// The grey levels that the local contrast is brought to, and those by which a corner must stand out.
+constexpr float kContrast = 50;
+constexpr int kCornerContrast = 25;
+constexpr double kMostDistanceRatio = 0.85;
+constexpr int kFewestInliers = 5;
 
-struct Keypoint {
-  int x = 0;
-  int y = 0;
-  float strength = 0;
-  /// Which of two points is brighter, for fixed pairs of points that turn with the corner.
-  std::bitset<kBits> look = {};
+struct Keypoints {
+  std::vector<cv::KeyPoint> places;
+  /// A row for each place.
+  cv::Mat descriptors;
 };
 
-/// The smaller eigenvalue of the gradients' products: large only where detail runs two ways.
-Raster corner_strength(const Raster& raster) {
-  Raster xx(raster.width, raster.height);
-  Raster xy = xx;
-  Raster yy = xx;
-  for (int y = 1; y + 1 < raster.height; ++y) {
-    for (int x = 1; x + 1 < raster.width; ++x) {
-      const float across = raster.at(x + 1, y) - raster.at(x - 1, y);
-      const float down = raster.at(x, y + 1) - raster.at(x, y - 1);
-      xx.row(y)[x] = across * across;
-      xy.row(y)[x] = across * down;
-      yy.row(y)[x] = down * down;
-    }
+/// The quantile of a sample of the values that are not missing.
+float sampled_quantile(std::span<const float> values, double share) {
+  constexpr std::size_t kSampleStride = 17;
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < values.size(); i += kSampleStride) {
+    if (!std::isnan(values[i])) sample.push_back(values[i]);
   }
-  for (int pass = 0; pass < 3; ++pass) {
-    for (Raster* product : {&xx, &xy, &yy}) soften(*product);
-  }
-  for (std::size_t i = 0; i < xx.values.size(); ++i) {
-    const double gap = (xx.values[i] - yy.values[i]) / 2;
-    xx.values[i] -= static_cast<float>(gap + distance({gap, xy.values[i]}, {}));
-  }
-  return xx;
+  return quantile(sample, share);
 }
 
-/// Each cell's strongest, so that one busy subject cannot take them all.
-std::vector<Keypoint> find_corners(const Raster& raster) {
-  const Raster strength = corner_strength(raster);
-  const int cell = std::max(4, static_cast<int>(std::sqrt(static_cast<double>(raster.values.size()) / 1500)));
-  std::vector<Keypoint> corners;
-  for (int top = kDescriptorReach; top < raster.height - kDescriptorReach; top += cell) {
-    for (int left = kDescriptorReach; left < raster.width - kDescriptorReach; left += cell) {
-      Keypoint best;
-      for (int y = top; y < std::min(top + cell, raster.height - kDescriptorReach); ++y) {
-        for (int x = left; x < std::min(left + cell, raster.width - kDescriptorReach); ++x) {
-          const float value = strength.at(x, y);
-          if (value > best.strength && value > strength.at(x - 1, y) && value >= strength.at(x + 1, y) &&
-              value > strength.at(x, y - 1) && value >= strength.at(x, y + 1))
-            best = {x, y, value};
-        }
-      }
-      if (best.strength > 0) corners.push_back(best);
-    }
+/// Local contrast normalisation, to the bytes that ORB needs. ORB keeps the strongest corners, so without it
+/// one bright or busy subject would take them all.
+cv::Mat normalise_contrast(const Raster& raster) {
+  const float median = sampled_quantile(raster.values, 0.5);
+  Raster detail = raster;
+  for (float& value : detail.values) value = std::isnan(value) ? 0 : value - median;
+  Raster local(raster.width, raster.height);
+  cv::blur(as_mat(detail), as_mat(local), {kContrastSide, kContrastSide});
+  for (std::size_t i = 0; i < detail.values.size(); ++i) {
+    detail.values[i] -= local.values[i];
+    local.values[i] = std::abs(detail.values[i]);
   }
-  std::ranges::stable_sort(corners, std::greater(), &Keypoint::strength);
-  corners.resize(std::min(corners.size(), kMostKeypoints));
-  return corners;
+  cv::blur(as_mat(local), as_mat(local), {kContrastSide, kContrastSide});
+  // This keeps the noise of empty areas from being raised to full contrast.
+  const float least = std::max(0.1F * sampled_quantile(local.values, 0.9), std::numeric_limits<float>::min());
+  cv::Mat bytes(raster.height, raster.width, CV_8U);
+  std::ranges::transform(detail.values, local.values, bytes.data, [least](float value, float contrast) {
+    return static_cast<std::uint8_t>(
+        std::clamp(128 + kContrast * value / (std::abs(contrast) + least), 0.0F, 255.0F));
+  });
+  return bytes;
 }
 
-std::vector<Point> make_pattern() {
-  std::minstd_rand random;
-  const auto offset = [&] {
-    return static_cast<double>(random() % 2001) / 1000 * kDescriptorReach - kDescriptorReach;
-  };
-  std::vector<Point> points;
-  while (points.size() < 2 * kBits) {
-    const Point point{offset(), offset()};
-    if (distance(point, {}) < kDescriptorReach - 0.5) points.push_back(point);
-  }
-  return points;
+Keypoints find_keypoints(const Raster& raster) {
+  const cv::Ptr<cv::ORB> orb = cv::ORB::create(kMostKeypoints, kScaleStep, kScaleSteps, kKeypointMargin, 0, 2,
+                                               cv::ORB::FAST_SCORE, kDescriptorSide, kCornerContrast);
+  Keypoints found;
+  orb->detectAndCompute(normalise_contrast(raster), cv::noArray(), found.places, found.descriptors);
+  return found;
 }
 
-std::vector<Keypoint> describe(const Raster& raster) {
-  static const std::vector<Point> pattern = make_pattern();
-  std::vector<Keypoint> corners = find_corners(raster);
-  Raster soft = raster;
-  soften(soft);
-  for (Keypoint& corner : corners) {
-    // A corner faces its bright side.
-    Point facing;
-    for (int y = -kDescriptorReach; y <= kDescriptorReach; ++y) {
-      for (int x = -kDescriptorReach; x <= kDescriptorReach; ++x) {
-        if (x * x + y * y > kDescriptorReach * kDescriptorReach) continue;
-        const double value = soft.at(corner.x + x, corner.y + y);
-        facing = {facing.x + x * value, facing.y + y * value};
-      }
-    }
-    const double length = distance(facing, {});
-    facing = length > 0 ? Point{facing.x / length, facing.y / length} : Point{1, 0};
-    const auto value = [&](const Point& point) {
-      const double x = corner.x + facing.x * point.x - facing.y * point.y + 0.5;
-      const double y = corner.y + facing.y * point.x + facing.x * point.y + 0.5;
-      return soft.at(static_cast<int>(x), static_cast<int>(y));
-    };
-    for (std::size_t bit = 0; bit < kBits; ++bit)
-      corner.look[bit] = value(pattern[2 * bit]) < value(pattern[2 * bit + 1]);
+/// Nearest neighbours that pass the ratio test: Lowe, "Distinctive image features from scale-invariant
+/// keypoints", 2004.
+std::vector<Pair> pair_keypoints(const Keypoints& from, const Keypoints& to) {
+  if (from.places.empty() || to.places.size() < 2) return {};
+  // This is cv::BFMatcher's own search, without the FLANN module that the class would link.
+  cv::Mat_<int> distances;
+  cv::Mat_<int> nearest;
+  cv::batchDistance(from.descriptors, to.descriptors, distances, CV_32S, nearest, cv::NORM_HAMMING, 2);
+  // A keypoint keeps only its closest partner: many pairs with one end would fit a frame shrunk to a point.
+  std::vector<int> partners(to.places.size(), -1);
+  for (int i = 0; i < nearest.rows; ++i) {
+    if (distances(i, 0) >= kMostDistanceRatio * distances(i, 1)) continue;
+    int& partner = partners[nearest(i, 0)];
+    if (partner < 0 || distances(i, 0) < distances(partner, 0)) partner = i;
   }
-  return corners;
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] < 0) continue;
+    const cv::Point2f here = from.places[partners[i]].pt;
+    const cv::Point2f there = to.places[i].pt;
+    pairs.push_back({{here.x, here.y}, {there.x, there.y}});
+  }
+  return pairs;
 }
 
 }  // namespace
 
 std::optional<Transform> match_keypoints(const Raster& reference, const Raster& frame) {
-  const std::vector<Keypoint> others = describe(frame);
-  std::vector<Pair> pairs;
-  for (const Keypoint& corner : describe(reference)) {
-    const Keypoint* best = nullptr;
-    std::size_t nearest = kBits;
-    std::size_t second = kBits;
-    for (const Keypoint& other : others) {
-      const std::size_t differing = (corner.look ^ other.look).count();
-      second = std::min(second, std::max(nearest, differing));
-      if (differing >= nearest) continue;
-      nearest = differing;
-      best = &other;
-    }
-    if (best != nullptr && 100 * nearest < 85 * second)
-      pairs.push_back({{1.0 * corner.x, 1.0 * corner.y}, {1.0 * best->x, 1.0 * best->y}});
-  }
-  const Fit rough = fit_motion(pairs, {}, {.richest = Motion::similarity, .tolerance = 4, .samples = 1500});
-  const Fit fit = fit_motion(pairs, rough.transform, {.tolerance = 3});
-  if (fit.inliers < 5 || !is_plausible(fit.transform, frame.width, frame.height)) return std::nullopt;
+  if (std::min(frame.width, frame.height) <= 2 * kKeypointMargin) return std::nullopt;
+  const std::vector<Pair> pairs =
+      with_opencv([&] { return pair_keypoints(find_keypoints(reference), find_keypoints(frame)); });
+  // A similarity needs samples of only two pairs, so it is found even if most pairs are wrong.
+  const Fit plain = fit_motion(pairs, {}, {.richest = Motion::similarity, .tolerance = 4, .samples = 1500});
+  const Fit rich = fit_motion(pairs, plain.transform, {.tolerance = 3});
+  const Fit& fit = rich.inliers >= plain.inliers ? rich : plain;
+  if (fit.inliers < kFewestInliers || !is_plausible(fit.transform, frame.width, frame.height))
+    return std::nullopt;
   return fit.transform;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "core/align/matchers.hpp"
@@ -33,6 +34,11 @@ Transform beyond(const Level& level, const Transform& transform) {
   if (const auto& m = transform.matrix; transform == translation(m[2], m[5]))
     return translation(m[2] * level.scale, m[5] * level.scale);
   return level.to_frame().after(transform.after(level.to_frame().inverse()));
+}
+
+/// By what factor errors grow, in `level`'s pixels, when positions are measured in `other`.
+double coarseness(const Level& level, const Level& other) {
+  return std::max(1.0 * other.scale / level.scale, 1.0);
 }
 
 /// Blur that varies over a frame moves its detail a little, which must not pass for shear or perspective.
@@ -111,10 +117,35 @@ class PictureMatcher {
   }
 
  private:
-  PatchMatches match_patches(const Transform& transform, std::size_t level, int reach) const {
+  /// How much larger things are in the frame, at the reference's middle.
+  double magnification(const Transform& transform) const {
+    const Point middle{reference_.width / 2.0, reference_.height / 2.0};
+    return distance(transform(middle), transform({middle.x + 1, middle.y}));
+  }
+
+  /// The frame's level that shows things most nearly as large as the reference's level `index` does. Another
+  /// would be blurred beside the patches, or aliased when it is sampled.
+  const Level& counterpart(std::size_t index, const Transform& transform) const {
+    const double size = magnification(transform);
+    if (size > std::numbers::sqrt2 && index + 1 < frame_.levels.size()) return frame_.levels[index + 1];
+    if (size < 1 / std::numbers::sqrt2 && index > 0) return frame_.levels[index - 1];
+    return frame_.levels[index];
+  }
+
+  /// Both points of each pair are in the pixels of level `index`.
+  PatchMatches match_patches(const Transform& transform, std::size_t index, int reach) const {
     throw_if_cancelled(stop_);
-    return patches_[level].find(frame_.levels[level].raster, within(reference_.levels[level], transform),
-                                reach);
+    const Level& level = reference_.levels[index];
+    const Level& other = counterpart(index, transform);
+    const Transform to_other = other.to_frame().inverse().after(transform.after(level.to_frame()));
+    PatchMatches matches = patches_[index].find(other.raster, to_other, reach);
+    const Transform to_level = level.to_frame().inverse().after(other.to_frame());
+    const double coarser = coarseness(level, other);
+    for (Pair& pair : matches.pairs) {
+      pair.to = to_level(pair.to);
+      pair.certainty = pair.certainty.times(1 / (coarser * coarser));
+    }
+    return matches;
   }
 
   /// Improves the estimate by one level, unless that level is too noisy to add anything.
@@ -123,7 +154,8 @@ class PictureMatcher {
     Estimate next = estimate;
     for (int pass = 0; pass < 4; ++pass) {
       const PatchMatches matches = match_patches(next.transform, index, reach);
-      const FitRules rules{richest, 0.8, patches_[index].redundancy(), pass == 0 ? 120 : 20};
+      const double tolerance = 0.8 * coarseness(level, counterpart(index, next.transform));
+      const FitRules rules{richest, tolerance, patches_[index].redundancy(), pass == 0 ? 120 : 20};
       const Fit fit = fit_patches(matches, within(level, next.transform), rules, level.raster);
       const Transform found = beyond(level, fit.transform);
       estimate.inlier_share = fit.inliers / std::max(1.0 * matches.tried, 1.0);

@@ -14,13 +14,13 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
 /// patches, but holds a small specimen that changes from frame to frame. It words no failure.
 Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
 
-/// Whether a camera could have moved so: no mirror, no fold, and at most twice or half the size.
+/// Whether a camera could have moved so: no mirror, no fold, and from about half to twice the size.
 bool is_plausible(const Transform& transform, int width, int height);
 
 /// The likeliest shifts between two rasters of one size, to the nearest pixel, by phase correlation.
 std::vector<Transform> phase_correlate(const Raster& reference, const Raster& frame);
 
-/// A rough transform from corners that look alike, at any rotation.
+/// A rough transform from ORB keypoints, at any rotation and from half to twice the size.
 std::optional<Transform> match_keypoints(const Raster& reference, const Raster& frame);
 
 }  // namespace cairn::align
