@@ -12,18 +12,33 @@ namespace {
 
 /// What one more unknown must take off the sum of squares, in variances.
 constexpr double kPenaltyPerUnknown = 5.5;
-/// How many independent pairs each motion needs, to be more than a way of meeting them.
-constexpr std::array<double, 5> kFewestPairs{0, 0, 3, 8, 12};
 
 double squared_error(const Pair& pair, const Transform& transform) {
   const Point at = transform(pair.from);
   return pair.certainty.weigh(pair.to.x - at.x, pair.to.y - at.y);
 }
 
+/// How many independent pairs a motion needs before a good fit is evidence for it, since it fits any pairs
+/// that are just enough to determine it.
+double fewest_pairs(Motion motion) {
+  switch (motion) {
+    case Motion::none:
+    case Motion::shift: return 0;
+    case Motion::similarity: return 3;
+    case Motion::affine: return 8;
+    case Motion::homography: return 12;
+  }
+  return 0;
+}
+
+/// The next simpler motion.
+Motion simpler(Motion motion) {
+  return static_cast<Motion>(static_cast<int>(motion) - 1);
+}
+
 Motion richest_supported(double pairs, Motion richest) {
-  auto motion = static_cast<std::size_t>(richest);
-  while (pairs < kFewestPairs[motion]) --motion;
-  return static_cast<Motion>(motion);
+  while (pairs < fewest_pairs(richest)) richest = simpler(richest);
+  return richest;
 }
 
 int count_inliers(std::span<const Pair> pairs, const Transform& transform, double tolerance) {
@@ -106,8 +121,7 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
     trusted = static_cast<double>(std::ranges::count_if(weights, [](double weight) { return weight > 0; }));
     richest = richest_supported(trusted / rules.redundancy, rules.richest);
     std::optional<Transform> solved;
-    while (!(solved = least_squares(pairs, weights, richest)))
-      richest = static_cast<Motion>(static_cast<int>(richest) - 1);
+    while (!(solved = least_squares(pairs, weights, richest))) richest = simpler(richest);
     rich = *solved;
   }
   if (trusted == 0) return {guess};

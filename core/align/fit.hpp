@@ -8,8 +8,9 @@
 
 namespace cairn::align {
 
-/// Each can do all that those before it can.
-enum class Motion { none, shift, similarity, affine, homography };
+/// Each includes the simpler ones. Its value is the number of pairs that determine it, with two unknowns
+/// each.
+enum class Motion { none = 0, shift = 1, similarity = 2, affine = 3, homography = 4 };
 
 /// The inverse of a position's covariance. Along an edge it is near 0.
 struct Certainty {
