@@ -7,7 +7,7 @@
 namespace cairn::align {
 namespace {
 
-/// Softened neighbours are alike, so one in nine says nearly as much as all.
+/// Neighbouring pixels are alike after softening, so one in nine is enough.
 constexpr int kStride = 3;
 
 /// Replaces `values` with value(x, y) over a tile, where that is not missing.
@@ -41,7 +41,7 @@ Background::Background(const Raster& raster)
   std::vector<float> spreads;
   for (int row = 0; row < levels_.height; ++row) {
     for (int column = 0; column < levels_.width; ++column) {
-      // Within a tile the level is as good as a plane.
+      // Within a tile the level is nearly a plane, which is quicker to evaluate.
       const int left = column * kTile;
       const int top = row * kTile;
       const float middle = level(left + kTile / 2, top + kTile / 2);

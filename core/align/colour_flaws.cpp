@@ -28,7 +28,8 @@ struct Spot {
     return (rim[0] + rim[1] + rim[2] + rim[3] - lowest - highest) / 2;
   }
 
-  /// Each pixel keeps one channel as the sensor gave it, and around a hot pixel those are all at rest.
+  /// Each pixel keeps one channel as the sensor gave it, and around a hot pixel those stay at the background
+  /// level.
   bool is_flaw() const {
     const std::array grounds{ground(0), ground(1), ground(2)};
     const auto rise = [&](int channel, int x, int y) { return at(channel, x, y) - grounds[channel]; };

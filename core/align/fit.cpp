@@ -10,7 +10,8 @@
 namespace cairn::align {
 namespace {
 
-/// What one more unknown must take off the sum of squares, in variances.
+/// How much each extra unknown must lower the sum of squares, in variances. This is the penalty of an
+/// information criterion: Schwarz, "Estimating the dimension of a model", 1978.
 constexpr double kPenaltyPerUnknown = 5.5;
 
 double squared_error(const Pair& pair, const Transform& transform) {
@@ -46,10 +47,12 @@ int count_inliers(std::span<const Pair> pairs, const Transform& transform, doubl
       pairs, [&](const Pair& pair) { return pair.miss(transform) < tolerance * tolerance; }));
 }
 
-/// The transform, of `guess` and those through a few pairs, that most pairs lie close to.
+/// RANSAC: Fischler and Bolles, "Random sample consensus", 1981. Samples of each size take turns, and compete
+/// with `guess`. They are scored by a truncated loss, as in MSAC: Torr and Zisserman, "MLESAC", 2000.
 Transform ransac(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
   const auto cost = [&](const Transform& transform) {
-    // Steep near 0, so that meeting one group exactly beats passing between two.
+    // Distances are not squared, so that fitting one group of pairs exactly scores better than passing
+    // between two groups.
     double sum = 0;
     for (const Pair& pair : pairs) sum += std::min(rules.tolerance, std::sqrt(pair.miss(transform)));
     return sum;
@@ -74,7 +77,8 @@ Transform ransac(std::span<const Pair> pairs, const Transform& guess, const FitR
   return best;
 }
 
-/// Tukey's weights, at the scale of the pairs that lie within the tolerance.
+/// Tukey's biweight: Beaton and Tukey, "The fitting of power series", 1974. Its scale comes from the median
+/// error of the pairs within the tolerance.
 std::vector<double> tukey_biweights(std::span<const Pair> pairs, const Transform& transform,
                                     double tolerance) {
   std::vector<double> errors;
@@ -83,7 +87,7 @@ std::vector<double> tukey_biweights(std::span<const Pair> pairs, const Transform
     errors.push_back(squared_error(pair, transform));
     if (pair.miss(transform) < tolerance * tolerance) near.push_back(static_cast<float>(errors.back()));
   }
-  // A few pairs can be met by chance more closely than they were measured.
+  // The scale has a floor, because a fit to few pairs can have smaller errors than their measurement has.
   const double limit = 20 * std::max<double>(quantile(near, 0.5), 4.0 / static_cast<double>(near.size() + 1));
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const double rest = 1 - errors[i] / limit;
@@ -116,6 +120,7 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   std::vector<double> weights;
   double trusted = 0;
   Motion richest = Motion::none;
+  // Iteratively reweighted least squares, with the richest motion that the pairs support.
   for (int pass = 0; pass < 6; ++pass) {
     weights = tukey_biweights(pairs, rich, rules.tolerance);
     trusted = static_cast<double>(std::ranges::count_if(weights, [](double weight) { return weight > 0; }));
@@ -126,10 +131,12 @@ Fit fit_motion(std::span<const Pair> pairs, const Transform& guess, const FitRul
   }
   if (trusted == 0) return {guess};
 
-  // The pairs' own claims of certainty count as one more measurement of the variance.
+  // The pairs' certainties predict a variance of 1. That counts as one more measurement, so the estimate is
+  // never 0.
   const double freedom = std::max(2 * trusted - 2 * static_cast<int>(richest), 0.0);
   const double variance = rules.redundancy * (1.3 * sum_of_squares(pairs, weights, rich) + 1) / (freedom + 1);
-  // A variance from few pairs may be too small. Not moving at all is the likeliest, and gets a head start.
+  // A variance from few pairs may be too small, so the penalty is then higher. Motion::none gets a bonus,
+  // as a still frame is common and should not be resampled.
   const double penalty = kPenaltyPerUnknown * (1 + 6 * rules.redundancy / (freedom + 2));
   Fit best;
   double least = INFINITY;

@@ -12,7 +12,8 @@ namespace cairn::align {
 /// each.
 enum class Motion { none = 0, shift = 1, similarity = 2, affine = 3, homography = 4 };
 
-/// The inverse of a position's covariance. Along an edge it is near 0.
+/// The information matrix of a position, which is the inverse of its covariance. It is near 0 along an edge,
+/// since sliding along one changes nothing.
 struct Certainty {
   double xx = 1;
   double xy = 0;
@@ -22,7 +23,7 @@ struct Certainty {
   Certainty times(double factor) const { return {factor * xx, factor * xy, factor * yy}; }
 };
 
-/// One thing, seen in two frames.
+/// Where one star, keypoint or patch lies in each of two frames.
 struct Pair {
   Point from;
   Point to;
@@ -35,7 +36,7 @@ struct Pair {
 struct Fit {
   Transform transform;
   Motion motion = Motion::none;
-  /// How many pairs it meets within the tolerance.
+  /// How many pairs it fits within the tolerance.
   int inliers = 0;
   /// The standard error of the position at the pairs' centre.
   double error = 0;
@@ -43,9 +44,9 @@ struct Fit {
 
 struct FitRules {
   Motion richest = Motion::homography;
-  /// A pair that is missed by more than this is of something else.
+  /// A pair that is missed by more pixels than this is an outlier.
   double tolerance = 1;
-  /// How many pairs share the same evidence.
+  /// How many pairs count as one independent measurement, as overlapping patches share their pixels.
   double redundancy = 1;
   /// Random samples to try.
   int samples = 120;

@@ -47,7 +47,8 @@ std::optional<Transform> least_squares(std::span<const Pair> pairs, std::span<co
                                        Motion motion) {
   if (motion == Motion::none) return Transform();
   if (pairs.empty()) return std::nullopt;
-  // Around the pairs' centre and at their size, the equations are well conditioned.
+  // Points are centred and scaled first, which keeps the equations well conditioned: Hartley, "In defense of
+  // the eight-point algorithm", 1997.
   const auto count = static_cast<double>(pairs.size());
   Point centre;
   for (const Pair& pair : pairs) centre = {centre.x + pair.from.x / count, centre.y + pair.from.y / count};

@@ -21,7 +21,8 @@ double spread(std::vector<float>& magnitudes) {
   return std::accumulate(magnitudes.begin(), magnitudes.begin() + count, 0.0) / count / kExpected;
 }
 
-/// The second difference across of the second difference down: edges leave little in it, noise all of itself.
+/// The second difference across of the second difference down, which cancels edges and keeps the noise's
+/// standard deviation: Immerkær, "Fast noise variance estimation", 1996.
 template <class T>
 float immerkaer_residual(const T* centre, std::int64_t across, std::int64_t down) {
   const auto bend = [&](const T* at) { return 1.0F * at[-across] - 2.0F * at[0] + at[across]; };
@@ -29,7 +30,7 @@ float immerkaer_residual(const T* centre, std::int64_t across, std::int64_t down
 }
 
 void add_across(const float* sums, int bin, float share, std::int64_t count, float* means) {
-  // The commonest size by itself, where the compiler can use vectors.
+  // The commonest size has its own loop, which the compiler can vectorise.
   if (bin == 2) {
     for (std::int64_t x = 0; x < count; ++x) means[x] = share * (sums[2 * x] + sums[2 * x + 1]);
     return;

@@ -10,9 +10,9 @@
 namespace cairn::align {
 namespace {
 
-/// Starts are found and compared at this size, where detail is plain and work is cheap.
+/// First guesses are found and compared at this size, where noise is low and matching is cheap.
 constexpr int kSearchSide = 512;
-/// With this many patches, chance cannot make frames agree.
+/// A level with this many independent patches is enough to tell agreement from chance.
 constexpr double kEnoughPatches = 24;
 
 /// A transform from the reference to the frame, in full-size pixels, and what is known of it.
@@ -25,12 +25,14 @@ struct Estimate {
   double focus_change = 0;
 };
 
+/// A transform between full-size frames, in the pixels of a level.
 Transform within(const Level& level, const Transform& transform) {
   return level.to_frame().inverse().after(transform.after(level.to_frame()));
 }
 
+/// The reverse of within().
 Transform beyond(const Level& level, const Transform& transform) {
-  // Exact, so that a shift stays a shift and no motion stays none.
+  // A shift is scaled directly, since rounding in the products would give it a slight scale or turn.
   if (const auto& m = transform.matrix; transform == translation(m[2], m[5]))
     return translation(m[2] * level.scale, m[5] * level.scale);
   return level.to_frame().after(transform.after(level.to_frame().inverse()));
@@ -41,7 +43,8 @@ double coarseness(const Level& level, const Level& other) {
   return std::max(1.0 * other.scale / level.scale, 1.0);
 }
 
-/// Blur that varies over a frame moves its detail a little, which must not pass for shear or perspective.
+/// Blur that varies over a frame moves its detail a little, which looks like shear or perspective. So where
+/// focus has changed, a similarity is preferred unless the richer fit is clearly different.
 Fit fit_patches(const PatchMatches& matches, const Transform& guess, FitRules rules, const Raster& raster) {
   constexpr double kSameFocus = 0.05;
   constexpr double kPixelsPerChange = 8;
@@ -169,7 +172,8 @@ class PictureMatcher {
     if (next.error < 1.5 * estimate.error) estimate = next;
   }
 
-  /// Rewards agreement at the coarse levels, and a little the area that shows it.
+  /// Ranks first guesses by their agreement at the coarse levels, weighted by the root of the overlap, as a
+  /// small overlap can agree by chance.
   double merit(const Transform& transform) const {
     double sum = 0;
     for (std::size_t level = search_; level < patches_.size(); ++level) {
@@ -179,7 +183,8 @@ class PictureMatcher {
     return sum;
   }
 
-  /// The best of several starts, refined down to the search level. No movement is the first.
+  /// The best first guess, refined down to the search level. It tries no movement, then the peaks of phase
+  /// correlation, and then keypoints if too few patches agree.
   Estimate start(Motion richest) const {
     Estimate best;
     for (std::size_t level = patches_.size(); level-- > search_;)
@@ -196,7 +201,7 @@ class PictureMatcher {
       refine(rival, search_, richest, 3);
       if (std::isinf(rival.error) && search_ + 1 < patches_.size()) refine(rival, search_ + 1, richest, 2);
       const double rival_merit = std::isinf(rival.error) ? 0 : merit(rival.transform);
-      // On a repeating pattern many are as good, and the earlier is the likelier.
+      // On a repeating pattern many guesses fit equally well, so a later one must be clearly better.
       if (rival_merit <= std::max(1.05 * best_merit, 0.0)) return;
       best = rival;
       best_merit = rival_merit;
@@ -223,7 +228,7 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
     return {Transform(), {}, 1};
   const PictureMatcher matcher(reference, frame, stop);
   const auto last_resort = [&](const char* failure) -> Match {
-    // Smooth frames offer nothing to lock on, but need nothing if they already agree.
+    // Smooth frames have no patches to match, but need no transform if they already agree.
     if (are_alike(reference, frame)) return {Transform(), {}, 1};
     const Match whole = richest == Motion::shift ? match_whole(reference, frame, stop) : Match();
     return whole.transform ? whole : Match{.failure = failure};

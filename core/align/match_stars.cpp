@@ -12,13 +12,13 @@ namespace {
 using Stars = std::vector<Star>;
 
 constexpr std::size_t kFewestMatches = 4;
-/// What no brightness takes off a centre's error, in pixels.
+/// The error that remains in the centre of even the brightest star, in pixels.
 constexpr double kLeastStarError = 0.02;
 
 struct StarMatch {
   Transform transform;
   int stars = 0;
-  /// Of those that could have met.
+  /// The share of the stars in both views that were paired.
   double share = 0;
 };
 
@@ -39,7 +39,8 @@ class StarMatcher {
         tolerance_(std::max(1.5, 0.4 * typical_width(to_))) {}
 
   std::optional<StarMatch> search(const std::stop_token& stop) const {
-    // Few stars are quick; many cope with a small overlap, or a different order of brightness.
+    // The brightest few are tried first, for speed. More are needed if the overlap is small, or the frames
+    // rank their stars differently.
     for (const std::size_t count : {40, 160}) {
       const auto brightest = [&](const Stars& stars) {
         return std::span(stars).first(std::min(count, stars.size()));
@@ -53,7 +54,8 @@ class StarMatcher {
     return std::nullopt;
   }
 
-  /// Spreads a rough transform over the field, and checks that the stars then meet.
+  /// Iterative closest point, with a shrinking radius: Besl and McKay, "A method for registration of 3-D
+  /// shapes", 1992. Nothing if chance could have paired as many stars.
   std::optional<StarMatch> refine(Transform transform) const {
     std::vector<Pair> pairs;
     for (const double slack : {4, 4, 2, 1}) {
@@ -70,7 +72,8 @@ class StarMatcher {
     misses.reserve(pairs.size());
     for (const Pair& pair : pairs) misses.push_back(static_cast<float>(std::sqrt(pair.miss(transform))));
     const double reach = std::clamp(2.0 * quantile(misses, 0.75), 0.3, tolerance_);
-    // Any two stars can be made to meet. How often would the others, in all the ways to choose those two?
+    // A similarity can pair any two stars. So this is the Poisson probability that the others are paired by
+    // chance, times the number of ways to choose those two.
     const double by_chance =
         could * std::numbers::pi * reach * reach * static_cast<double>(to_.size()) / area();
     double log_odds = 2 * std::log(static_cast<double>(from_.size() * to_.size()));
@@ -149,7 +152,7 @@ Match match_stars(const Sketch& reference, const Sketch& frame, const std::stop_
       return found(*match);
   }
   const StarMatcher all(reference.stars, frame.stars, reference);
-  // A regular pattern meets itself in many ways, of which standing still is the likeliest.
+  // A regular pattern matches itself at many shifts, so no movement is tried first.
   auto match = all.refine({});
   if (!match || match->share < 0.8) match = all.search(stop);
   if (match && !(largest_movement(match->transform, frame.width, frame.height) < 0.3 &&

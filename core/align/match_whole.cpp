@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kLargestWholeSide = 512;
 constexpr double kLeastWholeCorrelation = 0.6;
-/// A shift must take this share off the frames' difference, or it may be the specimen that changed.
+/// A shift must remove this share of the frames' difference. A smaller gain may come from a change in the
+/// specimen.
 constexpr double kLeastGain = 0.25;
 
 /// The raster less the mean of a wide square around each pixel, which holds the lighting. Missing is 0.
@@ -40,7 +41,8 @@ class Correlation {
   Correlation(const Raster& reference, const Raster& frame)
       : reference_(without_lighting(reference)), frame_(without_lighting(frame)) {}
 
-  /// What a shift moves out of view counts against it.
+  /// The normalised cross-correlation at a shift. It is divided by the whole frames' energy, so a shift that
+  /// moves detail out of view scores less.
   double at(int across, int down) {
     const auto [known, is_new] = known_.try_emplace({across, down}, 0);
     if (!is_new) return known->second;
@@ -96,7 +98,7 @@ Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_
   const double top = correlation.at(x, y);
   if (top < kLeastWholeCorrelation) return {};
 
-  // Through the top and its neighbours goes a parabola each way.
+  // A parabola through the peak and its neighbours gives the fraction of a pixel, on each axis.
   double peak = top;
   const auto vertex = [&](double before, double after) {
     const double offset = 2 * top > before + after ? (after - before) / (2 * (2 * top - before - after)) : 0;

@@ -11,7 +11,8 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
                      const std::stop_token& stop);
 
 /// A shift from the correlation of whole frames, in which bright things count most. It is less exact than
-/// patches, but holds a small specimen that changes from frame to frame. It words no failure.
+/// patches, but follows a small specimen that changes from frame to frame. The caller supplies the reason for
+/// a failure.
 Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
 
 /// Whether a camera could have moved so: no mirror, no fold, and from about half to twice the size.

@@ -9,13 +9,14 @@ namespace {
 using Values = std::vector<float>;
 
 constexpr double kLeastCorrelation = 0.45;
-/// What no contrast takes off the error of a patch's place, in pixels.
+/// The error that remains in the position of even the clearest patch, in pixels.
 constexpr double kLeastError = 0.04;
 /// By what part of its size detail may seem to move when it is blurred much more.
 constexpr double kBlurError = 0.25;
 /// How many softened pixels share their noise.
 constexpr double kPixelsPerSample = 6;
-/// What an edge seems to say along itself, beside what it says across, is its noise or the pixel grid.
+/// Curvature along an edge, up to this share of that across it, comes from noise or the pixel grid and says
+/// nothing about position (the aperture problem).
 constexpr double kAlongEdge = 0.03;
 
 double product(const Values& a, const Values& b, int side) {
@@ -26,7 +27,8 @@ void add_times(Values& sum, double factor, const Values& part) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += static_cast<float>(factor) * part[i];
 }
 
-/// Keeps of a change only what no change of lighting could explain. False if a value is missing.
+/// Removes from `change` what a change of brightness, slope or contrast could explain. False if a value is
+/// missing.
 bool isolate(const Values& change, const Patch& patch, int side, Values& result) {
   const double energy = flatten(whole(change, side), result);
   add_times(result, -product(result, patch.values, side), patch.values);
@@ -57,7 +59,8 @@ std::optional<Located> Locator::locate(const Patch& patch, const Square& seen) {
   const double alike = times(patch.values, values_) * gain;
   if (!(alike > kLeastCorrelation)) return std::nullopt;
 
-  // One step of Newton's method. Products of both frames' derivatives are free of either one's noise.
+  // One Lucas-Kanade step: Lucas and Kanade, "An iterative image registration technique", 1981. The curvature
+  // multiplies one frame's derivatives by the other's, so that their independent noise averages out.
   differentiate(seen, 1, 0, gain, across_);
   differentiate(seen, 0, 1, gain, down_);
   const Certainty curvature{times(patch.across, across_),
@@ -70,7 +73,7 @@ std::optional<Located> Locator::locate(const Patch& patch, const Square& seen) {
   const double other = flat_energy(whole(across_, side)) + flat_energy(whole(down_, side));
   const double refocused = std::abs(own - other) / (own + other);
   if (refocused > 0.08) {
-    // Blur spills light over the patch's edge, which would pass for movement.
+    // Blur spills light over the patch's edge, which looks like movement, so its share is subtracted.
     laplacian(seen, gain, scratch_);
     isolate(scratch_, patch, side, blurring_);
     add_times(blurring_, 1, patch.blurring);

@@ -12,7 +12,7 @@ inline constexpr int kPatchBorder = 2;
 struct Patch {
   int left = 0;
   int top = 0;
-  /// Of length 1.
+  /// Scaled so that their squares sum to 1.
   std::vector<float> values = {};
   /// What a step right, a step down and a little blur would add.
   std::vector<float> across = {};

@@ -17,7 +17,7 @@ struct Place {
   double energy = 0;
 };
 
-/// Those with more than noise in them.
+/// The squares of a grid that hold more detail than noise would give.
 std::vector<Place> detailed_places(const Level& level, int side, int step) {
   const Raster& raster = level.raster;
   const int spare_x = raster.width - 2 * kPatchBorder - side;
@@ -35,7 +35,7 @@ std::vector<Place> detailed_places(const Level& level, int side, int step) {
       energies.push_back(static_cast<float>(energy));
     }
   }
-  // Compression hides noise from its measurement; beside real detail, what it leaves is still nothing.
+  // Compression makes the noise measure too low, so squares far fainter than the best are dropped too.
   const double faintest = 3e-4 * quantile(energies, 0.97);
   std::erase_if(places, [&](const Place& place) { return place.energy < faintest; });
   return places;
@@ -75,7 +75,7 @@ class Surroundings {
     }
     const int width = values_.width;
     for (int y = 0; y < values_.height; ++y) {
-      // Over so short a row, perspective bends nothing.
+      // A row is so short that even steps along it are exact enough under perspective.
       const Point first = to_frame({1.0 * left - border_, 1.0 * top - border_ + y});
       const Point last = to_frame({1.0 * left - border_ + width, 1.0 * top - border_ + y});
       interpolate(frame, first, {(last.x - first.x) / width, (last.y - first.y) / width}, width,
@@ -106,14 +106,16 @@ double normalised_cross_correlation(const Square& patch, const Square& seen) {
   return energy > 0 ? std::clamp(product / std::sqrt(energy), -1.0, 1.0) : 0;
 }
 
-/// The whole offset with the best correlation. Along an edge all are alike, and the nearest wins.
+/// The offset in whole pixels with the best correlation. Distance costs a little, so that a patch does not
+/// slide along an edge.
 std::pair<int, int> best_offset(const Square& patch, const Surroundings& around, int reach, double centred) {
   std::pair<int, int> best;
   double highest = centred;
   double least_product = std::max(dot(patch, around.at(0, 0)), 0.0);
   for (int down = -reach; down <= reach; ++down) {
     for (int across = -reach; across <= reach; ++across) {
-      // Contrast changes little over so few pixels, which spares most offsets the rest.
+      // Contrast changes little over so few pixels, so a low product rules an offset out without normalising
+      // it.
       if (dot(patch, around.at(across, down)) < 0.8 * least_product) continue;
       const double found = normalised_cross_correlation(patch, around.at(across, down));
       const double score = found - (0.001 + 0.01 * (1 - found)) * (across * across + down * down);

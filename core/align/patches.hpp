@@ -5,7 +5,7 @@
 
 namespace cairn::align {
 
-/// What became of the patches in another frame.
+/// Where the patches were found in another frame, and how well they agree with it.
 struct PatchMatches {
   /// Where those that were recognised lie, in the level's pixels.
   std::vector<Pair> pairs;
@@ -21,7 +21,7 @@ struct PatchMatches {
 /// and contrast, so that exposure and lighting do not matter.
 class Patches {
  public:
-  /// The finest level has the last word, so more of it is used.
+  /// The finest level decides the accuracy, so its patches are larger.
   Patches(const Level& level, bool finest);
 
   int count() const { return static_cast<int>(patches_.size()); }

@@ -18,7 +18,7 @@ int padded(int side) {
   return with_opencv([&] { return cv::getOptimalDFTSize(std::clamp(side, 8, kLargestSide)); });
 }
 
-/// The raster's detail alone, which is 0 on average and so needs no window, at a mean magnitude of 1.
+/// The raster's Laplacian, scaled to a mean magnitude of 1. Its mean is 0, so its edges need no window.
 Raster detail(const Raster& raster) {
   constexpr int kReach = 3;
   Raster result(padded(raster.width), padded(raster.height));
@@ -27,7 +27,7 @@ Raster detail(const Raster& raster) {
     for (int x = kReach; x < std::min(raster.width - kReach, result.width); ++x) {
       const float value = 4 * raster.at(x, y) - raster.at(x - kReach, y) - raster.at(x + kReach, y) -
                           raster.at(x, y - kReach) - raster.at(x, y + kReach);
-      // The root keeps a few bright things from outvoting everything else.
+      // The square root keeps a few bright things from dominating the correlation.
       const float root = std::isnan(value) ? 0 : std::sqrt(std::abs(value));
       result.row(y)[x] = std::copysign(root, value);
       sum += root;

@@ -70,8 +70,8 @@ void suppress_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row
 using Floats = hn::CappedTag<float, kLineStep>;
 using Vector = hn::Vec<Floats>;
 
-/// Lagrange's cubic through four values, `t` beyond the second. Unlike Catmull and Rom's it hardly moves
-/// detail.
+/// Lagrange's cubic through four values, `t` beyond the second. It shifts fine detail less than the
+/// Catmull-Rom spline does, which would bias the positions of patches.
 HWY_INLINE Vector cubic(Vector t, Vector a, Vector b, Vector c, Vector d) {
   const Floats tag;
   const Vector bend = hn::Add(hn::Sub(a, b), hn::Sub(c, b));

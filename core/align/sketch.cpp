@@ -76,7 +76,7 @@ double sharpness(const Level& finest) {
   const int reach = std::clamp(std::min(raster.width, raster.height) / 4, 1, kCoarseReach);
   const double fine = gradient_energy(raster, 1) - kFineNoise * noise;
   const double coarse = gradient_energy(raster, reach);
-  // Half of the noise stays, so that an empty frame is not a ratio of two nothings.
+  // Only half of the noise is subtracted here, so that an empty frame does not divide by nearly 0.
   return fine > 0 && coarse > 0 ? std::sqrt(fine / std::max(coarse - 2 * noise, coarse / 2)) : 0;
 }
 

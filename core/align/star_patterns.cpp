@@ -1,3 +1,5 @@
+// Triangle matching: Groth, "A pattern-matching algorithm for two-dimensional coordinate lists", 1986.
+
 #include "core/align/star_patterns.hpp"
 
 #include <algorithm>
@@ -87,7 +89,8 @@ std::vector<Transform> match_triangles(std::span<const Star> from, std::span<con
       const Transform transform{
           {turn.real(), -turn.imag(), shift.real(), turn.imag(), turn.real(), shift.imag(), 0, 0, 1}};
 
-      // Far from the triangle a meeting may be looser, and says less.
+      // The transform's error grows away from the triangle, so distant stars get a wider radius, and count
+      // less as chance pairs more of them.
       double score = 0;
       for (const Star& star : from) {
         const double away = distance(star.centre, {triangle.apex.real(), triangle.apex.imag()});

@@ -1,3 +1,5 @@
+// Adaptive moments: Bernstein and Jarvis, "Shapes and shears, stars and smears", 2002.
+
 #include "core/align/star_shape.hpp"
 
 #include <algorithm>
@@ -48,7 +50,7 @@ std::optional<Cutout> cut_out(const Luminance& luminance, Point centre, int reac
       if (x == 0 || y == 0 || x == values.width - 1 || y == values.height - 1) rim.push_back(row[x]);
     }
   }
-  // A narrow star's own peak looks like a hot pixel.
+  // A narrow star's peak looks like a hot pixel, so it is put back.
   values.row(middle.y - cutout.area.y)[middle.x - cutout.area.x] =
       raw.at(middle.x - outer.x, middle.y - outer.y);
   cutout.unevenness = quantile(rim, 0.8) - quantile(rim, 0.2);

@@ -135,7 +135,7 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   for (std::size_t measured = 0;
        seen < peaks.size() && measured < kMostPeaks && field.stars.size() < kMostStars; ++seen) {
     throw_if_cancelled(stop);
-    // A photograph's peaks are not worth going through.
+    // When most peaks are not stars this is a photograph, and measuring the rest would waste time.
     if (misshapen > (smooth ? 200 : 30) + 2 * (field.stars.size() + tinted.size())) break;
     const Peak& peak = peaks[seen];
     const auto [shortest, longest] = extent(raster, peak);
@@ -152,7 +152,8 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
       field.stars.push_back(*star);
     }
   }
-  // Through a narrow filter real stars have one colour too, but the same one; they are then all there is.
+  // Through a narrow filter real stars show in one channel too, so such peaks are kept if there are hardly
+  // any others.
   if (field.stars.size() < kFewestStars) field.stars.insert(field.stars.end(), tinted.begin(), tinted.end());
   std::ranges::stable_sort(field.stars, std::greater(), &Star::flux);
   field.stars.resize(std::min(field.stars.size(), kMostStars));
@@ -164,7 +165,7 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   const bool teeming = field.count >= 100 && 2 * static_cast<std::size_t>(field.count) > peaks.size();
   field.is_sky = smooth && field.stars.size() >= kFewestStars && misshapen < 20 + 2 * field.stars.size() &&
                  (bare || teeming || are_alike(field.stars));
-  // A nebula or a landscape may fill much of it.
+  // A nebula or a landscape makes the background rough, so many stars of one shape are enough alone.
   field.is_sky |= field.stars.size() >= 20 && misshapen < field.stars.size() && are_alike(field.stars);
   field.width = typical(field.stars, &Star::width);
   field.roundness = typical(field.stars, &Star::roundness);
