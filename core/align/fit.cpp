@@ -50,15 +50,18 @@ int count_inliers(std::span<const Pair> pairs, const Transform& transform, doubl
 /// RANSAC: Fischler and Bolles, "Random sample consensus", 1981. Samples of each size take turns, and compete
 /// with `guess`. They are scored by a truncated loss, as in MSAC: Torr and Zisserman, "MLESAC", 2000.
 Transform ransac(std::span<const Pair> pairs, const Transform& guess, const FitRules& rules) {
-  const auto cost = [&](const Transform& transform) {
+  const auto cost = [&](const Transform& transform, double to_beat) {
     // Distances are not squared, so that fitting one group of pairs exactly scores better than passing
     // between two groups.
     double sum = 0;
-    for (const Pair& pair : pairs) sum += std::min(rules.tolerance, std::sqrt(pair.miss(transform)));
+    for (const Pair& pair : pairs) {
+      sum += std::min(rules.tolerance, std::sqrt(pair.miss(transform)));
+      if (sum >= to_beat) break;
+    }
     return sum;
   };
   Transform best = guess;
-  double least = cost(guess);
+  double least = cost(guess, INFINITY);
   const int kinds = static_cast<int>(
       richest_supported(static_cast<double>(pairs.size()) / rules.redundancy, rules.richest));
   std::minstd_rand random;
@@ -69,7 +72,7 @@ Transform ransac(std::span<const Pair> pairs, const Transform& guess, const FitR
     for (int i = 0; i < size; ++i) few[i] = pairs[random() % pairs.size()];
     const auto transform = least_squares(std::span(few).first(size), kEqual, static_cast<Motion>(size));
     if (!transform) continue;
-    if (const double sum = cost(*transform); sum < least) {
+    if (const double sum = cost(*transform, least); sum < least) {
       least = sum;
       best = *transform;
     }

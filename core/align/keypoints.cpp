@@ -7,6 +7,7 @@
 #include <limits>
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
+#include <span>
 #include <vector>
 
 #include "core/align/matchers.hpp"
