@@ -19,9 +19,14 @@ std::array<Point, 4> corners(int width, int height) {
 
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop) {
-  if (method == Alignment::stars) return match_stars(reference, frame, stop);
-  return match_pictures(reference, frame, method == Alignment::shift ? Motion::shift : Motion::homography,
-                        stop);
+  switch (method) {
+    case Alignment::stars: return match_stars(reference, frame, stop);
+    case Alignment::shift: return match_pictures(reference, frame, Motion::shift, stop);
+    case Alignment::none:
+    case Alignment::automatic:
+    case Alignment::features: break;
+  }
+  return match_pictures(reference, frame, Motion::homography, stop);
 }
 
 double largest_movement(const Transform& transform, int width, int height) {

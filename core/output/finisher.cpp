@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/io/written_formats.hpp"
 #include "core/stack/result.hpp"
 #include "core/steps/canvas.hpp"
 
@@ -20,7 +21,7 @@ SampleType saved_depth(const Output& output, SampleType gained) {
   const std::optional<FileFormat> format = output_format(output.path);
   if (!format) {
     throw UsageError("Cairn cannot tell a format that it writes from the name " + output.path.string(),
-                     "End it in .tif, .fits, .png, .jpg or .bmp.");
+                     "End it in " + describe_written_extensions() + ".");
   }
   const SampleType deepest = deepest_type(*format);
   const SampleType depth =

@@ -1,5 +1,6 @@
 #include "core/output/maps.hpp"
 
+#include "core/io/written_formats.hpp"
 #include "core/output/finisher.hpp"
 #include "core/stack/result.hpp"
 
@@ -48,7 +49,7 @@ void Maps::save(const Axes& axes, Runtime& runtime) const {
 
 Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path) {
   const std::optional<FileFormat> format = output_format(path);
-  const bool numbers = format == FileFormat::tiff || format == FileFormat::fits;
+  const bool numbers = format && traits_of(*format).for_measurements;
   const auto last = static_cast<double>(std::max<std::int64_t>(frames - 1, 1));
   const SampleType whole = last <= opaque_value(SampleType::u16) ? SampleType::u16 : SampleType::f32;
   const DepthChange change =

@@ -1,5 +1,6 @@
 #include "core/output/recipe_embedding.hpp"
 
+#include "core/io/written_formats.hpp"
 #include "core/recipe/inputs.hpp"
 #include "core/recipe/json.hpp"
 
@@ -33,7 +34,8 @@ SaveOptions with_recipe(const Recipe& recipe, const Findings& findings, bool eac
                         Runtime& runtime) {
   SaveOptions options = output.save;
   options.recipe = [] { return std::string(); };
-  if (!output.embed_recipe || output_format(output.path) == FileFormat::bmp) return options;
+  const std::optional<FileFormat> format = output_format(output.path);
+  if (!output.embed_recipe || (format && !traits_of(*format).carries_recipe)) return options;
   options.recipe = [&, each, before = stamps_of(recipe)] {
     StoredRecipe stored{recipe, saving_settings(output), each};
     stored.recipe.findings = findings;

@@ -10,18 +10,21 @@
 #include <QSpinBox>
 #include <QStandardItemModel>
 
+#include "core/io/written_formats.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
 namespace {
 
-// In the order of FileFormat.
-constexpr std::array kExtensions{".tif", ".fits", ".png", ".jpg", ".bmp"};
 // In the order of the depth choice.
 constexpr std::array<std::optional<SampleType>, 5> kDepths{std::nullopt, SampleType::u8, SampleType::u16,
                                                            SampleType::f32, SampleType::f32};
 constexpr int kUnitRangeDepth = 4;
 constexpr int kFolderLabelWidth = 300;
+
+std::string extension_in(const QComboBox& formats) {
+  return extensions_of(static_cast<FileFormat>(formats.currentData().toInt())).front();
+}
 
 bool is_present(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -88,9 +91,8 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
 
 QGridLayout* SaveDialog::make_fields() {
   name_->setObjectName("name");
-  for (int format = 0; format < std::ssize(kExtensions); ++format) {
-    format_->addItem(format_name(static_cast<FileFormat>(format)));
-  }
+  for (const FileFormat format : written_formats())
+    format_->addItem(format_name(format), static_cast<int>(format));
   quality_->setObjectName("quality");
   quality_->setRange(1, 100);
   quality_->setValue(SaveOptions().jpeg_quality);
@@ -158,7 +160,7 @@ void SaveDialog::add_extras(QGridLayout* form) {
 
 std::filesystem::path SaveDialog::target() const {
   std::filesystem::path path = (folder_ / to_path(name_->text().trimmed())).lexically_normal();
-  if (kind_ == Kind::result && !output_format(path)) path += kExtensions.at(format_->currentIndex());
+  if (kind_ == Kind::result && !output_format(path)) path += extension_in(*format_);
   return path;
 }
 
@@ -216,7 +218,7 @@ void SaveDialog::choose_folder() {
 void SaveDialog::apply_format() {
   std::filesystem::path name = to_path(name_->text().trimmed());
   if (output_format(name)) name.replace_extension();
-  name_->setText(display_text(name.string() + kExtensions.at(format_->currentIndex())));
+  name_->setText(display_text(name.string() + extension_in(*format_)));
 }
 
 void SaveDialog::refresh() {
@@ -226,7 +228,7 @@ void SaveDialog::refresh() {
 
   const FileFormat format = output_format(target()).value_or(FileFormat::tiff);
   if (kind_ == Kind::result) {
-    format_->setCurrentIndex(static_cast<int>(format));
+    format_->setCurrentIndex(format_->findData(static_cast<int>(format)));
     const auto* items = qobject_cast<QStandardItemModel*>(depth_->model());
     for (int index = 0; index < depth_->count(); ++index) {
       const bool possible = kDepths.at(index) <= deepest_type(format);
@@ -235,7 +237,7 @@ void SaveDialog::refresh() {
     }
   }
   depth_hint_->setText(explain_depth());
-  const bool may_be_jpeg = kind_ == Kind::each || format == FileFormat::jpeg;
+  const bool may_be_jpeg = kind_ == Kind::each || traits_of(format).lossy;
   quality_label_->setVisible(may_be_jpeg);
   quality_->setVisible(may_be_jpeg);
   // Faint data at 8 bits would be black, and such a file is for looking at anyway.
