@@ -1,7 +1,6 @@
-// How a Session saves results and recipes.
+#include "ui/exporter.hpp"
 
-#include "core/output/finisher.hpp"
-#include "ui/session.hpp"
+#include "core/recipe/inputs.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -10,115 +9,93 @@ JobRunner::Job refusal(const Error& error) {
   return [error](const JobContext&, Report&) { throw Error(error); };
 }
 
-JobRunner::Job refusal_while_reading() {
-  // A dark whose header is still to come would be taken for a light.
-  return refusal(Error("The frames are still being read", "Try again in a moment."));
-}
-
-/// Saves the result on screen without `gone`, a file that it was made from, or not at all.
-void save_without(const std::filesystem::path& gone, const Recipe& recipe, const Output& output,
-                  const JobContext& context, Report& report, const std::shared_ptr<const Image>& stacked) {
-  if (!save_without_frames(recipe, output, context, report, stacked)) {
-    throw FileError(gone, "it has gone since it was stacked, and this kind of file needs the frames again",
-                    stacked ? "Put it back or untick it, or save just a TIFF at the automatic depth."
-                            : "Put it back or untick it.");
-  }
-  context.warn(
-      gone.string() +
-      " has gone since it was stacked. The result is the one on screen, but its recipe needs that file.");
+QString describe_saved(const Paths& saved, const std::filesystem::path& target) {
+  const QString place = display_text(target.string());
+  const auto count = std::ssize(saved);
+  if (std::ranges::count(saved, target) > 0)
+    return count == 1 ? place : Exporter::tr("%1 and %2 beside it").arg(place, count_files(count - 1));
+  return Exporter::tr("%1 in %2")
+      .arg(count_files(count), count == 0 ? place : display_text(saved.front().parent_path().string()));
 }
 
 }  // namespace
 
-JobRunner::Job Session::result_job(const Output& output) {
-  if (result_.state != Source::State::ready)
+JobRunner::Job Exporter::result_job(const Output& output) {
+  if (scheduler_.result().state != Source::State::ready)
     return refusal(Error("The stack is not ready", "Save it once it is on screen."));
-  return [this, order = recipe(), others = frames_.other_files(), result = result_, output](
-             const JobContext& context, Report& report) mutable {
-    const FileStamps::Changes changes = result.findings->changes();
-    if (!changes.changed.empty()) {
-      jobs_.deliver([this] { restack(); });
-      throw FileError(changes.changed.front(), "it has changed since it was stacked",
-                      "The frames are being stacked again: look at the new result, then save it.");
-    }
-    const Paths targets{output.path, output.rejection_map, output.depth_map};
-    protect_inputs(order, targets);
-    protect_inputs({.inputs = std::move(others), .edits = {}}, targets);
-    order.findings = changes.unticked.empty() ? result.findings->findings : result.findings->current();
-    const auto stacked = result.more_pages ? nullptr : result.image;
-    if (changes.gone.empty()) {
-      save_stack(order, output, context, report, stacked);
-    } else {
-      save_without(changes.gone.front(), order, output, context, report, stacked);
-    }
-    // A save that reads no frame would not find these out again.
-    if (report.frames.empty()) std::ranges::for_each(result.warnings, context.warn);
-  };
+  return
+      [jobs = &jobs_, scheduler = &scheduler_, stack = scheduler_.live().stack(), order = document_.recipe(),
+       others = document_.frames().other_files(), output](const JobContext& context, Report& report) mutable {
+        protect_inputs({.inputs = std::move(others), .edits = {}},
+                       Paths{output.path, output.rejection_map, output.depth_map});
+        try {
+          stack->save(order, output, context, report);
+        } catch (const InputChanged& changed) {
+          jobs->deliver([scheduler] { scheduler->restack(); });
+          throw FileError(changed.path(), changed.cause(),
+                          "The frames are being stacked again: look at the new result, then save it.");
+        }
+      };
 }
 
-void Session::save_result(const Output& output) {
+void Exporter::save_result(const Output& output) {
   save(output.path, result_job(output), Keeps::work);
 }
 
-void Session::export_result(const Output& output, std::function<void(bool)> done) {
+void Exporter::export_result(const Output& output, std::function<void()> done) {
   jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), result_job(output),
-            [this, done = std::move(done)](const Outcome& outcome, const Report&, double) {
-              if (!outcome.error.isEmpty()) log_.add(Severity::error, outcome.error);
-              done(outcome.succeeded());
+            [this, done = std::move(done)](const JobEnd& end) {
+              if (!end.error.isEmpty()) log_.add(Severity::error, end.error);
+              done();
             });
 }
 
-void Session::save_each_frame(const Output& output) {
-  if (!frames_.all_placed()) return save(output.path, refusal_while_reading(), Keeps::nothing);
-  Recipe order{
-      .inputs = frames_.inputs(), .edits = settings().edits, .debayer = settings().debayer, .skip_bad = true};
+void Exporter::save_each_frame(const Output& output) {
+  const Recipe& settings = document_.settings();
+  Recipe order{.inputs = document_.frames().inputs(),
+               .edits = settings.edits,
+               .debayer = settings.debayer,
+               .skip_bad = true};
   // They take no part, but a job replaces none of its inputs.
-  std::ranges::move(frames_.other_files(), std::back_inserter(order.inputs));
+  std::ranges::move(document_.frames().other_files(), std::back_inserter(order.inputs));
   const auto job = [order = std::move(order), output](const JobContext& context, Report& report) {
     save_each(order, output, true, context, report);
   };
   save(output.path, job, Keeps::nothing);
 }
 
-void Session::save_recipe_as(const std::filesystem::path& file, const Output& saving) {
-  if (!frames_.all_placed()) return save(file, refusal_while_reading(), Keeps::nothing);
-  auto job = [stored = StoredRecipe{recipe(), saving_settings(saving)}, file, known = known_findings()](
-                 const JobContext& context, Report& report) mutable {
-    if (known) stored.recipe.findings = known->current();
+void Exporter::save_recipe_as(const std::filesystem::path& file, const Output& saving) {
+  auto job = [stored = StoredRecipe{document_.recipe(), saving_settings(saving)}, file,
+              known = scheduler_.known_findings()](const JobContext& context, Report& report) mutable {
+    if (known) stored.recipe.findings = *known;
+    refresh_findings(stored.recipe);
     save_recipe(file, std::move(stored), context.stop);
     report.saved.push_back(file);
   };
   save(file, std::move(job), Keeps::work);
 }
 
-void Session::save(const std::filesystem::path& target, JobRunner::Job job, Keeps keeps) {
+void Exporter::save(const std::filesystem::path& target, JobRunner::Job job, Keeps keeps) {
+  // A dark whose header is still to come would be taken for a light.
+  if (!document_.frames().all_placed())
+    job = refusal(Error("The frames are still being read", "Try again in a moment."));
   ++saves_running_;
-  jobs_.run(
-      tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), std::move(job),
-      [this, target, keeps, id = state_.id](const Outcome& outcome, const Report& report, double seconds) {
-        --saves_running_;
-        const QString place = display_text(target.string());
-        const auto count = std::ssize(report.saved);
-        const QString saved =
-            std::ranges::count(report.saved, target) == 0
-                ? tr("%1 in %2")
-                      .arg(count_files(count),
-                           display_text((count == 0 ? target : report.saved.front().parent_path()).string()))
-            : count == 1 ? place
-                         : tr("%1 and %2 beside it").arg(place, count_files(count - 1));
-        const QString kept = count == 0 ? tr("Nothing was saved.") : tr("Saved only %1.").arg(saved);
-        if (outcome.succeeded()) {
-          if (keeps == Keeps::work) saved_id_ = id;
-          if (!report.seconds.empty()) stage_seconds_ = report.seconds;
-          log_.add(Severity::note, tr("Saved %1 (%2)").arg(saved, describe_seconds(seconds)));
-          emit state_changed();
-        } else if (outcome.cancelled) {
-          log_.add(Severity::warning, tr("Saving was cancelled. %1").arg(kept));
-        } else {
-          log_.add(Severity::error, outcome.error + " " + kept);
-        }
-        emit save_finished(target, outcome.succeeded());
-      });
+  jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), std::move(job),
+            [this, target, keeps, state = document_.state().id](const JobEnd& end) {
+              --saves_running_;
+              const QString saved = describe_saved(end.report.saved, target);
+              const QString kept =
+                  end.report.saved.empty() ? tr("Nothing was saved.") : tr("Saved only %1.").arg(saved);
+              if (end.succeeded()) {
+                log_.add(Severity::note, tr("Saved %1 (%2)").arg(saved, describe_seconds(end.seconds)));
+                if (keeps == Keeps::work) document_.mark_saved(state);
+              } else if (end.cancelled) {
+                log_.add(Severity::warning, tr("Saving was cancelled. %1").arg(kept));
+              } else {
+                log_.add(Severity::error, end.error + " " + kept);
+              }
+              emit finished(target, end.succeeded());
+            });
 }
 
 }  // namespace cairn::ui

@@ -2,7 +2,7 @@
 
 #include <QElapsedTimer>
 
-#include "ui/session.hpp"
+#include "ui/document.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -10,24 +10,24 @@ namespace {
 constexpr int kMostSteps = 200;
 constexpr int kDragPauseMilliseconds = 1500;
 
-/// Holds the session as it is on the other side of a change. Swapping, rather than replaying, also brings
+/// Holds the document as it is on the other side of a change. Swapping, rather than replaying, also brings
 /// back what Cairn chose after the change, such as the method for frames that were added.
 class Step : public QUndoCommand {
  public:
-  Step(Session& session, const QString& name, Session::Pace pace)
-      : QUndoCommand(name), session_(session), other_(session.snapshot()), pace_(pace) {
+  Step(Document& document, const QString& name, Document::Pace pace)
+      : QUndoCommand(name), document_(document), other_(document.snapshot()), pace_(pace) {
     since_last_.start();
   }
 
-  int id() const override { return pace_ == Session::Pace::continuous ? 1 : -1; }
+  int id() const override { return pace_ == Document::Pace::continuous ? 1 : -1; }
 
   bool mergeWith(const QUndoCommand* next) override {
     return next->text() == text() && since_last_.restart() < kDragPauseMilliseconds;
   }
 
   void undo() override {
-    session_.restore(std::exchange(other_, session_.snapshot()));
-    pace_ = Session::Pace::single;
+    document_.restore(std::exchange(other_, document_.snapshot()));
+    pace_ = Document::Pace::single;
   }
 
   void redo() override {
@@ -36,21 +36,21 @@ class Step : public QUndoCommand {
   }
 
  private:
-  Session& session_;
-  Session::Snapshot other_;
-  Session::Pace pace_;
+  Document& document_;
+  Document::Snapshot other_;
+  Document::Pace pace_;
   QElapsedTimer since_last_;
   bool pushed_ = false;
 };
 
 }  // namespace
 
-QUndoStack* record_history(Session& session, QObject* parent) {
+QUndoStack* record_history(Document& document, QObject* parent) {
   auto* stack = new QUndoStack(parent);
   stack->setUndoLimit(kMostSteps);
-  QObject::connect(&session, &Session::about_to_change, stack,
-                   [stack, &session](const QString& name, Session::Pace pace) {
-                     stack->push(new Step(session, name, pace));
+  QObject::connect(&document, &Document::about_to_change, stack,
+                   [stack, &document](const QString& name, Document::Pace pace) {
+                     stack->push(new Step(document, name, pace));
                    });
   return stack;
 }

@@ -4,9 +4,9 @@
 
 namespace cairn::ui {
 
-class Session;
+class Document;
 
-/// An undo stack, owned by `parent`, that records every change the user makes to the session.
-QUndoStack* record_history(Session& session, QObject* parent);
+/// An undo stack, owned by `parent`, that records every change the user makes to the document.
+QUndoStack* record_history(Document& document, QObject* parent);
 
 }  // namespace cairn::ui

@@ -52,7 +52,7 @@ MainWindow::MainWindow(Session& session, Viewer& viewer, QString gpu_support, co
   connect_help_actions();
 
   connect(&viewer, &Viewer::changed, this, &MainWindow::refresh);
-  connect(&session, &Session::state_changed, this, &MainWindow::refresh);
+  connect(&session.document(), &Document::changed, this, &MainWindow::refresh);
   connect(&session.jobs(), &JobRunner::progressed, this, [this] { actions_.cancel->setEnabled(true); });
   connect(&session.jobs(), &JobRunner::became_idle, this, &MainWindow::refresh);
   connect(saving_, &Saving::recipe_file_changed, this, &MainWindow::refresh_title);
@@ -176,7 +176,7 @@ void MainWindow::refresh_title() {
     name = display_name(session_.frames().at(0).id.path.parent_path());
   // Qt takes "[*]" for the place of the mark for unsaved work.
   setWindowTitle(name.isEmpty() ? tr("Cairn") : tr("%1[*] - Cairn").arg(name.replace("[*]", "[*][*]")));
-  setWindowModified(!name.isEmpty() && session_.unsaved());
+  setWindowModified(!name.isEmpty() && session_.document().unsaved());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -208,10 +208,10 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   preferences_.set_bytes("geometry", saveGeometry());
   workspace_->remember_layout(preferences_);
-  if (session_.saving() && leave_ != Leave::at_once) {
+  if (session_.exporter().saving() && leave_ != Leave::at_once) {
     event->ignore();
     saving_->ask_to_stop([this] { close_and_keep_work(); });
-  } else if (session_.unsaved() && leave_ == Leave::after_asking) {
+  } else if (session_.document().unsaved() && leave_ == Leave::after_asking) {
     event->ignore();
     saving_->protect_work([this] {
       const QScopedValueRollback agreed(leave_, Leave::without_work);
@@ -219,7 +219,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     });
   } else {
     // All at once, rather than one worker after another as each is destroyed.
-    session_.cancel();
+    session_.scheduler().cancel();
     session_.scanner().cancel_all();
   }
 }

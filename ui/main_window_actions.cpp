@@ -22,19 +22,6 @@ namespace {
 
 constexpr double kZoomStep = 1.5;
 
-QString manual_page_for(Scene scene) {
-  switch (scene) {
-    case Scene::night_sky:
-    case Scene::star_trails: return "night-sky.md";
-    case Scene::handheld:
-    case Scene::moving_subjects: return "photos.md";
-    case Scene::focus_bracket: return "focus.md";
-    case Scene::microscope: return "microscopy.md";
-    case Scene::plain: break;
-  }
-  return "start.md";
-}
-
 void open_once(QDialog* dialog) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->open();
@@ -58,12 +45,12 @@ void MainWindow::connect_file_actions() {
   on(actions_.copy_command, [this] { saving_->copy_command(); });
   on(actions_.quit, [this] { close(); });
   on(actions_.clear, [this] { session_.clear(); });
-  on(actions_.cancel, [this] { session_.cancel(); });
+  on(actions_.cancel, [this] { session_.scheduler().cancel(); });
   connect(&workspace_->settings(), &SettingsPanel::calibration_wanted, opening_, &Opening::choose_images);
 }
 
 void MainWindow::connect_history() {
-  QUndoStack* history = record_history(session_, this);
+  QUndoStack* history = record_history(session_.document(), this);
   on(actions_.undo, [history] { history->undo(); });
   on(actions_.redo, [history] { history->redo(); });
   const auto follow = [undo = actions_.undo, redo = actions_.redo, history] {
@@ -108,7 +95,7 @@ void MainWindow::connect_view_actions() {
 void MainWindow::show_quality(bool shown) {
   actions_.quality->setChecked(shown);
   workspace_->quality().setVisible(shown);
-  session_.want_quality(shown);
+  session_.scheduler().want_quality(shown);
   if (preferences_.value("quality").toBool() != shown) preferences_.set("quality", shown);
 }
 
@@ -116,7 +103,9 @@ void MainWindow::connect_help_actions() {
   on(actions_.manual, [this] {
     delete findChild<ManualDialog*>();
     // Not modal, so that its steps can be followed.
-    (new ManualDialog(manual_page_for(session_.settings().scene.value_or(Scene::plain)), this))->show();
+    (new ManualDialog(display_text(std::string(about(session_.settings().scene.value_or(Scene::plain)).page)),
+                      this))
+        ->show();
   });
   on(actions_.shortcuts, [this] { open_once(new ShortcutsDialog(*menuBar(), this)); });
   on(actions_.about, [this] { open_once(new AboutDialog(gpu_support_, this)); });

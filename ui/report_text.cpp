@@ -37,7 +37,7 @@ QStringList batch_lines(Session& session) {
     lines << ReportText::tr("Batch: %1").arg(display_text(describe(*scene)));
   lines << ReportText::tr("Settings: %1").arg(display_text(describe_settings(session.settings())));
   lines << ReportText::tr("Steps: %1").arg(display_text(steps));
-  for (const auto& [stage, seconds] : session.stage_seconds()) {
+  for (const auto& [stage, seconds] : session.jobs().stage_seconds()) {
     lines << "  " + display_text(stage) + ": " + describe_seconds(seconds);
   }
   return lines;

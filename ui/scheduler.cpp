@@ -1,9 +1,7 @@
-// How a Session keeps its result up to date.
+#include "ui/scheduler.hpp"
 
-#include <algorithm>
-
+#include "core/ops/host_planes.hpp"
 #include "ui/names.hpp"
-#include "ui/session.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -12,26 +10,57 @@ constexpr auto kStackTopic = "stack";
 
 }  // namespace
 
-void Session::want_rejected(bool wanted) {
+Scheduler::Scheduler(Document& document, FrameScanner& scanner, DeviceMonitor& monitor, JobRunner& jobs,
+                     MessageLog& log)
+    : document_(document),
+      frames_(document.frames()),
+      scanner_(scanner),
+      monitor_(monitor),
+      jobs_(jobs),
+      log_(log),
+      live_(jobs),
+      keys_(document.keys()) {
+  connect(&document, &Document::recipe_changed, this, &Scheduler::follow_recipe);
+  // What was found for the work before must not shape the recipe's result.
+  connect(&document, &Document::about_to_open, &live_, &LiveRunner::release);
+  connect(&document, &Document::about_to_restore, this, [this] {
+    if (scanner_.scanning()) scanner_.cancel_all();
+  });
+  connect(&scanner, &FrameScanner::finished, this, &Scheduler::start_when_possible);
+  connect(&monitor, &DeviceMonitor::changed, this, &Scheduler::start_when_possible);
+  connect(&live_, &LiveRunner::glimpsed, this, &Scheduler::show_interim);
+}
+
+std::shared_ptr<const Findings> Scheduler::known_findings() const {
+  return result_.state == Source::State::ready ? findings_ : document_.state().stored_findings;
+}
+
+void Scheduler::want_rejected(bool wanted) {
   request_.wants_rejected = wanted;
   const bool has_one = result_.state == Source::State::ready && result_.rejected;
-  if (wanted && rejects(settings().method) && !has_one) outdate(Prepared::useful);
+  if (wanted && rejects(document_.settings().method) && !has_one) outdate(Prepared::useful);
 }
 
-void Session::want_quality(bool wanted) {
-  if (std::exchange(quality_wanted_, wanted) != wanted && wanted) outdate(Prepared::useful);
+void Scheduler::want_quality(bool wanted) {
+  if (std::exchange(request_.wants_quality, wanted) != wanted && wanted) outdate(Prepared::useful);
 }
 
-void Session::restack() {
-  outdate(Prepared::useless);
-}
-
-void Session::cancel() {
+void Scheduler::cancel() {
   jobs_.cancel_all();
   if (result_.state == Source::State::working) end_without_result({.cancelled = true, .error = {}});
 }
 
-void Session::outdate(Prepared prepared) {
+void Scheduler::follow_recipe(Document::Frames frames) {
+  scanner_.read_missing_headers();
+  const StageKeys before = std::exchange(keys_, document_.keys());
+  const auto holds = [&](PipelineStage stage) { return before[stage] == keys_[stage]; };
+  const bool replaced = frames == Document::Frames::replaced;
+  if (replaced && looking_) looking_->request_stop();
+  if (frames == Document::Frames::same && holds(PipelineStage::integrate)) return;
+  outdate(!replaced && holds(PipelineStage::align) ? Prepared::useful : Prepared::useless);
+}
+
+void Scheduler::outdate(Prepared prepared) {
   ++revision_;
   stack_wanted_ = frames_.has_ticked_light();
   if (prepared == Prepared::useful && stack_wanted_) {
@@ -40,90 +69,73 @@ void Session::outdate(Prepared prepared) {
     showable_from_ = revision_;
     live_.stop();
   }
-  if (stack_wanted_) {
-    result_.state = Source::State::working;
-  } else {
-    result_ = {};
-  }
+  result_.state = Source::State::working;
+  if (!stack_wanted_) result_ = {};
   if (frames_.rowCount() == 0) live_.release();
   emit result_changed();
-  start_stack_when_possible();
+  start_when_possible();
 }
 
-void Session::start_stack_when_possible() {
+void Scheduler::start_when_possible() {
   const auto device = monitor_.choice();
   if (!stack_wanted_ || scanner_.scanning() || !device || looking_ || live_.running()) return;
   // Their headers may have shown that they are all darks.
   if (!frames_.has_ticked_light()) return outdate(Prepared::useless);
-  if (state_.look_wanted) return look_at_frames(*device);
-  stack_wanted_ = false;
-  Recipe order = recipe();
-  order.measure_quality = quality_wanted_;
-  LiveRequest request = request_;
-  if (result_.image) {
-    const Rect whole{0, 0, static_cast<int>(result_.image->width()),
-                     static_cast<int>(result_.image->height())};
-    request.visible = request.visible.grown(reach(settings().edits)).clipped(whole);
-  } else {
-    request.visible = {};
-  }
-  running_revision_ = revision_;
-  live_.start(std::move(order), state_.stored_findings, *device, request,
-              [this](const Outcome& outcome, const Report& report, double seconds, const Source& stacked) {
-                if (running_revision_ == revision_) return finish_stack(outcome, report, seconds, stacked);
-                stack_warnings_.insert(report.warnings.begin(), report.warnings.end());
-                if (outcome.succeeded()) show_interim(stacked.image, stacked.rejected);
-                start_stack_when_possible();
-              });
+  document_.state().look_wanted ? start_look(*device) : start_stack(*device);
 }
 
-void Session::look_at_frames(const DeviceChoice& device) {
+void Scheduler::start_look(const DeviceChoice& device) {
   struct Look {
-    Recipe recipe;
+    Recipe batch;
     SceneReading reading = {};
-    std::vector<Input> set_aside = {};
   };
-  frames_.take_back_set_aside();
+  const auto look = std::make_shared<Look>(Look{document_.begin_look()});
   report_calibration();
-  state_.lights_looked_at = frames_.count(Role::light);
-  const auto look = std::make_shared<Look>(Look{recipe()});
   looking_ = jobs_.run(
       tr("Looking at the frames"), device,
-      [look, settled = state_.scene_settled](const JobContext& context, Report&) {
-        Recipe& batch = look->recipe;
-        look->reading = recognise_scene(batch, context);
-        if (!settled) batch.scene = look->reading.scene;
-        set_aside(batch, screen_frames(batch, context));
+      [look, settled = document_.state().scene_settled](const JobContext& context, Report&) {
+        look_at_frames(look->batch, context, [&](SceneReading reading) {
+          if (!settled) look->batch.scene = reading.scene;
+          look->reading = std::move(reading);
+        });
+        std::vector<Input>& inputs = look->batch.inputs;
         // With nothing left, the stack's own error says more.
-        if (std::ranges::none_of(batch.inputs, &Input::ticked)) return;
-        std::ranges::copy_if(batch.inputs, std::back_inserter(look->set_aside),
-                             [](const Input& input) { return !input.set_aside.empty(); });
+        if (std::ranges::none_of(inputs, &Input::ticked)) inputs.clear();
+        std::erase_if(inputs, [](const Input& input) { return input.set_aside.empty(); });
       },
-      [this, look](const Outcome& outcome, const Report&, double) {
-        const bool dropped = std::exchange(looking_, std::nullopt)->stop_requested();
-        if (!dropped && !outcome.succeeded()) return end_without_result(outcome);
-        if (!dropped) {
-          // A recipe that was saved meanwhile lacks what Cairn chooses here.
-          state_.id = ++last_id_;
-          state_.look_wanted = false;
-          state_.reading = look->reading;
-          if (!state_.scene_settled) apply_scene(state_.settings, look->reading.scene, look->reading);
-          frames_.set_aside(look->set_aside);
-          emit state_changed();
-        }
-        start_stack_when_possible();
+      [this, look](const JobEnd& end) {
+        if (std::exchange(looking_, std::nullopt)->stop_requested()) return start_when_possible();
+        end.succeeded() ? document_.end_look(look->reading, look->batch.inputs) : end_without_result(end);
       });
 }
 
-void Session::report_calibration() {
+void Scheduler::start_stack(const DeviceChoice& device) {
+  stack_wanted_ = false;
+  LiveRequest request = request_;
+  request.visible =
+      result_.image
+          ? request.visible.grown(reach(document_.settings().edits)).clipped(bounds(result_.image->shape()))
+          : Rect();
+  running_revision_ = revision_;
+  keys_ = document_.keys();
+  live_.start(document_.recipe(), document_.state().stored_findings, device, request,
+              [this](const JobEnd& end, const Source& stacked) {
+                if (running_revision_ == revision_) return finish_stack(end, stacked);
+                warnings_ += end.warnings;
+                if (end.succeeded()) show_interim(stacked);
+                start_when_possible();
+              });
+}
+
+void Scheduler::report_calibration() {
   // Their rows are out of sight, behind the lights.
-  QStringList groups;
-  for (const Role group : std::span(kRoles).subspan(1)) {
-    const int count = frames_.count(group);
-    if (count > 0) groups << tr("%1 into %2").arg(count_frames(count), word(group).name);
+  QStringList sorted;
+  for (const Role role : kCalibrationRoles) {
+    if (const int count = frames_.count(role); count > 0)
+      sorted << tr("%1 into %2").arg(count_frames(count), label_of(role));
   }
-  if (groups.isEmpty()) return;
-  log_.add(Severity::note, tr("Sorted %1").arg(groups.join(", ")), "calibration");
+  if (sorted.isEmpty()) return;
+  log_.add(Severity::note, tr("Sorted %1").arg(sorted.join(", ")), "calibration");
   for (int row = 0; row < frames_.rowCount(); ++row) {
     const Row& frame = frames_.at(row);
     if (frame.is_light() || frame.problem.isEmpty()) continue;
@@ -132,51 +144,38 @@ void Session::report_calibration() {
   }
 }
 
-void Session::show_interim(const std::shared_ptr<const Image>& image,
-                           const std::shared_ptr<const Image>& rejected) {
+void Scheduler::show_interim(const LiveResult& interim) {
   if (result_.state != Source::State::working || running_revision_ < showable_from_ || !result_.image) return;
-  result_.image = image;
-  result_.rejected = rejected;
+  result_.image = interim.image;
+  result_.rejected = interim.rejected;
   emit result_changed();
 }
 
-void Session::end_without_result(const Outcome& outcome) {
+void Scheduler::end_without_result(const Outcome& outcome) {
   showable_from_ = ++revision_;
   stack_wanted_ = false;
-  if (outcome.cancelled) {
-    result_ = {Source::State::cancelled};
-    log_.add(Severity::note, tr("Stacking was cancelled"), kStackTopic);
-  } else {
-    result_ = {.state = Source::State::failed, .error = outcome.error};
-    log_.add(Severity::error, outcome.error, kStackTopic);
-  }
+  result_ = Source::lacking(outcome);
+  log_.add(outcome.cancelled ? Severity::note : Severity::error,
+           outcome.cancelled ? tr("Stacking was cancelled") : outcome.error, kStackTopic);
   emit result_changed();
 }
 
-void Session::finish_stack(const Outcome& outcome, const Report& report, double seconds,
-                           const Source& stacked) {
-  frames_.mark(report.frames);
-  std::set<std::string> warnings(report.warnings.begin(), report.warnings.end());
-  if (!outcome.succeeded()) {
-    stack_warnings_.merge(warnings);
-    return end_without_result(outcome);
+void Scheduler::finish_stack(const JobEnd& end, const Source& stacked) {
+  frames_.mark(end.report.frames);
+  if (!end.succeeded()) {
+    warnings_ += end.warnings;
+    return end_without_result(end);
   }
-  const QString& device_failure = monitor_.status().failure;
-  for (const std::string& earlier : std::exchange(stack_warnings_, warnings)) {
-    if (!warnings.contains(earlier) && display_text(earlier) != device_failure)
-      log_.retire(display_text(earlier));
-  }
-  if (std::ssize(warnings) <= JobRunner::kMostWarnings) log_.retire(JobRunner::more_warnings());
+  for (const QString& earlier : std::exchange(warnings_, end.warnings) - end.warnings) log_.retire(earlier);
   // A file that was bad may have been mended.
   scanner_.read_missing_headers();
-  if (settings().align != Alignment::none) frames_.mark_reference(stacked.findings->findings.reference);
   result_ = stacked;
   findings_ = stacked.findings;
-  stage_seconds_ = report.seconds;
-  const auto used = std::ranges::count_if(report.frames, &FrameReport::used);
+  if (document_.settings().align != Alignment::none) frames_.mark_reference(findings_->reference);
+  const auto used = std::ranges::count_if(end.report.frames, &FrameReport::used);
   log_.add(Severity::note,
            tr("Stacked %1 on %2 in %3")
-               .arg(count_frames(used), describe_device(report.device), describe_seconds(seconds)),
+               .arg(count_frames(used), describe_device(end.report.device), describe_seconds(end.seconds)),
            kStackTopic);
   emit result_changed();
 }

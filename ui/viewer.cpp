@@ -11,8 +11,8 @@ bool same_size(const Image& left, const Image& right) {
 
 Viewer::Viewer(Session& session)
     : session_(session), previews_(session.devices()), beside_(session.devices()) {
-  connect(&session, &Session::result_changed, this, &Viewer::follow_result);
-  connect(&session, &Session::edits_changed, this, &Viewer::render);
+  connect(&session.scheduler(), &Scheduler::result_changed, this, &Viewer::follow_result);
+  connect(&session.document(), &Document::edits_changed, this, &Viewer::render);
   connect(&session.monitor(), &DeviceMonitor::changed, this, &Viewer::render);
   connect(&session.frames(), &FrameList::selection_edited, this, &Viewer::follow_rows);
   connect(&session.frames(), &FrameList::replaced, this, &Viewer::follow_rows);
@@ -104,7 +104,7 @@ void Viewer::set_stretch(bool stretch) {
 
 void Viewer::show_rejected(bool shown) {
   shows_rejected_ = shown;
-  session_.want_rejected(shown);
+  session_.scheduler().want_rejected(shown);
   if (shown && mode_ == Mode::frame) set_mode(Mode::result);
   source_changed();
 }
@@ -112,7 +112,7 @@ void Viewer::show_rejected(bool shown) {
 void Viewer::set_region(const Rect& region, int reduction) {
   region_ = region;
   reduction_ = reduction;
-  session_.set_visible(region);
+  session_.scheduler().set_visible(region);
   render();
 }
 
@@ -130,7 +130,7 @@ void Viewer::inspect(std::optional<QPoint> pixel) {
   if (std::exchange(inspected_, pixel) != pixel) story_.reset();
   emit story_changed();
   if (!pixel || session_.result().state != Source::State::ready) return;
-  session_.live().explain(*pixel, [this, pixel](const std::optional<PixelStory>& story) {
+  session_.scheduler().live().explain(*pixel, [this, pixel](const std::optional<PixelStory>& story) {
     if (pixel != inspected_) return;
     story_ = story;
     if (!story) inspected_.reset();
@@ -167,12 +167,11 @@ void Viewer::load_current_frame() {
   }
   if (current_ != loaded_) frame_.state = Source::State::working;
   if (session_.result().state != Source::State::ready) return read_current_file();
-  session_.live().fetch_frame({current_->path, current_->page},
-                              [this, request = frame_request_](const Source& frame) {
-                                if (request != frame_request_) return;
-                                if (frame.image) return take_frame(frame, true);
-                                read_current_file();
-                              });
+  session_.scheduler().live().fetch_frame(*current_, [this, request = frame_request_](const Source& frame) {
+    if (request != frame_request_) return;
+    if (frame.image) return take_frame(frame, true);
+    read_current_file();
+  });
 }
 
 void Viewer::read_current_file() {
@@ -183,15 +182,11 @@ void Viewer::read_current_file() {
           loader_.deliver(
               [this, text = display_text(warning)] { session_.log().add(Severity::warning, text); });
         };
-        loaded->image = load_frame(id.path, id.page, debayer, warn, stop);
-        loaded->faint = is_faint(*loaded->image);
-        loaded->state = Source::State::ready;
+        *loaded = Source::of(load_frame(id.path, id.page, debayer, warn, stop));
       },
       [this, loaded, request = frame_request_](const Outcome& outcome) {
         if (outcome.cancelled || request != frame_request_) return;
-        take_frame(
-            outcome.succeeded() ? *loaded : Source{.state = Source::State::failed, .error = outcome.error},
-            false);
+        take_frame(outcome.succeeded() ? *loaded : Source::lacking(outcome), false);
       });
 }
 

@@ -78,12 +78,12 @@ class Viewer : public QObject {
 
   Session& session_;
   Mode mode_ = Mode::result;
-  std::optional<FrameId> current_;
+  std::optional<FrameKey> current_;
   /// Counts requests for a frame, so that a late answer is dropped.
   std::int64_t frame_request_ = 0;
   Source frame_;
   /// Which frame `frame_` is, and whether it lies as it does in the stack.
-  std::optional<FrameId> loaded_;
+  std::optional<FrameKey> loaded_;
   bool frame_in_place_ = false;
   QString frame_name_;
   std::optional<bool> stretch_set_by_user_;

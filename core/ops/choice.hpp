@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // An enum that users choose from has one table: a function about(value) that switches over it. A value that
 // lacks its row then fails to compile, and no table depends on the enum's order. This stays C++17, for nvcc.
@@ -35,7 +36,14 @@ constexpr std::array<Enum, count_of<Enum>()> every() {
   return values;
 }
 
-/// Indexed by the enum's values.
+/// Indexed by the enum's values, as the next is.
+template <class Enum>
+std::vector<Choice> choices_of() {
+  std::vector<Choice> choices;
+  for (const Enum value : every<Enum>()) choices.push_back(about(value));
+  return choices;
+}
+
 template <class Enum>
 constexpr std::array<std::string_view, count_of<Enum>()> words_of() {
   std::array<std::string_view, count_of<Enum>()> words{};

@@ -9,7 +9,6 @@
 #include "core/recipe/json_field.hpp"
 #include "core/recipe/json_limits.hpp"
 #include "core/recipe/relative_paths.hpp"
-#include "core/scene/scene.hpp"
 
 namespace cairn {
 namespace {

@@ -6,7 +6,6 @@
 #include "core/io/text.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/relative_paths.hpp"
-#include "core/scene/scene.hpp"
 
 namespace cairn {
 namespace {

@@ -67,7 +67,7 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
        "How many spreads from the median a sample is rejected", "", Setting::threshold, rejects},
       {"", "sigma_low", integrate, positive(recipe.rejection.low, kMaxThreshold), ""},
       {"", "sigma_high", integrate, positive(recipe.rejection.high, kMaxThreshold), ""},
-      {"--grow", "grow", integrate, whole(recipe.rejection.grow, 0, kMaxGrow),
+      {"--grow", "grow", integrate, whole(recipe.rejection.grow, 0, kMaxGrow, 20, "px"),
        "Widen what is rejected by this many pixels, so that a trail's wings go too", "Grow", Setting::grow,
        rejects},
       {"--normalize", "normalize", level, one_of(recipe.normalize),

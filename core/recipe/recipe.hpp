@@ -127,6 +127,9 @@ constexpr Choice about(Setting setting) {
   return {};
 }
 
+inline constexpr auto kSceneNames = words_of<Scene>();
+inline constexpr auto kSettingNames = words_of<Setting>();
+
 /// What to make. The window and the command line both build one and hand it to the same functions.
 struct Recipe {
   std::vector<Input> inputs;

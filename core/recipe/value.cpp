@@ -28,7 +28,7 @@ Value flag(bool& variable, bool when_given) {
           }};
 }
 
-Value whole(int& variable, int lowest, int highest) {
+Value whole(int& variable, int lowest, int highest, std::optional<int> usual, std::string_view unit) {
   const auto set = [=, &variable](std::string_view text) {
     const std::optional<std::int64_t> number = io::parse_integer(text);
     if (!number || *number < lowest || *number > highest) return false;
@@ -42,7 +42,9 @@ Value whole(int& variable, int lowest, int highest) {
           set,
           {},
           lowest,
-          highest};
+          highest,
+          usual.value_or(highest),
+          unit};
 }
 
 Value positive(double& variable, int highest, std::string_view unit) {
@@ -61,7 +63,9 @@ Value positive(double& variable, int highest, std::string_view unit) {
           set,
           {},
           1,
-          highest};
+          highest,
+          highest,
+          unit};
 }
 
 Value one_file(std::filesystem::path& variable, const char* pattern) {

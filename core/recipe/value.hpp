@@ -25,9 +25,11 @@ struct Value {
   /// False if the text is not allowed. A list gets one more item.
   std::function<bool(std::string_view)> set;
   std::vector<Choice> choices = {};
-  /// The whole numbers that a slider offers.
+  /// The whole numbers that the window takes, the highest that its slider reaches, and what follows them.
   int lowest = 0;
   int highest = 0;
+  int usual = 0;
+  std::string_view unit = {};
 
   /// As set(), but throws UsageError, which names `what`.
   void take(std::string_view text, std::string_view what) const;
@@ -37,7 +39,8 @@ bool is_spelling_of(const Choice& choice, std::string_view text);
 
 /// `when_given` is what the variable becomes when the flag is true.
 Value flag(bool& variable, bool when_given = true);
-Value whole(int& variable, int lowest, int highest);
+Value whole(int& variable, int lowest, int highest, std::optional<int> usual = {},
+            std::string_view unit = {});
 /// Above 0, with or without the `unit` after it.
 Value positive(double& variable, int highest, std::string_view unit = {});
 Value one_file(std::filesystem::path& variable, const char* pattern = "FILE");
@@ -50,13 +53,11 @@ Value one_among(std::vector<Choice> choices, std::function<Value::Texts()> get,
 /// The variable is an Enum, or an optional one.
 template <class Enum, class Variable>
 Value one_of_type(Variable& variable) {
-  std::vector<Choice> choices;
-  for (const Enum value : every<Enum>()) choices.push_back(about(value));
   const auto get = [&variable] {
     const std::optional<Enum> value = variable;
     return value ? Value::Texts{word_for(*value)} : Value::Texts();
   };
-  return one_among(std::move(choices), get,
+  return one_among(choices_of<Enum>(), get,
                    [&variable](std::size_t place) { variable = every<Enum>()[place]; });
 }
 

@@ -5,9 +5,6 @@
 
 namespace cairn {
 
-inline constexpr auto kSceneNames = words_of<Scene>();
-inline constexpr auto kSettingNames = words_of<Setting>();
-
 /// The values of every Setting.
 struct SceneSettings {
   StackMethod method = StackMethod::mean;

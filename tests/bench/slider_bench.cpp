@@ -82,7 +82,7 @@ int measure(const std::string& device) {
   window.resize(1440, 880);
   window.show();
   session.monitor().pick(info.id);
-  session.add({file});
+  session.scanner().add({file});
   auto& canvas = *window.findChild<ImageCanvas*>();
   auto& slider = *window.findChild<QSlider*>("radius_slider");
   wait_until(session, [&] {

@@ -146,10 +146,13 @@ void measure_stalls(const std::filesystem::path& home) {
   if (session.frames().used_count() != kManyFrames) throw Error("Not every frame was stacked");
   measure(program, "Scroll to the last", [&] { list->scrollToBottom(); });
   measure(program, "Untick one", [&] { session.frames().set_ticked({7}, false); });
-  measure(program, "Change the method", [&] { session.set_method(StackMethod::robust); });
+  measure(program, "Change the method", [&] {
+    session.document().change(
+        {}, [&](Recipe& recipe) { recipe.method = StackMethod::robust; }, Setting::method);
+  });
   measure(program, "Plot a pixel", [&] { program.viewer.inspect(QPoint(5, 5)); });
   measure(program, "Show their quality", [&] { trigger("frame_quality"); });
-  measure(program, "Save the recipe", [&] { session.save_recipe_as(home / "many.cairn", {}); });
+  measure(program, "Save the recipe", [&] { session.exporter().save_recipe_as(home / "many.cairn", {}); });
   measure(program, "Remove them all", [&] { trigger("clear"); });
   measure(program, "Undo that", [&] { trigger("undo"); });
   measure(program, "Redo that", [&] { trigger("redo"); });
@@ -157,9 +160,12 @@ void measure_stalls(const std::filesystem::path& home) {
   trigger("clear");
   trigger("frame_quality");
   measure(program, "Drop 12 frames of 12 MP, 16-bit RGB", [&] { program.window.open({home / "large"}); });
-  measure(program, "Their median", [&] { session.set_method(StackMethod::median); });
+  measure(program, "Their median", [&] {
+    session.document().change(
+        {}, [&](Recipe& recipe) { recipe.method = StackMethod::median; }, Setting::method);
+  });
   measure(program, "Compare with a frame", [&] { trigger("compare"); });
-  measure(program, "Save as PNG", [&] { session.save_result({home / "result.png"}); });
+  measure(program, "Save as PNG", [&] { session.exporter().save_result({home / "result.png"}); });
 }
 
 /// Handles events until `done` holds.
@@ -186,7 +192,8 @@ class DropAndSave {
     Session& session = program_->session;
     run_until([&] {
       if (session.idle() && !std::exchange(saving_, true))
-        session.save_result({.path = saved_, .depth = SampleType::f32, .save = {.overwrite = true}});
+        session.exporter().save_result(
+            {.path = saved_, .depth = SampleType::f32, .save = {.overwrite = true}});
       return milliseconds() >= limit || session.idle();
     });
     return milliseconds();
@@ -199,7 +206,7 @@ class DropAndSave {
       program_->window.close_and_keep_work();
       program_.reset();
     } else {
-      program_->session.cancel();
+      program_->session.scheduler().cancel();
       run_until([this] { return program_->session.jobs().idle(); });
     }
     return milliseconds();

@@ -33,7 +33,7 @@ void click_tick(const WindowRig& rig, int row) {
 void occupy_job_worker(WindowRig& rig) {
   rig.session.jobs().run(
       "Waiting", {}, [](const JobContext& context, Report&) { wait_for_stop(context.stop); },
-      [](const ui::Outcome&, const Report&, double) {});
+      [](const ui::Outcome&) {});
 }
 
 std::vector<Image> write_pages(const std::filesystem::path& path, const Axes& axes) {

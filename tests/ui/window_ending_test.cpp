@@ -101,12 +101,12 @@ class WindowEndingTest : public QObject {
         };
         save_frames(old.parent_path() / "pages.tif", {2, 1}, page, {}, {}, context.stop);
       };
-      rig.session.jobs().run("Saving", {}, stand_still, [](const ui::Outcome&, const Report&, double) {});
-      rig.session.save_result({.path = old, .save = {.overwrite = true}});
+      rig.session.jobs().run("Saving", {}, stand_still, [](const ui::Outcome&) {});
+      rig.session.exporter().save_result({.path = old, .save = {.overwrite = true}});
       QVERIFY(wait_until([&] { return count_entries(old.parent_path()) == 4; }));
       QVERIFY(!rig.window.close());
       rig.click("keep_saving");
-      QVERIFY(rig.window.isVisible() && rig.session.saving() && !rig.window.close());
+      QVERIFY(rig.window.isVisible() && rig.session.exporter().saving() && !rig.window.close());
       rig.click("stop_saving");
       QVERIFY(wait_until([&] { return !rig.window.isVisible(); }));
     }
@@ -131,7 +131,7 @@ class WindowEndingTest : public QObject {
     WindowRig rig(nullptr);
     rig.write_frames(2, kEndingShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
-    rig.session.save_each_frame({rig.folder / "each"});
+    rig.session.exporter().save_each_frame({rig.folder / "each"});
     QVERIFY(rig.settle() && count_entries(rig.folder / "each") == 2);
     QVERIFY(!rig.window.close());
   }

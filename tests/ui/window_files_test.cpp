@@ -32,7 +32,7 @@ void replace_frame(const std::filesystem::path& path, const Image& image) {
 /// The newest message, once the save has ended.
 QString save_over(WindowRig& rig, Output output) {
   output.save.overwrite = true;
-  rig.session.save_result(output);
+  rig.session.exporter().save_result(output);
   return rig.settle() ? rig.session.log().messages().front().text : "the window stayed busy";
 }
 
@@ -60,9 +60,9 @@ class WindowFilesTest : public QObject {
         const rlimit small{200, usual.rlim_max};
         QCOMPARE(setrlimit(RLIMIT_FSIZE, &small), 0);
         if (has_recipe_extension(old)) {
-          rig.session.save_recipe_as(old, {});
+          rig.session.exporter().save_recipe_as(old, {});
         } else {
-          rig.session.save_result({.path = old, .save = {.overwrite = true}});
+          rig.session.exporter().save_result({.path = old, .save = {.overwrite = true}});
         }
         QVERIFY(rig.settle());
       }
@@ -71,7 +71,7 @@ class WindowFilesTest : public QObject {
       QCOMPARE(read_file(old), "precious");
     }
     QCOMPARE(count_entries(rig.folder / "out"), 6);
-    QVERIFY(rig.session.unsaved());
+    QVERIFY(rig.session.document().unsaved());
     QVERIFY(save_over(rig, {rig.folder / "out" / "old.tif"}).startsWith("Saved"));
     COMPARE_IMAGES(load(rig.folder / "out" / "old.tif"), mean_of(frames, {0, 1}));
   }
@@ -92,7 +92,7 @@ class WindowFilesTest : public QObject {
     const QString error = save_over(rig, {rig.folder / "out" / "stack.tif"});
     if (root) QCOMPARE(setresuid(0, 0, 0), 0);
     QVERIFY2(error.contains("read-only") && error.endsWith("Nothing was saved."), qPrintable(error));
-    QVERIFY(std::filesystem::is_empty(rig.folder / "out") && rig.session.unsaved());
+    QVERIFY(std::filesystem::is_empty(rig.folder / "out") && rig.session.document().unsaved());
   }
 
   void no_listed_file_is_replaced_by_any_name() {
@@ -103,7 +103,7 @@ class WindowFilesTest : public QObject {
     save_image(dark, constant_image(kFilesShape, 5));
     QVERIFY(rig.drop({dark, rig.folder / "frames"}) && rig.settle());
     rig.session.frames().set_ticked({0, 3}, false);
-    QVERIFY(rig.settle() && rig.session.recipe().calibration.empty());
+    QVERIFY(rig.settle() && rig.session.document().recipe().calibration.empty());
     for (const auto& listed : {rig.frame_path(1), rig.frame_path(3), dark}) {
       const std::string before = read_file(listed);
       std::filesystem::create_symlink(listed, rig.folder / "soft.tif");
@@ -115,7 +115,7 @@ class WindowFilesTest : public QObject {
       QCOMPARE(read_file(listed), before);
     }
     rig.session.log().clear();
-    rig.session.save_each_frame({.path = dark.parent_path(), .save = {.overwrite = true}});
+    rig.session.exporter().save_each_frame({.path = dark.parent_path(), .save = {.overwrite = true}});
     QVERIFY(rig.settle() && rig.messages(Severity::error).contains("one of the inputs"));
     COMPARE_IMAGES(load(dark), constant_image(kFilesShape, 5));
   }
@@ -156,12 +156,12 @@ class WindowFilesTest : public QObject {
     WindowRig rig(nullptr);
     const auto frames = write_sky(rig.folder / "frames", 4);
     QVERIFY(rig.drop({rig.frame_path(1), rig.frame_path(2), rig.frame_path(3)}) && rig.settle());
-    rig.session.set_reference(0);
+    rig.session.document().set_reference(0);
     QVERIFY(rig.settle());
-    rig.session.save_recipe_as(rig.folder / "before.cairn", {});
+    rig.session.exporter().save_recipe_as(rig.folder / "before.cairn", {});
     QVERIFY(rig.settle());
     replace_frame(rig.frame_path(3), frames[3]);
-    rig.session.save_recipe_as(rig.folder / "after.cairn", {});
+    rig.session.exporter().save_recipe_as(rig.folder / "after.cairn", {});
     QVERIFY(rig.settle());
     QVERIFY(open_recipe(rig.folder / "after.cairn").recipe.findings == Findings());
 
@@ -205,7 +205,7 @@ class WindowFilesTest : public QObject {
     QVERIFY(rig.settle());
     Report report;
     DevicePool devices(nullptr);
-    stack_for_viewing(rig.session.recipe(), {devices}, report);
+    stack_for_viewing(rig.session.document().recipe(), {devices}, report);
     QCOMPARE(std::ranges::count(report.frames, false, &FrameReport::used), 2);
     for (const FrameReport& frame : report.frames) {
       if (!frame.used) std::filesystem::remove(frame.path);
@@ -260,7 +260,7 @@ class WindowFilesTest : public QObject {
     QVERIFY(rig.settle());
     rig.session.log().clear();
     QVERIFY(save_over(rig, {rig.folder / "stack.tif"}).startsWith("Saved"));
-    QVERIFY(!rig.session.stage_seconds().contains("stack"));
+    QVERIFY(!rig.session.jobs().stage_seconds().contains("stack"));
     QVERIFY(rig.messages(Severity::warning).startsWith("50 samples were clipped"));
   }
 
@@ -269,7 +269,7 @@ class WindowFilesTest : public QObject {
     write_sky(rig.folder / "frames", 3);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     const QString reference =
-        ui::display_text(rig.session.findings().reference.value_or(FrameKey{}).path.string());
+        ui::display_text(rig.session.scheduler().findings().reference.value_or(FrameKey{}).path.string());
     rig.find<QAction>("copy_command")->trigger();
     QVERIFY(wait_until([&] { return rig.messages(Severity::note).contains("Copied"); }));
     QVERIFY2(QApplication::clipboard()->text().contains("--reference " + reference),
@@ -282,14 +282,14 @@ class WindowFilesTest : public QObject {
     save_image(rig.folder / "frames" / "dark.tif", constant_image(kFilesShape, 5));
     ui::FrameList& frames = rig.session.frames();
     frames.add_files({rig.frame_path(1), rig.folder / "frames" / "dark.tif"});
-    rig.session.save_recipe_as(rig.folder / "early.cairn", {});
+    rig.session.exporter().save_recipe_as(rig.folder / "early.cairn", {});
     QVERIFY(rig.settle() && rig.messages(Severity::error).contains("still being read"));
     QVERIFY(!std::filesystem::exists(rig.folder / "early.cairn"));
 
     // Undo cancels the scan that is under way.
     rig.session.scanner().read_missing_headers();
-    const ui::Session::Snapshot unread = rig.session.snapshot();
-    rig.session.restore(unread);
+    const ui::Document::Snapshot unread = rig.session.document().snapshot();
+    rig.session.document().restore(unread);
     QVERIFY(rig.settle());
     QCOMPARE(frames.count(Role::dark), 1);
   }

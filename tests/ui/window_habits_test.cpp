@@ -58,7 +58,7 @@ class WindowHabitsTest : public QObject {
     rig.session.frames().remove({3});
     for (const int radius : {4, 3, 2}) rig.drag_radius(radius);
     rig.choose("method", "Sum");
-    QCOMPARE(rig.find<QAction>("undo")->text(), "&Undo the method");
+    QCOMPARE(rig.find<QAction>("undo")->text(), "&Undo the change to Method");
     press(rig, "Ctrl+Z");
     QCOMPARE(rig.find<QComboBox>("method")->currentText(), "Average");
     COMPARE_SCREEN(rig, eroded(mean_of(frames, {1, 2}), 2));
@@ -99,7 +99,7 @@ class WindowHabitsTest : public QObject {
       QCOMPARE(again.text("frame_count"), "4 of 5 used");
       QCOMPARE(again.text("scene"), "Night sky");
       QCOMPARE(again.find<QSpinBox>("radius_box")->value(), 1);
-      QVERIFY(!again.session.unsaved());
+      QVERIFY(!again.session.document().unsaved());
       again.click("save_result");
       again.type_name(ui::display_text((again.folder / "again.tif").string()));
       for (const char* button : {"embed_recipe", "save"}) again.click(button);
@@ -129,7 +129,7 @@ class WindowHabitsTest : public QObject {
     QCOMPARE(again.session.frames().rowCount(), 0);
     again.find<ui::Opening>()->find_files_in(rig.folder / "elsewhere");
     COMPARE_SCREEN(again, mean_of(frames, {0, 1, 2}));
-    QVERIFY(again.session.unsaved());
+    QVERIFY(again.session.document().unsaved());
   }
 
   void the_command_is_copied_with_quotes() {
@@ -187,7 +187,7 @@ class WindowHabitsTest : public QObject {
       WindowRig next(nullptr, {}, after_crash.folders);
       next.click("restore_work");
       COMPARE_SCREEN(next, mean_of(frames, {1, 2}));
-      QVERIFY(next.session.unsaved());
+      QVERIFY(next.session.document().unsaved());
       QTRY_VERIFY(!std::filesystem::exists(after_crash.folders.state / "recovery" / "0.cairn"));
     }
     QVERIFY(!WindowRig(nullptr, {}, after_crash.folders).find<QWidget>("recovery_offer")->isVisible());
@@ -237,7 +237,7 @@ class WindowHabitsTest : public QObject {
     QTest::mouseClick(handle, Qt::LeftButton);
     QVERIFY(rig.settle() && handle->cargo());
     COMPARE_IMAGES(load(ui::dropped_paths(*handle->cargo()).at(0)), mean_of(frames, {0, 1}));
-    QVERIFY(rig.session.unsaved());
+    QVERIFY(rig.session.document().unsaved());
     rig.click("grey");
     QVERIFY(!handle->cargo());
   }

@@ -5,6 +5,7 @@
 #include <QListView>
 #include <QTableView>
 
+#include "core/platform/counters.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
@@ -54,6 +55,52 @@ class WindowLiveTest : public QObject {
 
  private slots:
   void initTestCase() { ui::theme::apply(*qApp); }
+
+  void another_method_or_format_reads_no_frame_again() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 5);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    QVERIFY(rig.session.settings().align != Alignment::none);
+    const auto has_thumbnail = [&] { return rig.session.frames().at(4).thumbnail.has_value(); };
+    QVERIFY(wait_until(has_thumbnail));
+    const std::int64_t decodes = platform::counters().decodes;
+    for (const char* method : {"Sharpest parts", "Median"}) {
+      rig.choose("method", method);
+      QVERIFY(rig.settle());
+      const std::filesystem::path file = rig.folder / (std::string(method) + ".fits");
+      rig.session.exporter().save_result({file});
+      QVERIFY(rig.settle());
+      QCOMPARE(open_image(file)->info().shape.type, SampleType::f32);
+    }
+    QCOMPARE(platform::counters().decodes.load(), decodes);
+  }
+
+  void a_cut_file_is_used_once_it_is_whole_and_added_again() {
+    for (const std::uintmax_t kept : {4, 3000}) {
+      WindowRig rig(nullptr);
+      const auto frames = rig.write_frames(3, kLiveShape);
+      std::filesystem::resize_file(rig.frame_path(2), kept);
+      QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+      QCOMPARE(rig.text("frame_count"), "2 of 3 used");
+      save_image(rig.frame_path(2), frames[1], {true});
+      QVERIFY(rig.drop({rig.frame_path(2)}) && rig.settle());
+      QCOMPARE(rig.text("frame_count"), "3 of 3 used");
+      COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1, 2}));
+      QVERIFY(!rig.messages(Severity::note).contains("already listed"));
+    }
+  }
+
+  void advice_names_controls_and_not_flags() {
+    WindowRig rig(nullptr);
+    rig.write_frames(3, kLiveShape);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.choose("method", "Sum");
+    QVERIFY(rig.settle());
+    rig.session.exporter().save_result({rig.folder / "sum.png"});
+    QVERIFY(rig.settle());
+    const QString warnings = rig.messages(Severity::warning);
+    QVERIFY2(warnings.contains("32-bit float") && !warnings.contains("--"), qPrintable(warnings));
+  }
 
   void one_drop_removes_a_passer_by_and_says_so() {
     WindowRig rig(nullptr);
@@ -320,11 +367,11 @@ class WindowLiveTest : public QObject {
     rig.find<QAction>("move_to_0")->trigger();
     rig.click("show_result");
     QVERIFY(rig.settle());
-    QVERIFY(rig.session.recipe().calibration.empty());
+    QVERIFY(rig.session.document().recipe().calibration.empty());
     QCOMPARE(rig.text("frame_count"), "3 of 3 used");
     rig.click("undo");
     QVERIFY(rig.settle());
-    QVERIFY(rig.session.recipe().calibration.darks == ui::Paths{rig.folder / "night/Darks/1.tif"});
+    QVERIFY(rig.session.document().recipe().calibration.darks == ui::Paths{rig.folder / "night/Darks/1.tif"});
 
     rig.find<QAction>("clear")->trigger();
     QVERIFY(rig.drop({rig.folder / "night/Darks"}) && rig.settle());

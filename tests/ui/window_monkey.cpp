@@ -119,7 +119,8 @@ void WindowMonkey::add_list_deeds() {
        {"tick", 14, on_any_row([&frames](int row) { frames.set_ticked({row}, !frames.at(row).used()); })},
        {"remove", 5, on_any_row([&frames](int row) { frames.remove({row}); })},
        {"move", 2, on_any_row(move)},
-       {"reference", 2, on_any_row([this](int row) { rig_.session.set_reference(row % 2 == 0 ? -1 : row); })},
+       {"reference", 2,
+        on_any_row([this](int row) { rig_.session.document().set_reference(row % 2 == 0 ? -1 : row); })},
        {"all rows", 2, any_action({"tick_all", "tick_all", "tick_all", "untick_all", "remove", "clear"})}});
 }
 
@@ -166,10 +167,10 @@ void WindowMonkey::add_other_deeds() {
     rig_.session.monitor().pick(std::array{"auto", "cpu", "cpu", "cuda:0"}.at(below(4)));
   };
   const auto save_recipe = [this, recipe, action = rig_.find<QAction>("save_recipe")] {
-    if (action->isEnabled()) rig_.session.save_recipe_as(recipe, {});
+    if (action->isEnabled()) rig_.session.exporter().save_recipe_as(recipe, {});
   };
   const auto save_result = [this] {
-    rig_.session.save_result({.path = rig_.folder / "stack.tif", .save = {.overwrite = true}});
+    rig_.session.exporter().save_result({.path = rig_.folder / "stack.tif", .save = {.overwrite = true}});
   };
   deeds_.insert(
       deeds_.end(),

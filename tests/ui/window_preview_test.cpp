@@ -224,7 +224,7 @@ class WindowPreviewTest : public QObject {
     QVERIFY(*std::max_element(samples.begin(), samples.end()) > 10'000);
 
     rig.click("stretch");
-    rig.session.restack();
+    rig.session.scheduler().restack();
     COMPARE_SCREEN(rig, faint);
     QVERIFY(rig.stayed_on_gpu());
   }
@@ -266,7 +266,7 @@ class WindowPreviewTest : public QObject {
     QCOMPARE(rig.canvas().rendering().device, "cpu");
     QCOMPARE(rig.canvas().rendering().pixels, on_gpu);
     const std::int64_t launches = gpu_.faults->launches;
-    rig.session.restack();
+    rig.session.scheduler().restack();
     COMPARE_SCREEN(rig, mean_of(frames, {0, 1}));
     QCOMPARE(gpu_.faults->launches.load(), launches);
 

@@ -58,7 +58,7 @@ Recipe recipe_on_screen(WindowRig& rig) {
   const auto value = [&](const char* box) { return rig.find<QDoubleSpinBox>(box)->value(); };
   Recipe recipe{.inputs = {}, .edits = {}, .skip_bad = true};
   for (std::size_t method = 0; method < kStackMethodNames.size(); ++method) {
-    if (ui::word(static_cast<StackMethod>(method)).name == rig.find<QComboBox>("method")->currentText())
+    if (ui::label_of(static_cast<StackMethod>(method)) == rig.find<QComboBox>("method")->currentText())
       recipe.method = static_cast<StackMethod>(method);
   }
   recipe.rejection = {value("low_box"), value("high_box"), qRound(value("grow_box"))};
@@ -91,8 +91,8 @@ Recipe recipe_on_screen(WindowRig& rig) {
   }
   // The automatic reference, which the window names, stays in use when other frames come and go.
   if (rig.session.result().state != ui::Source::State::ready) return recipe;
-  recipe.findings.reference = rig.session.findings().reference;
-  recipe.findings.alignment = rig.session.findings().alignment;
+  recipe.findings.reference = rig.session.scheduler().findings().reference;
+  recipe.findings.alignment = rig.session.scheduler().findings().alignment;
   return recipe;
 }
 
@@ -118,7 +118,7 @@ std::string departure_from_fresh(WindowRig& rig, Met& met) {
   if (!rig.settle()) return "the window stayed busy";
   if (!rig.session.frames().all_placed()) return "a header was never read";
   rig.viewer.set_mode(ui::Viewer::Mode::result);
-  if (rig.session.result().state == State::cancelled) rig.session.restack();
+  if (rig.session.result().state == State::cancelled) rig.session.scheduler().restack();
   if (!rig.settle()) return "the window stayed busy";
   const ui::Source& result = rig.session.result();
   const ui::Rendering& shown = rig.canvas().rendering();
@@ -136,7 +136,7 @@ std::string departure_from_fresh(WindowRig& rig, Met& met) {
   try {
     stack = stack_for_viewing(recipe, {fresh}, report);
     if (recipe.align != Alignment::none && !difference(*result.image, *stack).empty()) {
-      stack = stack_for_viewing(with_transforms(recipe, rig.session.findings()), {fresh}, report);
+      stack = stack_for_viewing(with_transforms(recipe, rig.session.scheduler().findings()), {fresh}, report);
       ++met.chained;
     }
   } catch (const Error& error) {

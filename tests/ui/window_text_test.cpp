@@ -43,7 +43,7 @@ class WindowTextTest : public QObject {
     write_file(file("3.tif"), "damaged");
     write_file(file(".cairn"), "{");
     QVERIFY(rig.drop({folder}) && rig.settle());
-    rig.session.set_reference(0);
+    rig.session.document().set_reference(0);
     QVERIFY(rig.settle());
     rig.window.open({file(".cairn")});
     rig.click("discard");
@@ -98,11 +98,12 @@ class WindowTextTest : public QObject {
     const auto job = [](const JobContext& context, Report& report) {
       for (int number = 0; number < 500; ++number) {
         report.frames.push_back({"/night/" + std::to_string(number) + ".fits", {}, true, {}});
-        context.warn(report.frames.back().path.string() + " lost digits.");
-        if (number == 250) context.warn("The darks are too warm.");
+        const std::filesystem::path& path = report.frames.back().path;
+        context.diagnose({Concern::file, path.string() + " lost digits.", path});
+        if (number == 250) context.diagnose({Concern::calibration, "The darks are too warm."});
       }
     };
-    rig.session.jobs().run("Warning", {}, job, [](const ui::Outcome&, const Report&, double) {});
+    rig.session.jobs().run("Warning", {}, job, [](const ui::Outcome&) {});
     QVERIFY(rig.settle());
     QCOMPARE(rig.session.log().count(ui::Severity::warning), ui::JobRunner::kMostWarnings + 2);
     QVERIFY(rig.messages(ui::Severity::warning).contains("The darks are too warm."));

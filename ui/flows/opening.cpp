@@ -30,7 +30,7 @@ struct Opening::Arrival {
   /// As stored, with the findings that hold again if its files are found.
   StoredRecipe stored = {};
   std::vector<InputProblem> problems = {};
-  Session::Snapshot prepared = {};
+  Document::Snapshot prepared = {};
   bool searched = false;
 };
 
@@ -64,12 +64,12 @@ void Opening::open(const Paths& paths) {
                          tr("Passed over %1: open a recipe by itself.").arg(display_name(path)));
     }
   }
-  session_.add(adding_);
+  session_.scanner().add(adding_);
 }
 
 void Opening::offer_carried_recipe() {
   const FrameList& frames = session_.frames();
-  if (frames.rowCount() == 0 || session_.state().opened) return;
+  if (frames.rowCount() == 0 || session_.document().state().opened) return;
   const Row& first = frames.at(0);
   if (!first.has_recipe || first.id.path != frames.at(frames.rowCount() - 1).id.path) return;
   banner_.offer(
@@ -81,7 +81,7 @@ void Opening::offer_carried_recipe() {
 void Opening::open_recipe(const std::filesystem::path& file, Origin origin) {
   banner_.hide();
   // A long stack of the old batch would keep the recipe waiting.
-  if (!session_.saving()) session_.cancel();
+  if (!session_.exporter().saving()) session_.scheduler().cancel();
   examine(std::make_shared<Arrival>(Arrival{file, origin}), [](Arrival& arrival, const std::stop_token&) {
     arrival.file = std::filesystem::absolute(arrival.file).lexically_normal();
     arrival.stored = cairn::open_recipe(arrival.file);
@@ -103,15 +103,16 @@ void Opening::examine(const std::shared_ptr<Arrival>& arrival,
       tr("Checking the recipe's files"), {},
       [arrival, first](const JobContext& context, Report&) {
         first(*arrival, context.stop);
-        FileStamps files(arrival->stored.recipe);
+        // Stamped first, so that a change after the check still shows.
+        FileStamps files = stamps_of(arrival->stored.recipe);
         StoredRecipe checked = arrival->stored;
         arrival->problems = check_inputs(checked, context.stop);
-        arrival->prepared =
-            Session::prepare(std::move(checked), std::move(files), arrival->origin, context.stop);
+        refresh(checked.recipe.findings, checked.recipe, StageKeys(checked.recipe), std::move(files));
+        arrival->prepared = Document::prepare(std::move(checked), arrival->origin, context.stop);
         // Freeing thousands of paths would stall the window.
         if (arrival->problems.empty()) arrival->stored = {};
       },
-      [this, arrival](const Outcome& outcome, const Report&, double) {
+      [this, arrival](const Outcome& outcome) {
         if (!outcome.error.isEmpty()) {
           session_.log().add(Severity::error, outcome.error);
           banner_.offer(outcome.error, {{tr("Close"), "dismiss_banner"}});
@@ -144,7 +145,7 @@ void Opening::offer_search(const std::shared_ptr<Arrival>& arrival) {
 
 void Opening::accept(const Arrival& arrival) {
   const bool altered = arrival.origin == Origin::saved && (arrival.searched || !arrival.problems.empty());
-  session_.open(arrival.prepared, altered ? Origin::altered : arrival.origin);
+  session_.document().open(arrival.prepared, altered ? Origin::altered : arrival.origin);
   MessageLog& log = session_.log();
   if (arrival.origin == Origin::saved) preferences_.add_recent({arrival.file});
   log.add(Severity::note, arrival.origin == Origin::saved
@@ -170,12 +171,12 @@ QString Opening::last_folder() const {
 void Opening::choose_images(std::optional<Role> group) {
   // No filter by extension: formats are told by their content.
   const QStringList names = QFileDialog::getOpenFileNames(
-      window_, group ? tr("Add %1").arg(word(*group).name.toLower()) : tr("Add images"), last_folder());
+      window_, group ? tr("Add %1").arg(label_of(*group).toLower()) : tr("Add images"), last_folder());
   if (names.isEmpty()) return;
   Paths paths;
   for (const QString& name : names) paths.push_back(to_path(name));
   preferences_.set_path(kFolderKey, paths.front().parent_path());
-  if (group) return session_.add(paths, group);
+  if (group) return session_.scanner().add(paths, group);
   open(paths);
 }
 

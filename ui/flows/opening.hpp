@@ -16,7 +16,7 @@ class Opening : public QObject {
  public:
   /// Calls its argument once the user agrees that the present work may be replaced.
   using Permission = std::function<void(const std::function<void()>&)>;
-  using Origin = Session::Origin;
+  using Origin = Document::Origin;
 
   Opening(Session& session, Preferences& preferences, Banner& banner, Permission may_replace,
           QWidget* window);
@@ -33,7 +33,7 @@ class Opening : public QObject {
   void choose_image_with_recipe();
 
  signals:
-  void recipe_opened(const std::filesystem::path& file, cairn::ui::Session::Origin origin);
+  void recipe_opened(const std::filesystem::path& file, cairn::ui::Document::Origin origin);
 
  private:
   /// A recipe on its way in.

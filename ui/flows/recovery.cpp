@@ -9,9 +9,9 @@ namespace {
 constexpr int kMostPlaces = 256;
 constexpr int kKeepAfterMilliseconds = 700;
 
-std::shared_ptr<const StoredRecipe> unsaved_work(const Session& session) {
-  if (!session.unsaved()) return nullptr;
-  return std::make_shared<const StoredRecipe>(StoredRecipe{session.recipe_to_recover()});
+std::shared_ptr<const StoredRecipe> unsaved_work(Session& session) {
+  if (!session.document().unsaved()) return nullptr;
+  return std::make_shared<const StoredRecipe>(StoredRecipe{session.document().recipe_to_recover()});
 }
 
 /// Without any work, the file goes.
@@ -36,7 +36,7 @@ Recovery::Recovery(Session& session, const std::filesystem::path& folder) : sess
   keep_soon_.setSingleShot(true);
   keep_soon_.setInterval(kKeepAfterMilliseconds);
   connect(&keep_soon_, &QTimer::timeout, this, [this] { keep_work(); });
-  connect(&session, &Session::state_changed, this, [this] {
+  connect(&session.document(), &Document::changed, this, [this] {
     if (!keep_soon_.isActive()) keep_soon_.start();
   });
 }

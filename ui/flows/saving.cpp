@@ -20,13 +20,13 @@ constexpr auto kEmbedKey = "embed_recipe";
 
 Saving::Saving(Session& session, Viewer& viewer, Preferences& preferences, QWidget* window)
     : QObject(window), session_(session), viewer_(viewer), preferences_(preferences), window_(window) {
-  connect(&session, &Session::state_changed, this, [this] {
+  connect(&session.document(), &Document::changed, this, [this] {
     if (session_.frames().rowCount() == 0) follow_opened_recipe({});
   });
 }
 
 void Saving::follow_opened_recipe(const std::filesystem::path& file) {
-  const auto& opened = session_.state().opened;
+  const auto& opened = session_.document().state().opened;
   preset_ = opened ? std::optional(opened->saving) : std::nullopt;
   last_output_ = preset_.value_or(Output{});
   recipe_file_ = has_recipe_extension(file) ? file : std::filesystem::path();
@@ -39,7 +39,7 @@ std::filesystem::path Saving::batch_folder() const {
   int row = 0;
   while (row + 1 < frames.rowCount() && !frames.at(row).is_light()) ++row;
   const std::filesystem::path folder = frames.at(row).id.path.parent_path();
-  const bool suits = folder != session_.sample_folder() && platform::is_writable(folder);
+  const bool suits = folder != session_.document().sample_folder() && platform::is_writable(folder);
   return suits ? folder : to_path(QDir::homePath());
 }
 
@@ -67,7 +67,7 @@ Output Saving::as_shown(const std::filesystem::path& folder) const {
 
 void Saving::after_saving(const std::filesystem::path& target, const Then& then) {
   auto* listener = new QObject(this);
-  connect(&session_, &Session::save_finished, listener,
+  connect(&session_.exporter(), &Exporter::finished, listener,
           [=](const std::filesystem::path& saved, bool succeeded) {
             if (saved != target) return;
             listener->deleteLater();
@@ -91,9 +91,9 @@ void Saving::ask_to_save(SaveDialog::Kind kind, const Then& then) {
     remember_folder(output.path.parent_path());
     preferences_.set(kEmbedKey, output.embed_recipe);
     after_saving(output.path, then);
-    if (!result) return session_.save_each_frame(output);
+    if (!result) return session_.exporter().save_each_frame(output);
     last_output_ = output;
-    session_.save_result(output);
+    session_.exporter().save_result(output);
   });
   dialog->open();
 }
@@ -127,7 +127,7 @@ void Saving::save_recipe(std::filesystem::path file, const Then& then) {
     emit recipe_file_changed();
     if (then) then();
   });
-  session_.save_recipe_as(file, last_output_);
+  session_.exporter().save_recipe_as(file, last_output_);
 }
 
 void Saving::copy_command() {
@@ -138,10 +138,10 @@ void Saving::copy_command() {
   output.save.overwrite = false;
   const auto command = std::make_shared<std::string>();
   helper_.post(
-      [command, recipe = session_.recipe(), known = session_.known_findings(),
+      [command, recipe = session_.document().recipe(), known = session_.scheduler().known_findings(),
        output](const std::stop_token&) mutable {
         // The command would choose another reference among the frames that are ticked now.
-        if (known) recipe.findings = known->current();
+        if (known) recipe.findings = *known;
         *command = command_line(recipe, output);
       },
       [this, command](const Outcome& outcome) {
@@ -170,7 +170,7 @@ QPushButton* Saving::add_answer(QMessageBox* question, const QString& text, cons
 }
 
 void Saving::protect_work(const Then& then) {
-  if (!session_.unsaved()) return then();
+  if (!session_.document().unsaved()) return then();
   QMessageBox* question =
       make_question("unsaved_question", tr("Save this stack first?"),
                     tr("Otherwise its settings and ticks are lost. Your frames stay as they are."));

@@ -77,7 +77,7 @@ bool FrameList::setData(const QModelIndex& index, const QVariant& value, int rol
   return true;
 }
 
-int FrameList::first_row_from(const FrameId& id) const {
+int FrameList::first_row_from(const FrameKey& id) const {
   const auto before = [&](const Row& frame) {
     return frame.id.path.native() == id.path.native() ? frame.id.page < id.page
                                                       : listed_before(frame.id.path, id.path);
@@ -89,7 +89,7 @@ std::pair<int, int> FrameList::rows_of_file(const std::filesystem::path& path) c
   return {first_row_from({path, 0}), first_row_from({path, std::numeric_limits<std::int64_t>::max()})};
 }
 
-int FrameList::row_of(const FrameId& id) const {
+int FrameList::row_of(const FrameKey& id) const {
   const int row = first_row_from(id);
   return row < rowCount() && at(row).id == id ? row : -1;
 }
@@ -122,10 +122,13 @@ bool FrameList::has_two_axes() const {
   });
 }
 
-int FrameList::add_files(const Paths& files, std::optional<Role> group) {
+int FrameList::add_files(const Paths& files, std::optional<Role> group, const FileStamps& now) {
   Paths fresh;
-  std::copy_if(files.begin(), files.end(), std::back_inserter(fresh),
-               [this](const std::filesystem::path& file) { return !has_file(file); });
+  std::ranges::copy_if(files, std::back_inserter(fresh), [&](const std::filesystem::path& file) {
+    if (!has_file(file)) return true;
+    const std::optional<FileStamp>& before = at(first_row_from({file, 0})).stamp;
+    return before && now.contains(file.native()) && now.at(file.native()) != before;
+  });
   if (!std::is_sorted(fresh.begin(), fresh.end(), listed_before)) {
     std::sort(fresh.begin(), fresh.end(), listed_before);
   }
@@ -133,12 +136,20 @@ int FrameList::add_files(const Paths& files, std::optional<Role> group) {
   if (fresh.empty()) return 0;
   emit about_to_edit(tr("adding frames"));
   shared_rows_.reset();
+  std::map<std::filesystem::path, std::optional<Role>> placed_before;
+  for (const std::filesystem::path& file : fresh) {
+    if (!has_file(file)) continue;
+    const auto [first, end] = rows_of_file(file);
+    if (!group && at(first).shape) placed_before[file] = at(first).placed;
+    erase_rows(first, end);
+  }
   // Neighbours go in together, so that views hear of a big drop once.
   for (auto next = fresh.begin(); next != fresh.end();) {
     const int row = first_row_from({*next, 0});
     std::vector<Row> run;
     while (next != fresh.end() && (row == rowCount() || listed_before(*next, at(row).id.path))) {
-      run.push_back({.id = {std::move(*next++), 0}, .placed = group});
+      const std::optional<Role> placed = placed_before.contains(*next) ? placed_before[*next] : group;
+      run.push_back({.id = {std::move(*next++), 0}, .placed = placed});
     }
     beginInsertRows({}, row, row + static_cast<int>(run.size()) - 1);
     frames_.insert(frames_.begin() + row, std::make_move_iterator(run.begin()),
@@ -156,6 +167,7 @@ void FrameList::set_header(const FileHeader& header) {
   shared_rows_.reset();
   first.problem = header.problem;
   first.has_recipe = header.has_recipe;
+  first.stamp = header.stamp;
   if (!first.placed) first.placed = header.group;
   if (!header.shapes.empty()) {
     first.axes = header.axes;
@@ -164,6 +176,7 @@ void FrameList::set_header(const FileHeader& header) {
   std::vector<Row> others;
   for (std::int64_t page = 1; page < first.axes.frames(); ++page) {
     others.push_back({{header.path, page}, first.axes, {}, first.ticked, header.problem, {}, first.placed});
+    others.back().stamp = header.stamp;
     if (page < std::ssize(header.shapes)) others.back().shape = header.shapes[page];
   }
   emit dataChanged(index(row), index(row));
@@ -173,7 +186,7 @@ void FrameList::set_header(const FileHeader& header) {
   endInsertRows();
 }
 
-void FrameList::set_thumbnail(const FrameId& id, const QImage& thumbnail) {
+void FrameList::set_thumbnail(const FrameKey& id, const QImage& thumbnail) {
   const int row = row_of(id);
   if (row < 0) return;
   frames_[row].thumbnail = thumbnail;
@@ -237,6 +250,12 @@ void FrameList::set_ticked(std::vector<int> rows, bool ticked) {
   emit selection_edited();
 }
 
+void FrameList::erase_rows(int first, int end) {
+  beginRemoveRows({}, first, end - 1);
+  frames_.erase(frames_.begin() + first, frames_.begin() + end);
+  endRemoveRows();
+}
+
 void FrameList::remove(std::vector<int> rows) {
   if (rows.empty()) return;
   emit about_to_edit(tr("removing frames"));
@@ -246,9 +265,7 @@ void FrameList::remove(std::vector<int> rows) {
     const int last = rows.back();
     int first = last;
     for (; !rows.empty() && rows.back() >= first - 1; rows.pop_back()) first = rows.back();
-    beginRemoveRows({}, first, last);
-    frames_.erase(frames_.begin() + first, frames_.begin() + last + 1);
-    endRemoveRows();
+    erase_rows(first, last + 1);
   }
   emit selection_edited();
 }

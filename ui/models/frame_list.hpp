@@ -10,15 +10,6 @@
 
 namespace cairn::ui {
 
-struct FrameId {
-  std::filesystem::path path;
-  std::int64_t page = 0;
-
-  bool operator==(const FrameId&) const = default;
-};
-
-inline constexpr std::array kRoles{Role::light, Role::dark, Role::flat, Role::bias, Role::flat_dark};
-
 /// What the last stack found out about a frame.
 struct Figures {
   std::optional<FrameQuality> quality = {};
@@ -30,7 +21,7 @@ struct Figures {
 };
 
 struct Row {
-  FrameId id;
+  FrameKey id;
   /// Of the frame's file.
   Axes axes = {};
   /// Empty until the header has been read.
@@ -50,6 +41,8 @@ struct Row {
   /// Its file is a result that says how it was made.
   bool has_recipe = false;
   Figures figures = {};
+  /// Of its file, when the header was read.
+  std::optional<FileStamp> stamp = {};
 
   Role group() const { return placed.value_or(Role::light); }
   bool is_light() const { return group() == Role::light; }
@@ -67,6 +60,7 @@ struct FileHeader {
   QString problem = {};
   Role group = Role::light;
   bool has_recipe = false;
+  FileStamp stamp = {};
 };
 
 /// The list's order: by folder, then by name, as people count.
@@ -98,7 +92,7 @@ class FrameList : public QAbstractListModel {
 
   const Row& at(int row) const { return frames_.at(row); }
   /// -1 if it is not listed.
-  int row_of(const FrameId& id) const;
+  int row_of(const FrameKey& id) const;
   bool has_file(const std::filesystem::path& path) const;
   /// Of the lights.
   int used_count() const;
@@ -120,10 +114,10 @@ class FrameList : public QAbstractListModel {
   static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
                               std::optional<Role> group_of_inputs);
 
-  /// Returns how many were not listed yet.
-  int add_files(const Paths& files, std::optional<Role> group = {});
+  /// Returns how many were not listed yet, or are listed afresh because they are not as they were `now`.
+  int add_files(const Paths& files, std::optional<Role> group = {}, const FileStamps& now = {});
   void set_header(const FileHeader& header);
-  void set_thumbnail(const FrameId& id, const QImage& thumbnail);
+  void set_thumbnail(const FrameKey& id, const QImage& thumbnail);
   /// Sets aside the frames that a job refused, and takes back those that it used.
   void mark(const std::vector<FrameReport>& reports);
   void mark_reference(const std::optional<FrameKey>& reference);
@@ -147,11 +141,12 @@ class FrameList : public QAbstractListModel {
   void replaced();
 
  private:
-  int first_row_from(const FrameId& id) const;
+  int first_row_from(const FrameKey& id) const;
   std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
   /// Sorted. A job takes a calibration file whole or not at all, and its rows must not say otherwise.
   std::vector<int> with_whole_calibration_files(std::vector<int> rows) const;
   QString detail(const Row& frame) const;
+  void erase_rows(int first, int end);
   void announce_all();
 
   std::vector<Row> frames_;

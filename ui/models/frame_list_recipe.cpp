@@ -8,10 +8,6 @@
 namespace cairn::ui {
 namespace {
 
-/// In the order of Role, after the lights.
-constexpr std::array kCalibrationLists{&Calibration::darks, &Calibration::flats, &Calibration::biases,
-                                       &Calibration::flat_darks};
-
 using RowIterator = std::vector<Row>::const_iterator;
 
 RowIterator end_of_file(RowIterator first, RowIterator end) {
@@ -77,7 +73,7 @@ Calibration FrameList::calibration() const {
   Calibration calibration;
   for (const Row& frame : frames_) {
     if (frame.is_light() || !frame.used()) continue;
-    Paths& files = calibration.*kCalibrationLists.at(static_cast<std::size_t>(frame.group()) - 1);
+    Paths& files = calibration.*about(frame.group()).list;
     if (files.empty() || files.back() != frame.id.path) files.push_back(frame.id.path);
   }
   return calibration;
@@ -105,7 +101,7 @@ void FrameList::mark(const std::vector<FrameReport>& reports) {
 }
 
 void FrameList::mark_reference(const std::optional<FrameKey>& reference) {
-  const int row = reference ? row_of({reference->path, reference->page}) : -1;
+  const int row = reference ? row_of(*reference) : -1;
   if (row < 0) return;
   frames_[row].figures.reference = true;
   emit dataChanged(index(row), index(row));
@@ -169,9 +165,7 @@ FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vect
   Paths lights;
   for (const Input& input : recipe.inputs) lights.push_back(input.path);
   list.add_files(lights, group_of_inputs);
-  for (std::size_t group = 0; group < kCalibrationLists.size(); ++group) {
-    list.add_files(recipe.calibration.*kCalibrationLists.at(group), static_cast<Role>(group + 1));
-  }
+  for (const Role role : kCalibrationRoles) list.add_files(recipe.calibration.*about(role).list, role);
   for (const FileHeader& header : headers) list.set_header(header);
   list.set_aside(recipe.inputs);
   for (const Input& input : recipe.inputs) {

@@ -101,10 +101,10 @@ QWidget* FramePanel::make_group_bar() {
   auto* grid = new QGridLayout(bar);
   grid->setContentsMargins(8, 0, 6, 6);
   grid->setSpacing(2);
-  for (const Role group : kRoles) {
+  for (const Role group : every<Role>()) {
     const int id = static_cast<int>(group);
     QPushButton* button = make_button({}, qPrintable(QString("group_%1").arg(id)), "chip");
-    button->setToolTip(word(group).purpose);
+    button->setToolTip(purpose_of(group));
     button->setCheckable(true);
     groups_->addButton(button, id);
     grid->addWidget(button, id / kInRow, id % kInRow);
@@ -132,10 +132,10 @@ void FramePanel::add_row_actions() {
   add(list_, "tick_all", tr("&Tick all"), [this, &frames] { frames.set_ticked(all_rows(), true); });
   add(list_, "untick_all", tr("U&ntick all"), [this, &frames] { frames.set_ticked(all_rows(), false); });
   need_selection_ << add(list_, "use_as_reference", tr("Use as the re&ference"),
-                         [this] { session_.set_reference(row_at(list_->currentIndex())); });
+                         [this] { session_.document().set_reference(row_at(list_->currentIndex())); });
   auto* move = new QMenu(tr("&Move to"), this);
-  for (const Role group : kRoles) {
-    add(move, QString("move_to_%1").arg(static_cast<int>(group)), word(group).name,
+  for (const Role group : every<Role>()) {
+    add(move, QString("move_to_%1").arg(static_cast<int>(group)), label_of(group),
         [this, &frames, group] { frames.move_to(selected_rows(), group); });
   }
   list_->addAction(move->menuAction());
@@ -173,12 +173,13 @@ void FramePanel::follow_current() {
 
 void FramePanel::refresh_groups() {
   const FrameList& frames = session_.frames();
+  constexpr auto kRoles = every<Role>();
   const auto filled = std::ranges::find_if(kRoles, [&](Role group) { return frames.count(group) > 0; });
   if (filter_->rowCount() == 0) filter_->set_group(filled == kRoles.end() ? Role::light : *filled);
-  for (const Role group : kRoles) {
+  for (const Role group : every<Role>()) {
     QAbstractButton* button = groups_->button(static_cast<int>(group));
     const int count = frames.count(group);
-    button->setText(tr("%1 %2").arg(word(group).name).arg(count));
+    button->setText(tr("%1 %2").arg(label_of(group)).arg(count));
     button->setEnabled(count > 0);
     if (group == filter_->group()) button->setChecked(true);
   }

@@ -84,7 +84,7 @@ Inspector::Inspector(Session& session, Viewer& viewer)
   });
   connect(plot_, &DotPlot::picked, this, [this](int dot) {
     const FrameKey& frame = viewer_.story()->samples.at(dot).frame;
-    const int row = session_.frames().row_of({frame.path, frame.page});
+    const int row = session_.frames().row_of(frame);
     if (row >= 0) viewer_.show_frame(row);
   });
   connect(&viewer, &Viewer::story_changed, this, &Inspector::plot_story);
@@ -121,7 +121,7 @@ void Inspector::plot_story() {
     plot.dots.push_back({sample.values.at(channel_), sample.rejected});
   plot.name = [this](int dot) {
     const FrameKey& frame = viewer_.story()->samples.at(dot).frame;
-    const int row = session_.frames().row_of({frame.path, frame.page});
+    const int row = session_.frames().row_of(frame);
     return row < 0 ? display_name(frame.path) : session_.frames().at(row).name();
   };
   plot.describe = [](double value) { return QString::number(value, 'g', 6); };
@@ -136,11 +136,8 @@ void Inspector::plot_story() {
 void Inspector::ring_current_frame() {
   const int row = viewer_.current_row();
   if (row < 0 || !viewer_.story()) return plot_->set_current(-1);
-  const FrameId& id = session_.frames().at(row).id;
   const auto& samples = viewer_.story()->samples;
-  const auto found = std::ranges::find_if(samples, [&](const PixelStory::Sample& sample) {
-    return sample.frame.page == id.page && sample.frame.path.native() == id.path.native();
-  });
+  const auto found = std::ranges::find(samples, session_.frames().at(row).id, &PixelStory::Sample::frame);
   plot_->set_current(found == samples.end() ? -1 : static_cast<int>(found - samples.begin()));
 }
 

@@ -84,6 +84,17 @@ QComboBox* make_choice(const char* name, const QStringList& items) {
   return choice;
 }
 
+QComboBox* make_choice_among(const char* name, const std::vector<Choice>& choices) {
+  std::multimap<int, int> by_rank;
+  for (int place = 0; place < std::ssize(choices); ++place) by_rank.emplace(choices[place].rank, place);
+  QComboBox* box = make_choice(name, {});
+  for (const auto& [rank, place] : by_rank) {
+    box->addItem(display_text(std::string(choices[place].label)), place);
+    box->setItemData(box->count() - 1, display_text(std::string(choices[place].purpose)), Qt::ToolTipRole);
+  }
+  return box;
+}
+
 QWidget* make_rule(Qt::Orientation orientation) {
   auto* rule = new QWidget;
   set_role(rule, "rule");

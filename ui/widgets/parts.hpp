@@ -2,6 +2,8 @@
 
 #include <QStringList>
 
+#include "core/ops/choice.hpp"
+
 class QAction;
 class QBoxLayout;
 class QCheckBox;
@@ -26,6 +28,8 @@ QPushButton* make_button(const QString& text, const char* name, const char* role
 QPushButton* make_button(QAction* action, const char* role = "");
 QCheckBox* make_tick(const QString& text, const char* name, const QString& tip);
 QComboBox* make_choice(const char* name, const QStringList& items);
+/// Lists them by rank. Each item holds its place in `choices` as data.
+QComboBox* make_choice_among(const char* name, const std::vector<Choice>& choices);
 /// A line one pixel thick.
 QWidget* make_rule(Qt::Orientation orientation);
 

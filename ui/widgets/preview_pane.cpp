@@ -68,7 +68,7 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
   connect(&viewer, &Viewer::requested, this, [this] {
     if (!grace_.isActive()) grace_.start();
   });
-  connect(stack_again_, &QPushButton::clicked, &session, &Session::restack);
+  connect(stack_again_, &QPushButton::clicked, &session.scheduler(), &Scheduler::restack);
   connect(&viewer, &Viewer::changed, this, &PreviewPane::follow_source);
   connect(&viewer, &Viewer::render_failed, this, &PreviewPane::show_notice);
   connect(&viewer, &Viewer::rendered, this, [this](const Rendering& rendering) {

@@ -68,7 +68,7 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
           [changed](const QModelIndex&, const QModelIndex&, const QList<int>& roles) {
             if (!roles.contains(Qt::DecorationRole)) changed();
           });
-  connect(&session, &Session::result_changed, this, changed);
+  connect(&session.scheduler(), &Scheduler::result_changed, this, changed);
   connect(&model_, &QualityTable::modelReset, this, [this] { plot_->set_plot({}); });
   connect(&viewer, &Viewer::current_changed, this, &QualityPanel::follow_current);
   connect(close, &QPushButton::clicked, this, &QualityPanel::close_wanted);

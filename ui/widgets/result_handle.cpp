@@ -29,7 +29,7 @@ ResultHandle::ResultHandle(Session& session, const std::filesystem::path& cache,
   setToolTip(
       tr("Drag this into a folder or another program, to give it the result as it is shown, as a TIFF"));
   setCursor(Qt::OpenHandCursor);
-  connect(&session, &Session::result_changed, this, &ResultHandle::refresh);
+  connect(&session.scheduler(), &Scheduler::result_changed, this, &ResultHandle::refresh);
   refresh();
 }
 
@@ -69,7 +69,7 @@ void ResultHandle::write_file() {
         std::filesystem::create_directories(folder, told_by_saving);
       },
       {});
-  session_.export_result(output_, [this](bool /*written*/) {
+  session_.exporter().export_result(output_, [this] {
     writing_ = false;
     refresh();
     drag_if_ready();

@@ -13,7 +13,7 @@ namespace cairn::ui {
 namespace {
 
 /// Of two readings that fit, the one that is not in use.
-std::optional<Scene> other_reading(const Session::State& state) {
+std::optional<Scene> other_reading(const Document::State& state) {
   const SceneReading& reading = state.reading;
   if (state.look_wanted || !reading.other) return std::nullopt;
   return state.settings.scene == reading.scene ? reading.other : reading.scene;
@@ -31,11 +31,11 @@ SceneCard::SceneCard(Session& session)
   name_->setObjectName("scene");
   setup_->setObjectName("scene_setup");
   menu_->setToolTipsVisible(true);
-  for (std::size_t index = 0; index < kSceneNames.size(); ++index) {
-    const auto scene = static_cast<Scene>(index);
-    QAction* action = menu_->addAction(word(scene).name, this, [this, scene] { session_.pick_scene(scene); });
-    action->setObjectName(QString::fromUtf8(kSceneNames.at(index).data()));
-    action->setToolTip(word(scene).purpose);
+  for (const Scene scene : every<Scene>()) {
+    QAction* action =
+        menu_->addAction(label_of(scene), this, [this, scene] { session_.document().pick_scene(scene); });
+    action->setObjectName(display_text(word_for(scene)));
+    action->setToolTip(purpose_of(scene));
     action->setCheckable(true);
   }
   QPushButton* change = make_button(tr("Change"), "change_scene", "link");
@@ -53,31 +53,30 @@ SceneCard::SceneCard(Session& session)
   layout->addWidget(other_, 0, Qt::AlignLeft);
 
   connect(other_, &QPushButton::clicked, this, [this] {
-    if (const auto other = other_reading(session_.state())) session_.pick_scene(*other);
+    if (const auto other = other_reading(session_.document().state())) session_.document().pick_scene(*other);
   });
-  connect(&session, &Session::state_changed, this, &SceneCard::refresh);
-  connect(&session, &Session::result_changed, this, &SceneCard::refresh);
+  connect(&session.document(), &Document::changed, this, &SceneCard::refresh);
+  connect(&session.scheduler(), &Scheduler::result_changed, this, &SceneCard::refresh);
   refresh();
 }
 
 void SceneCard::refresh() {
-  const Session::State& state = session_.state();
+  const Document::State& state = session_.document().state();
   const std::optional<Scene>& scene = state.settings.scene;
   const bool undecided = state.look_wanted && !state.scene_settled;
   const bool looking = undecided && session_.result().state == Source::State::working;
   name_->setText(looking     ? tr("Looking at the frames…")
                  : undecided ? tr("Not looked at yet")
-                 : scene     ? word(*scene).name
+                 : scene     ? label_of(*scene)
                              : tr("From a recipe"));
   setup_->setText(undecided ? tr("Cairn picks the settings.") : describe_setup());
   const bool as_read = !undecided && scene == state.reading.scene && !state.reading.reason.empty();
   setToolTip(as_read ? plain_tooltip(capitalised(display_text(state.reading.reason)) + '.') : QString());
   const auto other = other_reading(state);
   other_->setVisible(other.has_value());
-  if (other) other_->setText(tr("Or: %1").arg(word(*other).name));
-  for (int index = 0; index < menu_->actions().size(); ++index) {
-    menu_->actions().at(index)->setChecked(scene == static_cast<Scene>(index));
-  }
+  if (other) other_->setText(tr("Or: %1").arg(label_of(*other)));
+  for (QAction* action : menu_->actions())
+    action->setChecked(scene && action->objectName() == display_text(word_for(*scene)));
 }
 
 QString SceneCard::describe_setup() const {
@@ -85,10 +84,10 @@ QString SceneCard::describe_setup() const {
   if (!settings.scene) return tr("With the recipe's settings.");
   if (!settings.set_by_user.empty()) return tr("With your own settings.");
   if (settings.scene == Scene::microscope) {
-    if (settings.method == StackMethod::focus) return word(Scene::focus_bracket).purpose;
-    if (settings.method == StackMethod::mean) return word(Scene::plain).purpose;
+    if (settings.method == StackMethod::focus) return purpose_of(Scene::focus_bracket);
+    if (settings.method == StackMethod::mean) return purpose_of(Scene::plain);
   }
-  return word(*settings.scene).purpose;
+  return purpose_of(*settings.scene);
 }
 
 }  // namespace cairn::ui

@@ -13,14 +13,13 @@
 
 namespace cairn::ui {
 
-// Each choice lists its items in the order of its enum.
 SettingsPanel::SettingsPanel(Session& session, Viewer* viewer)
     : session_(session),
       grey_(make_tick(tr("Greyscale"), "grey", tr("Turn the result grey"))),
       morphology_(
           make_tick(tr("Morphology"), "morphology", tr("Shrink, grow or pick out things by their size"))),
-      operation_(make_choice("operation", {})),
-      shape_(make_choice("shape", {tr("Disc"), tr("Square"), tr("Diamond")})),
+      operation_(make_choice_among("operation", choices_of<MorphOp>())),
+      shape_(make_choice_among("shape", choices_of<Footprint>())),
       radius_(new RadiusControl),
       operation_hint_(make_paragraph()) {
   set_role(grey_, "heading");
@@ -50,17 +49,12 @@ SettingsPanel::SettingsPanel(Session& session, Viewer* viewer)
   connect(radius_, &RadiusControl::changed, this, &SettingsPanel::outline_footprint);
   connect(grey_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
   connect(morphology_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
-  connect(&session, &Session::edits_changed, this, &SettingsPanel::show_edits);
+  connect(&session.document(), &Document::edits_changed, this, &SettingsPanel::show_edits);
   connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
   show_edits();
 }
 
 QLayout* SettingsPanel::make_morphology_section() {
-  for (int op = 0; op < std::ssize(kMorphOpNames); ++op) {
-    const Wording wording = word(static_cast<MorphOp>(op));
-    operation_->addItem(wording.name);
-    operation_->setItemData(op, wording.purpose, Qt::ToolTipRole);
-  }
   operation_->setAccessibleName(tr("Operation"));
   shape_->setAccessibleName(tr("Shape"));
   shape_->setToolTip(tr("The shape that the operation works with"));
@@ -78,8 +72,8 @@ QLayout* SettingsPanel::make_morphology_section() {
 }
 
 Morph SettingsPanel::morph() const {
-  return {static_cast<MorphOp>(operation_->currentIndex()), static_cast<Footprint>(shape_->currentIndex()),
-          radius_->radius()};
+  return {static_cast<MorphOp>(operation_->currentData().toInt()),
+          static_cast<Footprint>(shape_->currentData().toInt()), radius_->radius()};
 }
 
 std::vector<Edit> SettingsPanel::edits() const {
@@ -90,7 +84,7 @@ std::vector<Edit> SettingsPanel::edits() const {
 }
 
 void SettingsPanel::apply_edits() {
-  session_.set_edits(edits());
+  session_.document().set_edits(edits());
   outline_footprint();
 }
 
@@ -106,14 +100,14 @@ void SettingsPanel::show_edits() {
     const auto* step = std::get_if<Morph>(&edit);
     if (step == nullptr) continue;
     morphology_->setChecked(true);
-    operation_->setCurrentIndex(static_cast<int>(step->op));
-    shape_->setCurrentIndex(static_cast<int>(step->footprint));
+    operation_->setCurrentIndex(operation_->findData(static_cast<int>(step->op)));
+    shape_->setCurrentIndex(shape_->findData(static_cast<int>(step->footprint)));
     radius_->show_radius(step->radius);
   }
-  operation_->setToolTip(word(morph().op).purpose);
+  operation_->setToolTip(purpose_of(morph().op));
   operation_hint_->setText(
       wanted == edits()
-          ? word(morph().op).purpose
+          ? purpose_of(morph().op)
           : tr("The recipe's steps are %1. A change here replaces them.").arg(steps.join(", ")));
   operation_hint_->setVisible(morphology_->isChecked());
   outline_footprint();

@@ -16,18 +16,12 @@ namespace cairn::ui {
 namespace {
 
 constexpr ValueSlider::Range kThresholds{0.1, 8, kMaxThreshold, 1};
-constexpr std::array kMethodOrder{
-    StackMethod::mean,   StackMethod::sum, StackMethod::robust, StackMethod::median, StackMethod::sigma,
-    StackMethod::winsor, StackMethod::max, StackMethod::min,    StackMethod::stddev, StackMethod::focus};
-
-void add_item(QComboBox* choice, const Wording& wording) {
-  choice->addItem(wording.name);
-  choice->setItemData(choice->count() - 1, wording.purpose, Qt::ToolTipRole);
-}
+const Output kNoOutput;
 
 }  // namespace
 
-StackSection::StackSection(Session& session, Viewer* viewer) : session_(session), viewer_(viewer) {
+StackSection::StackSection(Session& session, Viewer* viewer)
+    : session_(session), viewer_(viewer), options_(options_of(session.settings(), kNoOutput)) {
   QGridLayout* main = make_form();
   main->addWidget(make_label(tr("Stack"), "heading"), 0, 0, 1, 2);
   auto* details = new QWidget;
@@ -38,9 +32,10 @@ StackSection::StackSection(Session& session, Viewer* viewer) : session_(session)
   add_thresholds(main, more);
   add_alignment(main);
   add_axis(main);
-  add_matching(more);
+  for (const Option& option : options_) {
+    if (!option.label.empty() && !shown_.contains(option.key)) add_option(more, option.key);
+  }
   add_reference(more);
-  add_selection(more);
   add_calibration(more);
 
   QPushButton* toggle = make_button(tr("More: calibration, weights, crop"), "more", "link");
@@ -54,8 +49,8 @@ StackSection::StackSection(Session& session, Viewer* viewer) : session_(session)
   layout->addWidget(toggle, 0, Qt::AlignLeft);
   layout->addWidget(details);
 
-  connect(&session, &Session::state_changed, this, &StackSection::refresh);
-  connect(&session, &Session::result_changed, this, &StackSection::refresh);
+  connect(&session.document(), &Document::changed, this, &StackSection::refresh);
+  connect(&session.scheduler(), &Scheduler::result_changed, this, &StackSection::refresh);
   connect(&session.scanner(), &FrameScanner::finished, this, &StackSection::refresh);
   refresh();
 }
@@ -65,16 +60,44 @@ void StackSection::refresh() {
   for (const auto& follow : followers_) follow();
 }
 
-template <class Enum>
-void StackSection::bind(QComboBox* choice, Enum Recipe::*member, const QString& name,
-                        std::optional<Setting> setting) {
-  connect(choice, &QComboBox::currentIndexChanged, this, [this, member, name, setting](int index) {
+QWidget* StackSection::add_option(QGridLayout* form, std::string_view key) {
+  shown_.insert(key);
+  const auto option = std::ranges::find(options_, key, &Option::key);
+  const Value& value = option->value;
+  const std::string name(key);
+  const QString label = display_text(std::string(option->label));
+  const auto set = [=, this](std::string_view text, Document::Pace pace) {
     if (refreshing_) return;
-    session_.change(
-        name, [&](Recipe& recipe) { recipe.*member = static_cast<Enum>(index); }, setting);
-  });
-  followers_.emplace_back(
-      [this, choice, member] { choice->setCurrentIndex(static_cast<int>(session_.settings().*member)); });
+    const auto edit = [&](Recipe& recipe) {
+      Output unused;
+      options_of(recipe, unused)[option - options_.begin()].value.set(text);
+    };
+    session_.document().change(tr("the change to %1").arg(label), edit, option->setting, pace);
+  };
+  QWidget* control = nullptr;
+  if (value.form == Value::Form::number) {
+    const ValueSlider::Range range{1.0 * value.lowest, 1.0 * value.usual, 1.0 * value.highest};
+    auto* slider = new ValueSlider(display_text(name), range, ' ' + display_text(std::string(value.unit)));
+    connect(slider, &ValueSlider::edited, this,
+            [set](double number) { set(std::to_string(qRound(number)), Document::Pace::continuous); });
+    followers_.emplace_back(
+        [slider, &value] { slider->show_value(display_text(value.get()[0]).toDouble()); });
+    control = slider;
+  } else {
+    static const std::vector<Choice> kFlag{{"false", "No"}, {"true", "Yes"}};
+    const std::vector<Choice>& choices = value.form == Value::Form::flag ? kFlag : value.choices;
+    QComboBox* box = make_choice_among(name.c_str(), choices);
+    connect(box, &QComboBox::currentIndexChanged, this,
+            [=, &choices] { set(choices.at(box->currentData().toInt()).word, Document::Pace::single); });
+    followers_.emplace_back([box, &choices, &value] {
+      const auto place = std::ranges::find(choices, value.get()[0], &Choice::word) - choices.begin();
+      box->setCurrentIndex(box->findData(static_cast<int>(place)));
+    });
+    control = box;
+  }
+  show_while({add_row(form, label, control, display_text(std::string(option->help))), control},
+             [this, suits = option->suits] { return suits == nullptr || suits(session_.settings().method); });
+  return control;
 }
 
 void StackSection::show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted) {
@@ -85,20 +108,11 @@ void StackSection::show_while(const QList<QWidget*>& widgets, std::function<bool
 }
 
 void StackSection::add_method(QGridLayout* form) {
-  QComboBox* method = make_choice("method", {});
-  for (const StackMethod offered : kMethodOrder) add_item(method, word(offered));
+  add_option(form, "method");
   QLabel* purpose = make_paragraph();
   purpose->setObjectName("method_purpose");
-  add_row(form, tr("Method"), method, tr("How each pixel's samples become one value"));
   add_wide(form, purpose);
-  connect(method, &QComboBox::currentIndexChanged, this, [this](int index) {
-    if (!refreshing_) session_.set_method(kMethodOrder.at(index));
-  });
-  followers_.emplace_back([this, method, purpose] {
-    const StackMethod used = session_.settings().method;
-    method->setCurrentIndex(static_cast<int>(std::ranges::find(kMethodOrder, used) - kMethodOrder.begin()));
-    purpose->setText(word(used).purpose);
-  });
+  followers_.emplace_back([this, purpose] { purpose->setText(purpose_of(session_.settings().method)); });
 }
 
 void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
@@ -118,7 +132,7 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
         if (low) recipe.rejection.low = value;
         if (high) recipe.rejection.high = value;
       };
-      session_.change(tr("the threshold"), edit, Setting::threshold, Session::Pace::continuous);
+      session_.document().change(tr("the threshold"), edit, Setting::threshold, Document::Pace::continuous);
     });
     followers_.emplace_back([this, slider, high] {
       const Rejection& rejection = session_.settings().rejection;
@@ -137,41 +151,27 @@ void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
   connect(separate, &QCheckBox::clicked, this, [this](bool ticked) {
     thresholds_apart_ = ticked;
     const auto join = [](Recipe& recipe) { recipe.rejection.low = recipe.rejection.high; };
-    if (!ticked) session_.change(tr("joining the thresholds"), join, Setting::threshold);
+    if (!ticked) session_.document().change(tr("joining the thresholds"), join, Setting::threshold);
     refresh();
   });
-  auto* grow = new ValueSlider("grow", {0, 20, kMaxGrow}, tr(" px"));
-  QLabel* label =
-      add_row(more, tr("Grow"), grow,
-              tr("Widens what is rejected, so that a trail's wings and a passer-by's edges go too"));
-  show_while({separate, label, grow}, rejecting);
-  connect(grow, &ValueSlider::edited, this, [this](double radius) {
-    session_.change(
-        tr("growing"), [&](Recipe& recipe) { recipe.rejection.grow = qRound(radius); }, Setting::grow,
-        Session::Pace::continuous);
-  });
-  followers_.emplace_back([this, separate, grow, apart] {
-    separate->setChecked(apart());
-    grow->show_value(session_.settings().rejection.grow);
-  });
+  show_while({separate}, rejecting);
+  followers_.emplace_back([separate, apart] { separate->setChecked(apart()); });
 }
 
 void StackSection::add_alignment(QGridLayout* form) {
-  QComboBox* align = make_choice("align", {});
-  for (std::size_t way = 0; way < kAlignmentNames.size(); ++way)
-    add_item(align, word(static_cast<Alignment>(way)));
-  add_row(form, tr("Align"), align, tr("How the frames are brought onto each other"));
-  bind(align, &Recipe::align, tr("the alignment"), Setting::align);
+  auto* align = static_cast<QComboBox*>(add_option(form, "align"));
   followers_.emplace_back([this, align] {
     const Recipe& settings = session_.settings();
     const bool still =
         settings.scene == Scene::moving_subjects && !settings.set_by_user.contains(Setting::align);
     align->setItemText(
-        0, still && settings.align == Alignment::none ? tr("None needed") : word(Alignment::none).name);
-    const auto& found = session_.findings().alignment;
+        align->findData(static_cast<int>(Alignment::none)),
+        still && settings.align == Alignment::none ? tr("None needed") : label_of(Alignment::none));
+    const auto& found = session_.scheduler().findings().alignment;
     const bool known = settings.align == Alignment::automatic && found && session_.result().image;
     align->setItemText(
-        1, known ? tr("Automatic: %1").arg(word(*found).name.toLower()) : word(Alignment::automatic).name);
+        align->findData(static_cast<int>(Alignment::automatic)),
+        known ? tr("Automatic: %1").arg(label_of(*found).toLower()) : label_of(Alignment::automatic));
   });
 }
 
@@ -182,22 +182,12 @@ void StackSection::add_axis(QGridLayout* form) {
   add_wide(form, hint);
   show_while({label, along, hint}, [this] { return session_.frames().has_two_axes(); });
   connect(along, &QComboBox::currentIndexChanged, this, [this](int index) {
-    if (!refreshing_) session_.set_along(index == 0 ? Along::automatic : Along::t);
+    if (refreshing_) return;
+    session_.document().change(
+        tr("the axis"), [index](Recipe& recipe) { recipe.along = index == 0 ? Along::automatic : Along::t; });
   });
   followers_.emplace_back(
       [this, along] { along->setCurrentIndex(session_.settings().along == Along::t ? 1 : 0); });
-}
-
-void StackSection::add_matching(QGridLayout* form) {
-  QComboBox* normalize =
-      make_choice("normalize", {tr("As they are"), tr("Match by adding"), tr("Match by scaling")});
-  add_row(
-      form, tr("Levels"), normalize,
-      tr("Brings each frame to the reference's brightness: by adding for sky glow, by scaling for exposure"));
-  bind(normalize, &Recipe::normalize, tr("matching levels"), Setting::normalize);
-  QComboBox* weight = make_choice("weight", {tr("Equal"), tr("By noise")});
-  add_row(form, tr("Weights"), weight, tr("By noise, cleaner frames count for more"));
-  bind(weight, &Recipe::weight, tr("the weights"), Setting::weight);
 }
 
 void StackSection::add_reference(QGridLayout* form) {
@@ -206,19 +196,19 @@ void StackSection::add_reference(QGridLayout* form) {
   add_row(form, tr("Reference"), reference, tr("The frame whose framing and brightness the result takes"));
   connect(reference, &QComboBox::activated, this, [this](int item) {
     const int row = viewer_ == nullptr ? -1 : viewer_->current_row();
-    if (item == kAutomatic) session_.set_reference(-1);
-    if (item == kSelected && row >= 0) session_.set_reference(row);
+    if (item == kAutomatic) session_.document().set_reference(-1);
+    if (item == kSelected && row >= 0) session_.document().set_reference(row);
     if (item == kSelected && row < 0)
       session_.log().add(Severity::note, tr("Select a frame in the list first."));
     refresh();
   });
   followers_.emplace_back([this, reference] {
     const auto name_of = [this](const std::optional<FrameKey>& key) {
-      const int row = key ? session_.frames().row_of({key->path, key->page}) : -1;
+      const int row = key ? session_.frames().row_of(*key) : -1;
       return row < 0 ? QString() : session_.frames().at(row).name();
     };
     const auto& chosen = session_.settings().reference;
-    const QString found = chosen ? QString() : name_of(session_.findings().reference);
+    const QString found = chosen ? QString() : name_of(session_.scheduler().findings().reference);
     reference->setItemText(kAutomatic, found.isEmpty() ? tr("Automatic") : tr("Automatic: %1").arg(found));
     if (!chosen) reference->removeItem(kChosen);
     if (chosen && reference->count() == kChosen) reference->addItem({});
@@ -227,32 +217,12 @@ void StackSection::add_reference(QGridLayout* form) {
   });
 }
 
-void StackSection::add_selection(QGridLayout* form) {
-  QComboBox* crop = make_choice("crop", {tr("None"), tr("To what all cover")});
-  add_row(form, tr("Crop"), crop, tr("Trims the edges that only some of the aligned frames reach"));
-  bind(crop, &Recipe::crop, tr("the crop"), Setting::crop);
-  auto* keep = new ValueSlider("keep_best", {1, 100, 100}, tr(" %"));
-  add_row(form, tr("Keep best"), keep, tr("Stacks only this share of the frames, the sharpest first"));
-  connect(keep, &ValueSlider::edited, this, [this](double percent) {
-    session_.change(
-        tr("keeping the best"), [&](Recipe& recipe) { recipe.keep_best = percent; }, {},
-        Session::Pace::continuous);
-  });
-  followers_.emplace_back([this, keep] { keep->show_value(session_.settings().keep_best); });
-}
-
 void StackSection::add_calibration(QGridLayout* form) {
-  QComboBox* sensor =
-      make_choice("debayer", {tr("As the file says"), tr("Keep the mosaic"), "RGGB", "BGGR", "GRBG", "GBRG"});
-  add_row(form, tr("Sensor"), sensor,
-          tr("The colour filter of raw frames, if their files lack it or have it wrong"));
-  bind(sensor, &Recipe::debayer, tr("the sensor"), {});
-
   auto* menu = new QMenu(this);
   menu->setToolTipsVisible(true);
-  for (const Role group : std::span(kRoles).subspan(1)) {
-    menu->addAction(word(group).name + "…", this, [this, group] { emit calibration_wanted(group); })
-        ->setToolTip(word(group).purpose);
+  for (const Role group : kCalibrationRoles) {
+    menu->addAction(label_of(group) + "…", this, [this, group] { emit calibration_wanted(group); })
+        ->setToolTip(purpose_of(group));
   }
   QPushButton* add = make_button(tr("Add darks, flats, bias…"), "add_calibration");
   add->setMenu(menu);
@@ -263,9 +233,9 @@ void StackSection::add_calibration(QGridLayout* form) {
   add_wide(form, summary);
   followers_.emplace_back([this, summary] {
     QStringList counts;
-    for (const Role group : std::span(kRoles).subspan(1)) {
+    for (const Role group : kCalibrationRoles) {
       const int count = session_.frames().count(group);
-      if (count > 0) counts << tr("%1: %2").arg(word(group).name).arg(count);
+      if (count > 0) counts << tr("%1: %2").arg(label_of(group)).arg(count);
     }
     summary->setText(counts.join(" · "));
     summary->setVisible(!counts.isEmpty());

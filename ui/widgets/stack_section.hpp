@@ -3,6 +3,7 @@
 #include <QWidget>
 #include <functional>
 
+#include "core/recipe/options.hpp"
 #include "ui/viewer.hpp"
 
 class QComboBox;
@@ -27,18 +28,18 @@ class StackSection : public QWidget {
   void add_alignment(QGridLayout* form);
   void add_axis(QGridLayout* form);
   void add_calibration(QGridLayout* form);
-  void add_matching(QGridLayout* form);
   void add_reference(QGridLayout* form);
-  void add_selection(QGridLayout* form);
 
-  /// Ties a choice whose items are in the order of an enum to that member of the recipe.
-  template <class Enum>
-  void bind(QComboBox* choice, Enum Recipe::*member, const QString& name, std::optional<Setting> setting);
+  /// A control made from the declaration of the option with this key.
+  QWidget* add_option(QGridLayout* form, std::string_view key);
   void show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted);
   void refresh();
 
   Session& session_;
   Viewer* viewer_;
+  /// Bound to the document's settings, and those that have a control.
+  std::vector<Option> options_;
+  std::set<std::string_view> shown_;
   /// Each brings some controls in line with the session.
   std::vector<std::function<void()>> followers_;
   bool refreshing_ = false;

@@ -82,7 +82,7 @@ QWidget* StatusPanel::make_progress_row() {
   layout->addStretch();
   row->hide();
 
-  connect(cancel, &QPushButton::clicked, &session_, &Session::cancel);
+  connect(cancel, &QPushButton::clicked, &session_.scheduler(), &Scheduler::cancel);
   // Jobs that end at once, as a slider makes many of, would only flicker.
   auto* delay = new QTimer(row);
   delay->setSingleShot(true);

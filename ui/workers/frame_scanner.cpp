@@ -1,10 +1,8 @@
 #include "ui/workers/frame_scanner.hpp"
 
 #include <QElapsedTimer>
-#include <QRegularExpression>
 
 #include "core/engine/job.hpp"
-#include "core/io/inputs.hpp"
 #include "ui/workers/preview_worker.hpp"
 
 namespace cairn::ui {
@@ -15,30 +13,10 @@ constexpr int kThumbnailSide = 128;
 constexpr int kHeaderBatchMilliseconds = 30;
 constexpr std::size_t kMostHeadersInBatch = 250;
 
-/// The folder's images; and if it is laid out as a night's capture, its subfolders'.
-Paths images_in(const std::filesystem::path& path) {
-  Paths places;
-  bool has_images = false;
-  std::error_code not_a_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(path, not_a_folder)) {
-    has_images |= has_image_extension(entry.path()) && !entry.path().filename().native().starts_with('.');
-    if (!entry.is_directory(not_a_folder) || entry.is_symlink(not_a_folder)) continue;
-    const bool lights =
-        display_name(entry.path())
-            .contains(QRegularExpression("^lights?([ _-]|$)", QRegularExpression::CaseInsensitiveOption));
-    if (!lights && role_of(entry.path() / "1") == Role::light) continue;
-    const auto is_image = [](const auto& file) { return has_image_extension(file.path()); };
-    const std::filesystem::directory_iterator files(entry.path(), not_a_folder);
-    if (std::any_of(begin(files), end(files), is_image)) places.push_back(entry.path());
-  }
-  if (has_images || places.empty()) places.push_back(path);
-  return expand_inputs(places);
-}
-
 }  // namespace
 
 FileHeader read_header(const std::filesystem::path& path) {
-  FileHeader header{.path = path, .group = role_of(path)};
+  FileHeader header{.path = path, .group = role_of(path), .stamp = FileStamp::of(path)};
   try {
     const auto reader = open_image(path);
     const FileInfo& info = reader->info();
@@ -59,11 +37,14 @@ FileHeader read_header(const std::filesystem::path& path) {
 }
 
 void FrameScanner::add(const Paths& paths, std::optional<Role> group) {
+  if (paths.empty()) return;
   scan([this, paths, group](const std::stop_token& stop) {
     const Paths files = expand(paths, stop);
-    headers_.deliver([this, files, group, stop] {
+    FileStamps stamps;
+    for (const std::filesystem::path& file : files) stamps[file.native()] = FileStamp::of(file);
+    headers_.deliver([this, files, group, stop, stamps = std::move(stamps)] {
       if (stop.stop_requested()) return;
-      const int added = frames_.add_files(files, group);
+      const int added = frames_.add_files(files, group, stamps);
       emit listed(added, static_cast<int>(files.size()) - added);
     });
     read_headers(files, stop);
@@ -143,7 +124,7 @@ void FrameScanner::cancel_all() {
 
 void FrameScanner::make_next_thumbnail() {
   while (thumbnails_.idle() && !wanted_.empty()) {
-    const FrameId id = wanted_.front();
+    const FrameKey id = wanted_.front();
     wanted_.pop_front();
     const int row = frames_.row_of(id);
     if (row < 0 || frames_.at(row).thumbnail) continue;

@@ -42,7 +42,7 @@ class FrameScanner : public QObject {
 
   FrameList& frames_;
   DevicePool& devices_;
-  std::deque<FrameId> wanted_;
+  std::deque<FrameKey> wanted_;
   bool headers_missing_ = false;
   Worker headers_;
   Worker thumbnails_;

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <QSet>
+
 #include "core/engine/job.hpp"
 #include "ui/workers/worker.hpp"
 
 namespace cairn::ui {
 
-/// The report's warnings that name none of its frames.
-std::vector<std::string> warnings_about_result(const Report& report);
+/// How a job ended, and what it left.
+struct JobEnd : Outcome {
+  Report report = {};
+  /// The time that it ran for.
+  double seconds = 0;
+  /// As the user was told them.
+  QSet<QString> warnings = {};
+};
 
 /// Runs the engine's jobs one after another, and turns their callbacks into signals on the GUI thread.
 class JobRunner : public QObject {
@@ -14,13 +22,11 @@ class JobRunner : public QObject {
 
  public:
   using Job = std::function<void(const JobContext&, Report&)>;
-  /// `seconds` is the time that the job ran for.
-  using Done = std::function<void(const Outcome&, const Report&, double seconds)>;
+  using Done = std::function<void(const JobEnd&)>;
 
-  /// Thousands of warnings would stall the window and bury each other. Past this many, those that name a
-  /// frame become the details of more_warnings(), and the others follow when the job ends.
+  /// Thousands of warnings would stall the window and bury each other. Past this many about single frames, or
+  /// this many others, they become the details of one.
   static constexpr int kMostWarnings = 30;
-  static QString more_warnings();
 
   explicit JobRunner(DevicePool& devices) : devices_(devices) {}
 
@@ -33,6 +39,8 @@ class JobRunner : public QObject {
   /// Look-ups go on.
   void cancel_all();
   bool idle() const { return worker_.idle(); }
+  /// Of the last job that succeeded and has stages.
+  const std::map<std::string, double>& stage_seconds() const { return stage_seconds_; }
 
  signals:
   /// `total` is 0 while the amount of work is unknown.
@@ -47,11 +55,10 @@ class JobRunner : public QObject {
   struct Record;
 
   JobContext make_context(const DeviceChoice& device, const std::stop_token& stop, Record& record);
-  void tell_held_warnings(const Record& record);
-  static QString describe(Stage stage);
 
   DevicePool& devices_;
   std::deque<std::stop_source> unfinished_jobs_;
+  std::map<std::string, double> stage_seconds_;
   Worker worker_;
 };
 

@@ -9,6 +9,10 @@ constexpr int kChanceMilliseconds = 300;
 
 }  // namespace
 
+Source Source::of(const LiveResult& result) {
+  return {result, State::ready, is_faint(*result.image)};
+}
+
 LiveRunner::LiveRunner(JobRunner& jobs) : jobs_(jobs) {
   chance_.setSingleShot(true);
   chance_.setInterval(kChanceMilliseconds);
@@ -19,7 +23,7 @@ LiveRunner::LiveRunner(JobRunner& jobs) : jobs_(jobs) {
   });
 }
 
-void LiveRunner::start(Recipe recipe, std::shared_ptr<const DatedFindings> stored, const DeviceChoice& device,
+void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
                        const LiveRequest& request, Done done) {
   running_ = true;
   outdated_ = preparing_ = false;
@@ -38,20 +42,14 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const DatedFindings> store
       tr("Stacking"), device,
       [stack = stack_, order, stored = std::move(stored), asked, made](const JobContext& context,
                                                                        Report& report) {
-        FileStamps files(*order);
-        if (stored) order->findings = stored->current();
-        const LiveResult result = stack->stack(*order, context, report, asked);
-        *made = {Source::State::ready, result.image,      is_faint(*result.image), {},
-                 result.rejected,      result.noise_gain, result.more_pages};
-        files.note_use(report);
-        made->findings = std::make_shared<const DatedFindings>(
-            DatedFindings{std::move(report.findings), std::move(files)});
-        made->warnings = warnings_about_result(report);
+        if (stored) order->findings = *stored;
+        *made = Source::of(stack->stack(*order, context, report, asked));
+        made->findings = std::make_shared<const Findings>(std::move(report.findings));
       },
-      [this, made, done = std::move(done)](const Outcome& outcome, const Report& report, double seconds) {
+      [this, made, done = std::move(done)](const JobEnd& end) {
         running_ = outdated_ = false;
         chance_.stop();
-        done(outcome, report, seconds, *made);
+        done(end, *made);
       });
 }
 
@@ -88,7 +86,7 @@ void LiveRunner::fetch_frame(const FrameKey& frame, std::function<void(const Sou
   jobs_.look_up(
       [stack = stack_, fetched, frame, asked = fetching_](const std::stop_token&) {
         const auto image = asked.stop_requested() ? nullptr : stack->aligned_frame(frame);
-        if (image) *fetched = {Source::State::ready, image, is_faint(*image)};
+        if (image) *fetched = Source::of(image);
       },
       [fetched, asked = fetching_, answer = std::move(answer)](const Outcome&) {
         if (!asked.stop_requested()) answer(*fetched);

@@ -4,28 +4,27 @@
 #include <QTimer>
 
 #include "core/engine/live_stack.hpp"
-#include "ui/workers/file_stamps.hpp"
 #include "ui/workers/job_runner.hpp"
 
 namespace cairn::ui {
 
 /// An image to look at, or why there is none.
-struct Source {
+struct Source : LiveResult {
   enum class State { none, working, ready, cancelled, failed };
 
+  /// While working, the image is the previous one, if any.
   State state = State::none;
-  /// While working, the previous image, if any.
-  std::shared_ptr<const Image> image = {};
   bool faint = false;
   QString error = {};
-  /// As in LiveResult.
-  std::shared_ptr<const Image> rejected = {};
-  std::optional<double> noise_gain = {};
-  bool more_pages = false;
   /// Of a stack. They are moved here from its report.
-  std::shared_ptr<const DatedFindings> findings = {};
-  /// Of a stack as a whole.
-  std::vector<std::string> warnings = {};
+  std::shared_ptr<const Findings> findings = {};
+
+  /// It measures the image, so call it on a worker.
+  static Source of(const LiveResult& result);
+  static Source of(const std::shared_ptr<const Image>& image) { return of(LiveResult{image, {}, {}}); }
+  static Source lacking(const Outcome& outcome) {
+    return {{}, outcome.cancelled ? State::cancelled : State::failed, false, outcome.error};
+  }
 };
 
 /// Drives a LiveStack on the jobs' thread, one stack at a time.
@@ -33,13 +32,15 @@ class LiveRunner : public QObject {
   Q_OBJECT
 
  public:
-  using Done = std::function<void(const Outcome&, const Report&, double seconds, const Source&)>;
+  using Done = std::function<void(const JobEnd&, const Source&)>;
 
   explicit LiveRunner(JobRunner& jobs);
 
   bool running() const { return running_; }
+  /// Only jobs may use it.
+  std::shared_ptr<LiveStack> stack() const { return stack_; }
   /// `stored` are the findings of a recipe that was opened, if any.
-  void start(Recipe recipe, std::shared_ptr<const DatedFindings> stored, const DeviceChoice& device,
+  void start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
              const LiveRequest& request, Done done);
   void stop() { stop_.request_stop(); }
   /// Stops the running stack once it has shown something or has had its chance to. Stopping at once would

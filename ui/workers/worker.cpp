@@ -5,6 +5,7 @@
 
 #include "core/image/error.hpp"
 #include "core/platform/priority.hpp"
+#include "ui/names.hpp"
 #include "ui/text.hpp"
 
 namespace cairn::ui {
@@ -30,7 +31,9 @@ QString describe_current_exception() {
   try {
     throw;
   } catch (const Error& error) {
-    return display_text(error.message());
+    const Advice advice = error.advice();
+    return display_text(
+        (advice == Advice::none ? error : Error(error.what(), with_controls(advice))).message());
   } catch (const std::bad_alloc&) {
     return QCoreApplication::translate("Worker",
                                        "There is not enough memory. Close other programs and try again.");
