@@ -10,10 +10,10 @@
 #include <QScreen>
 #include <QStackedWidget>
 
+#include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/recovery.hpp"
 #include "ui/flows/saving.hpp"
-#include "ui/theme.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/empty_pane.hpp"
 #include "ui/widgets/frame_panel.hpp"

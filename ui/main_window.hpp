@@ -3,7 +3,7 @@
 #include <QMainWindow>
 
 #include "ui/actions.hpp"
-#include "ui/preferences.hpp"
+#include "ui/session/preferences.hpp"
 
 class QLabel;
 class QStackedWidget;

@@ -3,11 +3,11 @@
 #include <QAction>
 #include <QMenuBar>
 
+#include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/saving.hpp"
-#include "ui/history.hpp"
 #include "ui/main_window.hpp"
-#include "ui/theme.hpp"
+#include "ui/session/history.hpp"
 #include "ui/widgets/about_dialog.hpp"
 #include "ui/widgets/empty_pane.hpp"
 #include "ui/widgets/manual_dialog.hpp"

@@ -7,9 +7,9 @@
 #include "core/image/version.hpp"
 #include "core/platform/terminal.hpp"
 #include "ui/application.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/main_window.hpp"
-#include "ui/theme.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 namespace {
 

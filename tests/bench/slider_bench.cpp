@@ -9,9 +9,9 @@
 #include <random>
 
 #include "app/gpu_choice.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/main_window.hpp"
-#include "ui/theme.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
 #include "ui/widgets/radius_control.hpp"
 

@@ -14,9 +14,9 @@
 #include <random>
 
 #include "app/gpu_choice.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/main_window.hpp"
-#include "ui/theme.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 using namespace cairn;
 using namespace cairn::ui;

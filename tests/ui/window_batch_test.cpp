@@ -9,7 +9,7 @@
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 
 using namespace cairn;
 using namespace cairn::test;

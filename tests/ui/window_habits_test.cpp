@@ -17,9 +17,9 @@
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/saving.hpp"
-#include "ui/theme.hpp"
 #include "ui/widgets/result_handle.hpp"
 
 using namespace cairn;

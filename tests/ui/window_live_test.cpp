@@ -11,7 +11,7 @@
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/widgets/dot_plot.hpp"
 #include "ui/widgets/histogram_view.hpp"
 

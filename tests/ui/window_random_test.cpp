@@ -12,8 +12,8 @@
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_monkey.hpp"
-#include "ui/names.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/names.hpp"
+#include "ui/base/theme.hpp"
 
 using namespace cairn;
 using namespace cairn::test;

@@ -14,7 +14,7 @@
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 #include "tests/ui/window_scenes.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/widgets/radius_control.hpp"
 
 namespace cairn::test {

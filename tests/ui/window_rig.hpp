@@ -7,7 +7,7 @@
 #include "tests/support/environment.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "ui/main_window.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
 
 namespace cairn::test {

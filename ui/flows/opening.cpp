@@ -3,7 +3,7 @@
 #include <QFileDialog>
 
 #include "core/recipe/inputs.hpp"
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 #include "ui/widgets/banner.hpp"
 
 namespace cairn::ui {

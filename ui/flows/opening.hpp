@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/preferences.hpp"
-#include "ui/session.hpp"
+#include "ui/session/preferences.hpp"
+#include "ui/session/session.hpp"
 
 class QWidget;
 

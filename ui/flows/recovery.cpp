@@ -1,7 +1,7 @@
 #include "ui/flows/recovery.hpp"
 
 #include "core/platform/file_lock.hpp"
-#include "ui/session.hpp"
+#include "ui/session/session.hpp"
 
 namespace cairn::ui {
 namespace {

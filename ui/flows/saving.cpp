@@ -7,7 +7,7 @@
 
 #include "core/platform/files.hpp"
 #include "core/recipe/command.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {

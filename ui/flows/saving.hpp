@@ -2,7 +2,7 @@
 
 #include <QMessageBox>
 
-#include "ui/preferences.hpp"
+#include "ui/session/preferences.hpp"
 #include "ui/widgets/save_dialog.hpp"
 
 namespace cairn::ui {

@@ -6,7 +6,7 @@
 
 #include "core/catalog/role.hpp"
 #include "core/engine/job.hpp"
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 namespace cairn::ui {
 

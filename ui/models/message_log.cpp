@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ui/text.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/text.hpp"
+#include "ui/base/theme.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 
 namespace cairn::ui {
 namespace {

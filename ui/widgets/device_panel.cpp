@@ -8,7 +8,7 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "ui/report_text.hpp"
+#include "ui/session/report_text.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {

@@ -5,8 +5,8 @@
 #include <QToolTip>
 #include <cmath>
 
-#include "ui/text.hpp"
-#include "ui/theme.hpp"
+#include "ui/base/text.hpp"
+#include "ui/base/theme.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -3,8 +3,8 @@
 #include <QPainter>
 #include <QtMath>
 
+#include "ui/base/theme.hpp"
 #include "ui/models/frame_list.hpp"
-#include "ui/theme.hpp"
 
 namespace cairn::ui {
 namespace {

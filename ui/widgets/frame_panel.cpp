@@ -12,7 +12,7 @@
 #include <QScrollBar>
 #include <QSortFilterProxyModel>
 
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 #include "ui/widgets/frame_delegate.hpp"
 #include "ui/widgets/parts.hpp"
 

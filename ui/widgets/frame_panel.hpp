@@ -3,7 +3,7 @@
 #include <QTimer>
 #include <QWidget>
 
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 class QButtonGroup;
 class QLabel;

@@ -4,7 +4,7 @@
 #include <QPainter>
 #include <cmath>
 
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/widgets/canvas_painting.hpp"
 
 namespace cairn::ui {

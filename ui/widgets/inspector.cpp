@@ -5,7 +5,7 @@
 #include <QPushButton>
 #include <cmath>
 
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/dot_plot.hpp"
 #include "ui/widgets/histogram_view.hpp"
 #include "ui/widgets/parts.hpp"

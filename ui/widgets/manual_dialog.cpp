@@ -7,7 +7,7 @@
 #include <QTextBrowser>
 #include <QTextTable>
 
-#include "ui/theme.hpp"
+#include "ui/base/theme.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {

@@ -10,7 +10,7 @@
 #include <QStyle>
 #include <QStyledItemDelegate>
 
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 namespace cairn::ui {
 

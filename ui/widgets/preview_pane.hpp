@@ -3,7 +3,7 @@
 #include <QTimer>
 #include <QWidget>
 
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
 
 class QBoxLayout;

@@ -9,7 +9,7 @@
 #include <QTableView>
 #include <cmath>
 
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 #include "ui/widgets/dot_plot.hpp"
 #include "ui/widgets/parts.hpp"
 

@@ -6,7 +6,7 @@
 #include <QMouseEvent>
 #include <QUuid>
 
-#include "ui/session.hpp"
+#include "ui/session/session.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {

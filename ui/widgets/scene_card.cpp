@@ -5,8 +5,8 @@
 #include <QMenu>
 #include <QPushButton>
 
-#include "ui/names.hpp"
-#include "ui/session.hpp"
+#include "ui/base/names.hpp"
+#include "ui/session/session.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {

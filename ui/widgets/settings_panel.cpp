@@ -5,7 +5,7 @@
 #include <QComboBox>
 #include <QLabel>
 
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/radius_control.hpp"
 #include "ui/widgets/scene_card.hpp"

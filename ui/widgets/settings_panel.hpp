@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/session.hpp"
+#include "ui/session/session.hpp"
 
 class QCheckBox;
 class QComboBox;

@@ -8,7 +8,7 @@
 #include <QPushButton>
 #include <QScopedValueRollback>
 
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/value_slider.hpp"
 

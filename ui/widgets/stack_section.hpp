@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/recipe/options.hpp"
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 class QComboBox;
 class QGridLayout;

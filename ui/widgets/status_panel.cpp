@@ -9,7 +9,7 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "ui/report_text.hpp"
+#include "ui/session/report_text.hpp"
 #include "ui/widgets/device_panel.hpp"
 #include "ui/widgets/parts.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 class QLabel;
 

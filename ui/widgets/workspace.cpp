@@ -4,7 +4,7 @@
 #include <QBoxLayout>
 #include <QScrollArea>
 
-#include "ui/preferences.hpp"
+#include "ui/session/preferences.hpp"
 #include "ui/widgets/frame_panel.hpp"
 #include "ui/widgets/inspector.hpp"
 #include "ui/widgets/parts.hpp"

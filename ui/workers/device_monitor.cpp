@@ -1,6 +1,6 @@
 #include "ui/workers/device_monitor.hpp"
 
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 namespace cairn::ui {
 

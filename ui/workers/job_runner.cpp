@@ -2,7 +2,7 @@
 
 #include <QElapsedTimer>
 
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 
 namespace cairn::ui {
 

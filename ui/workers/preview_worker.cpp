@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/image/error.hpp"
 #include "core/platform/priority.hpp"
-#include "ui/names.hpp"
-#include "ui/text.hpp"
+#include "ui/base/names.hpp"
+#include "ui/base/text.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "ui/session.hpp"
+#include "ui/session/session.hpp"
 
 namespace cairn::ui {
 

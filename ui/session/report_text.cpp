@@ -1,4 +1,4 @@
-#include "ui/report_text.hpp"
+#include "ui/session/report_text.hpp"
 
 #include <QCoreApplication>
 #include <QStringList>

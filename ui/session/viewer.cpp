@@ -1,4 +1,4 @@
-#include "ui/viewer.hpp"
+#include "ui/session/viewer.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/image/advice.hpp"
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 // The window's words for the engine's values.
 

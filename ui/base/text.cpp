@@ -1,4 +1,4 @@
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 
 #include <QCoreApplication>
 #include <QMimeData>

@@ -1,7 +1,7 @@
-#include "ui/scheduler.hpp"
+#include "ui/session/scheduler.hpp"
 
 #include "core/ops/host_planes.hpp"
-#include "ui/names.hpp"
+#include "ui/base/names.hpp"
 
 namespace cairn::ui {
 namespace {

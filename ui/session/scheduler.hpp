@@ -2,7 +2,7 @@
 
 #include <QSet>
 
-#include "ui/document.hpp"
+#include "ui/session/document.hpp"
 #include "ui/workers/device_monitor.hpp"
 #include "ui/workers/frame_scanner.hpp"
 #include "ui/workers/live_runner.hpp"

@@ -3,7 +3,7 @@
 #include <QJsonObject>
 #include <QTimer>
 
-#include "ui/text.hpp"
+#include "ui/base/text.hpp"
 #include "ui/workers/worker.hpp"
 
 namespace cairn::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/scheduler.hpp"
+#include "ui/session/scheduler.hpp"
 
 namespace cairn::ui {
 

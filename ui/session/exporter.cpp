@@ -1,4 +1,4 @@
-#include "ui/exporter.hpp"
+#include "ui/session/exporter.hpp"
 
 #include "core/recipe/inputs.hpp"
 

@@ -1,8 +1,8 @@
-#include "ui/history.hpp"
+#include "ui/session/history.hpp"
 
 #include <QElapsedTimer>
 
-#include "ui/document.hpp"
+#include "ui/session/document.hpp"
 
 namespace cairn::ui {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session.hpp"
+#include "ui/session/session.hpp"
 #include "ui/workers/overlay_worker.hpp"
 #include "ui/workers/preview_worker.hpp"
 

@@ -1,4 +1,4 @@
-#include "ui/preferences.hpp"
+#include "ui/session/preferences.hpp"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,4 +1,4 @@
-#include "ui/document.hpp"
+#include "ui/session/document.hpp"
 
 #include "ui/workers/frame_scanner.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/exporter.hpp"
+#include "ui/session/exporter.hpp"
 
 namespace cairn::ui {
 
