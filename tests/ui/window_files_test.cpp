@@ -188,15 +188,19 @@ class WindowFilesTest : public QObject {
     QCOMPARE(rig.messages(Severity::warning), "");
 
     const std::string before = read_file(saved);
+    const Image floats = load(saved);
     std::filesystem::remove(rig.frame_path(2));
-    QVERIFY(save_over(rig, {saved, SampleType::f32}).contains("2.tif: it has gone"));
+    QVERIFY(save_over(rig, {.path = saved, .aligned_folder = rig.folder / "each"})
+                .contains("2.tif: it has gone"));
     QCOMPARE(read_file(saved), before);
+    QVERIFY(save_over(rig, {saved, SampleType::f32}).startsWith("Saved"));
+    COMPARE_IMAGES(load(saved), floats);
     QVERIFY(save_over(rig, {saved}).startsWith("Saved"));
     QVERIFY(rig.messages(Severity::warning).contains("2.tif has gone"));
     COMPARE_IMAGES(load(saved), mean_of(frames, {0, 1, 2}));
   }
 
-  void a_frame_that_lost_to_better_ones_is_needed_to_choose_again() {
+  void the_best_frames_stay_the_same_once_the_others_have_gone() {
     WindowRig rig(nullptr);
     write_sky(rig.folder / "frames", 4);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
@@ -205,13 +209,14 @@ class WindowFilesTest : public QObject {
     QVERIFY(rig.settle());
     Report report;
     DevicePool devices(nullptr);
-    stack_for_viewing(rig.session.document().recipe(), {devices}, report);
+    const auto wanted = stack_in_float(rig.session.document().recipe(), {devices}, report);
     QCOMPARE(std::ranges::count(report.frames, false, &FrameReport::used), 2);
     for (const FrameReport& frame : report.frames) {
       if (!frame.used) std::filesystem::remove(frame.path);
     }
-    QVERIFY(save_over(rig, {rig.folder / "stack.fits"}).contains("it has gone"));
-    QVERIFY(!std::filesystem::exists(rig.folder / "stack.fits"));
+    QVERIFY(save_over(rig, {rig.folder / "stack.fits"}).startsWith("Saved"));
+    QVERIFY(rig.messages(Severity::warning).contains("has gone"));
+    COMPARE_IMAGES(load(rig.folder / "stack.fits"), *wanted);
   }
 
   void one_page_of_a_result_is_never_saved_for_all() {
@@ -301,11 +306,11 @@ class WindowFilesTest : public QObject {
     write_file(dark, "not yet copied");
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
     replace_frame(dark, constant_image(kFilesShape, 5));
-    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
-    QVERIFY(!rig.session.frames().at(2).used());
+    rig.session.scheduler().restack();
+    QVERIFY(rig.settle() && !rig.session.frames().at(2).used());
     COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1}));
-    rig.session.frames().set_ticked({2}, true);
-    QVERIFY(rig.settle() && rig.session.frames().at(2).used());
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    QVERIFY(rig.session.frames().at(2).used());
     QCOMPARE(rig.session.result().image->at(3, 3), mean_of(frames, {0, 1}).at(3, 3) - 5);
   }
 };
