@@ -11,15 +11,6 @@
 namespace cairn::ui {
 namespace {
 
-QAction* make_action(QWidget* window, const char* name, const QString& text, const QKeySequence& keys = {},
-                     const QString& tip = {}) {
-  auto* action = new QAction(text, window);
-  action->setObjectName(name);
-  action->setShortcut(keys);
-  action->setToolTip(tip);
-  return action;
-}
-
 QCheckBox* tick_for(QAction* action) {
   QCheckBox* tick =
       make_tick(action->iconText(), qPrintable(action->objectName()),
@@ -34,50 +25,16 @@ QCheckBox* tick_for(QAction* action) {
 
 }  // namespace
 
-Actions::Actions(QWidget* window)
-    : add_images(make_action(window, "add_images", tr("&Add images…"), QKeySequence::Open,
-                             tr("Add frames to the stack"))),
-      add_folder(make_action(window, "add_folder", tr("Add a &folder…"), tr("Ctrl+Shift+O"))),
-      try_sample(
-          make_action(window, "try_sample", tr("&Try a sample"), {}, tr("Stack a generated night scene"))),
-      save_result(make_action(window, "save_result", tr("&Save result…"), QKeySequence::Save,
-                              tr("Save the stack with its edits"))),
-      save_each(make_action(window, "save_each", tr("Save &each…"), tr("Ctrl+Shift+S"),
-                            tr("Save every ticked frame with the edits, without stacking"))),
-      quit(make_action(window, "quit", tr("&Quit"), tr("Ctrl+Q"))),
-      clear(make_action(window, "clear", tr("Remove &all"), QKeySequence::New)),
-      cancel(make_action(window, "cancel_job", tr("&Cancel the running job"), QKeySequence::Cancel)),
-      show_frame(make_action(window, "show_frame", tr("&Frame"), tr("F"), tr("Show the selected frame"))),
-      show_result(make_action(window, "show_result", tr("&Result"), tr("R"), tr("Show the stack"))),
-      fit(make_action(window, "fit", tr("F&it"), tr("Ctrl+0"), tr("Show the whole image"))),
-      actual_size(make_action(window, "actual_size", tr("&1:1"), tr("Ctrl+1"),
-                              tr("One image pixel to each screen pixel"))),
-      zoom_in(make_action(window, "zoom_in", tr("&Zoom in"))),
-      zoom_out(make_action(window, "zoom_out", tr("Zoom &out"), QKeySequence::ZoomOut)),
-      stretch(make_action(window, "stretch", tr("&Stretch"), tr("S"),
-                          tr("Brighten faint data on screen. It is saved only if you ask for it."))),
-      about(make_action(window, "about", tr("&About Cairn"))),
-      open_recipe(make_action(window, "open_recipe", tr("&Open recipe…"), tr("Ctrl+R"))),
-      open_from_image(make_action(window, "open_from_image", tr("Open recipe from &image…"), tr("Ctrl+I"))),
-      save_recipe(make_action(window, "save_recipe", tr("Save reci&pe…"), tr("Ctrl+Shift+R"))),
-      copy_command(make_action(window, "copy_command", tr("Copy as c&ommand"), tr("Ctrl+Shift+C"))),
-      undo(make_action(window, "undo", tr("&Undo"), QKeySequence::Undo)),
-      redo(make_action(window, "redo", tr("&Redo"))),
-      compare(
-          make_action(window, "compare", tr("&Compare"), tr("C"), tr("Wipe between a frame and the result"))),
-      previous_frame(make_action(window, "previous_frame", tr("&Previous frame"), tr("["))),
-      next_frame(make_action(window, "next_frame", tr("&Next frame"), tr("]"))),
-      rejected(make_action(window, "rejected", tr("Re&jected"), tr("X"),
-                           tr("Tint the pixels where samples were rejected. Only some methods reject any."))),
-      quality(make_action(window, "frame_quality", tr("Frame &quality"), tr("Q"),
-                          tr("Compare the frames' sharpness, noise and rejected share"))),
-      dark(make_action(window, "dark", tr("&Dark"))),
-      light(make_action(window, "light", tr("&Light"))),
-      full_screen(make_action(window, "full_screen", tr("F&ull screen"), tr("F11"))),
-      reset_layout(make_action(window, "reset_layout", tr("Reset the l&ayout"))),
-      manual(make_action(window, "manual", tr("&Manual"), tr("F1"))),
-      shortcuts(make_action(window, "shortcuts", tr("&Keyboard shortcuts"), tr("Ctrl+/"))),
-      recent(new QMenu(tr("Open &recent"), window)) {
+QAction* Actions::make(const char* name, const QString& text, const QKeySequence& keys,
+                       const QString& tip) const {
+  auto* action = new QAction(text, window);
+  action->setObjectName(name);
+  action->setShortcut(keys);
+  action->setToolTip(tip);
+  return action;
+}
+
+Actions::Actions(QWidget* owner) : window(owner), recent(new QMenu(tr("Open &recent"), owner)) {
   zoom_in->setShortcuts({QKeySequence(tr("Ctrl++")), QKeySequence(tr("Ctrl+="))});
   redo->setShortcuts({QKeySequence(tr("Ctrl+Shift+Z")), QKeySequence(tr("Ctrl+Y"))});
   // Their menu items go on to name the change.

@@ -61,10 +61,8 @@ class RecipeWriter {
     const Recipe& recipe = stored.recipe;
     Findings found = recipe.findings;
     drop_stale(found, recipe, StageKeys(recipe));
-    // Version 2 adds the findings' keys.
-    Json json{{"format", kRecipeFormat},
-              {"version", found == Findings() ? 1 : 2},
-              {"job", stored.each ? "each" : "stack"}};
+    Json json{
+        {"format", kRecipeFormat}, {"version", kRecipeVersion}, {"job", stored.each ? "each" : "stack"}};
     for (const Option& option : options_of(recipe, stored.saving)) {
       const bool idle = option.value.form == Value::Form::files && recipe.calibration.empty();
       if (!option.key.empty() && !idle)

@@ -6,7 +6,7 @@
 
 namespace cairn {
 
-/// The newest layout that this Cairn reads. It writes the oldest that holds all of a recipe.
+/// The layout that this Cairn writes. It reads every earlier one too.
 inline constexpr int kRecipeVersion = 2;
 inline constexpr std::string_view kRecipeExtension = ".cairn";
 

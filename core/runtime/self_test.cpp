@@ -3,17 +3,18 @@
 #include <array>
 
 #include "core/ops/combiner.hpp"
+#include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/runtime/self_test_geometry.hpp"
+#include "core/ops/transform.hpp"
 #include "core/steps/canvas.hpp"
 
 namespace cairn {
 namespace {
 
-// No multiple of any block or vector.
-constexpr int kWidth = 83;
+// More than one cell of the warp, and no multiple of any block or vector.
+constexpr int kWidth = 141;
 constexpr int kHeight = 37;
-constexpr int kSpotX = 77;
+constexpr int kSpotX = 135;
 constexpr int kSpotY = 30;
 
 using Pattern = std::function<int(int x, int y, int channel)>;
@@ -147,6 +148,37 @@ void test_picture(Backend& backend, SampleType type, const std::shared_ptr<const
   }
 }
 
+void test_warp(Backend& backend, SampleType type) {
+  Image result({kWidth, kHeight, 1, SampleType::f32});
+  backend.warp(paint(type, 1, [](int x, int y, int) { return x + 2 * y; }), translation(1.25, 0), result, {});
+  for (int i = 0; i < kWidth * kHeight; ++i) {
+    const auto [y, x] = std::div(i, kWidth);
+    // The spline follows a slope, except where the frame's edges bend it.
+    const double error = std::abs(result.at(x, y) - (x - 1.25 + 2 * y));
+    require(x == 0 ? std::isnan(error) : error < (x > 3 && x < kWidth - 2 ? 1e-3 : 0.5), "aligned frame",
+            type);
+  }
+}
+
+/// A blank frame has no detail, so all comes from the other one.
+void test_focus(Backend& backend, SampleType type) {
+  constexpr int kRows = 5;
+  const Image sharp = paint(
+      type, 1, [](int x, int y, int) { return (37 * x + 91 * y) % 190; }, kRows);
+  Image blank = paint(
+      type, 1, [](int, int, int) { return 200; }, kRows);
+  blank.add_alpha();  // Alpha has a kernel of its own.
+  const auto merger = backend.start_focus(sharp.shape());
+  merger->add(blank, {}, {});
+  merger->add(sharp, {}, {});
+  const Image result = merger->finish({});
+  const Image depth = merger->depth_map({});
+  for (int i = 0; i < kWidth * kRows; ++i) {
+    const auto [y, x] = std::div(i, kWidth);
+    require(std::abs(result.at(x, y) - sharp.at(x, y)) < 1e-3 && depth.at(x, y) == 1, "focus merge", type);
+  }
+}
+
 }  // namespace
 
 void self_test(Backend& backend) {
@@ -157,8 +189,8 @@ void self_test(Backend& backend) {
     test_grey(backend, type);
     test_morphology(backend, type);
     test_picture(backend, type, tone);
-    require(warps_rightly(backend, type), "aligned frame", type);
-    require(merges_focus_rightly(backend, type), "focus merge", type);
+    test_warp(backend, type);
+    test_focus(backend, type);
   }
 }
 

@@ -27,23 +27,23 @@ class Style : public QProxyStyle {
   }
 };
 
-constexpr Colours kDark{.canvas = kCanvas,
-                        .panel = kPanel,
-                        .control = kControl,
+constexpr Colours kDark{.canvas = {0x16, 0x17, 0x19},
+                        .panel = {0x20, 0x21, 0x24},
+                        .control = {0x31, 0x33, 0x37},
                         .hover = {0x3b, 0x3e, 0x43},
                         .inert = {0x29, 0x2b, 0x2e},
-                        .raised = kRaised,
-                        .line = kLine,
-                        .text = kText,
-                        .muted = kMutedText,
-                        .disabled = kDisabledText,
-                        .accent = kAccent,
+                        .raised = {0x46, 0x49, 0x4f},
+                        .line = {0x36, 0x38, 0x3c},
+                        .text = {0xe8, 0xea, 0xed},
+                        .muted = {0x9a, 0xa0, 0xa6},
+                        .disabled = {0x6b, 0x70, 0x76},
+                        .accent = {0x5a, 0xa9, 0xf2},
                         .glow = {0x8c, 0xc4, 0xf7},
                         .ink = {0x0d, 0x1b, 0x29},
-                        .selection = kSelection,
-                        .good = kGood,
-                        .warning = kWarning,
-                        .error = kError};
+                        .selection = {0x29, 0x3c, 0x50},
+                        .good = {0x6f, 0xcf, 0x87},
+                        .warning = {0xf2, 0xb5, 0x55},
+                        .error = {0xff, 0x7b, 0x72}};
 
 constexpr Colours kLight{.canvas = {0xe9, 0xeb, 0xee},
                          .panel = {0xf9, 0xfa, 0xfb},
@@ -111,8 +111,8 @@ Look look() {
   return current_look;
 }
 
-const Colours& colours() {
-  return current_look == Look::dark ? kDark : kLight;
+const Colours& colours(Look of) {
+  return of == Look::dark ? kDark : kLight;
 }
 
 void set_look(Look look) {

@@ -14,9 +14,6 @@ AboutDialog::AboutDialog(const QString& gpu_support, QWidget* parent) : QDialog(
   setWindowTitle(tr("About Cairn"));
   QLabel* icon = make_label();
   icon->setPixmap(QApplication::windowIcon().pixmap(QSize(88, 88), devicePixelRatioF()));
-  QPushButton* close = make_button(tr("Close"), "close");
-  close->setDefault(true);
-  connect(close, &QPushButton::clicked, this, &QDialog::accept);
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(40, 26, 40, 20);
@@ -29,7 +26,7 @@ AboutDialog::AboutDialog(const QString& gpu_support, QWidget* parent) : QDialog(
     layout->addWidget(label, 0, Qt::AlignHCenter);
   }
   layout->addSpacing(10);
-  layout->addWidget(close, 0, Qt::AlignHCenter);
+  layout->addWidget(make_close_button(this), 0, Qt::AlignHCenter);
 }
 
 }  // namespace cairn::ui

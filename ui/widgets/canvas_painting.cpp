@@ -73,7 +73,7 @@ void paint_footprint(QPainter& painter, const Viewport& viewport, const Morph& m
   // Hairlines are far quicker than wide strokes; the dark one keeps the outline visible on white.
   painter.setPen(QPen(Qt::black, 0));
   painter.drawPolygon(edge.translated(1, 1));
-  painter.setPen(QPen(theme::kWarning, 0));
+  painter.setPen(QPen(theme::colours(theme::Look::dark).warning, 0));
   painter.drawPolygon(edge);
 }
 
@@ -97,7 +97,8 @@ void paint_wipe(QPainter& painter, double x, double top, double bottom) {
   painter.setPen(kShadow);
   painter.setBrush(Qt::white);
   painter.drawEllipse(grip, 11, 11);
-  painter.setPen(QPen(theme::kPanel, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  painter.setPen(
+      QPen(theme::colours(theme::Look::dark).panel, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
   for (const double side : {-1, 1}) {
     painter.drawPolyline(QPolygonF({{side * 3, -3}, {side * 6, 0}, {side * 3, 3}}).translated(grip));
   }

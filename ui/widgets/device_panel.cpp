@@ -154,10 +154,7 @@ void DevicePanel::show_limits() {
     add_limits(form, status.in_use && status.in_use->id == gpu.id ? *status.in_use : gpu);
   }
   add_limits(form, status.cpu);
-  QPushButton* close = make_button(tr("Close"), "close");
-  close->setDefault(true);
-  connect(close, &QPushButton::clicked, dialog, &QDialog::accept);
-  form->addWidget(close, form->rowCount(), 1, Qt::AlignRight);
+  form->addWidget(make_close_button(dialog), form->rowCount(), 1, Qt::AlignRight);
   dialog->open();
 }
 

@@ -4,6 +4,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QDialog>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
@@ -63,6 +64,13 @@ QPushButton* make_button(QAction* action, const char* role) {
     follow();
   });
   return button;
+}
+
+QPushButton* make_close_button(QDialog* dialog) {
+  QPushButton* close = make_button(QDialog::tr("Close"), "close");
+  close->setDefault(true);
+  QObject::connect(close, &QPushButton::clicked, dialog, &QDialog::accept);
+  return close;
 }
 
 QCheckBox* make_tick(const QString& text, const char* name, const QString& tip) {

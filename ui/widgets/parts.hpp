@@ -8,6 +8,7 @@ class QAction;
 class QBoxLayout;
 class QCheckBox;
 class QComboBox;
+class QDialog;
 class QGridLayout;
 class QLabel;
 class QPushButton;
@@ -26,6 +27,8 @@ QLabel* make_paragraph(const QString& text = {}, const char* role = "small");
 QPushButton* make_button(const QString& text, const char* name, const char* role = "");
 /// A button that triggers the action and follows its state.
 QPushButton* make_button(QAction* action, const char* role = "");
+/// The dialog's default button, which closes it.
+QPushButton* make_close_button(QDialog* dialog);
 QCheckBox* make_tick(const QString& text, const char* name, const QString& tip);
 QComboBox* make_choice(const char* name, const QStringList& items);
 /// Lists them by rank. Each item holds its place in `choices` as data.

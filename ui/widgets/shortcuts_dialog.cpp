@@ -58,14 +58,11 @@ ShortcutsDialog::ShortcutsDialog(const QMenuBar& menus, QWidget* parent) : QDial
     column->setRowStretch(column->rowCount(), 1);
     row->addLayout(column);
   }
-  QPushButton* close = make_button(tr("Close"), "close");
-  close->setDefault(true);
-  connect(close, &QPushButton::clicked, this, &QDialog::accept);
   QBoxLayout* layout = make_column(10, this);
   layout->setContentsMargins(26, 16, 26, 18);
   layout->setSizeConstraint(QLayout::SetFixedSize);
   layout->addLayout(row);
-  layout->addWidget(close, 0, Qt::AlignRight);
+  layout->addWidget(make_close_button(this), 0, Qt::AlignRight);
 }
 
 }  // namespace cairn::ui
