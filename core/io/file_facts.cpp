@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/io/capture.hpp"
 #include "core/io/meta/icc.hpp"
 #include "core/io/meta/mosaic.hpp"
 #include "core/io/text.hpp"
@@ -51,6 +52,10 @@ std::vector<Fact> file_facts(const FileInfo& info) {
   number("frame_interval_seconds", "Frame interval (s)", metadata.frame_interval_seconds);
   text("camera", "Camera", metadata.camera);
   text("frame_type", "Frame type", metadata.frame_type);
+  const Capture capture = capture_of(metadata);
+  text("target", "Target", capture.target);
+  text("filter", "Filter", capture.filter);
+  if (capture.start) text("taken", "Taken", iso_time(*capture.start));
   number("exposure_seconds", "Exposure (s)", metadata.exposure_seconds);
   number("gain", "Gain or ISO", metadata.gain);
   number("temperature_celsius", "Sensor temperature (°C)", metadata.temperature_celsius);

@@ -76,7 +76,7 @@ void add_capture_cards(const Metadata& metadata, FitsCards& cards) {
   if (metadata.frame_exposure_seconds && !first_number(cards, {"EXPTIME", "EXPOSURE"})) {
     cards.set_number("EXPTIME", *metadata.frame_exposure_seconds, "[s] exposure of one frame");
   }
-  if (metadata.gain && !first_number(cards, {"GAIN", "ISOSPEED"})) {
+  if (metadata.gain && !first_number(cards, {"GAIN", "ISOSPEED", "ISO"})) {
     cards.set_number(metadata.exif.empty() ? "GAIN" : "ISOSPEED", *metadata.gain);
   }
   cards.remove("NCOMBINE STACKCNT LIVETIME");
@@ -110,9 +110,11 @@ Metadata metadata_from_cards(FitsCards cards, std::int64_t height) {
       count && *count >= 1 && *count < 1e15) {
     metadata.frame_count = std::llround(*count);
   }
-  metadata.gain = first_number(cards, {"GAIN", "ISOSPEED"});
-  metadata.temperature_celsius = first_number(cards, {"CCD-TEMP", "CCD_TEMP"});
-  metadata.frame_type = cards.text(cards.has("IMAGETYP") ? "IMAGETYP" : "FRAME");
+  metadata.gain = first_number(cards, {"GAIN", "ISOSPEED", "ISO"});
+  metadata.temperature_celsius = first_number(cards, {"CCD-TEMP", "CCD_TEMP", "CCDTEMP", "TEMPERAT"});
+  metadata.frame_type = cards.text(cards.has("IMAGETYP")   ? "IMAGETYP"
+                                   : cards.has("FRAMETYP") ? "FRAMETYP"
+                                                           : "FRAME");
   metadata.camera = unescape(cards.text("INSTRUME"));
 
   cards.remove(kLayoutKeys);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/image/metadata.hpp"
+
+namespace cairn {
+
+/// How a frame was taken, as its FITS cards or EXIF tags say. What is unknown is empty.
+struct Capture {
+  /// As the capture program spells them.
+  std::string target;
+  std::string filter;
+  std::string telescope;
+  /// The program that wrote the file.
+  std::string software;
+  /// When the exposure began, in seconds since 1970: UTC for FITS, and the camera's own clock for EXIF.
+  std::optional<double> start;
+  /// Where the telescope pointed, in degrees.
+  std::optional<double> right_ascension;
+  std::optional<double> declination;
+  /// The camera's offset setting, in its own units.
+  std::optional<double> offset;
+  std::optional<double> binning;
+  std::optional<double> focal_length_mm;
+  std::optional<double> f_number;
+  std::optional<double> focus_distance_m;
+  /// Exposure compensation in stops, and whether the camera was bracketing.
+  std::optional<double> exposure_bias;
+  bool auto_bracket = false;
+};
+
+Capture capture_of(const Metadata& metadata);
+
+/// "2024-12-31T22:00:00.5" for seconds since 1970.
+std::string iso_time(double seconds);
+
+}  // namespace cairn
