@@ -8,6 +8,7 @@
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
 #include "core/recipe/findings.hpp"
+#include "core/recipe/scenes.hpp"
 #include "core/steps/edit.hpp"
 
 namespace cairn {
@@ -73,43 +74,6 @@ struct Calibration {
   bool empty() const { return darks.empty() && flats.empty() && biases.empty() && flat_darks.empty(); }
   bool operator==(const Calibration&) const = default;
 };
-
-/// What a batch shows. `plain` is one that Cairn does not recognise.
-enum class Scene { plain, night_sky, handheld, moving_subjects, star_trails, focus_bracket, microscope };
-
-struct SceneRow : Choice {
-  /// As the command line says it.
-  std::string_view title = {};
-  /// Its page in the manual.
-  std::string_view page = {};
-};
-
-constexpr SceneRow about(Scene scene) {
-  switch (scene) {
-    case Scene::plain:
-      return {{"plain", "Plain stack", "Set up to average the frames."}, "Plain batch", "start.md"};
-    case Scene::night_sky:
-      return {{"night-sky", "Night sky", "Set up to align the stars."}, "Night sky", "night-sky.md"};
-    case Scene::handheld:
-      return {
-          {"handheld", "Handheld burst", "Set up to align and cut noise."}, "Handheld burst", "photos.md"};
-    case Scene::moving_subjects:
-      return {{"moving-subjects", "Fixed camera, moving subjects", "Set up to remove passers-by."},
-              "Fixed camera with moving subjects",
-              "photos.md"};
-    case Scene::star_trails:
-      return {
-          {"star-trails", "Star trails", "Set up to draw the stars' paths."}, "Star trails", "night-sky.md"};
-    case Scene::focus_bracket:
-      return {
-          {"focus-bracket", "Focus bracket", "Set up to be sharp throughout."}, "Focus bracket", "focus.md"};
-    case Scene::microscope:
-      return {{"microscope", "Microscope stack", "Set up to project the stack."},
-              "Microscope stack",
-              "microscopy.md"};
-  }
-  return {};
-}
 
 /// The settings that Cairn may choose for a scene.
 enum class Setting { method, threshold, grow, normalize, weight, align, crop };
