@@ -10,6 +10,8 @@ struct Lights {
   Debayer debayer = Debayer::automatic;
   /// The full scale of float ones that record none.
   std::optional<double> guessed_scale = {};
+  /// Whether a dark of another exposure is scaled to theirs, given a bias.
+  bool scales_dark = false;
 };
 
 /// Compares the headers of calibration files with those of the lights. Throws FileError for a file that

@@ -13,8 +13,9 @@ void Pipeline::calibrate() {
   if (needs_masters) {
     const Stopwatch watch(runtime.timings, "calibrate");
     const Lights lights{catalog_->all_frames(), recipe.debayer, retained_.guessed_scale};
-    retained_.masters = std::make_shared<const Masters>(recipe.calibration, lights, recipe.skip_bad, runtime,
-                                                        std::bind_front(&Pipeline::stack_master, this));
+    const auto masters = std::make_shared<const Masters>(recipe.calibration, lights, recipe.skip_bad, runtime,
+                                                         std::bind_front(&Pipeline::stack_master, this));
+    retained_.masters = std::make_shared<const MasterSets>(MasterSets{{}, {masters}});
   }
   loader_->masters = retained_.masters;
 }

@@ -18,7 +18,7 @@ struct Retained {
 
   // From calibrate on. All of it is of frames that are developed in this way.
   std::optional<std::pair<Shape, std::optional<RawColour>>> development = {};
-  std::shared_ptr<const Masters> masters = {};
+  std::shared_ptr<const MasterSets> masters = {};
   // From measure on. `given` are those that the last recipe brought.
   Findings findings = {};
   Findings given = {};

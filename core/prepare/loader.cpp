@@ -19,7 +19,7 @@ Image Loader::read(const Frame& frame, const Warn& warn) {
   if (std::optional<Image> kept = cache_.take(frame)) return std::move(*kept);
   Image image = decoder_.decode(frame, warn, runtime_.stop());
   const SampleType stored = image.type();
-  if (masters) image = masters->apply(image, frame.path, runtime_.stop());
+  if (masters) image = masters->of(frame).apply(image, frame.path, runtime_.stop());
   image = develop(std::move(image), debayer, leader, runtime_.stop());
   if (const Shape shape{image.width(), image.height(), image.channels(), stored}; shape != frame.shape)
     throw FileError(frame.path, "the file changed while Cairn worked, to " + describe(shape), "Try again.");

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/calibrate/masters.hpp"
 #include "core/catalog/decoder.hpp"
 #include "core/prepare/cache.hpp"
+#include "core/prepare/master_sets.hpp"
 
 namespace cairn {
 
@@ -45,7 +45,7 @@ class Loader {
   /// RAW frames are developed as this one is; by default each by its own settings.
   Metadata leader;
   /// Null for no calibration.
-  std::shared_ptr<const Masters> masters;
+  std::shared_ptr<const MasterSets> masters;
 
  private:
   Runtime& runtime_;

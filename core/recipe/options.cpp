@@ -92,6 +92,8 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
       {"--bias", "biases", calibrate, many_files(masters.biases), "A master bias, or a folder of bias frames"},
       {"--flat-dark", "flat_darks", calibrate, many_files(masters.flat_darks),
        "A master dark for the flats, or a folder of them"},
+      {"--match-calibration", "match_calibration", calibrate, flag(recipe.match_calibration),
+       "Give each light the darks of its exposure and the flats of its filter and night, as --auto does"},
       {"--then", "then", steps, many_steps(recipe.edits),
        "A step after stacking: its name and parameters with colons between, as in grey or erode:5:square"},
       {"--rejection-map", "", save, one_file(output.rejection_map),

@@ -121,6 +121,8 @@ struct Recipe {
   std::optional<Scene> scene = {};
   std::set<Setting> set_by_user = {};
   Findings findings = {};
+  /// Each light gets only the calibration files that suit it, in place of one master of each kind for all.
+  bool match_calibration = false;
 
   bool operator==(const Recipe&) const = default;
 };
