@@ -4,7 +4,6 @@
 #include <optional>
 #include <set>
 #include <string_view>
-#include "core/io/inputs.hpp"
 
 namespace cairn {
 namespace {
@@ -16,8 +15,9 @@ constexpr std::string_view kRoleWords[] = {"master", "light", "object", "science
                                            "biases", "bias",  "offset", "zero",    "frame", "field"};
 /// What capture programs and their users put beside a role's name.
 constexpr std::string_view kSettingWords[] = {
-    "iso", "gain", "bin", "temp", "exp",  "sec",     "deg",    "sky",  "red",      "green",    "blue",
-    "lum", "oiii", "sii", "rgb",  "mono", "stacked", "filter", "dome", "twilight", "exposure", "raw"};
+    "iso",     "gain",   "bin",  "temp",     "exp",      "sec", "deg",    "sky",
+    "red",     "green",  "blue", "lum",      "oiii",     "sii", "rgb",    "mono",
+    "stacked", "filter", "dome", "twilight", "exposure", "raw", "halpha", "luminance"};
 
 /// "masterdarks" gives master and dark; a word with any other part stays whole.
 void add_word(std::string_view word, WordSet& words) {
@@ -39,12 +39,16 @@ void add_word(std::string_view word, WordSet& words) {
 WordSet words_of(const std::string& text) {
   WordSet words;
   std::string word;
-  for (const char letter : text + ' ') {
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    const char letter = text[at];
     const bool capital = letter >= 'A' && letter <= 'Z';
     if (capital || (letter >= 'a' && letter <= 'z') || (letter & 0x80) != 0) {
       word += capital ? static_cast<char>(letter - 'A' + 'a') : letter;
     } else {
-      add_word(word, words);
+      // "night 2" says when, and not of what.
+      const std::size_t next = text.find_first_not_of(" _-", at);
+      const bool numbered = next != std::string::npos && text[next] >= '0' && text[next] <= '9';
+      if (!numbered || (word != "night" && word != "session")) add_word(word, words);
       word.clear();
     }
   }
@@ -60,45 +64,45 @@ std::optional<Role> named_role(const WordSet& words) {
   return std::nullopt;
 }
 
+bool only_settings(const WordSet& words) {
+  return std::ranges::all_of(words, [](const std::string& word) {
+    return word.size() <= 2 ||
+           std::ranges::count(kRoleWords, word) + std::ranges::count(kSettingWords, word) > 0;
+  });
+}
+
 /// "Dark Shark nebula", "salt flats" and a microscope's "dark field" are subjects, so a name counts only if
 /// all else in it is numbers, units and settings.
 std::optional<Role> role_in_name(const std::filesystem::path& name) {
   const WordSet words = words_of(name.string());
-  const auto expected = [](const std::string& word) {
-    return word.size() <= 2 ||
-           std::ranges::count(kRoleWords, word) + std::ranges::count(kSettingWords, word) > 0;
-  };
   const bool subject = words.contains("zero") || (words.contains("field") && !words.contains("flat")) ||
                        (words.contains("dark") && words.contains("sky"));
-  return !subject && std::ranges::all_of(words, expected) ? named_role(words) : std::nullopt;
+  return !subject && only_settings(words) ? named_role(words) : std::nullopt;
 }
 
 }  // namespace
 
 Role role_of(const std::filesystem::path& path, const Metadata& metadata) {
   const std::optional<Role> header = named_role(words_of(metadata.frame_type));
-  const std::optional<Role> folder = role_in_name(path.parent_path().filename());
+  std::optional<Role> folder;
+  // As in "Flats/Ha/2024-10-03".
+  constexpr int kMostFolders = 3;
+  std::filesystem::path above = path.parent_path();
+  for (int up = 0; up < kMostFolders && !folder && is_generic_name(above.filename()); ++up) {
+    folder = role_of_folder(above);
+    above = above.parent_path();
+  }
   // Many capture programs have no word of their own for the darks of flats.
   if (header == Role::dark && folder == Role::flat_dark) return Role::flat_dark;
   return header.value_or(folder.value_or(role_in_name(path.stem()).value_or(Role::light)));
 }
 
-std::vector<std::filesystem::path> images_in(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> places;
-  bool has_images = false;
-  std::error_code not_a_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(path, not_a_folder)) {
-    const std::string name = entry.path().filename();
-    has_images |= has_image_extension(name) && !name.starts_with('.');
-    if (!entry.is_directory(not_a_folder) || entry.is_symlink(not_a_folder)) continue;
-    if (!words_of(name.substr(0, name.find_first_of(" _-"))).contains("light") && !role_in_name(name))
-      continue;
-    const auto is_image = [](const auto& file) { return has_image_extension(file.path()); };
-    const std::filesystem::directory_iterator files(entry.path(), not_a_folder);
-    if (std::any_of(begin(files), end(files), is_image)) places.push_back(entry.path());
-  }
-  if (has_images || places.empty()) places.push_back(path);
-  return expand_inputs(places);
+std::optional<Role> role_of_folder(const std::filesystem::path& folder) {
+  return role_in_name(folder.filename());
+}
+
+bool is_generic_name(const std::filesystem::path& name) {
+  return only_settings(words_of(name.string()));
 }
 
 }  // namespace cairn

@@ -41,7 +41,10 @@ inline constexpr std::array kCalibrationRoles{Role::dark, Role::flat, Role::bias
 /// name such as "master_dark.tif" or "bias_003.fits"; otherwise light. It opens nothing.
 Role role_of(const std::filesystem::path& path, const Metadata& metadata = {});
 
-/// As expand_inputs() for one path, with the subfolders of a folder that is laid out as a night's capture.
-std::vector<std::filesystem::path> images_in(const std::filesystem::path& path);
+/// What a folder's own name says of the frames in it.
+std::optional<Role> role_of_folder(const std::filesystem::path& folder);
+
+/// Whether it holds only numbers, roles and settings, and so names no subject.
+bool is_generic_name(const std::filesystem::path& name);
 
 }  // namespace cairn

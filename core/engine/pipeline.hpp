@@ -50,6 +50,7 @@ class Pipeline {
       : recipe(order), runtime(context), retained_(retained) {}
 
   void calibrate();
+  std::shared_ptr<const MasterSets> make_masters();
   Image stack_master(const std::string& name, const Recipe& order);
   Plan& select(std::size_t stack);
   bool hold_for_later(const Integration& work);

@@ -93,6 +93,7 @@ void Retained::forget_from(PipelineStage stage) {
   if (stage > PipelineStage::select) return;
   catalog.reset();
   guessed_scale.reset();
+  masters_matched = false;
   plans.clear();
 }
 

@@ -29,6 +29,8 @@ struct Retained {
   std::shared_ptr<Catalog> catalog = {};
   Metadata leader = {};
   std::optional<double> guessed_scale = {};
+  /// Whether the masters have been matched to this catalog's frames.
+  bool masters_matched = false;
   std::map<std::size_t, Plan> plans = {};
 
   /// Lets go of all that the recipe, or a change to a file, has outdated.

@@ -49,7 +49,17 @@ bool save_shown(Pipeline& pipeline, const Output& output, const std::shared_ptr<
   return true;
 }
 
-void save_result(Pipeline& pipeline, const Output& output) {
+void save_made(Pipeline& pipeline, const Output& output, const std::shared_ptr<const Image>& image,
+               SampleType frames) {
+  Finisher finisher = finisher_for(pipeline, output, frames);
+  SaveOptions options = output.save;
+  options.recipe = [] { return std::string(); };
+  pipeline.runtime.device.choice.id = "cpu";
+  pipeline.save(output, options, {}, finisher, [&](std::int64_t /*page*/) { return image; });
+}
+
+void save_result(Pipeline& pipeline, const Output& output,
+                 const std::function<void(const std::shared_ptr<const Image>&)>& stacked) {
   const Recipe& recipe = pipeline.recipe;
   Runtime& runtime = pipeline.runtime;
   Maps maps = check_output(recipe, output);
@@ -75,7 +85,9 @@ void save_result(Pipeline& pipeline, const Output& output) {
     Integrated made = pipeline.stack(page, {depth, !maps.path().empty()});
     maps.keep(page, made);
     if (!recipe.edits.empty()) runtime.progress(Stage::editing, page, axes.frames());
-    return std::make_shared<const Image>(std::move(made.image));
+    auto image = std::make_shared<const Image>(std::move(made.image));
+    if (stacked) stacked(image);
+    return image;
   });
   if (maps.path().empty()) return;
   maps.save(axes, runtime);

@@ -9,6 +9,8 @@ struct MasterSets {
   /// By the light's path. One that is not listed, such as a reference that is not ticked, gets the first.
   std::map<std::string, std::size_t> set_of;
   std::vector<std::shared_ptr<const Masters>> sets;
+  /// What each was made from: as in CalibrationSet.
+  std::vector<std::pair<Calibration, std::optional<double>>> sources;
 
   const Masters& of(const FrameKey& light) const {
     const auto found = set_of.find(light.path.native());

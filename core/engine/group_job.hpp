@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/engine/job.hpp"
+#include "core/groups/composite.hpp"
+#include "core/scene/scene.hpp"
+
+namespace cairn {
+
+/// A group, and how to stack it.
+struct GroupOrder {
+  FrameGroup group;
+  Recipe recipe;
+  /// Set if its frames are still to be looked at. As for look_at_frames(), it puts a scene in the recipe.
+  std::function<void(Recipe&, SceneReading)> decide = {};
+};
+
+/// Stacks one group: looks at it if need be, lays it on its target's reference, and runs `job` on its recipe.
+/// The order keeps what was decided.
+void run_group(GroupOrder& order, const JobContext& context, const std::function<void(const Recipe&)>& job);
+
+/// Gives the recipe the target's reference, if it aligns and has none of its own.
+void use_shared_reference(const std::optional<FrameKey>& shared, Recipe& recipe);
+
+/// Where a group is saved in a folder: as FITS if its frames are, else as TIFF.
+std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
+                                const Headers& frames);
+
+/// Saves each group, and each composite, under its name in the output's folder, which is made if need be. A
+/// failure does not stop the others, and an Error that names them all comes last. The report is of them all.
+void save_groups(std::span<GroupOrder> orders, const Output& output, const JobContext& context,
+                 Report& report);
+
+/// Saves only the composite, as the output's file.
+void save_composite(std::span<GroupOrder> orders, const Composite& composite, const Output& output,
+                    const JobContext& context, Report& report);
+
+}  // namespace cairn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/catalog/header.hpp"
+
+namespace cairn {
+
+/// Lights whose headers and names give no reason to keep them apart.
+struct Alike {
+  Headers files;
+  /// The channel or position that their names give, such as "ch01".
+  std::string label = {};
+  /// Whether the headers say that all show one thing, so that their pixels need not be looked at.
+  bool is_one_target = false;
+};
+
+/// The target in a header; empty for a placeholder such as "Unknown".
+std::string target_of(const FileHeader& file);
+
+/// Splits readable lights by target, pointing, filter, camera, size, binning and pixel size, by the channel
+/// and position in their names, and by a camera's pauses and brackets. They keep their order.
+std::vector<Alike> split_by_headers(const Headers& lights);
+
+}  // namespace cairn
