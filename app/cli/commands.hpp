@@ -10,6 +10,7 @@ namespace cairn::cli {
 /// stack, grey, morph and replay.
 void run_job(Options options, Console& console, const std::stop_token& stop);
 
+void run_plan(Options options, Console& console, const std::stop_token& stop);
 void run_info(const Options& options, Console& console);
 void run_devices(const Options& options, Console& console);
 void run_selftest(const Options& options);

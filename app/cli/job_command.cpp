@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "app/cli/automatic.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/json_output.hpp"
+#include "app/cli/orders.hpp"
 #include "app/cli/replay.hpp"
 #include "app/gpu_choice.hpp"
 #include "core/io/inputs.hpp"
@@ -28,7 +28,7 @@ bool is_folder(const fs::path& path) {
 
 bool saves_into_folder(const Options& options, const Recipe& recipe) {
   const fs::path& output = options.output.path;
-  if (is_folder(output) || !output.has_filename()) return true;
+  if (names_a_folder(output)) return true;
   if (!has_image_extension(output))
     return recipe.inputs.size() > 1 || std::ranges::any_of(options.inputs, is_folder);
   if (recipe.inputs.size() == 1) return false;
@@ -56,10 +56,11 @@ void check_report_path(const Options& options) {
 
 std::string summary(const Options& options, const Report& report) {
   const auto used = std::ranges::count_if(report.frames, &FrameReport::used);
-  const std::string saved = options.command == Command::stack ? options.output.path.string()
-                            : report.saved.size() == 1        ? report.saved.front().string()
-                                                       : fmt::format("{} files in {}", report.saved.size(),
-                                                                     options.output.path.string());
+  const std::string saved =
+      options.command == Command::stack && !names_a_folder(options.output.path) ? options.output.path.string()
+      : report.saved.size() == 1
+          ? report.saved.front().string()
+          : fmt::format("{} files in {}", report.saved.size(), options.output.path.string());
   return fmt::format("Saved {}: {} frame{} on {} in {:.2f} s.{}", saved, used, used == 1 ? "" : "s",
                      report.device == "cpu" ? "the CPU" : report.device, report.seconds.at("total"),
                      report.why_no_gpu.empty() ? "" : " " + report.why_no_gpu + ".");
@@ -98,26 +99,35 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
   };
   try {
     if (options.command == Command::replay) options = replayed(options, warn_early, console, stop);
-    Recipe recipe = options.recipe;
-    for (fs::path& path : expand_inputs(options.inputs)) recipe.inputs.push_back({std::move(path)});
-    for (const auto list : Calibration::kLists)
-      recipe.calibration.*list = expand_inputs(recipe.calibration.*list);
-    const auto start = std::chrono::steady_clock::now();
-    if (options.automatic) choose_automatically(recipe, options.output, options.given, context, console);
-    const std::chrono::duration<double> choosing = std::chrono::steady_clock::now() - start;
     const bool each = options.command == Command::each;
-    if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
-    if (options.command == Command::stack) warn_of_idle_settings(recipe, warn_early);
+    std::optional<Recipe> made;
+    if (options.command == Command::stack && !options.automatic)
+      warn_of_idle_settings(options.recipe, warn_early);
     warn_of_reference_pages(options, warn_early);
-    if (!each) {
-      save_stack(recipe, options.output, context, report);
+    if (!each && !options.inputs.empty() && (sorts(options) || names_a_folder(options.output.path))) {
+      const auto start = std::chrono::steady_clock::now();
+      made = stack_groups(options, context, console, warn_early, report);
+      const std::chrono::duration<double> all = std::chrono::steady_clock::now() - start;
+      if (options.automatic) report.seconds["auto"] = all.count() - report.seconds["total"];
+      report.seconds["total"] = all.count();
+      if (options.automatic && made)
+        warn_of_idle_settings(
+            *made, [&](const std::string& warning) { console.warn(report.warnings.emplace_back(warning)); });
+      options.output.stretch_if_dark |= options.automatic;
     } else {
-      save_each(recipe, options.output, saves_into_folder(options, recipe), context, report);
+      Recipe& recipe = made.emplace(options.recipe);
+      for (fs::path& path : each ? expand_inputs(options.inputs) : plain_inputs(options, context, console))
+        recipe.inputs.push_back({std::move(path)});
+      for (const auto list : Calibration::kLists)
+        recipe.calibration.*list = expand_inputs(recipe.calibration.*list);
+      if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
+      each ? save_each(recipe, options.output, saves_into_folder(options, recipe), context, report)
+           : save_stack(recipe, options.output, context, report);
     }
-    if (options.automatic) report.seconds["total"] += report.seconds["auto"] = choosing.count();
-    recipe.findings = report.findings;
-    if (!options.save_recipe.empty())
-      save_recipe(options.save_recipe, {recipe, saving_settings(options.output), each}, stop);
+    if (made && !options.save_recipe.empty()) {
+      made->findings = report.findings;
+      save_recipe(options.save_recipe, {*made, saving_settings(options.output), each}, stop);
+    }
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
@@ -126,8 +136,11 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     } catch (const FileError& report_error) {
       console.fail(report_error.message());
     }
-    if (!report.saved.empty())
+    if (!report.saved.empty() && options.command == Command::stack && names_a_folder(options.output.path)) {
+      for (const fs::path& path : report.saved) console.note("Saved " + path.string() + ".");
+    } else if (!report.saved.empty()) {
       console.warn(fmt::format("Only the first {} of the files were saved.", report.saved.size()));
+    }
     throw;
   }
   save_report(std::nullopt);

@@ -107,6 +107,44 @@ std::string devices_json(const DeviceInfo& cpu, const GpuSurvey& gpus) {
   return text_of({{"devices", devices}, {"cuda", cuda}});
 }
 
+std::string plan_json(const Orders& orders, std::span<const SceneReading> readings) {
+  const auto names = [](const Paths& paths) {
+    return Json(std::vector<std::string>(paths.begin(), paths.end()));
+  };
+  Json groups = Json::array();
+  for (std::size_t place = 0; place < orders.groups.size(); ++place) {
+    const FrameGroup& group = orders.groups[place].group;
+    Headers frames = group.frames;
+    std::erase_if(frames, [](const SharedHeader& file) { return !file->problem.empty(); });
+    Json calibration = Json::array();
+    for (const CalibrationSet& set : orders.calibration[place]) {
+      if (orders.groups[place].recipe.calibration.empty()) break;
+      calibration.push_back({{"frames", names(paths_of(set.lights))},
+                             {"darks", names(set.files.darks)},
+                             {"flats", names(set.files.flats)},
+                             {"biases", names(set.files.biases)},
+                             {"flat_darks", names(set.files.flat_darks)}});
+    }
+    // As the header spells it.
+    const std::string& spelt = group.filter.empty() || frames.front()->capture.filter.empty()
+                                   ? group.filter
+                                   : frames.front()->capture.filter;
+    groups.push_back({{"name", group.name},
+                      {"scene", word_for(readings[place].scene)},
+                      {"reason", readings[place].reason},
+                      {"frames", names(paths_of(frames))},
+                      {"filter", spelt.empty() ? Json() : Json(spelt)},
+                      {"exposure", or_null(total_exposure(frames))},
+                      {"calibration", calibration}});
+  }
+  Json passed_over = Json::array();
+  for (const PassedOver& file : orders.passed_over) {
+    passed_over.push_back({{"path", file.path.string()}, {"reason", file.reason}});
+    add_exact_path(passed_over.back(), file.path);
+  }
+  return text_of({{"groups", groups}, {"passed_over", passed_over}, {"warnings", orders.warnings}});
+}
+
 std::string files_json(const std::vector<DescribedFile>& files) {
   Json list = Json::array();
   for (const DescribedFile& file : files) {

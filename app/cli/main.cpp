@@ -67,6 +67,7 @@ void run(Options options, Console& console) {
     case Command::stack:
     case Command::replay:
     case Command::each: platform::survive_closed_pipes(); return run_job(options, console, stop);
+    case Command::plan: return run_plan(options, console, stop);
     case Command::info: return run_info(options, console);
     case Command::devices: return run_devices(options, console);
     case Command::selftest: return run_selftest(options);

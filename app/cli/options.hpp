@@ -7,11 +7,12 @@
 
 #include "core/engine/device_pool.hpp"
 #include "core/engine/recipe.hpp"
+#include "core/groups/grouping.hpp"
 
 namespace cairn::cli {
 
 /// `each` is grey and morph.
-enum class Command { stack, each, info, devices, selftest, sample, replay };
+enum class Command { stack, each, info, devices, selftest, sample, replay, plan };
 
 struct Options {
   Command command = Command::stack;
@@ -28,6 +29,9 @@ struct Options {
   /// The long names of the options that were typed, such as "--method".
   std::set<std::string> given;
   bool automatic = false;
+  bool recursive = false;
+  /// By default automatic under --auto, else none.
+  std::optional<Split> split;
   std::filesystem::path save_recipe;
   /// For morph.
   Edit morph = Morph{};
@@ -35,6 +39,7 @@ struct Options {
   // For replay.
   std::filesystem::path recipe_file;
   std::filesystem::path search;
+  /// For plan too.
   bool print_command = false;
 };
 

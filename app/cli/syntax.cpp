@@ -58,10 +58,21 @@ std::vector<Subcommand> syntax_of(Options& options) {
   const Argument inputs{"INPUT", many_files(options.inputs), "Image files, or folders of them", true};
   const Argument json{"--json", flag(options.json), "Print JSON"};
   const Arguments job = job_options(options);
-  const Arguments stack{
+  const Arguments sorting{{"--recursive", flag(options.recursive), "Take the images of every subfolder too"},
+                          {"--split", one_of_type<Split>(options.split),
+                           "Make a stack for each target, filter and view, or for each file (default: auto "
+                           "with --auto, else none)"}};
+  Arguments plan{
       inputs,
-      {"--auto", flag(options.automatic),
-       "Recognise the scene, choose the settings that are not given, and leave out unfit frames"}};
+      json,
+      {"--print-commands", flag(options.print_command), "Print a shell command for each group"},
+      {"-o,--output", one_file(options.output.path, "FOLDER"), "Where those commands save (default: here)"}};
+  std::ranges::copy_if(recipe_options(options, false), std::back_inserter(plan),
+                       [](const Argument& argument) { return argument.value.form == Value::Form::files; });
+  const Arguments stack{inputs,
+                        {"--auto", flag(options.automatic),
+                         "Sort the frames into groups, calibrate each, choose the settings that are not "
+                         "given, and leave out unfit frames"}};
   const Value operation = one_of(morph.op);
   const Arguments morphology{{"OPERATION", operation, operation.allowed, true},
                              inputs,
@@ -79,7 +90,10 @@ std::vector<Subcommand> syntax_of(Options& options) {
   return {
       {{"stack", "", "Combine images into one"},
        Command::stack,
-       joined({stack, recipe_options(options, false), job})},
+       joined({stack, sorting, recipe_options(options, false), job})},
+      {{"plan", "", "Say what stack --auto would do, and write nothing"},
+       Command::plan,
+       joined({plan, sorting, device_options(options)})},
       {{"grey", "", "Turn each image to greyscale", "gray"}, Command::each, joined({{inputs}, job}), &kGrey},
       {{"morph", "", "Apply morphology to each image"},
        Command::each,
