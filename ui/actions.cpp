@@ -57,11 +57,11 @@ void Actions::fill_menus(QMenuBar* bar, const QList<QAction*>& row_actions) cons
       menu->addActions(group);
     }
   };
-  add_menu(tr("&File"), {{add_images, add_folder, try_sample},
+  add_menu(tr("&File"), {{clear, add_images, add_folder, try_sample},
                          {open_recipe, open_from_image, recent->menuAction()},
-                         {save_result, save_each, save_recipe},
+                         {save_result, save_all, save_each, save_recipe},
                          {quit}});
-  add_menu(tr("&Edit"), {{undo, redo}, {copy_command}, row_actions + QList{clear}, {cancel}});
+  add_menu(tr("&Edit"), {{undo, redo}, {copy_command}, row_actions, {cancel}});
   add_menu(tr("&View"), {{show_frame, show_result, compare},
                          {previous_frame, next_frame},
                          {fit, actual_size, zoom_in, zoom_out},

@@ -28,8 +28,10 @@ struct Actions {
       make("save_result", tr("&Save result…"), QKeySequence::Save, tr("Save the stack with its edits"));
   QAction* save_each = make("save_each", tr("Save &each…"), tr("Ctrl+Shift+S"),
                             tr("Save every ticked frame with the edits, without stacking"));
+  QAction* save_all =
+      make("save_all", tr("Save a&ll…"), {}, tr("Save the stack of every group into a folder"));
   QAction* quit = make("quit", tr("&Quit"), tr("Ctrl+Q"));
-  QAction* clear = make("clear", tr("Remove &all"), QKeySequence::New);
+  QAction* clear = make("clear", tr("&New"), QKeySequence::New);
   QAction* cancel = make("cancel_job", tr("&Cancel the running job"), QKeySequence::Cancel);
   QAction* show_frame = make("show_frame", tr("&Frame"), tr("F"), tr("Show the selected frame"));
   QAction* show_result = make("show_result", tr("&Result"), tr("R"), tr("Show the stack"));

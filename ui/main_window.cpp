@@ -10,6 +10,7 @@
 #include <QScreen>
 #include <QStackedWidget>
 
+#include "core/catalog/filters.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/recovery.hpp"
@@ -145,7 +146,10 @@ void MainWindow::refresh() {
   const bool has_stack = session_.result().state != Source::State::none;
   const bool first_frames = has_frames && pages_->currentWidget() != workspace_;
   pages_->setCurrentIndex(has_frames ? 1 : 0);
-  if (first_frames) workspace_->preview().canvas().setFocus();
+  if (first_frames) {
+    workspace_->preview().canvas().setFocus();
+    workspace_->preview().canvas().fit();
+  }
   for (QAction* action : {actions_.clear, actions_.show_frame, actions_.show_result, actions_.compare,
                           actions_.next_frame, actions_.previous_frame, actions_.quality}) {
     action->setEnabled(has_frames);
@@ -154,7 +158,7 @@ void MainWindow::refresh() {
        {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
     action->setEnabled(viewer_.source().image != nullptr);
   }
-  for (QAction* action : {actions_.save_each, actions_.save_recipe, actions_.copy_command})
+  for (QAction* action : {actions_.save_all, actions_.save_each, actions_.save_recipe, actions_.copy_command})
     action->setEnabled(has_stack);
   actions_.try_sample->setEnabled(!has_frames);
   actions_.save_result->setEnabled(session_.result().state == Source::State::ready);
@@ -172,8 +176,13 @@ void MainWindow::refresh() {
 
 void MainWindow::refresh_title() {
   QString name = display_name(saving_->recipe_file());
-  if (name.isEmpty() && session_.frames().rowCount() > 0)
-    name = display_name(session_.frames().at(0).id.path.parent_path());
+  const Document& document = session_.document();
+  if (session_.frames().rowCount() > 0 && (name.isEmpty() || document.group_count() > 1)) {
+    // A group's name has lost the letters that a file's cannot have.
+    const std::string folder = session_.frames().at(0).id.path.parent_path().filename();
+    const std::string& group = document.state().name;
+    name = display_text(group.empty() || bare(group) == bare(folder) ? folder : group);
+  }
   // Qt takes "[*]" for the place of the mark for unsaved work.
   setWindowTitle(name.isEmpty() ? tr("Cairn") : tr("%1[*] - Cairn").arg(name.replace("[*]", "[*][*]")));
   setWindowModified(!name.isEmpty() && session_.document().unsaved());

@@ -10,6 +10,7 @@
 #include "ui/session/history.hpp"
 #include "ui/widgets/about_dialog.hpp"
 #include "ui/widgets/empty_pane.hpp"
+#include "ui/widgets/group_panel.hpp"
 #include "ui/widgets/manual_dialog.hpp"
 #include "ui/widgets/preview_pane.hpp"
 #include "ui/widgets/quality_panel.hpp"
@@ -40,6 +41,8 @@ void MainWindow::connect_file_actions() {
   on(actions_.open_recipe, [this] { opening_->choose_recipe(); });
   on(actions_.open_from_image, [this] { opening_->choose_image_with_recipe(); });
   on(actions_.save_result, [this] { saving_->ask_to_save(SaveDialog::Kind::result); });
+  on(actions_.save_all, [this] { saving_->ask_to_save(SaveDialog::Kind::all); });
+  connect(&workspace_->groups(), &GroupPanel::save_all_wanted, actions_.save_all, &QAction::trigger);
   on(actions_.save_each, [this] { saving_->ask_to_save(SaveDialog::Kind::each); });
   on(actions_.save_recipe, [this] { saving_->ask_to_save_recipe(); });
   on(actions_.copy_command, [this] { saving_->copy_command(); });

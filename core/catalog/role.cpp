@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+
 #include <string_view>
+#include "core/catalog/filters.hpp"
 
 namespace cairn {
 namespace {
@@ -102,7 +104,9 @@ std::optional<Role> role_of_folder(const std::filesystem::path& folder) {
 }
 
 bool is_generic_name(const std::filesystem::path& name) {
-  return only_settings(words_of(name.string()));
+  const std::string text = bare(name.native());
+  const bool is_messier = text.size() > 1 && text[0] == 'm' && text[1] >= '1' && text[1] <= '9';
+  return !is_messier && only_settings(words_of(name.string()));
 }
 
 }  // namespace cairn

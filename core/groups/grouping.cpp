@@ -19,9 +19,7 @@ std::string subject_folder(const std::filesystem::path& file) {
   const std::filesystem::path own = absolute(file, unknown).lexically_normal().parent_path();
   std::filesystem::path folder = own;
   for (int up = 0; up < kMostFolders; ++up, folder = folder.parent_path()) {
-    const std::string name = bare(folder.filename().native());
-    const bool is_messier = name.size() > 1 && name[0] == 'm' && io::parse_integer(name.substr(1));
-    if (is_messier || !is_generic_name(folder.filename())) return folder.filename();
+    if (!is_generic_name(folder.filename())) return folder.filename();
   }
   return own.filename();
 }

@@ -115,15 +115,17 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.drop({rig.folder / "frames"}));
     COMPARE_SCREEN(rig, mean_of(frames, {0, 2, 3, 5}));
     QVERIFY(!rig.session.frames().at(1).problem.isEmpty());
-    QVERIFY(rig.session.frames().at(4).problem.contains("98 × 61"));
+    QCOMPARE(rig.session.document().rows_of(1).front().id.path, rig.frame_path(5));
     QVERIFY(rig.messages(Severity::warning).contains("2.tif"));
-    QVERIFY(rig.messages(Severity::warning).contains("5.tif"));
-    QCOMPARE(rig.find<QLabel>("frame_count")->text(), "4 of 6 used");
+    QVERIFY(rig.messages(Severity::note).contains("2 groups"));
+    QCOMPARE(rig.find<QLabel>("frame_count")->text(), "4 of 5 used");
 
     write_file(rig.frame_path(2), whole);
     click_tick(rig, 1);
     COMPARE_SCREEN(rig, mean_of(frames, {0, 1, 2, 3, 5}));
     QVERIFY(rig.session.frames().at(1).shape == kBatchShape);
+    rig.session.document().merge_groups({0, 1});
+    QVERIFY(rig.settle() && rig.session.frames().at(4).problem.contains("98 × 61"));
     QVERIFY(rig.stayed_on_gpu());
   }
 

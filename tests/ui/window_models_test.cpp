@@ -41,7 +41,8 @@ class WindowModelsTest : public QObject {
     FrameList frames;
     const QAbstractItemModelTester tester(&frames);
     frames.add_files({"/a.tif", "/b.tif"});
-    const FileHeader header{"/a.tif", {2, 2}, std::vector<Shape>(4, {8, 8})};
+    const auto header = std::make_shared<FileHeader>(
+        FileHeader{.path = "/a.tif", .axes = {2, 2}, .shapes = std::vector<Shape>(4, {8, 8})});
     frames.set_header(header);
     frames.set_header(header);
     QCOMPARE(frames.rowCount(), 5);
@@ -130,7 +131,8 @@ class WindowModelsTest : public QObject {
   void a_calibration_files_pages_are_ticked_and_removed_together() {
     FrameList frames;
     frames.add_files({"/darks.tif"}, Role::dark);
-    frames.set_header({"/darks.tif", {3, 1}, std::vector<Shape>(3, {8, 8})});
+    frames.set_header(std::make_shared<FileHeader>(
+        FileHeader{.path = "/darks.tif", .axes = {3, 1}, .shapes = std::vector<Shape>(3, {8, 8})}));
     frames.set_ticked({1}, false);
     QVERIFY(frames.calibration().empty() && !frames.at(0).ticked && !frames.at(2).ticked);
     frames.remove({2});

@@ -104,6 +104,7 @@ std::function<void()> WindowMonkey::on_any_row(const std::function<void(int)>& r
 
 void WindowMonkey::add_list_deeds() {
   ui::FrameList& frames = rig_.session.frames();
+  ui::Document& document = rig_.session.document();
   const auto drop_some = [this] {
     ui::Paths some;
     for (int count = 1 + below(4); count > 0; --count) some.push_back(files_[below(files_.size())]);
@@ -119,6 +120,14 @@ void WindowMonkey::add_list_deeds() {
        {"tick", 14, on_any_row([&frames](int row) { frames.set_ticked({row}, !frames.at(row).used()); })},
        {"remove", 5, on_any_row([&frames](int row) { frames.remove({row}); })},
        {"move", 2, on_any_row(move)},
+       {"show a group", 3, [this, &document] { document.show_group(below(document.group_count())); }},
+       {"merge groups", 2,
+        [this, &document] {
+          document.merge_groups({0, below(document.group_count())});
+        }},
+       {"move to a group", 1, on_any_row([this, &document](int row) {
+          document.move_to_group({row}, below(document.group_count() + 1) - 1);
+        })},
        {"reference", 2,
         on_any_row([this](int row) { rig_.session.document().set_reference(row % 2 == 0 ? -1 : row); })},
        {"all rows", 2, any_action({"tick_all", "tick_all", "tick_all", "untick_all", "remove", "clear"})}});

@@ -56,7 +56,7 @@ void fill_queue_pool(Backend& gpu) {
 Recipe recipe_on_screen(WindowRig& rig) {
   const auto index = [&](const char* choice) { return rig.find<QComboBox>(choice)->currentIndex(); };
   const auto value = [&](const char* box) { return rig.find<QDoubleSpinBox>(box)->value(); };
-  Recipe recipe{.inputs = {}, .edits = {}, .skip_bad = true};
+  Recipe recipe{.inputs = {}, .edits = {}, .skip_bad = true, .match_calibration = true};
   for (std::size_t method = 0; method < kStackMethodNames.size(); ++method) {
     if (ui::label_of(static_cast<StackMethod>(method)) == rig.find<QComboBox>("method")->currentText())
       recipe.method = static_cast<StackMethod>(method);
@@ -80,7 +80,9 @@ Recipe recipe_on_screen(WindowRig& rig) {
     if (frame.name() == rig.find<QComboBox>("reference")->currentText())
       recipe.reference = {path, frame.id.page};
     if (!frame.is_light()) {
-      if (frame.used() && std::ranges::count(recipe.calibration.darks, path) == 0)
+      const auto fits = [&](const ui::Row& light) { return light.is_light() && light.shape == frame.shape; };
+      if (frame.used() && std::ranges::any_of(frames.rows(), fits) &&
+          std::ranges::count(recipe.calibration.darks, path) == 0)
         recipe.calibration.darks.push_back(path);
     } else if (frame.ticked) {
       if (recipe.inputs.empty() || recipe.inputs.back().path != path)

@@ -71,7 +71,8 @@ void Opening::offer_carried_recipe() {
   const FrameList& frames = session_.frames();
   if (frames.rowCount() == 0 || session_.document().state().opened) return;
   const Row& first = frames.at(0);
-  if (!first.has_recipe || first.id.path != frames.at(frames.rowCount() - 1).id.path) return;
+  if (!first.header || !first.header->has_recipe || first.id.path != frames.at(frames.rowCount() - 1).id.path)
+    return;
   banner_.offer(
       tr("%1 was made with Cairn, and carries its recipe.").arg(display_name(first.id.path)),
       {{tr("Open the recipe"), "open_carried_recipe", [this, file = first.id.path] { open_recipe(file); }},

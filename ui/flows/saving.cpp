@@ -77,20 +77,30 @@ void Saving::after_saving(const std::filesystem::path& target, const Then& then)
 
 void Saving::ask_to_save(SaveDialog::Kind kind, const Then& then) {
   const bool result = kind == SaveDialog::Kind::result;
-  auto* dialog = new SaveDialog(kind, session_.frames(),
-                                result ? propose(tr("stack"), ".tif") : propose(tr("edited"), ""),
-                                viewer_.stretch(), window_);
+  const bool all = kind == SaveDialog::Kind::all;
+  const QString about =
+      result ? QString()
+      : all  ? tr("Saves each group's stack under its name, and the colour composite of any filters.")
+             : tr("Saves %1 under the same names, with these edits but not stacked.")
+                  .arg(count_files(std::ssize(session_.exporter().ticked_files())));
+  const QString own_name =
+      session_.document().group_count() > 1 ? display_text(session_.document().state().name) : tr("stack");
+  auto* dialog =
+      new SaveDialog(kind, session_.frames(),
+                     result ? propose(own_name, ".tif") : propose(all ? tr("stacks") : tr("edited"), ""),
+                     viewer_.stretch(), window_, about);
   Output preset = preset_.value_or(Output{});
   preset.embed_recipe = preferences_.value(kEmbedKey).toBool(true);
   dialog->preset(preset);
   if (result) dialog->offer_extras(session_.settings());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog, result, then] {
+  connect(dialog, &QDialog::accepted, this, [this, dialog, result, all, then] {
     if (session_.frames().rowCount() == 0) return;
     const Output output = dialog->output();
     remember_folder(output.path.parent_path());
     preferences_.set(kEmbedKey, output.embed_recipe);
     after_saving(output.path, then);
+    if (all) return session_.exporter().save_all(output);
     if (!result) return session_.exporter().save_each_frame(output);
     last_output_ = output;
     session_.exporter().save_result(output);
@@ -181,7 +191,10 @@ void Saving::protect_work(const Then& then) {
   QPushButton* preferred =
       add_answer(question, tr("Save recipe…"), "save_recipe_first", QMessageBox::AcceptRole,
                  [this, ask_again] { ask_to_save_recipe(ask_again); });
-  if (session_.result().state == Source::State::ready) {
+  if (session_.document().group_count() > 1) {
+    preferred = add_answer(question, tr("Save all…"), "save_all_first", QMessageBox::AcceptRole,
+                           [this, ask_again] { ask_to_save(SaveDialog::Kind::all, ask_again); });
+  } else if (session_.result().state == Source::State::ready) {
     preferred = add_answer(question, tr("Save result…"), "save_result_first", QMessageBox::AcceptRole,
                            [this, ask_again] { ask_to_save(SaveDialog::Kind::result, ask_again); });
   }

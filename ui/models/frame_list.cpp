@@ -38,6 +38,10 @@ QVariant FrameList::data(const QModelIndex& index, int role) const {
   const Row& frame = at(index.row());
   switch (role) {
     case Qt::DisplayRole: return frame.name();
+    case kShortNameRole: {
+      const int shared = variety_of(frame).shared_letters;
+      return shared < 2 ? frame.name() : "…" + frame.name().mid(shared);
+    }
     case Qt::DecorationRole: return frame.thumbnail.value_or(QImage());
     case Qt::CheckStateRole: return static_cast<int>(frame.used() ? Qt::Checked : Qt::Unchecked);
     case Qt::ToolTipRole: {
@@ -61,10 +65,16 @@ QVariant FrameList::data(const QModelIndex& index, int role) const {
 QString FrameList::detail(const Row& frame) const {
   if (!frame.problem.isEmpty()) return capitalised(frame.problem);
   if (!frame.shape) return tr("Reading…");
+  const QString facts = frame.header ? variety_of(frame).describe(*frame.header) : QString();
+  if (!facts.isEmpty()) return facts;
   return tr("%1 × %2 · %3")
       .arg(frame.shape->width)
       .arg(frame.shape->height)
       .arg(display_text(describe_kind(*frame.shape)));
+}
+
+Variety FrameList::variety_of(const Row& frame) const {
+  return frame.sorted && variety_.contains(frame.group()) ? variety_.at(frame.group()) : Variety();
 }
 
 Qt::ItemFlags FrameList::flags(const QModelIndex& index) const {
@@ -95,6 +105,10 @@ int FrameList::row_of(const FrameKey& id) const {
 }
 
 bool FrameList::has_file(const std::filesystem::path& path) const {
+  return lists(path) || elsewhere_.contains(path.native());
+}
+
+bool FrameList::lists(const std::filesystem::path& path) const {
   const int row = first_row_from({path, 0});
   return row < rowCount() && at(row).id.path == path;
 }
@@ -125,9 +139,9 @@ bool FrameList::has_two_axes() const {
 int FrameList::add_files(const Paths& files, std::optional<Role> group, const FileStamps& now) {
   Paths fresh;
   std::ranges::copy_if(files, std::back_inserter(fresh), [&](const std::filesystem::path& file) {
-    if (!has_file(file)) return true;
-    const std::optional<FileStamp>& before = at(first_row_from({file, 0})).stamp;
-    return before && now.contains(file.native()) && now.at(file.native()) != before;
+    if (!lists(file)) return !elsewhere_.contains(file.native());
+    const SharedHeader& before = at(first_row_from({file, 0})).header;
+    return before && now.contains(file.native()) && now.at(file.native()) != before->stamp;
   });
   if (!std::is_sorted(fresh.begin(), fresh.end(), listed_before)) {
     std::sort(fresh.begin(), fresh.end(), listed_before);
@@ -138,7 +152,7 @@ int FrameList::add_files(const Paths& files, std::optional<Role> group, const Fi
   shared_rows_.reset();
   std::map<std::filesystem::path, std::optional<Role>> placed_before;
   for (const std::filesystem::path& file : fresh) {
-    if (!has_file(file)) continue;
+    if (!lists(file)) continue;
     const auto [first, end] = rows_of_file(file);
     if (!group && at(first).shape) placed_before[file] = at(first).placed;
     erase_rows(first, end);
@@ -159,25 +173,37 @@ int FrameList::add_files(const Paths& files, std::optional<Role> group, const Fi
   return static_cast<int>(fresh.size());
 }
 
-void FrameList::set_header(const FileHeader& header) {
-  const int row = row_of({header.path, 0});
+Paths FrameList::pass_over(const Paths& files) {
+  Paths taken;
+  for (const std::filesystem::path& file : files) {
+    const auto [first, end] = rows_of_file(file);
+    if (first == end || at(first).sorted) continue;
+    shared_rows_.reset();
+    erase_rows(first, end);
+    taken.push_back(file);
+  }
+  return taken;
+}
+
+void FrameList::set_header(const SharedHeader& header) {
+  const int row = row_of({header->path, 0});
   // Only ticking gives a bad file another try, since that also stacks again.
   if (row < 0 || at(row).shape || !at(row).problem.isEmpty()) return;
   Row& first = frames_[row];
   shared_rows_.reset();
-  first.problem = header.problem;
-  first.has_recipe = header.has_recipe;
-  first.stamp = header.stamp;
-  if (!first.placed) first.placed = header.group;
-  if (!header.shapes.empty()) {
-    first.axes = header.axes;
-    first.shape = header.shapes.front();
+  first.problem = display_text(header->problem);
+  first.header = header;
+  if (!first.placed) first.placed = header->role;
+  if (!header->shapes.empty()) {
+    first.axes = header->axes;
+    first.shape = header->shapes.front();
   }
   std::vector<Row> others;
   for (std::int64_t page = 1; page < first.axes.frames(); ++page) {
-    others.push_back({{header.path, page}, first.axes, {}, first.ticked, header.problem, {}, first.placed});
-    others.back().stamp = header.stamp;
-    if (page < std::ssize(header.shapes)) others.back().shape = header.shapes[page];
+    Row& other = others.emplace_back(first);
+    other.id.page = page;
+    other.thumbnail.reset();
+    other.shape = page < std::ssize(header->shapes) ? std::optional(header->shapes[page]) : std::nullopt;
   }
   emit dataChanged(index(row), index(row));
   if (others.empty()) return;
@@ -218,6 +244,7 @@ void FrameList::move_to(const std::vector<int>& rows, Role group) {
     for (auto [row, end] = rows_of_file(at(picked).id.path); row < end; ++row) {
       Row& frame = frames_[row];
       frame.placed = group;
+      frame.sorted = true;
       frame.figures = {};
       // What was wrong with it as a light says nothing about it as a dark.
       if (std::exchange(frame.unticked_by_cairn, false)) frame.ticked = true;
@@ -230,23 +257,30 @@ void FrameList::move_to(const std::vector<int>& rows, Role group) {
 }
 
 void FrameList::set_ticked(std::vector<int> rows, bool ticked) {
-  rows = with_whole_calibration_files(std::move(rows));
-  const auto is_so = [&](int row) { return ticked ? at(row).used() : !at(row).ticked; };
-  if (std::ranges::all_of(rows, is_so)) return;
-  emit about_to_edit(ticked ? tr("ticking") : tr("unticking"));
-  for (const int row : rows) {
-    if (is_so(row)) continue;
-    Row& frame = frames_.at(row);
-    if (ticked && !frame.problem.isEmpty()) {
-      shared_rows_.reset();
-      frame.vouched_for |= std::exchange(frame.unticked_by_cairn, false);
-      frame.problem.clear();
-      frame.thumbnail.reset();
-      if (frame.axes.frames() == 1) frame.shape.reset();
-    }
-    frame.ticked = ticked;
+  ticked ? set_ticks(std::move(rows), {}) : set_ticks({}, std::move(rows));
+}
+
+void FrameList::set_ticks(std::vector<int> ticked, std::vector<int> unticked) {
+  ticked = with_whole_calibration_files(std::move(ticked));
+  unticked = with_whole_calibration_files(std::move(unticked));
+  std::erase_if(ticked, [&](int row) { return at(row).used(); });
+  std::erase_if(unticked, [&](int row) { return !at(row).ticked; });
+  if (ticked.empty() && unticked.empty()) return;
+  emit about_to_edit(unticked.empty() ? tr("ticking") : tr("unticking"));
+  for (const int row : unticked) frames_[row].ticked = false;
+  for (const int row : ticked) {
+    Row& frame = frames_[row];
+    frame.ticked = true;
+    if (frame.problem.isEmpty()) continue;
+    shared_rows_.reset();
+    frame.vouched_for |= std::exchange(frame.unticked_by_cairn, false);
+    frame.problem.clear();
+    frame.thumbnail.reset();
+    if (frame.axes.frames() == 1) frame.shape.reset();
   }
-  emit dataChanged(index(rows.front()), index(rows.back()));
+  for (const std::vector<int>* rows : {&ticked, &unticked}) {
+    if (!rows->empty()) emit dataChanged(index(rows->front()), index(rows->back()));
+  }
   emit selection_edited();
 }
 

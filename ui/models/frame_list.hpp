@@ -4,9 +4,10 @@
 #include <QImage>
 #include <optional>
 
-#include "core/catalog/role.hpp"
+#include "core/catalog/header.hpp"
 #include "core/engine/job.hpp"
 #include "ui/base/text.hpp"
+#include "ui/models/variety.hpp"
 
 namespace cairn::ui {
 
@@ -38,11 +39,11 @@ struct Row {
   bool unticked_by_cairn = false;
   /// The user ticked it again after that, which settles the matter.
   bool vouched_for = false;
-  /// Its file is a result that says how it was made.
-  bool has_recipe = false;
   Figures figures = {};
-  /// Of its file, when the header was read.
-  std::optional<FileStamp> stamp = {};
+  /// Of its file; null until that has been read.
+  SharedHeader header = {};
+  /// False until it has been given to a group.
+  bool sorted = false;
 
   Role group() const { return placed.value_or(Role::light); }
   bool is_light() const { return group() == Role::light; }
@@ -51,22 +52,15 @@ struct Row {
   QString name() const;
 };
 
-/// What was learnt from opening a file.
-struct FileHeader {
-  std::filesystem::path path;
-  Axes axes = {};
-  /// One for each page that could be read.
-  std::vector<Shape> shapes = {};
-  QString problem = {};
-  Role group = Role::light;
-  bool has_recipe = false;
-  FileStamp stamp = {};
-};
+/// The files among sorted rows that have this role and a header; with `only_used`, those with a used frame.
+Headers headers_in(std::span<const Row> rows, Role role, bool only_used);
+/// The lights' files among sorted rows, with their ticks, and why Cairn unticked any.
+std::vector<Input> inputs_in(std::span<const Row> rows);
 
 /// The list's order: by folder, then by name, as people count.
 bool listed_before(const std::filesystem::path& left, const std::filesystem::path& right);
 
-/// The frames of the batch, a row for each page of each file.
+/// The shown group's lights and all calibration frames, a row for each page of each file.
 class FrameList : public QAbstractListModel {
   Q_OBJECT
 
@@ -76,7 +70,9 @@ class FrameList : public QAbstractListModel {
     kDetailRole = Qt::UserRole,
     kSetAsideRole,
     /// The share rejected, or that it is the reference.
-    kRemarkRole
+    kRemarkRole,
+    /// The name from where it differs from the others'.
+    kShortNameRole
   };
 
   /// The list at one moment. Moments that differ only in ticks share their rows.
@@ -91,6 +87,7 @@ class FrameList : public QAbstractListModel {
   bool setData(const QModelIndex& index, const QVariant& value, int role) override;
 
   const Row& at(int row) const { return frames_.at(row); }
+  std::span<const Row> rows() const { return frames_; }
   /// -1 if it is not listed.
   int row_of(const FrameKey& id) const;
   bool has_file(const std::filesystem::path& path) const;
@@ -99,24 +96,28 @@ class FrameList : public QAbstractListModel {
   int count(Role group) const;
   /// Whether every file is known to be a light, a dark and so on.
   bool all_placed() const;
+  bool all_sorted() const { return std::ranges::all_of(frames_, &Row::sorted); }
   bool has_two_axes() const;
   /// The lights' files with a ticked frame, less their pages that are unticked or removed.
   std::vector<Input> inputs() const;
-  /// The same with the unticked files, and why Cairn unticked any.
-  std::vector<Input> all_inputs() const;
   /// Every listed file that inputs() lacks, unticked.
   std::vector<Input> other_files() const;
-  Calibration calibration() const;
+  /// Those that are used.
+  std::map<Role, Headers> calibration() const;
   bool has_ticked_light() const;
   Snapshot snapshot() const;
   /// A recipe's files, given their headers. Without a group, its inputs go where their headers say. Any
   /// thread may call it.
-  static Snapshot snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
+  static Snapshot snapshot_of(const Recipe& recipe, const Headers& headers,
                               std::optional<Role> group_of_inputs);
 
   /// Returns how many were not listed yet, or are listed afresh because they are not as they were `now`.
   int add_files(const Paths& files, std::optional<Role> group = {}, const FileStamps& now = {});
-  void set_header(const FileHeader& header);
+  void set_header(const SharedHeader& header);
+  /// Takes these files off the list again, unless they have been sorted. Returns those that it took.
+  Paths pass_over(const Paths& files);
+  /// The files of the other groups, which count as listed.
+  void set_elsewhere(std::set<std::string> files) { elsewhere_ = std::move(files); }
   void set_thumbnail(const FrameKey& id, const QImage& thumbnail);
   /// Sets aside the frames that a job refused, and takes back those that it used.
   void mark(const std::vector<FrameReport>& reports);
@@ -130,6 +131,8 @@ class FrameList : public QAbstractListModel {
   void move_to(const std::vector<int>& rows, Role group);
   /// Ticking a frame that is set aside gives it another try.
   void set_ticked(std::vector<int> rows, bool ticked);
+  /// Both, as one change.
+  void set_ticks(std::vector<int> ticked, std::vector<int> unticked);
   void remove(std::vector<int> rows);
 
  signals:
@@ -146,10 +149,14 @@ class FrameList : public QAbstractListModel {
   /// Sorted. A job takes a calibration file whole or not at all, and its rows must not say otherwise.
   std::vector<int> with_whole_calibration_files(std::vector<int> rows) const;
   QString detail(const Row& frame) const;
+  Variety variety_of(const Row& frame) const;
+  bool lists(const std::filesystem::path& path) const;
   void erase_rows(int first, int end);
   void announce_all();
 
   std::vector<Row> frames_;
+  std::set<std::string> elsewhere_;
+  std::map<Role, Variety> variety_;
   /// The last snapshot's rows, until more than ticks change.
   mutable std::shared_ptr<const std::vector<Row>> shared_rows_;
 };

@@ -8,7 +8,7 @@
 namespace cairn::ui {
 namespace {
 
-using RowIterator = std::vector<Row>::const_iterator;
+using RowIterator = std::span<const Row>::iterator;
 
 RowIterator end_of_file(RowIterator first, RowIterator end) {
   return std::find_if(first, end,
@@ -41,11 +41,20 @@ Figures figures_of(const FrameReport& report, const std::optional<Shape>& shape)
 
 }  // namespace
 
-std::vector<Input> FrameList::all_inputs() const {
+Headers headers_in(std::span<const Row> rows, Role role, bool only_used) {
+  Headers files;
+  for (const Row& frame : rows) {
+    const bool wanted = frame.header && frame.group() == role && (!only_used || frame.used());
+    if (wanted && (files.empty() || files.back() != frame.header)) files.push_back(frame.header);
+  }
+  return files;
+}
+
+std::vector<Input> inputs_in(std::span<const Row> rows) {
   std::vector<Input> inputs;
-  inputs.reserve(frames_.size());
-  for (auto first = frames_.begin(); first != frames_.end();) {
-    const auto end = end_of_file(first, frames_.end());
+  inputs.reserve(rows.size());
+  for (auto first = rows.begin(); first != rows.end();) {
+    const auto end = end_of_file(first, rows.end());
     if (first->is_light()) inputs.push_back(input_of({first, end}));
     first = end;
   }
@@ -53,15 +62,16 @@ std::vector<Input> FrameList::all_inputs() const {
 }
 
 std::vector<Input> FrameList::inputs() const {
-  std::vector<Input> ticked = all_inputs();
+  std::vector<Input> ticked = inputs_in(frames_);
   std::erase_if(ticked, [](const Input& input) { return !input.ticked; });
   return ticked;
 }
 
 std::vector<Input> FrameList::other_files() const {
   std::vector<Input> others;
-  for (auto first = frames_.begin(); first != frames_.end();) {
-    const auto end = end_of_file(first, frames_.end());
+  for (const std::string& path : elsewhere_) others.push_back({.path = path, .ticked = false});
+  for (auto first = rows().begin(); first != rows().end();) {
+    const auto end = end_of_file(first, rows().end());
     if (!first->is_light() || std::none_of(first, end, std::mem_fn(&Row::ticked)))
       others.push_back({.path = first->id.path, .ticked = false});
     first = end;
@@ -69,14 +79,12 @@ std::vector<Input> FrameList::other_files() const {
   return others;
 }
 
-Calibration FrameList::calibration() const {
-  Calibration calibration;
-  for (const Row& frame : frames_) {
-    if (frame.is_light() || !frame.used()) continue;
-    Paths& files = calibration.*about(frame.group()).list;
-    if (files.empty() || files.back() != frame.id.path) files.push_back(frame.id.path);
+std::map<Role, Headers> FrameList::calibration() const {
+  std::map<Role, Headers> library;
+  for (const Role role : kCalibrationRoles) {
+    if (Headers files = headers_in(frames_, role, true); !files.empty()) library[role] = std::move(files);
   }
-  return calibration;
+  return library;
 }
 
 void FrameList::mark(const std::vector<FrameReport>& reports) {
@@ -149,7 +157,9 @@ void FrameList::restore(const Snapshot& snapshot) {
   });
   if (!same_rows) beginResetModel();
   if (snapshot.rows != shared_rows_) frames_ = rows;
-  shared_rows_ = snapshot.rows;
+  if (std::exchange(shared_rows_, snapshot.rows) != snapshot.rows) {
+    for (const Role role : every<Role>()) variety_[role] = Variety::among(headers_in(frames_, role, false));
+  }
   for (std::size_t row = 0; row < rows.size(); ++row) frames_[row].ticked = snapshot.ticked[row];
   if (same_rows) {
     announce_all();
@@ -159,14 +169,15 @@ void FrameList::restore(const Snapshot& snapshot) {
   }
 }
 
-FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const std::vector<FileHeader>& headers,
+FrameList::Snapshot FrameList::snapshot_of(const Recipe& recipe, const Headers& headers,
                                            std::optional<Role> group_of_inputs) {
   FrameList list;
   Paths lights;
   for (const Input& input : recipe.inputs) lights.push_back(input.path);
   list.add_files(lights, group_of_inputs);
   for (const Role role : kCalibrationRoles) list.add_files(recipe.calibration.*about(role).list, role);
-  for (const FileHeader& header : headers) list.set_header(header);
+  for (const SharedHeader& header : headers) list.set_header(header);
+  for (Row& frame : list.frames_) frame.sorted = group_of_inputs.has_value();
   list.set_aside(recipe.inputs);
   for (const Input& input : recipe.inputs) {
     for (auto [row, end] = list.rows_of_file(input.path); row < end; ++row) {

@@ -43,6 +43,9 @@ class QualityTable : public QAbstractTableModel {
   bool has_figures(int column) const;
 
   static std::optional<double> figure(const Row& frame, int column);
+  static bool higher_is_worse(int column) {
+    return column != kSharpness && column != kRoundness && column != kStars && column != kWeight;
+  }
   static QString describe(double figure, int column);
 
  private:

@@ -1,6 +1,6 @@
 #include "ui/session/document.hpp"
 
-#include "ui/workers/frame_scanner.hpp"
+#include "core/engine/group_job.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -27,38 +27,70 @@ Document::Document(MessageLog& log, std::filesystem::path sample_folder)
 }
 
 bool Document::unsaved() const {
-  if (frames_.rowCount() == 0 || state_.id == saved_id_) return false;
-  const auto is_sample = [this](int row) { return frames_.at(row).id.path.parent_path() == sample_folder_; };
-  return !is_sample(0) || !is_sample(frames_.rowCount() - 1);
+  for (int place = 0; place < group_count(); ++place) {
+    const std::span<const Row> rows = rows_of(place);
+    const State& state = state_of(place);
+    if (rows.empty() || (saved_ids_.contains(state.group) && saved_ids_.at(state.group) == state.id))
+      continue;
+    const auto is_sample = [this](const Row& row) { return row.id.path.parent_path() == sample_folder_; };
+    if (!is_sample(rows.front()) || !is_sample(rows.back())) return true;
+  }
+  return false;
 }
 
-void Document::mark_saved(std::int64_t state) {
-  saved_id_ = state;
+void Document::mark_saved(const State& state) {
+  saved_ids_[state.group] = state.id;
   emit changed();
 }
 
-Recipe Document::recipe_without_inputs() const {
-  Recipe recipe = state_.settings;
-  recipe.calibration = state_.opened ? state_.opened->recipe.calibration : frames_.calibration();
+std::vector<CalibrationSet> Document::calibration_of(int place) const {
+  const State& state = state_of(place);
+  Library library = frames_.calibration();
+  if (library.empty()) return {};
+  const Headers lights = headers_in(rows_of(place), Role::light, false);
+  if (!state.settings.match_calibration) {
+    CalibrationSet all{lights, {}};
+    for (const auto& [role, files] : library) all.files.*about(role).list = paths_of(files);
+    return {all};
+  }
+  return match_with_choices(lights, library, state.masters).sets;
+}
+
+Recipe Document::recipe_without_inputs(int place) const {
+  const State& state = state_of(place);
+  Recipe recipe = state.settings;
+  recipe.calibration = state.opened ? state.opened->recipe.calibration : files_in(calibration_of(place));
+  recipe.match_calibration &= !recipe.calibration.empty();
+  use_shared_reference(state.shared_reference, recipe);
   // The choice is hidden then, and must not refuse a file that lacks the axis.
-  if (!state_.opened && !frames_.has_two_axes()) recipe.along = Along::automatic;
+  const auto has_two_axes = [](const Row& row) {
+    return row.is_light() && row.axes.slices > 1 && row.axes.times > 1;
+  };
+  if (!state.opened && std::ranges::none_of(rows_of(place), has_two_axes)) recipe.along = Along::automatic;
   return recipe;
 }
 
-Recipe Document::recipe() const {
-  Recipe recipe = recipe_without_inputs();
-  recipe.inputs = state_.opened ? state_.opened->recipe.inputs : frames_.all_inputs();
+Recipe Document::recipe_of(int place) const {
+  Recipe recipe = recipe_without_inputs(place);
+  const State& state = state_of(place);
+  recipe.inputs = state.opened ? state.opened->recipe.inputs : inputs_in(rows_of(place));
   return recipe;
 }
 
 Recipe Document::recipe_to_recover() const {
   // Recovered work without a scene is sorted and looked at afresh, which must keep what was settled.
   Recipe work = recipe();
-  if (state_.scene_settled && (state_.look_wanted || !work.scene)) {
+  const bool unseen = state_.look_wanted || !others_.empty() || !frames_.all_sorted();
+  for (const auto& [role, files] : unseen ? frames_.calibration() : Library())
+    work.calibration.*about(role).list = paths_of(files);
+  for (const Group& group : others_)
+    std::ranges::move(inputs_in(*group.lights), std::back_inserter(work.inputs));
+  if (unseen && work.reference != settings().reference) work.reference.reset();
+  if (state_.scene_settled && others_.empty() && (unseen || !work.scene)) {
     for (const Setting setting : every<Setting>()) work.set_by_user.insert(setting);
   }
   work.scene = work.scene.value_or(Scene::plain);
-  if (state_.look_wanted) work.scene.reset();
+  if (unseen) work.scene.reset();
   return work;
 }
 
@@ -72,10 +104,12 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
   state.settings.inputs = std::vector<Input>();
   state.settings.calibration = {};
   state.settings.skip_bad = true;
+  state.settings.match_calibration |= unseen || recipe.calibration.empty();
+  if (!recipe.inputs.empty()) state.name = recipe.inputs.front().path.parent_path().filename();
   state.reading = {.scene = recipe.scene.value_or(Scene::plain),
                    .settings = {recipe.method, recipe.rejection, recipe.normalize, recipe.weight,
                                 recipe.align, recipe.crop}};
-  std::vector<FileHeader> headers;
+  Headers headers;
   for (const std::filesystem::path& path : files_named_by(recipe)) {
     throw_if_cancelled(stop);
     headers.push_back(read_header(path));
@@ -89,7 +123,8 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
 void Document::open(Snapshot prepared, Origin origin) {
   begin_change(tr("opening a recipe"), Pace::single);
   prepared.state.id = state_.id;
-  if (origin == Origin::saved) saved_id_ = state_.id;
+  prepared.state.group = state_.group;
+  if (origin == Origin::saved) saved_ids_[state_.group] = state_.id;
   log_.clear();
   emit about_to_open();
   restore(prepared);
@@ -100,13 +135,23 @@ void Document::restore(const Snapshot& snapshot) {
   const FrameList::Snapshot before = frames_.snapshot();
   const bool same_rows = before.rows == snapshot.frames.rows;
   const bool same_frames = same_rows && before.ticked == snapshot.frames.ticked;
-  const bool unseen = std::exchange(state_, snapshot.state).look_wanted || snapshot.state.look_wanted;
+  const bool same_group = state_.group == snapshot.state.group;
+  const bool unseen = std::exchange(state_, snapshot.state).look_wanted || snapshot.state.look_wanted ||
+                      !frames_.all_sorted();
+  others_ = snapshot.others;
+  place_ = snapshot.place;
+  list_other_groups();
   if (!same_frames) frames_.restore(snapshot.frames);
-  announce(unseen || !same_rows ? Frames::replaced : same_frames ? Frames::same : Frames::selected, true);
+  announce(!same_group            ? Frames::other_group
+           : unseen || !same_rows ? Frames::replaced
+           : same_frames          ? Frames::same
+                                  : Frames::selected,
+           true);
 }
 
 void Document::announce(Frames frames, bool edits_differ) {
-  if (frames == Frames::replaced && frames_.rowCount() > 0)
+  if (frames >= Frames::replaced) found_.reset();
+  if (frames >= Frames::replaced && frames_.rowCount() > 0)
     log_.set_batch_folder(frames_.at(0).id.path.parent_path());
   emit recipe_changed(frames);
   if (edits_differ) emit edits_changed();
@@ -160,12 +205,20 @@ void Document::pick_scene(Scene scene) {
   adopt_settings(std::move(edited));
 }
 
+void Document::start_afresh() {
+  begin_change(tr("starting afresh"), Pace::single);
+  restore({{.id = state_.id, .group = state_.id}, FrameList().snapshot()});
+}
+
 void Document::follow_added_frames() {
-  state_.look_wanted = true;
+  state_.look_wanted |= state_.lights_looked_at == 0 && !state_.scene_settled;
   announce(Frames::replaced);
 }
 
 void Document::follow_selection() {
+  const auto is_own = [](const Row& row) { return row.is_light() && row.sorted; };
+  if (!others_.empty() && std::ranges::none_of(frames_.rows(), is_own))
+    return install(all_groups(), place_, loose_rows());
   std::optional<FrameKey>& reference = state_.settings.reference;
   const int reference_row = reference ? frames_.row_of(*reference) : -1;
   if (reference_row < 0 || !frames_.at(reference_row).is_light()) reference.reset();
@@ -177,9 +230,9 @@ void Document::follow_selection() {
     frames_.take_back_set_aside();
   }
   const bool another = state_.look_wanted && lights != before;
-  if (frames_.rowCount() == 0)
-    state_ = {.id = state_.id, .settings = {.inputs = {}, .edits = settings().edits, .skip_bad = true}};
-  announce(another ? Frames::replaced : Frames::selected);
+  const bool emptied = frames_.rowCount() == 0;
+  if (emptied) state_ = {.id = state_.id, .group = state_.group};
+  announce(another ? Frames::replaced : Frames::selected, emptied);
 }
 
 Recipe Document::begin_look() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/groups/grouping.hpp"
 #include "core/recipe/recipe_file.hpp"
 #include "core/recipe/stages.hpp"
 #include "core/scene/scene.hpp"
@@ -8,16 +9,18 @@
 
 namespace cairn::ui {
 
-/// The batch and its settings: all that undo brings back. It starts no work.
+/// The groups and their settings: all that undo brings back. It starts no work. One group is shown: the frame
+/// list holds its lights, and the state and the recipe are its own.
 class Document : public QObject {
   Q_OBJECT
 
  public:
+  /// One group's.
   struct State {
     /// Tells states apart: each change by the user makes a new one.
     std::int64_t id = 0;
     /// The recipe without its inputs, calibration and findings.
-    Recipe settings = {.inputs = {}, .edits = {}, .skip_bad = true};
+    Recipe settings = {.inputs = {}, .edits = {}, .skip_bad = true, .match_calibration = true};
     SceneReading reading = {};
     /// The frames are still to be looked at.
     bool look_wanted = false;
@@ -28,17 +31,33 @@ class Document : public QObject {
     std::shared_ptr<const StoredRecipe> opened = {};
     /// Its findings. Their keys tell the engine whether they still hold.
     std::shared_ptr<const Findings> stored_findings = {};
+    /// Tells groups apart.
+    std::int64_t group = 0;
+    /// These two are as in FrameGroup.
+    std::string name = {};
+    std::optional<FrameKey> shared_reference = {};
+    /// The calibration files that the user chose for a role, which may be none. Cairn matches the other
+    /// roles.
+    std::map<Role, Paths> masters = {};
+  };
+  struct Group {
+    State state;
+    std::shared_ptr<const std::vector<Row>> lights;
   };
   struct Snapshot {
     State state;
     FrameList::Snapshot frames;
+    /// The groups that are not shown, and the shown one's place among all.
+    std::vector<Group> others = {};
+    int place = 0;
   };
   /// A run of `continuous` changes of one name, as a drag makes, is undone in one step.
   enum class Pace { single, continuous };
   /// A recipe as it was saved, one whose files are elsewhere or different now, or the work before a crash.
   enum class Origin { saved, altered, recovered };
-  /// What a change did to the frames: nothing, chose others among them, or made another batch of them.
-  enum class Frames { same, selected, replaced };
+  /// What a change did to the frames: nothing, chose others among them, made another batch of them, or showed
+  /// another group's.
+  enum class Frames { same, selected, replaced, other_group };
 
   Document(MessageLog& log, std::filesystem::path sample_folder);
 
@@ -46,17 +65,39 @@ class Document : public QObject {
   const State& state() const { return state_; }
   const Recipe& settings() const { return state_.settings; }
   /// With the frames, but not the findings.
-  Recipe recipe() const;
+  Recipe recipe() const { return recipe_of(place_); }
   /// Of the recipe without its inputs, which are slow to list.
-  StageKeys keys() const { return StageKeys(recipe_without_inputs()); }
+  StageKeys keys() const { return StageKeys(recipe_without_inputs(place_)); }
   /// The recipe that brings this work back, when it is opened as recovered.
   Recipe recipe_to_recover() const;
   const std::filesystem::path& sample_folder() const { return sample_folder_; }
   /// Whether there is a batch that no saved result or recipe describes as it is now.
   bool unsaved() const;
-  void mark_saved(std::int64_t state);
+  void mark_saved(const State& state);
 
-  Snapshot snapshot() const { return {state_, frames_.snapshot()}; }
+  /// At least 1, although that one may be empty.
+  int group_count() const { return static_cast<int>(others_.size()) + 1; }
+  int shown_group() const { return place_; }
+  const State& state_of(int place) const { return place == place_ ? state_ : other(place).state; }
+  /// Its lights are among these.
+  std::span<const Row> rows_of(int place) const {
+    return place == place_ ? frames_.rows() : *other(place).lights;
+  }
+  Recipe recipe_of(int place) const;
+  /// The masters that its lights get.
+  std::vector<CalibrationSet> calibration_of(int place) const;
+  void show_group(int place);
+  /// The first one's settings stay.
+  void merge_groups(const std::set<int>& places);
+  /// Moves the rows' whole files, if they are lights. -1 makes a new group of them.
+  void move_to_group(const std::vector<int>& rows, int place);
+  /// The shown group keeps the first part, and each other becomes a group.
+  void split_group(const std::vector<Headers>& parts);
+  /// For the shown group. Nothing leaves the choice to Cairn.
+  void choose_master(Role role, const std::optional<Paths>& files);
+  void start_afresh();
+
+  Snapshot snapshot() const { return {state_, frames_.snapshot(), others_, place_}; }
   void restore(const Snapshot& snapshot);
   /// What open() needs of a recipe. It reads every file's header and copies much, so call it on a worker.
   static Snapshot prepare(StoredRecipe checked, Origin origin, const std::stop_token& stop);
@@ -73,6 +114,11 @@ class Document : public QObject {
   void pick_scene(Scene scene);
 
   void follow_added_frames();
+  /// The lights of all groups, to be split afresh. Only those that were not sorted yet then move.
+  Headers lights_to_sort() const;
+  void end_sort(const std::vector<FrameGroup>& planned);
+  /// They spare aligning again when the group is shown next, or saved with all others.
+  void remember(std::shared_ptr<const Findings> findings) { found_ = std::move(findings); }
   /// Gives the recipe to look at, and takes what was seen.
   Recipe begin_look();
   void end_look(const SceneReading& reading, const std::vector<Input>& set_aside);
@@ -88,7 +134,14 @@ class Document : public QObject {
   void changed();
 
  private:
-  Recipe recipe_without_inputs() const;
+  const Group& other(int place) const { return others_.at(place - (place > place_ ? 1 : 0)); }
+  Recipe recipe_without_inputs(int place) const;
+  std::vector<Group> all_groups() const;
+  Group new_group(const std::string& name, const std::vector<Group>& others);
+  void install(std::vector<Group> groups, int shown, std::vector<Row> loose);
+  std::vector<Row> loose_rows() const;
+  void list_other_groups();
+  void move_files(std::vector<Group>& groups, const std::set<std::string>& files, int place);
   void begin_change(const QString& name, Pace pace);
   void adopt_settings(Recipe settings);
   void follow_selection();
@@ -98,7 +151,11 @@ class Document : public QObject {
   std::filesystem::path sample_folder_;
   State state_;
   std::int64_t last_id_ = 0;
-  std::int64_t saved_id_ = 0;
+  /// For each group, its state when it was last saved.
+  std::map<std::int64_t, std::int64_t> saved_ids_;
+  std::vector<Group> others_;
+  int place_ = 0;
+  std::shared_ptr<const Findings> found_;
   FrameList frames_;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/session/exporter.hpp"
 
+#include "core/engine/group_job.hpp"
 #include "core/recipe/inputs.hpp"
 
 namespace cairn::ui {
@@ -7,6 +8,10 @@ namespace {
 
 JobRunner::Job refusal(const Error& error) {
   return [error](const JobContext&, Report&) { throw Error(error); };
+}
+
+JobRunner::Job refusal_while_reading() {
+  return refusal(Error("The frames are still being read", "Try again in a moment."));
 }
 
 QString describe_saved(const Paths& saved, const std::filesystem::path& target) {
@@ -50,12 +55,39 @@ void Exporter::export_result(const Output& output, std::function<void()> done) {
             });
 }
 
+std::vector<Input> Exporter::ticked_files() const {
+  std::vector<Input> files;
+  for (int place = 0; place < document_.group_count(); ++place)
+    std::ranges::copy_if(inputs_in(document_.rows_of(place)), std::back_inserter(files), &Input::ticked);
+  return files;
+}
+
+void Exporter::save_all(const Output& output) {
+  if (!document_.frames().all_sorted()) return save(output.path, refusal_while_reading(), Keeps::nothing);
+  std::vector<GroupOrder> orders;
+  for (int place = 0; place < document_.group_count(); ++place) {
+    const Document::State& state = document_.state_of(place);
+    const Headers files = headers_in(document_.rows_of(place), Role::light, true);
+    if (files.empty()) continue;
+    GroupOrder& order = orders.emplace_back(GroupOrder{
+        {state.name, files, common_filter(files), state.shared_reference}, document_.recipe_of(place)});
+    const auto known = place == document_.shown_group() ? scheduler_.known_findings() : state.stored_findings;
+    if (known) order.recipe.findings = *known;
+    if (!state.look_wanted) continue;
+    order.decide = [settled = state.scene_settled](Recipe& recipe, const SceneReading& reading) {
+      if (!settled) apply_scene(recipe, reading.scene, reading);
+    };
+  }
+  auto job = [orders = std::move(orders), output](const JobContext& context, Report& report) mutable {
+    save_groups(orders, output, context, report);
+  };
+  save(output.path, std::move(job), Keeps::all_groups);
+}
+
 void Exporter::save_each_frame(const Output& output) {
   const Recipe& settings = document_.settings();
-  Recipe order{.inputs = document_.frames().inputs(),
-               .edits = settings.edits,
-               .debayer = settings.debayer,
-               .skip_bad = true};
+  Recipe order{
+      .inputs = ticked_files(), .edits = settings.edits, .debayer = settings.debayer, .skip_bad = true};
   // They take no part, but a job replaces none of its inputs.
   std::ranges::move(document_.frames().other_files(), std::back_inserter(order.inputs));
   const auto job = [order = std::move(order), output](const JobContext& context, Report& report) {
@@ -77,18 +109,22 @@ void Exporter::save_recipe_as(const std::filesystem::path& file, const Output& s
 
 void Exporter::save(const std::filesystem::path& target, JobRunner::Job job, Keeps keeps) {
   // A dark whose header is still to come would be taken for a light.
-  if (!document_.frames().all_placed())
-    job = refusal(Error("The frames are still being read", "Try again in a moment."));
+  if (!document_.frames().all_placed()) job = refusal_while_reading();
+  std::vector<Document::State> kept_states;
+  for (int place = 0; place < document_.group_count(); ++place) {
+    if (keeps == Keeps::all_groups || (keeps == Keeps::work && place == document_.shown_group()))
+      kept_states.push_back(document_.state_of(place));
+  }
   ++saves_running_;
   jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), std::move(job),
-            [this, target, keeps, state = document_.state().id](const JobEnd& end) {
+            [this, target, kept_states](const JobEnd& end) {
               --saves_running_;
               const QString saved = describe_saved(end.report.saved, target);
               const QString kept =
                   end.report.saved.empty() ? tr("Nothing was saved.") : tr("Saved only %1.").arg(saved);
               if (end.succeeded()) {
                 log_.add(Severity::note, tr("Saved %1 (%2)").arg(saved, describe_seconds(end.seconds)));
-                if (keeps == Keeps::work) document_.mark_saved(state);
+                for (const Document::State& state : kept_states) document_.mark_saved(state);
               } else if (end.cancelled) {
                 log_.add(Severity::warning, tr("Saving was cancelled. %1").arg(kept));
               } else {

@@ -18,7 +18,10 @@ class Exporter : public QObject {
   void save_result(const Output& output);
   /// The same, for a file that does not count as keeping the work. `done` is told when it has ended.
   void export_result(const Output& output, std::function<void()> done);
-  /// The output is a folder.
+  /// Of all groups.
+  std::vector<Input> ticked_files() const;
+  /// For these two the output is a folder.
+  void save_all(const Output& output);
   void save_each_frame(const Output& output);
   /// `saving` says how a replay saves the result.
   void save_recipe_as(const std::filesystem::path& file, const Output& saving);
@@ -28,7 +31,7 @@ class Exporter : public QObject {
 
  private:
   /// Whether a save leaves nothing to ask about on closing.
-  enum class Keeps { work, nothing };
+  enum class Keeps { work, all_groups, nothing };
 
   JobRunner::Job result_job(const Output& output);
   void save(const std::filesystem::path& target, JobRunner::Job job, Keeps keeps);

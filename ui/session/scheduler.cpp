@@ -54,7 +54,12 @@ void Scheduler::follow_recipe(Document::Frames frames) {
   scanner_.read_missing_headers();
   const StageKeys before = std::exchange(keys_, document_.keys());
   const auto holds = [&](PipelineStage stage) { return before[stage] == keys_[stage]; };
-  const bool replaced = frames == Document::Frames::replaced;
+  const bool replaced = frames >= Document::Frames::replaced;
+  if (frames == Document::Frames::other_group) {
+    live_.release();
+    result_ = {};
+    findings_ = std::make_shared<Findings>();
+  }
   if (replaced && looking_) looking_->request_stop();
   if (frames == Document::Frames::same && holds(PipelineStage::integrate)) return;
   outdate(!replaced && holds(PipelineStage::align) ? Prepared::useful : Prepared::useless);
@@ -81,7 +86,28 @@ void Scheduler::start_when_possible() {
   if (!stack_wanted_ || scanner_.scanning() || !device || looking_ || live_.running()) return;
   // Their headers may have shown that they are all darks.
   if (!frames_.has_ticked_light()) return outdate(Prepared::useless);
+  if (!frames_.all_sorted()) return start_sort(*device);
   document_.state().look_wanted ? start_look(*device) : start_stack(*device);
+}
+
+void Scheduler::start_sort(const DeviceChoice& device) {
+  const auto groups = std::make_shared<std::vector<FrameGroup>>();
+  looking_ = jobs_.run(
+      tr("Sorting the frames"), device,
+      [groups, lights = document_.lights_to_sort()](const JobContext& context, Report&) {
+        *groups = split_into_groups(lights, Split::automatic, context);
+      },
+      [this, groups](const JobEnd& end) {
+        if (std::exchange(looking_, std::nullopt)->stop_requested()) return start_when_possible();
+        if (!end.succeeded()) return end_without_result(end);
+        const int before = document_.group_count();
+        document_.end_sort(*groups);
+        report_calibration();
+        if (document_.group_count() > before)
+          log_.add(Severity::note,
+                   tr("The frames make %1 groups, each with a stack of its own").arg(document_.group_count()),
+                   "groups");
+      });
 }
 
 void Scheduler::start_look(const DeviceChoice& device) {
@@ -90,7 +116,6 @@ void Scheduler::start_look(const DeviceChoice& device) {
     SceneReading reading = {};
   };
   const auto look = std::make_shared<Look>(Look{document_.begin_look()});
-  report_calibration();
   looking_ = jobs_.run(
       tr("Looking at the frames"), device,
       [look, settled = document_.state().scene_settled](const JobContext& context, Report&) {
@@ -166,11 +191,21 @@ void Scheduler::finish_stack(const JobEnd& end, const Source& stacked) {
     warnings_ += end.warnings;
     return end_without_result(end);
   }
-  for (const QString& earlier : std::exchange(warnings_, end.warnings) - end.warnings) log_.retire(earlier);
+  QSet<QString> warnings = end.warnings;
+  const Document::State& state = document_.state();
+  Library offered = frames_.calibration();
+  std::erase_if(offered, [&](const auto& files) { return state.masters.contains(files.first); });
+  for (const std::string& text :
+       unsuited_roles(state.name, document_.calibration_of(document_.shown_group()), offered)) {
+    warnings << display_text(text);
+    log_.add(Severity::warning, display_text(text));
+  }
+  for (const QString& earlier : std::exchange(warnings_, warnings) - warnings) log_.retire(earlier);
   // A file that was bad may have been mended.
   scanner_.read_missing_headers();
   result_ = stacked;
   findings_ = stacked.findings;
+  document_.remember(findings_);
   if (document_.settings().align != Alignment::none) frames_.mark_reference(findings_->reference);
   const auto used = std::ranges::count_if(end.report.frames, &FrameReport::used);
   log_.add(Severity::note,

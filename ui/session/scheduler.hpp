@@ -43,6 +43,7 @@ class Scheduler : public QObject {
   void follow_recipe(Document::Frames frames);
   void outdate(Prepared prepared);
   void start_when_possible();
+  void start_sort(const DeviceChoice& device);
   void start_look(const DeviceChoice& device);
   void start_stack(const DeviceChoice& device);
   void report_calibration();
@@ -69,6 +70,7 @@ class Scheduler : public QObject {
   /// The first revision whose results may still be shown while a newer one is made.
   std::int64_t showable_from_ = 0;
   std::int64_t running_revision_ = 0;
+  /// Set while frames are being sorted or looked at.
   std::optional<std::stop_source> looking_;
 };
 

@@ -1,7 +1,5 @@
 #include "ui/session/session.hpp"
 
-#include <numeric>
-
 #include "core/engine/sample_batch.hpp"
 
 namespace cairn::ui {
@@ -16,6 +14,10 @@ Session::Session(DevicePool& devices, std::filesystem::path sample_folder)
       exporter_(document_, scheduler_, monitor_, jobs_, log_) {
   const auto fail = [this](const QString& error) { log_.add(Severity::error, error); };
   connect(&scanner_, &FrameScanner::listed, this, &Session::announce_listing);
+  connect(&scanner_, &FrameScanner::passed_over, this,
+          [this](const QString& summary, const QString& details) {
+            log_.add(Severity::note, summary, {}, details);
+          });
   connect(&scanner_, &FrameScanner::failed, this, fail);
   connect(&monitor_, &DeviceMonitor::failed, this, fail);
   connect(&monitor_, &DeviceMonitor::short_of_memory, this, [this] {
@@ -46,9 +48,7 @@ void Session::add_sample() {
 void Session::clear() {
   scanner_.cancel_all();
   if (frames().rowCount() == 0) return;
-  std::vector<int> rows(frames().rowCount());
-  std::iota(rows.begin(), rows.end(), 0);
-  frames().remove(std::move(rows));
+  document_.start_afresh();
   log_.clear();
 }
 

@@ -27,7 +27,7 @@ class Session : public QObject {
   bool idle() const { return scheduler_.idle() && !scanner_.scanning() && jobs_.idle() && monitor_.idle(); }
 
   void add_sample();
-  /// Starts afresh. Only the edits stay.
+  /// Starts afresh.
   void clear();
 
  private:

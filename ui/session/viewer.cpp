@@ -16,6 +16,7 @@ Viewer::Viewer(Session& session)
   connect(&session.monitor(), &DeviceMonitor::changed, this, &Viewer::render);
   connect(&session.frames(), &FrameList::selection_edited, this, &Viewer::follow_rows);
   connect(&session.frames(), &FrameList::replaced, this, &Viewer::follow_rows);
+  connect(&session.scanner(), &FrameScanner::passed_over, this, &Viewer::follow_rows);
   connect(&previews_, &PreviewWorker::rendered, this, &Viewer::accept);
   connect(&previews_, &PreviewWorker::probed, this, &Viewer::probed);
   connect(&previews_, &PreviewWorker::failed, this, [this](const View& view, const QString& error) {

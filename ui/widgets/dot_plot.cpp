@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QToolTip>
 #include <cmath>
+#include <set>
 
 #include "ui/base/text.hpp"
 #include "ui/base/theme.hpp"
@@ -12,6 +13,8 @@ namespace cairn::ui {
 namespace {
 
 constexpr double kInset = 13;
+constexpr double kValueAxis = 52;
+constexpr double kFrameAxis = 10;
 constexpr double kReach = 14;
 constexpr int kMostRoundDots = 400;
 constexpr int kMostNamedDots = 4;
@@ -27,6 +30,8 @@ DotPlot::DotPlot() {
 }
 
 void DotPlot::set_plot(Plot plot) {
+  if (dragging_ && plot.limit) plot.limit = plot_.limit;
+  dragging_ &= plot.limit.has_value();
   plot_ = std::move(plot);
   least_ = HUGE_VAL;
   most_ = -HUGE_VAL;
@@ -50,14 +55,19 @@ void DotPlot::set_current(int dot) {
   if (std::exchange(current_, dot) != dot) update();
 }
 
+QRectF DotPlot::field() const {
+  const QRectF all = QRectF(rect()).adjusted(kInset, kInset, -kInset, -kInset);
+  return plot_.has_axes ? all.adjusted(kValueAxis, 0, 0, -kFrameAxis) : all;
+}
+
 double DotPlot::y_of(double value) const {
   const double share = most_ > least_ ? (std::clamp(value, least_, most_) - least_) / (most_ - least_) : 0.5;
-  return height() - kInset - share * (height() - 2 * kInset);
+  return field().bottom() - share * field().height();
 }
 
 QPointF DotPlot::position_of(int dot) const {
   const double share = plot_.dots.size() > 1 ? dot / static_cast<double>(plot_.dots.size() - 1) : 0.5;
-  return {kInset + share * (width() - 2 * kInset), y_of(plot_.dots.at(dot).value)};
+  return {field().left() + share * field().width(), y_of(plot_.dots.at(dot).value)};
 }
 
 int DotPlot::dot_near(QPointF position) const {
@@ -92,8 +102,57 @@ void DotPlot::paintEvent(QPaintEvent* /*event*/) {
                      shade);
   }
   if (plot_.line) painter.fillRect(QRectF(0, std::floor(y_of(*plot_.line)), width(), 1), colours.accent);
+  if (plot_.has_axes) paint_axes(painter);
+  if (plot_.limit) paint_limit(painter);
   paint_dots(painter);
   paint_names(painter);
+}
+
+void DotPlot::paint_axes(QPainter& painter) const {
+  const QRectF area = field();
+  painter.setPen(theme::colours().muted);
+  for (const double value : std::set{least_, (least_ + most_) / 2, most_}) {
+    painter.fillRect(QRectF(area.left() - 6, std::floor(y_of(value)), area.width() + 12, 1),
+                     theme::colours().line);
+    painter.drawText(QRectF(0, y_of(value) - 8, area.left() - 10, 16), Qt::AlignRight | Qt::AlignVCenter,
+                     plot_.describe(value));
+  }
+  const int last = static_cast<int>(plot_.dots.size()) - 1;
+  for (const int dot : std::set{0, last / 4, last / 2, 3 * last / 4, last})
+    painter.drawText(QRectF(position_of(dot).x() - 20, area.bottom() + 6, 40, 14), Qt::AlignCenter,
+                     QString::number(dot + 1));
+}
+
+void DotPlot::paint_limit(QPainter& painter) const {
+  const QRectF area = field().adjusted(-6, 0, 6, 0);
+  const double y = y_of(*plot_.limit);
+  QColor shade = theme::colours().error;
+  shade.setAlpha(36);
+  painter.fillRect(
+      QRectF(QPointF(area.left(), y), plot_.higher_is_worse ? area.topRight() : area.bottomRight())
+          .normalized(),
+      shade);
+  painter.setPen(QPen(theme::colours().warning, 1, Qt::DashLine));
+  painter.drawLine(QLineF(area.left(), y, area.right(), y));
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(theme::colours().warning);
+  painter.drawRoundedRect(QRectF(area.right() - 4, y - 5, 9, 10), 3, 3);
+}
+
+bool DotPlot::on_limit(QPointF position) const {
+  if (!plot_.limit || std::abs(position.y() - y_of(*plot_.limit)) > 6) return false;
+  const int dot = dot_near(position);
+  return dot < 0 || QLineF(position, position_of(dot)).length() > 4;
+}
+
+/// To the next dot's value.
+void DotPlot::step_limit(int direction) {
+  std::optional<double> next;
+  for (const Dot& dot : plot_.dots) {
+    if (direction * (dot.value - *plot_.limit) > 0 && (!next || direction * (dot.value - *next) < 0))
+      next = dot.value;
+  }
+  if (next) emit limit_moved(*(plot_.limit = next));
 }
 
 void DotPlot::paint_dots(QPainter& painter) const {
@@ -156,15 +215,29 @@ bool DotPlot::event(QEvent* event) {
 }
 
 void DotPlot::mousePressEvent(QMouseEvent* event) {
+  dragging_ = on_limit(event->position());
   const int dot = dot_near(event->position());
-  if (dot >= 0) emit picked(dot);
+  if (dot >= 0 && !dragging_) emit picked(dot);
+}
+
+void DotPlot::mouseReleaseEvent(QMouseEvent* /*event*/) {
+  if (std::exchange(dragging_, false)) emit limit_moved(*plot_.limit);
 }
 
 void DotPlot::mouseMoveEvent(QMouseEvent* event) {
-  setCursor(dot_near(event->position()) < 0 ? Qt::ArrowCursor : Qt::PointingHandCursor);
+  if (dragging_) {
+    plot_.limit = std::lerp(
+        least_, most_, std::clamp((field().bottom() - event->position().y()) / field().height(), 0.0, 1.0));
+    return update();
+  }
+  setCursor(on_limit(event->position())       ? Qt::SplitVCursor
+            : dot_near(event->position()) < 0 ? Qt::ArrowCursor
+                                              : Qt::PointingHandCursor);
 }
 
 void DotPlot::keyPressEvent(QKeyEvent* event) {
+  const int rise = (event->key() == Qt::Key_Up) - (event->key() == Qt::Key_Down);
+  if (rise != 0 && plot_.limit) return step_limit(rise);
   const int step = (event->key() == Qt::Key_Right) - (event->key() == Qt::Key_Left);
   if (step == 0 || plot_.dots.empty()) {
     QWidget::keyPressEvent(event);

@@ -27,12 +27,18 @@ class DotPlot : public QWidget {
     std::function<QString(double)> describe = {};
     /// Shown when there are no dots.
     QString placeholder = {};
+    /// Whether the ends of both ranges are written beside the dots.
+    bool has_axes = false;
+    /// Set if there is a line to drag, which stands at this value.
+    std::optional<double> limit = {};
+    bool higher_is_worse = false;
   };
 
   DotPlot();
 
   const Plot& plot() const { return plot_; }
   QPointF position_of(int dot) const;
+  double y_of(double value) const;
 
   void set_plot(Plot plot);
   /// Rings a dot; -1 for none.
@@ -40,16 +46,23 @@ class DotPlot : public QWidget {
 
  signals:
   void picked(int dot);
+  /// The user has let go of the limit, or stepped it with Up or Down.
+  void limit_moved(double value);
 
  protected:
   bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  double y_of(double value) const;
+  QRectF field() const;
+  bool on_limit(QPointF position) const;
+  void step_limit(int direction);
+  void paint_axes(QPainter& painter) const;
+  void paint_limit(QPainter& painter) const;
   int dot_near(QPointF position) const;
   void paint_dots(QPainter& painter) const;
   void paint_names(QPainter& painter) const;
@@ -58,6 +71,7 @@ class DotPlot : public QWidget {
   double least_ = 0;
   double most_ = 1;
   int current_ = -1;
+  bool dragging_ = false;
 };
 
 }  // namespace cairn::ui

@@ -107,8 +107,12 @@ void FrameDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
   QPoint line(picture.right() + 11, option.rect.top() + (details.size() == 1 ? 13 : 6));
   painter->setFont(option.font);
   painter->setPen(ticked ? theme::colours().text : theme::colours().muted);
-  painter->drawStaticText(line,
-                          lines_of(index.data().toString(), Text::name, option.font, name_width).front());
+  const QString name = index.data().toString();
+  QStaticText shown = lines_of(name, Text::name, option.font, name_width).front();
+  if (shown.text() != name)
+    shown = lines_of(index.data(FrameList::kShortNameRole).toString(), Text::name, option.font, name_width)
+                .front();
+  painter->drawStaticText(line, shown);
   painter->setFont(small);
   painter->setPen(theme::colours().muted);
   painter->drawStaticText(line + QPoint(width - remark_width - 4, 1), remark);

@@ -138,6 +138,23 @@ void FramePanel::add_row_actions() {
     add(move, QString("move_to_%1").arg(static_cast<int>(group)), label_of(group),
         [this, &frames, group] { frames.move_to(selected_rows(), group); });
   }
+  move->addSeparator();
+  add(move, "move_to_new_group", tr("A new group"),
+      [this] { session_.document().move_to_group(selected_rows(), -1); });
+  QMenu* others = move->addMenu(tr("Another group"));
+  others->setObjectName("other_groups");
+  connect(move, &QMenu::aboutToShow, others, [this, others] {
+    Document& document = session_.document();
+    others->clear();
+    for (int place = 0; place < document.group_count(); ++place) {
+      if (place == document.shown_group()) continue;
+      others->addAction(plain_menu_text(display_text(document.state_of(place).name)), this,
+                        [this, place, &document] {
+                          if (place < document.group_count()) document.move_to_group(selected_rows(), place);
+                        });
+    }
+    others->setEnabled(!others->isEmpty());
+  });
   list_->addAction(move->menuAction());
   QAction* remove =
       add(list_, "remove", tr("Remove from the &list"), [this, &frames] { frames.remove(selected_rows()); });

@@ -26,8 +26,10 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
   plotted_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   plot_->setObjectName("quality_plot");
   plot_->setAccessibleName(tr("Quality, frame by frame"));
-  plot_->setToolTip(tr("A dot for each frame; red ones are left out. Click a dot to see its frame."));
-  plot_->setFixedHeight(70);
+  plot_->setToolTip(
+      tr("A dot for each frame; red ones are left out. Click a dot to see its frame. Drag the line, or press "
+         "Up or Down, to leave out the frames beyond it."));
+  plot_->setFixedHeight(104);
   table_->setObjectName("quality_table");
   table_->setAccessibleName(tr("Frame quality"));
   table_->setAccessibleDescription(tr("Enter sorts by the current column."));
@@ -73,7 +75,7 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
   connect(&viewer, &Viewer::current_changed, this, &QualityPanel::follow_current);
   connect(close, &QPushButton::clicked, this, &QualityPanel::close_wanted);
   connect(header, &QHeaderView::sortIndicatorChanged, this, [this](int column) {
-    if (column > QualityTable::kName) column_ = column;
+    if (column > QualityTable::kName && std::exchange(column_, column) != column) beyond_.clear();
     refresh();
   });
   connect(new QShortcut(Qt::Key_Return, table_, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated,
@@ -90,6 +92,7 @@ QualityPanel::QualityPanel(Session& session, Viewer& viewer)
           });
   connect(table_, &QTableView::clicked, this,
           [this](const QModelIndex& index) { viewer_.show_frame(model_.list_row(index.row())); });
+  connect(plot_, &DotPlot::limit_moved, this, &QualityPanel::leave_out_beyond);
   connect(plot_, &DotPlot::picked, this, [this](int dot) { viewer_.show_frame(dot_rows_.at(dot)); });
 }
 
@@ -115,18 +118,45 @@ void QualityPanel::plot_column() {
   const FrameList& frames = session_.frames();
   const bool working = session_.result().state == Source::State::working;
   DotPlot::Plot plot{.placeholder = working ? tr("Measuring the frames…") : tr("No frame has this figure.")};
+  plot.has_axes = true;
+  plot.higher_is_worse = QualityTable::higher_is_worse(column_);
   dot_rows_.clear();
   for (int row = 0; row < frames.rowCount(); ++row) {
     const Row& frame = frames.at(row);
     if (!frame.is_light()) continue;
     dot_rows_.push_back(row);
-    plot.dots.push_back({QualityTable::figure(frame, column_).value_or(std::nan("")), !frame.used()});
+    // A frame that takes no part has no weight or shift, so it keeps the one that it was left out for.
+    const bool cut = !frame.ticked && beyond_.contains(frame.id);
+    const double value =
+        cut ? beyond_.at(frame.id) : QualityTable::figure(frame, column_).value_or(std::nan(""));
+    plot.dots.push_back({value, !frame.used()});
+    if (!cut && std::isfinite(value) && (!plot.limit || (value > *plot.limit) == plot.higher_is_worse))
+      plot.limit = value;
   }
   plot.name = [this](int dot) { return session_.frames().at(dot_rows_.at(dot)).name(); };
   plot.describe = [this](double value) { return QualityTable::describe(value, column_); };
   plot_->set_plot(std::move(plot));
-  plotted_->setText(tr("%1, frame by frame. Click a column's heading to sort and plot it.")
+  plotted_->setText(tr("%1, frame by frame. Drag the line to leave out the worst.")
                         .arg(model_.headerData(column_, Qt::Horizontal, Qt::AccessibleTextRole).toString()));
+}
+
+void QualityPanel::leave_out_beyond(double limit) {
+  FrameList& frames = session_.frames();
+  std::vector<int> back;
+  std::vector<int> out;
+  const DotPlot::Plot& plot = plot_->plot();
+  for (std::size_t dot = 0; dot < plot.dots.size(); ++dot) {
+    const Row& frame = frames.at(dot_rows_.at(dot));
+    const double value = plot.dots[dot].value;
+    if (!(plot.higher_is_worse ? value > limit : value < limit)) {
+      if (beyond_.erase(frame.id) > 0) back.push_back(dot_rows_[dot]);
+    } else if (frame.ticked) {
+      beyond_[frame.id] = value;
+      out.push_back(dot_rows_[dot]);
+    }
+  }
+  frames.set_ticks(std::move(back), std::move(out));
+  refresh();
 }
 
 void QualityPanel::follow_current() {

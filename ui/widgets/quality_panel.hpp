@@ -30,6 +30,7 @@ class QualityPanel : public QWidget {
  private:
   void refresh();
   void plot_column();
+  void leave_out_beyond(double limit);
   void follow_current();
 
   Session& session_;
@@ -41,6 +42,8 @@ class QualityPanel : public QWidget {
   int column_ = QualityTable::kSharpness;
   /// The list's row for each dot.
   std::vector<int> dot_rows_;
+  /// The frames that the line has unticked, with their figures.
+  std::map<FrameKey, double> beyond_;
   bool following_ = false;
   QTimer refresh_soon_;
 };

@@ -34,7 +34,7 @@ bool is_present(const std::filesystem::path& path) {
 }  // namespace
 
 SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem::path& proposal,
-                       bool preview_stretched, QWidget* parent)
+                       bool preview_stretched, QWidget* parent, const QString& about)
     : QDialog(parent),
       kind_(kind),
       frames_(frames),
@@ -52,7 +52,9 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
                                                   : tr("Replace files of the same name"))),
       obstacle_(make_paragraph({}, "warning")),
       save_(make_button(tr("Save"), "save", "primary")) {
-  setWindowTitle(kind == Kind::result ? tr("Save result") : tr("Save each"));
+  setWindowTitle(kind == Kind::result ? tr("Save result")
+                 : kind == Kind::all  ? tr("Save all")
+                                      : tr("Save each"));
   QPushButton* cancel = make_button(tr("Cancel"), "dismiss");
   save_->setDefault(true);
   auto* buttons = new QHBoxLayout;
@@ -64,13 +66,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
   layout->setContentsMargins(22, 16, 22, 18);
   layout->setSpacing(12);
   layout->setSizeConstraint(QLayout::SetFixedSize);
-  if (kind == Kind::each) {
-    layout->addWidget(make_paragraph(tr("Saves %1 under the same names, with the edits but not stacked. "
-                                        "Files that were set aside only for "
-                                        "their size or kind are saved too.")
-                                         .arg(count_files(std::ssize(frames.inputs()))),
-                                     "muted"));
-  }
+  if (!about.isEmpty()) layout->addWidget(make_paragraph(about, "muted"));
   layout->addLayout(make_fields());
   layout->addLayout(buttons);
 
@@ -116,7 +112,7 @@ QGridLayout* SaveDialog::make_fields() {
   add_row(form, kind_ == Kind::result ? tr("Name") : tr("Folder name"), name_);
   add_row(form, tr("Save in"), place);
   QLabel* format_label = add_row(form, tr("Format"), format_);
-  if (kind_ == Kind::each) {
+  if (kind_ != Kind::result) {
     format_label->hide();
     format_->hide();
   }
@@ -252,7 +248,7 @@ void SaveDialog::refresh() {
 
 QString SaveDialog::obstacle() const {
   if (name_->text().trimmed().isEmpty()) return tr("Type a name.");
-  if (kind_ == Kind::each) return {};
+  if (kind_ != Kind::result) return {};
   if (frames_.has_file(target()))
     return tr("That is one of the frames, which are never replaced. Use another name.");
   for (const auto& path : targets()) {

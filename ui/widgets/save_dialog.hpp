@@ -13,16 +13,16 @@ class QSpinBox;
 
 namespace cairn::ui {
 
-/// Asks where and how to save the result, or each frame into a folder.
+/// Asks where and how to save the result, or each frame or each group into a folder.
 class SaveDialog : public QDialog {
   Q_OBJECT
 
  public:
-  enum class Kind { result, each };
+  enum class Kind { result, each, all };
 
-  /// `proposal` is the file or folder to offer.
+  /// `proposal` is the file or folder to offer, and `about` says what is saved.
   SaveDialog(Kind kind, const FrameList& frames, const std::filesystem::path& proposal,
-             bool preview_stretched, QWidget* parent);
+             bool preview_stretched, QWidget* parent, const QString& about = {});
 
   Output output() const;
   /// Starts from this depth, stretch, quality and choice about the recipe.

@@ -6,6 +6,7 @@
 
 #include "ui/session/preferences.hpp"
 #include "ui/widgets/frame_panel.hpp"
+#include "ui/widgets/group_panel.hpp"
 #include "ui/widgets/inspector.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/preview_pane.hpp"
@@ -22,7 +23,8 @@ constexpr int kQualityHeight = 280;
 }  // namespace
 
 Workspace::Workspace(Session& session, Viewer& viewer)
-    : frames_(new FramePanel(session, viewer)),
+    : groups_(new GroupPanel(session)),
+      frames_(new FramePanel(session, viewer)),
       middle_(new QSplitter(Qt::Vertical)),
       preview_(new PreviewPane(session, viewer)),
       quality_(new QualityPanel(session, viewer)),
@@ -47,7 +49,11 @@ Workspace::Workspace(Session& session, Viewer& viewer)
   middle_->addWidget(quality_);
   middle_->setStretchFactor(0, 1);
   quality_->hide();
-  addWidget(frames_);
+  auto* lists = new QWidget;
+  QBoxLayout* left = make_column(0, lists);
+  left->addWidget(groups_);
+  left->addWidget(frames_, 1);
+  addWidget(lists);
   addWidget(middle_);
   addWidget(side);
   setStretchFactor(1, 1);

@@ -5,6 +5,7 @@
 namespace cairn::ui {
 
 class FramePanel;
+class GroupPanel;
 class Preferences;
 class PreviewPane;
 class QualityPanel;
@@ -19,6 +20,7 @@ class Workspace : public QSplitter {
  public:
   Workspace(Session& session, Viewer& viewer);
 
+  GroupPanel& groups() { return *groups_; }
   FramePanel& frames() { return *frames_; }
   PreviewPane& preview() { return *preview_; }
   QualityPanel& quality() { return *quality_; }
@@ -32,6 +34,7 @@ class Workspace : public QSplitter {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  GroupPanel* groups_;
   FramePanel* frames_;
   QSplitter* middle_;
   PreviewPane* preview_;

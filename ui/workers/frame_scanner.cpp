@@ -15,31 +15,18 @@ constexpr std::size_t kMostHeadersInBatch = 250;
 
 }  // namespace
 
-FileHeader read_header(const std::filesystem::path& path) {
-  FileHeader header{.path = path, .group = role_of(path), .stamp = FileStamp::of(path)};
-  try {
-    const auto reader = open_image(path);
-    const FileInfo& info = reader->info();
-    header.axes = info.axes;
-    header.group = role_of(path, info.metadata);
-    header.has_recipe = !info.metadata.recipe.empty();
-    for (std::int64_t page = 0; page < info.axes.frames(); ++page) {
-      header.shapes.push_back(developed_shape(reader->frame_shape(page), info.metadata, Debayer::automatic));
-    }
-  } catch (const FileError& error) {
-    header.problem = display_text(error.cause());
-  } catch (const Error& error) {
-    header.problem = display_text(error.what());
-  } catch (const std::exception&) {
-    header.problem = describe_current_exception().chopped(1);
-  }
-  return header;
+QImage make_thumbnail(const FrameKey& frame, DevicePool& devices, const std::stop_token& stop) {
+  // The stack job reads the same frame, and reports its warnings and faults.
+  const auto image = load_frame(
+      frame.path, frame.page, Debayer::automatic, [](const std::string&) {}, stop);
+  return to_qimage(thumbnail(image, kThumbnailSide, devices));
 }
 
 void FrameScanner::add(const Paths& paths, std::optional<Role> group) {
   if (paths.empty()) return;
   scan([this, paths, group](const std::stop_token& stop) {
-    const Paths files = expand(paths, stop);
+    Gathered gathered = expand(paths, stop);
+    const Paths& files = gathered.files;
     FileStamps stamps;
     for (const std::filesystem::path& file : files) stamps[file.native()] = FileStamp::of(file);
     headers_.deliver([this, files, group, stop, stamps = std::move(stamps)] {
@@ -47,7 +34,20 @@ void FrameScanner::add(const Paths& paths, std::optional<Role> group) {
       const int added = frames_.add_files(files, group, stamps);
       emit listed(added, static_cast<int>(files.size()) - added);
     });
-    read_headers(files, stop);
+    pass_over(read_headers(files, stop), std::move(gathered.passed_over), stop);
+  });
+}
+
+void FrameScanner::pass_over(Headers files, std::vector<PassedOver> folders, const std::stop_token& stop) {
+  headers_.deliver([this, copies = pass_over_copies(files), all = std::move(folders), stop]() mutable {
+    if (stop.stop_requested()) return;
+    std::map<std::filesystem::path, std::string> reasons;
+    Paths paths;
+    for (const PassedOver& copy : copies) reasons[paths.emplace_back(copy.path)] = copy.reason;
+    for (const std::filesystem::path& path : frames_.pass_over(paths)) all.push_back({path, reasons[path]});
+    QStringList details;
+    for (const PassedOver& one : all) details << display_text(one.path.string() + ": " + one.reason);
+    if (!all.empty()) emit passed_over(display_text(describe_passed_over(all)), details.join('\n'));
   });
 }
 
@@ -71,36 +71,41 @@ void FrameScanner::scan(Worker::Work work) {
   });
 }
 
-Paths FrameScanner::expand(const Paths& paths, const std::stop_token& stop) {
-  Paths files;
+Gathered FrameScanner::expand(const Paths& paths, const std::stop_token& stop) {
+  Gathered all;
+  Paths& files = all.files;
   for (const std::filesystem::path& path : paths) {
     throw_if_cancelled(stop);
     try {
-      for (const auto& file : images_in(path))
+      Gathered found = gather({path}, Search::all_subfolders, stop);
+      std::ranges::move(found.passed_over, std::back_inserter(all.passed_over));
+      for (const auto& file : found.files)
         files.push_back(std::filesystem::absolute(file).lexically_normal());
     } catch (const Error& error) {
       headers_.deliver([this, text = display_text(error.message())] { emit failed(text); });
     }
   }
   std::sort(files.begin(), files.end(), listed_before);
-  return files;
+  return all;
 }
 
-void FrameScanner::read_headers(const Paths& files, const std::stop_token& stop) {
-  std::vector<FileHeader> batch;
+Headers FrameScanner::read_headers(const Paths& files, const std::stop_token& stop) {
+  Headers all;
+  Headers batch;
   QElapsedTimer since_delivery;
   since_delivery.start();
   for (const std::filesystem::path& file : files) {
     throw_if_cancelled(stop);
-    batch.push_back(read_header(file));
+    all.push_back(batch.emplace_back(read_header(file)));
     const bool due =
         batch.size() == kMostHeadersInBatch || since_delivery.hasExpired(kHeaderBatchMilliseconds);
     if (&file != &files.back() && !due) continue;
     headers_.deliver([this, headers = std::exchange(batch, {})] {
-      for (const FileHeader& header : headers) frames_.set_header(header);
+      for (const SharedHeader& header : headers) frames_.set_header(header);
     });
     since_delivery.restart();
   }
+  return all;
 }
 
 void FrameScanner::want_thumbnails(int first_row, int last_row) {
@@ -130,12 +135,7 @@ void FrameScanner::make_next_thumbnail() {
     if (row < 0 || frames_.at(row).thumbnail) continue;
     const auto image = std::make_shared<QImage>();
     thumbnails_.post(
-        [this, id, image](const std::stop_token& stop) {
-          // The stack job reads the same frame, and reports its warnings and faults.
-          const auto frame = load_frame(
-              id.path, id.page, Debayer::automatic, [](const std::string&) {}, stop);
-          *image = to_qimage(thumbnail(frame, kThumbnailSide, devices_));
-        },
+        [this, id, image](const std::stop_token& stop) { *image = make_thumbnail(id, devices_, stop); },
         [this, id, image](const Outcome& outcome) {
           if (!outcome.cancelled) frames_.set_thumbnail(id, *image);
           make_next_thumbnail();
