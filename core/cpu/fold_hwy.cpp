@@ -190,16 +190,22 @@ template <class T>
 void fold_run(const Run& run, Tally<std::uint32_t>& tally) {
   const StackMethod method = run.tile.method;
   Quotients<kRun> quotients{};
-  if (method == StackMethod::min) {
-    find_extremes<T, Extreme::min>(run, quotients);
-  } else if (method == StackMethod::max) {
-    find_extremes<T, Extreme::max>(run, quotients);
-  } else if (method == StackMethod::stddev) {
-    find_deviations<T>(run, quotients);
-  } else if (std::is_floating_point_v<T> || run.tile.weights != nullptr) {
-    add_weighted<T>(run, quotients);
-  } else if constexpr (std::is_integral_v<T>) {
-    add_integers<T>(run, quotients);
+  switch (method) {
+    case StackMethod::min: find_extremes<T, Extreme::min>(run, quotients); break;
+    case StackMethod::max: find_extremes<T, Extreme::max>(run, quotients); break;
+    case StackMethod::stddev: find_deviations<T>(run, quotients); break;
+    case StackMethod::median:
+    case StackMethod::focus: break;  // Neither is made by folding.
+    case StackMethod::mean:
+    case StackMethod::sum:
+    case StackMethod::sigma:
+    case StackMethod::winsor:
+    case StackMethod::robust:
+      if (std::is_floating_point_v<T> || run.tile.weights != nullptr) {
+        add_weighted<T>(run, quotients);
+      } else if constexpr (std::is_integral_v<T>) {
+        add_integers<T>(run, quotients);
+      }
   }
   if (method != StackMethod::mean && !run.tile.rejects()) std::fill_n(quotients.divisors, run.count, 1);
   quotients.store(run.tile, run.channel, run.first, run.count, tally);
