@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/align/align.hpp"
 
@@ -16,10 +15,10 @@ constexpr int kViewSide = 400;
 /// Files from all through a run that are compared before any change is looked for between them.
 constexpr std::size_t kFirstProbes = 5;
 constexpr std::size_t kFewestStars = 12;
-constexpr std::size_t kMostRunsToJoin = 40;
+constexpr int kMostTriesToJoin = 200;
 /// Detail must stand this far above what noise alone would leave.
 constexpr double kClearDetail = 4;
-/// Unrelated pictures' detail correlates by less than 0.1, and neighbours in a bracket by more than 0.5.
+/// Unrelated fields of cells reached 0.19 at their best transform, and a burst with strong parallax 0.43.
 constexpr double kRelated = 0.3;
 
 std::unique_ptr<const Sketch> glance_at(const FileHeader& file, const std::stop_token& stop) {
@@ -38,7 +37,9 @@ std::unique_ptr<const Sketch> glance_at(const FileHeader& file, const std::stop_
 /// The coarsest level's Laplacian, which vignetting and gradients do not reach. Its strength is against the
 /// noise's.
 struct Detail {
-  std::vector<float> values;
+  /// Their squares add up to 1.
+  Raster values;
+  Transform to_frame;
   double strength = 0;
 };
 
@@ -46,21 +47,36 @@ Detail detail_of(const Sketch& sketch) {
   constexpr int kReach = 3;
   const align::Level& level = sketch.levels.back();
   const Raster& raster = level.raster;
-  Detail detail;
+  Detail detail{Raster(raster.width, raster.height), level.to_frame()};
+  std::ranges::fill(detail.values.values, 0.0F);
   double power = 0;
   for (int y = kReach; y < raster.height - kReach; ++y) {
     for (int x = kReach; x < raster.width - kReach; ++x) {
       const float around = raster.at(x - kReach, y) + raster.at(x + kReach, y) + raster.at(x, y - kReach) +
                            raster.at(x, y + kReach);
       const float value = raster.at(x, y) - around / 4;
-      detail.values.push_back(std::isfinite(value) ? value : 0);
-      power += detail.values.back() * detail.values.back();
+      if (std::isfinite(value)) power += (detail.values.row(y)[x] = value) * value;
     }
   }
   if (power == 0) return detail;
-  for (float& value : detail.values) value /= static_cast<float>(std::sqrt(power));
-  detail.strength = std::sqrt(power / static_cast<double>(detail.values.size())) / level.noise;
+  for (float& value : detail.values.values) value /= static_cast<float>(std::sqrt(power));
+  detail.strength = std::sqrt(power / static_cast<double>(raster.values.size())) / level.noise;
   return detail;
+}
+
+/// Over the whole pictures, so that what a transform takes out of sight counts against it.
+double correlation_of(const Detail& reference, const Detail& frame, const Transform& to_reference) {
+  const Transform onto = reference.to_frame.inverse().after(to_reference.after(frame.to_frame));
+  double total = 0;
+  for (int y = 0; y < frame.values.height; ++y) {
+    for (int x = 0; x < frame.values.width; ++x) {
+      const Point at = onto({1.0 * x, 1.0 * y});
+      if (at.x >= 0 && at.y >= 0 && at.x < reference.values.width - 1 && at.y < reference.values.height - 1)
+        total += frame.values.at(x, y) * reference.values.at(static_cast<int>(std::lround(at.x)),
+                                                             static_cast<int>(std::lround(at.y)));
+    }
+  }
+  return total;
 }
 
 bool is_starry(const Sketch& sketch) {
@@ -103,58 +119,81 @@ Views::Verdict Views::compare(const SharedHeader& one, const SharedHeader& other
   if (a == nullptr || b == nullptr || a->width != b->width || a->height != b->height) return Verdict::unknown;
   const Detail first = detail_of(*a);
   const Detail second = detail_of(*b);
-  if (first.values.size() != second.values.size()) return Verdict::unknown;
-  if (std::inner_product(first.values.begin(), first.values.end(), second.values.begin(), 0.0) > kRelated &&
-      !(is_starry(*a) && is_starry(*b) && first.strength < kClearDetail))
-    return Verdict::same;
-  // Cloud hides most stars, and what is left may be too few to match.
+  if (correlation_of(first, second, {}) > kRelated) return Verdict::same;
   if (a->is_sky() && b->is_sky()) {
+    // Cloud hides most stars, and what is left may be too few to match.
     const auto [fewer, more] = std::minmax(a->quality.stars, b->quality.stars);
-    return is_starry(*a) && is_starry(*b) && 3 * fewer > more ? Verdict::different : Verdict::unknown;
+    if ((is_starry(*a) || is_starry(*b)) && 3 * fewer <= more) return Verdict::unknown;
+    if (is_starry(*a) && is_starry(*b)) return Verdict::different;
   }
   if (!(std::min(first.strength, second.strength) > kClearDetail)) return Verdict::unknown;
   for (const Alignment method : {Alignment::shift, Alignment::features}) {
-    if (align::match_frames(*a, *b, method, runtime_.stop()).transform) return Verdict::same;
+    const align::Match match = align::match_frames(*a, *b, method, runtime_.stop());
+    // A few round things can be laid on a few others by chance.
+    if (match.transform && correlation_of(first, second, *match.transform) > kRelated) return Verdict::same;
   }
   return Verdict::different;
 }
 
-/// The places of the files that differ from the one before. Between two files that are the same view, none is
-/// looked at; between others, the middle one is.
+bool Views::tells_something(const FileHeader& file) const {
+  const Sketch* sketch = sketches_.at(&file).get();
+  return file.axes.frames() > 1 ||
+         (sketch != nullptr && (is_starry(*sketch) || detail_of(*sketch).strength > kClearDetail));
+}
+
+/// The places of the files with which another view begins. Between two files that show the same, none is
+/// read. Between others, the one in the middle of the widest gap is, until they are neighbours.
 std::vector<std::size_t> Views::find_changes(const Headers& files) {
-  std::set<std::size_t> probes;
-  for (std::size_t i = 0; i < kFirstProbes; ++i) probes.insert(i * (files.size() - 1) / (kFirstProbes - 1));
+  std::set<std::size_t> wanted;
+  for (std::size_t i = 0; i < kFirstProbes; ++i) wanted.insert(i * (files.size() - 1) / (kFirstProbes - 1));
   const auto has_pages = [&](std::size_t place) { return files[place]->axes.frames() > 1; };
   for (std::size_t i = 1; i < files.size(); ++i) {
     if (has_pages(i) || has_pages(i - 1) || series_of(*files[i]) != series_of(*files[i - 1]))
-      probes.insert({i - 1, i});
+      wanted.insert({i - 1, i});
   }
-  std::vector<std::pair<std::size_t, std::size_t>> spans;
-  for (auto probe = probes.begin(); std::next(probe) != probes.end(); ++probe)
-    spans.emplace_back(*probe, *std::next(probe));
-
-  std::vector<std::size_t> changes;
-  while (!spans.empty()) {
-    Headers wanted;
-    for (const auto& [first, last] : spans) wanted.insert(wanted.end(), {files[first], files[last]});
-    read(wanted);
-    std::vector<Verdict> verdicts(spans.size());
-    runtime_.workers.in_parallel(
-        spans.size(), [&](std::size_t i) { verdicts[i] = compare(wanted[2 * i], wanted[2 * i + 1]); });
-    auto verdict = verdicts.begin();
-    for (const auto& [first, last] : std::exchange(spans, {})) {
-      const Verdict found = *verdict++;
-      // Files of many pages are separate specimens unless they prove to be one.
-      if (found == Verdict::same || (found == Verdict::unknown && !(has_pages(first) && has_pages(last))))
-        continue;
-      if (last == first + 1) {
-        changes.push_back(last);
-      } else {
-        spans.insert(spans.end(), {{first, (first + last) / 2}, {(first + last) / 2, last}});
-      }
+  using Span = std::pair<std::size_t, std::size_t>;
+  std::set<std::size_t> seen;
+  std::set<std::size_t> telling;
+  std::map<Span, bool> differs;
+  const auto look_between = [&](std::size_t first, std::size_t last) {
+    Span widest{0, 1};
+    for (auto at = seen.find(first); *at != last; ++at) {
+      if (*std::next(at) - *at > widest.second - widest.first) widest = {*at, *std::next(at)};
     }
+    if (widest.second - widest.first > 1) wanted.insert((widest.first + widest.second) / 2);
+  };
+  std::vector<std::size_t> changes;
+  while (!wanted.empty()) {
+    Headers unread;
+    for (const std::size_t place : wanted) unread.push_back(files[place]);
+    read(unread);
+    std::ranges::copy_if(wanted, std::inserter(telling, telling.end()),
+                         [&](std::size_t place) { return tells_something(*files[place]); });
+    seen.merge(std::exchange(wanted, {}));
+    if (telling.empty()) break;
+    std::vector<Span> spans;
+    std::vector<Span> fresh;
+    for (auto at = telling.begin(); std::next(at) != telling.end(); ++at) {
+      if (differs.emplace(spans.emplace_back(*at, *std::next(at)), false).second)
+        fresh.push_back(spans.back());
+    }
+    runtime_.workers.in_parallel(fresh.size(), [&](std::size_t i) {
+      const auto [first, last] = fresh[i];
+      const Verdict verdict = compare(files[first], files[last]);
+      // Files of many pages are separate specimens unless they prove to be one.
+      differs.at(fresh[i]) =
+          has_pages(first) && has_pages(last) ? verdict != Verdict::same : verdict == Verdict::different;
+    });
+    changes.clear();
+    for (const Span& span : spans) {
+      if (!differs.at(span)) continue;
+      changes.push_back(span.second);
+      look_between(span.first, span.second);
+    }
+    if (changes.empty()) continue;
+    look_between(0, *telling.begin());
+    look_between(*telling.rbegin(), files.size() - 1);
   }
-  std::ranges::sort(changes);
   return changes;
 }
 
@@ -162,15 +201,16 @@ std::vector<Headers> Views::split(const Headers& files) {
   if (files.size() < 2) return {files};
   std::vector<Headers> runs;
   std::size_t first = 0;
+  int tries_left = kMostTriesToJoin;
   std::vector<std::size_t> ends = find_changes(files);
   ends.push_back(files.size());
   for (const std::size_t end : ends) {
     Headers run(files.begin() + static_cast<std::ptrdiff_t>(std::exchange(first, end)),
                 files.begin() + static_cast<std::ptrdiff_t>(end));
-    auto same =
-        runs.size() > kMostRunsToJoin ? runs.end() : std::ranges::find_if(runs, [&](const Headers& earlier) {
-          return share_stars(earlier.back(), run.front());
-        });
+    auto same = std::ranges::find_if(runs, [&](const Headers& earlier) {
+      return earlier.size() + run.size() > 2 && tries_left-- > 0 &&
+             share_stars(earlier[earlier.size() / 2], run[run.size() / 2]);
+    });
     // One frame that something large passes through interrupts a view, and does not end it.
     if (same == runs.end() && runs.size() >= 2 && runs.back().size() == 1 &&
         runs.back().front()->axes.frames() == 1 &&

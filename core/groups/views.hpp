@@ -23,6 +23,7 @@ class Views {
   enum class Verdict { same, unknown, different };
 
   void read(const Headers& files);
+  bool tells_something(const FileHeader& file) const;
   Verdict compare(const SharedHeader& one, const SharedHeader& other);
   std::vector<std::size_t> find_changes(const Headers& files);
 

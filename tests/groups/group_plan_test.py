@@ -71,6 +71,12 @@ class Groups(Case):
     def test_unrelated_fields_are_each_a_group(self) -> None:
         self.assert_groups([[photo(f"in/{i}.tif", view(i))] for i in range(12)], "in")
 
+    def test_fields_of_cells_are_each_a_group_even_with_an_empty_one_between(self) -> None:
+        random = np.random.default_rng(3)
+        fields = [sum(9000 * spot(x, y, 5) for x, y in random.uniform(15, 145, (9, 2))) for _ in range(8)]
+        files = [photo(f"in/{i}.tif", 500 + np.asarray(field) * (i != 3)) for i, field in enumerate(fields)]
+        self.assert_groups([files[2:4], *([file] for file in files[:2] + files[4:])], "in")
+
     def test_a_pause_ends_a_burst_and_a_repeat_ends_a_bracket(self) -> None:
         bursts = [[photo(f"a/{j}{i}.tif", view(1, i), 600 * j + i) for i in range(4)] for j in (1, 2)]
         self.assert_groups(bursts, "a")

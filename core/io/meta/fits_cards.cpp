@@ -34,7 +34,10 @@ std::string_view FitsCards::key_of(std::string_view card) {
 }
 
 std::vector<std::string>::const_iterator FitsCards::find(std::string_view key) const {
-  return std::ranges::find(cards_, key, key_of);
+  // Trimming every key would be a third of the time that reading a header takes.
+  return std::ranges::find_if(cards_, [&](std::string_view card) {
+    return (card.starts_with(key) || card.starts_with(' ')) && key_of(card) == key;
+  });
 }
 
 bool FitsCards::has(std::string_view key) const {
