@@ -3,12 +3,14 @@ include(${PROJECT_SOURCE_DIR}/cmake/OpenCV.cmake)
 cairn_library(align
   align.cpp
   background.cpp
+  body.cpp
   colour_flaws.cpp
   common_area.cpp
   fit.cpp
   keypoints.cpp
   least_squares.cpp
   luminance.cpp
+  match_body.cpp
   match_pictures.cpp
   match_stars.cpp
   match_whole.cpp

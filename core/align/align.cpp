@@ -15,13 +15,25 @@ std::array<Point, 4> corners(int width, int height) {
   return {{{0, 0}, {width - 1.0, 0}, {0, height - 1.0}, {width - 1.0, height - 1.0}}};
 }
 
+/// Patches are the more exact, but a small planet gives few, and they may hold on to the sensor's pattern.
+Match match_by_shifting(const Sketch& reference, const Sketch& frame, const std::stop_token& stop) {
+  Match patches = match_pictures(reference, frame, Motion::shift, stop);
+  if (patches.turned) return patches;
+  Match body = match_body(reference, frame, stop);
+  if (!body.transform) return patches;
+  const bool agree =
+      patches.transform && !patches.rough &&
+      distance((*patches.transform)({}), (*body.transform)({})) < reference.levels.front().scale;
+  return agree ? patches : body;
+}
+
 }  // namespace
 
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop) {
   switch (method) {
     case Alignment::stars: return match_stars(reference, frame, stop);
-    case Alignment::shift: return match_pictures(reference, frame, Motion::shift, stop);
+    case Alignment::shift: return match_by_shifting(reference, frame, stop);
     case Alignment::none:
     case Alignment::automatic:
     case Alignment::features: break;

@@ -23,6 +23,8 @@ struct Match {
   double focus_change = 0;
   /// Only the frames' outlines agree, and not their detail.
   bool rough = false;
+  /// It failed because a shift cannot undo how the frame lies.
+  bool turned = false;
 };
 
 /// `method` is shift, stars or features. Both frames have one size. The result is the same every time.

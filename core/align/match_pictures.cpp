@@ -243,7 +243,7 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
         largest_movement(free.transform.inverse().after(estimate.transform), frame.width, frame.height);
     if (free.inlier_share > std::max(0.5, 2 * estimate.inlier_share) && apart > 2 &&
         matcher.agrees(free.transform))
-      return {.failure = "it is turned or scaled, which a shift cannot undo"};
+      return {.failure = "it is turned or scaled, which a shift cannot undo", .turned = true};
   }
   if (!matcher.agrees(estimate.transform))
     return last_resort("no position makes it agree with the reference");

@@ -15,6 +15,10 @@ Match match_pictures(const Sketch& reference, const Sketch& frame, Motion riches
 /// a failure.
 Match match_whole(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
 
+/// The shift of a body that both frames show alone on a dark ground, however far it has moved. It gives no
+/// reason for a failure.
+Match match_body(const Sketch& reference, const Sketch& frame, const std::stop_token& stop);
+
 /// Whether a camera could have moved so: no mirror, no fold, and from about half to twice the size.
 bool is_plausible(const Transform& transform, int width, int height);
 

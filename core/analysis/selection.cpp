@@ -84,14 +84,40 @@ std::vector<Frame> keep_usable(std::vector<Frame> frames, const Findings& findin
   return frames;
 }
 
-Rect common_area(std::span<const Frame> frames, const std::stop_token& stop) {
+const Frame& best_of(std::span<const Frame> frames, const Findings& findings) {
+  std::vector<FrameQuality> qualities;
+  for (const Frame& frame : frames) {
+    const std::optional<FrameQuality>& quality = found_of(frame, findings).quality;
+    if (!quality) return frames[(frames.size() - 1) / 2];
+    qualities.push_back(*quality);
+  }
+  const std::vector<double> merits = frame_merits(std::move(qualities));
+  return frames[std::ranges::max_element(merits) - merits.begin()];
+}
+
+Rect cropped_area(std::span<const Frame> frames, bool asked_for, Diagnostics& diagnostics,
+                  const std::stop_token& stop) {
   std::vector<Transform> transforms;
   for (const Frame& frame : frames) {
     if (frame.movement) transforms.push_back(*frame.movement);
   }
   const Rect size = bounds(frames.front().shape);
   const Rect area = align::common_area(transforms, size.width, size.height, stop);
+  if (2 * area.pixels() >= size.pixels()) return area;
+  const std::int64_t kept = 100 * area.pixels() / size.pixels();
+  if (!asked_for) {
+    diagnostics.warn({Concern::result, fmt::format("Only {} % of the picture is in every frame, so it was "
+                                                   "not cropped. The rest comes from fewer frames.",
+                                                   kept)});
+    return size;
+  }
   if (area.empty()) throw Error("No part of the scene is in every frame", "Stack them without cropping.");
+  diagnostics.warn(
+      {Concern::result,
+       fmt::format("Cropping takes away {} % of the picture, since the frames overlap so little.",
+                   100 - kept),
+       {},
+       Advice::keep_whole_picture});
   return area;
 }
 

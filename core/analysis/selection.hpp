@@ -22,7 +22,12 @@ std::optional<Transform> movement_of(const Frame& frame, const Findings& finding
 std::vector<Frame> keep_usable(std::vector<Frame> frames, const Findings& findings, double percent,
                                bool aligned, Catalog& catalog, Diagnostics& diagnostics);
 
-/// What all of the frames cover once they have moved. Throws Error if that is nothing.
-Rect common_area(std::span<const Frame> frames, const std::stop_token& stop);
+/// The one of most merit, or the middle one if they were not all measured.
+const Frame& best_of(std::span<const Frame> frames, const Findings& findings);
+
+/// What all of the frames cover once they have moved. If that is under half of the picture it warns, and a
+/// crop that the user did not ask for takes nothing. Otherwise it throws Error if they share nothing.
+Rect cropped_area(std::span<const Frame> frames, bool asked_for, Diagnostics& diagnostics,
+                  const std::stop_token& stop);
 
 }  // namespace cairn

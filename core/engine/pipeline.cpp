@@ -4,6 +4,7 @@
 
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
+#include "core/engine/result_check.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/runtime/cost.hpp"
 #include "core/stack/integrate.hpp"
@@ -30,6 +31,7 @@ Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
     if (!result.rejected.empty()) figures.rejected = result.rejected[i];
     if (!weights.empty()) figures.weight = weights[i];
   }
+  if (stack == 0) check_result(recipe, findings(), work, held, result, retained_.lasting);
   if (!held.lasting()) result.combination = {};
   return result;
 }
@@ -38,12 +40,14 @@ const Plan& Pipeline::plan(std::size_t stack) {
   sort_frames();
   calibrate();
   Plan& planned = select(stack);
-  if (planned.area.empty()) {
+  // Who chose the crop is in no stage's key, so each run works it out again.
+  if (planned.area.empty() || (stack == 0 && aligns() && recipe.crop != Crop::none)) {
     // The pages of one result share their size.
     std::vector<Frame> all;
     for (std::size_t other = 0; other < catalog_->stacks.size(); ++other)
       std::ranges::copy(select(other).frames, std::back_inserter(all));
-    const Rect area = common_area(all, runtime.stop());
+    const bool asked_for = !recipe.scene || recipe.set_by_user.contains(Setting::crop);
+    const Rect area = cropped_area(all, asked_for, runtime.diagnostics, runtime.stop());
     for (auto& [place, one] : retained_.plans) one.area = area;
   }
   return planned;

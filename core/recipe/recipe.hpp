@@ -76,7 +76,7 @@ struct Calibration {
 };
 
 /// The settings that Cairn may choose for a scene.
-enum class Setting { method, threshold, grow, normalize, weight, align, crop };
+enum class Setting { method, threshold, grow, normalize, weight, align, crop, keep_best };
 
 constexpr Choice about(Setting setting) {
   switch (setting) {
@@ -87,6 +87,7 @@ constexpr Choice about(Setting setting) {
     case Setting::weight: return {"weight"};
     case Setting::align: return {"align"};
     case Setting::crop: return {"crop"};
+    case Setting::keep_best: return {"keep_best"};
   }
   return {};
 }

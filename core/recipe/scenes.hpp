@@ -5,7 +5,18 @@
 namespace cairn {
 
 /// What a batch shows. `plain` is one that Cairn does not recognise.
-enum class Scene { plain, night_sky, handheld, moving_subjects, star_trails, focus_bracket, microscope };
+enum class Scene {
+  plain,
+  night_sky,
+  handheld,
+  moving_subjects,
+  star_trails,
+  focus_bracket,
+  microscope,
+  planet,
+  nightscape,
+  exposure_bracket
+};
 
 struct SceneRow : Choice {
   /// As the command line says it.
@@ -37,6 +48,16 @@ constexpr SceneRow about(Scene scene) {
       return {{"microscope", "Microscope stack", "Set up to project the stack."},
               "Microscope stack",
               "microscopy.md"};
+    case Scene::planet:
+      return {{"planet", "Planet, Moon or Sun", "Set up to stack the sharpest frames."},
+              "Planet, Moon or Sun",
+              "night-sky.md"};
+    case Scene::nightscape:
+      return {{"nightscape", "Nightscape", "Set up to align the stars."}, "Nightscape", "night-sky.md"};
+    case Scene::exposure_bracket:
+      return {{"exposure-bracket", "Exposure bracket", "Set up to blend the exposures."},
+              "Exposure bracket",
+              "photos.md"};
   }
   return {};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <cmath>
 
 #include "core/align/sketch.hpp"
 
@@ -13,6 +13,34 @@ const align::Level& working_level(const align::Sketch& sketch);
 
 /// The frame's working level as the reference sees it; missing where the frame does not reach.
 align::Raster laid_on(const align::Sketch& frame, const Transform& to_reference);
+align::Raster laid_on(const align::Level& level, const Transform& to_reference, float gain = 1);
+
+/// What gives `frame` the exposure of `model`.
+float exposure_gain(const align::Raster& frame, const align::Raster& model);
+
+/// Of pairs of values, without those that are missing.
+struct Moments {
+  double count = 0;
+  double a = 0;
+  double b = 0;
+  double aa = 0;
+  double ab = 0;
+  double bb = 0;
+
+  void add(double x, double y) {
+    if (std::isnan(x + y)) return;
+    count += 1;
+    a += x;
+    b += y;
+    aa += x * x;
+    ab += x * y;
+    bb += y * y;
+  }
+  double correlation() const {
+    const double spreads = (aa * count - a * a) * (bb * count - b * b);
+    return spreads > 0 ? (ab * count - a * b) / std::sqrt(spreads) : 0;
+  }
+};
 
 /// Of the samples that both have; 0 if either is flat.
 double correlation(const align::Raster& a, const align::Raster& b);
@@ -22,10 +50,6 @@ double changed_share(const align::Raster& a, const align::Raster& b);
 
 /// Whether most of the picture differs by little, beside its contrast.
 bool mostly_same(const align::Raster& a, const align::Raster& b);
-
-/// Of the detailed parts of the picture, the share that even the best frame shows much less sharply than
-/// another. It is near 0 unless the focus moves. `noise` is the standard deviation of the rasters' noise.
-double share_sharper_elsewhere(std::span<const align::Raster> frames, double noise);
 
 /// How far the picture reaches above its typical level, and below it.
 struct Reach {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "core/align/align.hpp"
+#include "core/scene/focus_trial.hpp"
 #include "core/scene/likeness.hpp"
-#include "core/scene/overlay.hpp"
 
 namespace cairn::scene {
 namespace {
@@ -50,6 +51,10 @@ SceneReading microscope(std::string reason, const SceneSettings& settings, std::
 
 }  // namespace
 
+bool looks_stained(const Sample& sample) {
+  return sample.shape.channels == 1 && glows(sample, kStarkGlow);
+}
+
 bool looks_like_slices(const Sample& sample) {
   if (!glows(sample, kStarkGlow)) return false;
   const Likeness likeness = likeness_of(sample);
@@ -57,7 +62,7 @@ bool looks_like_slices(const Sample& sample) {
 }
 
 bool looks_like_hazy_slices(const Sample& sample) {
-  if (sample.shape.channels != 1 || !glows(sample, kStarkGlow)) return false;
+  if (!looks_stained(sample)) return false;
   const Likeness likeness = likeness_of(sample);
   return likeness.next > 0.4 &&
          1 - std::min(likeness.least, likeness.ends) > std::max(0.02, 1.5 * (1 - likeness.next));
@@ -66,7 +71,7 @@ bool looks_like_hazy_slices(const Sample& sample) {
 SceneReading read_slices(const Sample& sample) {
   const std::string slices = fmt::format("{} slices", sample.count);
   if (glows(sample)) return microscope(slices + " of something bright on a dark ground", {StackMethod::max});
-  if (focus_moves(sample, overlay(sample, Alignment::shift)))
+  if (try_focus(sample, overlay(sample, Alignment::shift)).wins())
     return microscope(slices + ", each sharp in a different part", {StackMethod::focus},
                       Scene::focus_bracket);
   const Reach reach = reach_of(laid_on(sample.reference(), {}));
@@ -78,14 +83,33 @@ SceneReading read_slices(const Sample& sample) {
 SceneReading read_time_series(const Sample& sample) {
   const Overlay laid = overlay(sample, Alignment::shift);
   const std::string series = fmt::format("a time series of {} frames", sample.count);
-  // A living specimen moves by itself; only a drift that every frame confirms is the stage's.
-  const auto fits = [&](const Raster& one) { return correlation(one, laid.rasters[sample.middle]) > 0.8; };
-  if (laid.movements.size() + 1 < sample.frames.size() || !moves(laid) ||
-      !std::ranges::all_of(laid.rasters, fits))
+  // A living specimen also moves by itself, which no shift of the whole frame undoes.
+  const Misfit misfit = misfit_of(sample, laid);
+  const std::size_t unaligned = sample.frames.size() - 1 - laid.movements.size();
+  if (unaligned > sample.frames.size() / 5 || !moves(laid) || misfit.left() > 0.75 || misfit.moved > 0.5)
     return microscope(series, {StackMethod::mean});
-  return microscope(
-      series + " that drifts",
-      {StackMethod::mean, {}, Normalize::none, Weighting::none, Alignment::shift, Crop::common});
+  SceneReading reading =
+      microscope(series + " that drifts", {.align = Alignment::shift, .crop = crop_for(sample, laid)});
+  reading.split = misfit.left() > 0.6;
+  if (reading.split) reading.other = Scene::plain;
+  return reading;
+}
+
+std::optional<SceneReading> read_drift(const Sample& sample) {
+  // The ends of a stack of slices show different things, wherever they are laid.
+  const align::Sketch& reference = sample.reference();
+  bool drifts = false;
+  for (const std::size_t end : {std::size_t{0}, sample.frames.size() - 1}) {
+    if (end == sample.middle) continue;
+    const std::optional<Transform> shift = match_roughly(sample, sample.middle, end, Alignment::shift);
+    if (!shift) return std::nullopt;
+    const Misfit misfit = misfit_of(sample, end, laid_on(sample.frames[end].sketch, *shift));
+    if (misfit.moved > 0.3) return std::nullopt;
+    drifts |= misfit.left() < 0.5 && align::largest_movement(*shift, reference.width, reference.height) > 1.5;
+  }
+  if (!drifts) return std::nullopt;
+  SceneReading series = read_time_series(sample);
+  return series.settings.align == Alignment::none ? std::nullopt : std::optional(std::move(series));
 }
 
 }  // namespace cairn::scene

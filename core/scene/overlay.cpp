@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/align/align.hpp"
 #include "core/scene/likeness.hpp"
@@ -15,7 +16,6 @@ using align::Raster;
 /// A camera counts as fixed if no frame's corner moves by this many pixels, and most by less than half.
 constexpr double kStill = 1;
 constexpr int kOutlineSide = 560;
-constexpr double kFocusShare = 0.1;
 
 /// Without the fine levels, which would take most of the time and only add precision.
 align::Sketch outline(const align::Sketch& sketch) {
@@ -25,25 +25,13 @@ align::Sketch outline(const align::Sketch& sketch) {
   return small;
 }
 
-}  // namespace
-
-Overlay overlay(const Sample& sample, Alignment method) {
+Transforms align_sample(const Sample& sample, Alignment method) {
   const std::size_t count = sample.frames.size();
-  const auto match = [&](std::size_t reference, std::size_t frame) {
-    const align::Sketch& to = sample.frames[reference].sketch;
-    const align::Sketch& from = sample.frames[frame].sketch;
-    const auto rough = match_frames(outline(to), outline(from), method, sample.stop).transform;
-    // Whether a large frame has moved at all shows only in its finer level.
-    const int scale = to.levels[to.level_within(kOutlineSide)].scale;
-    if (!rough || scale <= 2 || align::largest_movement(*rough, to.width, to.height) > scale / 2.0)
-      return rough;
-    return match_frames(to, from, method, sample.stop).transform;
-  };
-  std::vector<std::optional<Transform>> transforms(count);
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) { transforms[i] = match(sample.middle, i); });
-
-  Overlay laid{std::vector<Raster>(count), {}, {}};
-  laid.rasters[sample.middle] = laid_on(sample.reference(), {});
+  Transforms transforms(count);
+  if (method == Alignment::none) return transforms;
+  tbb::parallel_for(std::size_t{0}, count,
+                    [&](std::size_t i) { transforms[i] = match_roughly(sample, sample.middle, i, method); });
+  const Raster& middle = working_level(sample.reference()).raster;
   for (const int step : {-1, 1}) {
     Transform last;
     for (std::size_t i = sample.middle + step; i < count; i += step) {
@@ -51,24 +39,52 @@ Overlay overlay(const Sample& sample, Alignment method) {
       std::optional<Transform>& transform = transforms[i];
       if (!transform && i - step != sample.middle) {
         // The ends of a focus bracket may have nothing sharp in common with its middle.
-        transform = match(i - step, i);
+        transform = match_roughly(sample, i - step, i, method);
         if (transform) transform = last.after(*transform);
       }
-      last = transform.value_or(last);
-      laid.rasters[i] = laid_on(frame, last);
       if (!transform) continue;
       // Strong blur can mislead the matching.
       const align::Level& still = working_level(frame);
-      const Raster& middle = laid.rasters[sample.middle];
-      if (align::largest_movement(last, frame.width, frame.height) > 2 * still.scale &&
-          correlation(middle, laid.rasters[i]) < correlation(middle, still.raster)) {
-        last = {};
-        laid.rasters[i] = laid_on(frame, last);
-      }
-      laid.movements.push_back(align::largest_movement(last, frame.width, frame.height));
-      laid.changes.push_back(changed_share(laid.rasters[sample.middle], laid.rasters[i]));
+      if (align::largest_movement(*transform, frame.width, frame.height) > 2 * still.scale &&
+          correlation(middle, laid_on(frame, *transform)) < correlation(middle, still.raster))
+        transform = Transform();
+      last = *transform;
     }
   }
+  return transforms;
+}
+
+}  // namespace
+
+std::optional<Transform> match_roughly(const Sample& sample, std::size_t reference, std::size_t frame,
+                                       Alignment method) {
+  const align::Sketch& to = sample.frames[reference].sketch;
+  const align::Sketch& from = sample.frames[frame].sketch;
+  if (method == Alignment::stars) return match_frames(to, from, method, sample.stop).transform;
+  const auto rough = match_frames(outline(to), outline(from), method, sample.stop).transform;
+  // Whether a large frame has moved at all shows only in its finer level.
+  const int scale = to.levels[to.level_within(kOutlineSide)].scale;
+  if (!rough || scale <= 2 || align::largest_movement(*rough, to.width, to.height) > scale / 2.0)
+    return rough;
+  return match_frames(to, from, method, sample.stop).transform;
+}
+
+Overlay overlay(const Sample& sample, Alignment method) {
+  if (!sample.tried.contains(method)) sample.tried[method] = align_sample(sample, method);
+  const Transforms& found = sample.tried[method];
+  const std::size_t count = sample.frames.size();
+  Overlay laid{std::vector<Raster>(count), std::vector<Transform>(count), {}};
+  for (const int step : {-1, 1}) {
+    for (std::size_t i = sample.middle + step; i < count; i += step) {
+      laid.transforms[i] = found[i].value_or(laid.transforms[i - step]);
+      if (found[i])
+        laid.movements.push_back(
+            align::largest_movement(*found[i], sample.reference().width, sample.reference().height));
+    }
+  }
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+    laid.rasters[i] = laid_on(sample.frames[i].sketch, laid.transforms[i]);
+  });
   return laid;
 }
 
@@ -83,23 +99,52 @@ bool moves(const Overlay& laid) {
   return beyond(kStill) > 0 || 2 * beyond(kStill / 2) > std::ssize(laid.movements);
 }
 
-bool alignment_explains(const Sample& sample, const Overlay& laid) {
-  const Raster& middle = laid.rasters[sample.middle];
-  double before = 0;
-  double after = 0;
-  for (std::size_t i = 0; i < sample.frames.size(); ++i) {
-    before += 1 - correlation(middle, working_level(sample.frames[i].sketch).raster);
-    after += 1 - correlation(middle, laid.rasters[i]);
-  }
-  return after < 0.6 * before;
+double farthest_movement(const Overlay& laid) {
+  return laid.movements.empty() ? 0 : std::ranges::max(laid.movements);
 }
 
-bool focus_moves(const Sample& sample, const Overlay& laid) {
-  double noise = 0;
-  for (const Specimen& frame : sample.frames)
-    noise +=
-        working_level(frame.sketch).noise / frame.sketch.gain / static_cast<double>(sample.frames.size());
-  return share_sharper_elsewhere(laid.rasters, noise) > kFocusShare;
+Misfit misfit_of(const Sample& sample, std::size_t frame, const Raster& laid) {
+  // At half the size, or a dim frame's noise would be most of the misfit either way.
+  const Raster middle = align::halved(working_level(sample.reference()).raster);
+  return {1 - correlation(middle, align::halved(working_level(sample.frames[frame].sketch).raster)),
+          1 - correlation(middle, align::halved(laid))};
+}
+
+Misfit misfit_of(const Sample& sample, const Overlay& laid) {
+  Misfit sum;
+  int count = 0;
+  for (std::size_t i = 0; i < sample.frames.size(); ++i) {
+    const align::Sketch& frame = sample.frames[i].sketch;
+    if (align::largest_movement(laid.transforms[i], frame.width, frame.height) <= kStill / 2) continue;
+    const Misfit one = misfit_of(sample, i, laid.rasters[i]);
+    sum = {sum.still + one.still, sum.moved + one.moved};
+    ++count;
+  }
+  return count == 0 ? sum : Misfit{sum.still / count, sum.moved / count};
+}
+
+Crop crop_for(const Sample& sample, const Overlay& laid) {
+  // The subject is what stands out of the ground. Trimming takes about as much of it as of the picture,
+  // unless it lies at an edge.
+  constexpr double kMostExcessLoss = 0.15;
+  const Raster& middle = laid.rasters[sample.middle];
+  const double ground = reach_of(middle).level;
+  double pixels = 0;
+  double pixels_lost = 0;
+  double subject = 0;
+  double subject_lost = 0;
+  for (std::size_t i = 0; i < middle.values.size(); i += 3) {
+    const double standing_out = (middle.values[i] - ground) * (middle.values[i] - ground);
+    if (std::isnan(standing_out)) continue;
+    pixels += 1;
+    subject += standing_out;
+    if (std::ranges::none_of(laid.rasters, [&](const Raster& one) { return std::isnan(one.values[i]); }))
+      continue;
+    pixels_lost += 1;
+    subject_lost += standing_out;
+  }
+  return subject > 0 && subject_lost / subject > pixels_lost / pixels + kMostExcessLoss ? Crop::none
+                                                                                        : Crop::common;
 }
 
 }  // namespace cairn::scene

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/scene/focus_trial.hpp"
 #include "core/scene/likeness.hpp"
-#include "core/scene/overlay.hpp"
 
 namespace cairn::scene {
 namespace {
@@ -26,33 +26,29 @@ bool passes_a_plain_wall(const Sample& sample, const Raster& middle) {
   return most > kSubjectShare && reach.level > 0.25 * reach.above;
 }
 
-}  // namespace
+SceneReading as_focus_bracket(const Sample& sample, const Overlay& laid) {
+  SceneReading reading = reading_of(Scene::focus_bracket, "each frame is sharp in a different part");
+  reading.settings.crop = crop_for(sample, laid);
+  if (!mostly_aligned(sample, laid) || !moves(laid)) reading.settings = {StackMethod::focus};
+  return reading;
+}
 
-SceneReading read_photographs(const Sample& sample) {
-  const Overlay laid = overlay(sample, Alignment::features);
-  const bool aligned = mostly_aligned(sample, laid);
-  const double pixels = laid.movements.empty() ? 0 : std::ranges::max(laid.movements);
+/// Frames that are to be averaged in some way: aligned or not, and with or without what passes through.
+SceneReading as_burst(const Sample& sample, const Overlay& laid, bool camera_moves) {
+  const double pixels = farthest_movement(laid);
   const double side = std::max(sample.reference().width, sample.reference().height);
   const Raster& middle = laid.rasters[sample.middle];
-  SceneReading slices =
-      reading_of(Scene::microscope, "something bright on a dark ground changes from slice to slice",
-                 Scene::focus_bracket);
-  SceneReading subjects = reading_of(Scene::moving_subjects, "the view stays while things pass through it");
-
-  // A planet on black changes as much as slices do when it drifts, but alignment undoes that.
-  const bool camera_moves = aligned && moves(laid) && alignment_explains(sample, laid);
-  if (!camera_moves && looks_like_slices(sample)) return slices;
-  if (focus_moves(sample, laid)) {
-    SceneReading reading = reading_of(Scene::focus_bracket, "each frame is sharp in a different part");
-    if (!aligned || !moves(laid)) reading.settings = {StackMethod::focus};
-    return reading;
-  }
-  if (!camera_moves && looks_like_hazy_slices(sample)) return slices;
+  SceneReading subjects =
+      sample.count > 2
+          ? reading_of(Scene::moving_subjects, "the view stays while things pass through it")
+          : reading_of(Scene::plain, "two frames are too few to tell what passes from what stays");
 
   const bool doubtful = !camera_moves && laid.movements.size() + 1 < sample.frames.size();
   if ((doubtful || pixels > 0.15 * side) && passes_a_plain_wall(sample, middle)) return subjects;
-  if (!aligned) return reading_of(Scene::plain, "the frames show nothing that Cairn recognises");
-  const double change = std::ranges::max(laid.changes);
+  if (!mostly_aligned(sample, laid))
+    return reading_of(Scene::plain, "the frames show nothing that Cairn recognises");
+  double change = 0;
+  for (const Raster& frame : laid.rasters) change = std::max(change, changed_share(middle, frame));
   if (!moves(laid)) {
     const auto differs = [&](const align::Sketch& frame) {
       const Raster still = laid_on(frame, {});
@@ -64,7 +60,7 @@ SceneReading read_photographs(const Sample& sample) {
                : reading_of(Scene::plain, "nothing moves from frame to frame");
   }
   // A tripod gives a little in the wind. Sharp edges then differ too, so subjects must be larger to count.
-  if (change > 20 * kSubjectShare && pixels < 0.002 * side) {
+  if (sample.count > 2 && change > 20 * kSubjectShare && pixels < 0.002 * side) {
     SceneReading reading = reading_of(Scene::moving_subjects,
                                       "the view hardly moves while things pass through it", Scene::handheld);
     reading.settings.align = Alignment::features;
@@ -72,6 +68,40 @@ SceneReading read_photographs(const Sample& sample) {
   }
   return reading_of(Scene::handheld,
                     fmt::format("the view moves by up to {:.0f} pixel{}", pixels, pixels < 1.5 ? "" : "s"));
+}
+
+SceneReading split_between(SceneReading chosen, const SceneReading& other) {
+  chosen.other = other.scene;
+  chosen.other_settings = other.settings;
+  chosen.split = true;
+  return chosen;
+}
+
+}  // namespace
+
+SceneReading read_photographs(const Sample& sample) {
+  const Overlay laid = overlay(sample, Alignment::features);
+  const FocusTrial focus = try_focus(sample, laid);
+  const bool camera_moves =
+      mostly_aligned(sample, laid) && moves(laid) && misfit_of(sample, laid).left() < 0.6;
+  SceneReading slices =
+      reading_of(Scene::microscope, "something bright on a dark ground changes from slice to slice",
+                 Scene::focus_bracket);
+
+  // Living cells change their shapes, which can pass for a change of focus, but not for a clear sweep.
+  const bool may_be_cells = !sample.header().from_telescope && !sample.header().from_camera;
+  if (may_be_cells && looks_stained(sample) && !(focus.gain > 0.1 && focus.order.value_or(1) > 0.75)) {
+    if (auto series = read_drift(sample)) return *series;
+  }
+  const bool may_be_slices = !camera_moves && !sample.header().from_telescope && sample.frames.size() > 2;
+  if (may_be_slices && looks_like_slices(sample)) return slices;
+  if (focus.wins()) {
+    const SceneReading bracket = as_focus_bracket(sample, laid);
+    return focus.is_close() ? split_between(bracket, as_burst(sample, laid, camera_moves)) : bracket;
+  }
+  if (may_be_slices && looks_like_hazy_slices(sample)) return slices;
+  const SceneReading burst = as_burst(sample, laid, camera_moves);
+  return focus.is_close() ? split_between(burst, as_focus_bracket(sample, laid)) : burst;
 }
 
 }  // namespace cairn::scene

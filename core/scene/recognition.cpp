@@ -3,18 +3,22 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/scene/focus_trial.hpp"
 #include "core/scene/likeness.hpp"
 #include "core/scene/readings.hpp"
 #include "core/scene/sampler.hpp"
+#include "core/scene/thumbnails.hpp"
 
 namespace cairn::scene {
 namespace {
 
-constexpr std::size_t kFewestFrames = 3;
+constexpr std::size_t kFewestFrames = 2;
 constexpr std::size_t kSampled = 6;
 constexpr std::int64_t kMostSearched = 32;
 /// Frames with a shorter side than this show too little to tell.
 constexpr int kShortestSide = 32;
+/// Seconds from frame to frame.
+constexpr double kVideoInterval = 0.25;
 
 /// The ends, the quarters and the two in the middle; then their neighbours, to stand in for bad frames.
 std::vector<std::size_t> places_to_look(std::size_t count) {
@@ -50,8 +54,13 @@ Sample take_sample(Sampler& sampler, std::span<const Frame> stack) {
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
     sampler.visit(frames, [&](const Frame& frame, Image& image) {
       const std::size_t digest = sampler.digest_of(image);
-      const auto seen = std::make_shared<Specimen>(Specimen{sampler.sketch_of(std::move(image))});
+      Header header(image.metadata);
+      const auto seen =
+          std::make_shared<Specimen>(Specimen{sampler.sketch_of(std::move(image)), std::move(header)});
       align::Sketch& sketch = seen->sketch;
+      seen->detail = finest_detail(sketch);
+      seen->body = align::find_body(sketch.levels.front());
+      seen->body_scale = sketch.levels.front().scale;
       seen->open_sky = has_open_sky(sketch);
       seen->place = static_cast<std::int64_t>(places[next + (&frame - frames.data())]);
       sketch.levels.erase(sketch.levels.begin(),
@@ -98,16 +107,64 @@ std::size_t pick_middle(const Sample& sample) {
   return best;
 }
 
-bool comes_from_a_microscope(const std::filesystem::path& path) {
+/// What a file's format and header say of all of its frames.
+struct Source {
+  bool microscope = false;
+  bool video = false;
+  /// The format of planetary capture programs.
+  bool ser = false;
+};
+
+Source source_of(const std::filesystem::path& path) {
   try {
     const FileInfo info = open_image(path)->info();
     const bool pages = info.axes.frames() > 1 && info.format.ends_with("TIFF");
     // Any program may write ImageJ's description; a size in the specimen, or stains, come from a microscope.
-    return info.metadata.pixel_size || info.metadata.separate_channels || info.format == "OME-TIFF" ||
-           (pages && info.format != "TIFF" && info.shape.channels == 1);
+    const bool microscope = info.metadata.pixel_size || info.metadata.separate_channels ||
+                            info.format == "OME-TIFF" ||
+                            (pages && info.format != "TIFF" && info.shape.channels == 1);
+    const bool ser = info.format == "SER";
+    return {microscope, ser || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval, ser};
   } catch (const FileError&) {
-    return false;
+    return {};
   }
+}
+
+SceneReading read_specimen(const Sample& sample, bool has_axes, bool through_time) {
+  if (has_axes && through_time) return read_time_series(sample);
+  if (auto series = read_drift(sample)) return *series;
+  SceneReading slices = read_slices(sample);
+  if (has_axes) return slices;
+  // Separate files do not say whether they are slices or times.
+  const bool in_depth = slices.settings.method == StackMethod::focus || looks_like_slices(sample);
+  SceneReading series = read_time_series(sample);
+  return in_depth && series.settings.align == Alignment::none ? slices : series;
+}
+
+/// The most telling evidence comes first.
+SceneReading read_view(const Sample& sample, const Source& source) {
+  const bool tagged = is_tagged_as_bracket(sample);
+  if (auto bracket = tagged ? read_exposure_bracket(sample) : std::nullopt) return *bracket;
+  if (auto planet = read_planet(sample)) return *planet;
+  if (auto sky = read_sky(sample)) return *sky;
+  if (auto bracket = read_exposure_bracket(sample)) return *bracket;
+  SceneReading photographs = read_photographs(sample);
+  // Only a view that moves or ripples, since a SER file may hold anything.
+  const bool unsteady = photographs.scene == Scene::handheld || photographs.scene == Scene::focus_bracket;
+  return source.ser && unsteady ? read_surface(sample) : photographs;
+}
+
+/// Fits a reading to the number of frames, and draws its candidates if the evidence is split.
+SceneReading completed(SceneReading reading, const Sample& sample) {
+  if (sample.count == 2) {
+    // Of two samples, neither is the outlier.
+    if (reading.other && !reading.other_settings) reading.other_settings = usual_settings(*reading.other);
+    if (rejects(reading.settings.method)) reading.settings.method = StackMethod::mean;
+    if (reading.other && rejects(reading.other_settings->method))
+      reading.other_settings->method = StackMethod::mean;
+  }
+  if (reading.split) reading.thumbnails = draw_candidates(sample, reading);
+  return reading;
 }
 
 SceneReading read_scene(Along along, Sampler& sampler) {
@@ -115,34 +172,26 @@ SceneReading read_scene(Along along, Sampler& sampler) {
   // Where a surviving axis makes several stacks, the middle one speaks for all.
   const auto stack =
       catalog.stacks.empty() ? std::span<const Frame>() : catalog.stacks[catalog.stacks.size() / 2];
-  if (stack.size() < kFewestFrames) return reading_of(Scene::plain, "there are fewer than three frames");
+  if (stack.size() < kFewestFrames) return reading_of(Scene::plain, "there are fewer than two frames");
   const Catalog::Entry& first = catalog.entries()[stack.front().entry];
-  const bool is_microscope = comes_from_a_microscope(first.path);
+  const Source source = source_of(first.path);
   const bool through_time =
       along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;
   const auto unseen = [&](const char* why) {
-    if (!is_microscope) return reading_of(Scene::plain, why);
+    if (!source.microscope) return reading_of(Scene::plain, why);
     return SceneReading{
         Scene::microscope, "its header says so", {}, {through_time ? StackMethod::mean : StackMethod::max}};
   };
   if (std::min(catalog.shape.width, catalog.shape.height) < kShortestSide)
     return unseen("the frames are too small to tell");
   Sample sample = take_sample(sampler, stack);
-  if (sample.frames.size() < kFewestFrames) return unseen("fewer than three frames are sound and differ");
+  if (sample.frames.size() < kFewestFrames) return unseen("fewer than two frames are sound and differ");
   sample.middle = pick_middle(sample);
   sample.any_other = [&](const auto& test) { return holds_for_another(test, sample, sampler, stack); };
-
-  if (is_microscope && first.axes.frames() > 1)
-    return through_time ? read_time_series(sample) : read_slices(sample);
-  // Separate files do not say whether they are slices or times.
-  if (is_microscope) {
-    SceneReading slices = read_slices(sample);
-    const bool in_depth = slices.settings.method == StackMethod::focus || looks_like_slices(sample);
-    SceneReading series = read_time_series(sample);
-    return in_depth && series.settings.align == Alignment::none ? slices : series;
-  }
-  if (auto sky = read_sky(sample)) return *sky;
-  return read_photographs(sample);
+  sample.is_video = source.video;
+  return completed(source.microscope ? read_specimen(sample, first.axes.frames() > 1, through_time)
+                                     : read_view(sample, source),
+                   sample);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "core/scene/sampler.hpp"
 
+#include "core/scene/tint.hpp"
+
 namespace cairn {
 namespace scene {
 
@@ -22,6 +24,7 @@ void Sampler::visit(std::span<const Frame> frames, const std::function<InTurn(co
 
 align::Sketch Sampler::sketch_of(Image frame) const {
   frame.metadata.mosaic = mosaic_of(frame.shape(), frame.metadata, debayer_);
+  if (frame.metadata.mosaic) remove_tint(frame, runtime_.stop());
   return align::sketch_frame(frame, runtime_.stop());
 }
 

@@ -18,7 +18,7 @@ class Sampler {
 
   /// Gives `use` each frame as it is stored, on the thread that read it. Unreadable ones are set aside.
   void visit(std::span<const Frame> frames, const std::function<InTurn(const Frame&, Image&)>& use);
-  /// A colour sensor's mosaic is sketched as it is, which spares demosaicing it.
+  /// A colour sensor's mosaic is sketched without its tint, which spares demosaicing it.
   align::Sketch sketch_of(Image frame) const;
   /// Equal for equal pixels. It is not to be stored.
   std::size_t digest_of(const Image& frame) const;

@@ -13,12 +13,22 @@ struct SceneSettings {
   Weighting weight = Weighting::none;
   Alignment align = Alignment::none;
   Crop crop = Crop::none;
+  double keep_best = 100;
 
   bool operator==(const SceneSettings&) const = default;
 };
 
 /// What suits a scene in general.
 SceneSettings usual_settings(Scene scene);
+
+/// A small grey picture for the screen, row by row.
+struct SceneThumbnail {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> greys = {};
+
+  bool operator==(const SceneThumbnail&) const = default;
+};
 
 struct SceneReading {
   Scene scene = Scene::plain;
@@ -28,11 +38,19 @@ struct SceneReading {
   std::optional<Scene> other = {};
   /// The scene's usual settings, fitted to this batch.
   SceneSettings settings = {};
+  /// The same for `other`, where its usual ones do not suit.
+  std::optional<SceneSettings> other_settings = {};
+  /// The evidence does not settle which of the two is right.
+  bool split = false;
+  /// If so, what `scene` and `other` make of a few reduced frames.
+  std::array<SceneThumbnail, 2> thumbnails = {};
+  /// Ground stands still under the stars, so aligning on those smears it.
+  bool landscape = false;
 
   bool operator==(const SceneReading&) const = default;
 };
 
-/// Looks at the headers and at a few of the ticked frames. Bad frames are passed over; fewer than three good
+/// Looks at the headers and at a few of the ticked frames. Bad frames are passed over; fewer than two good
 /// ones are plain. Throws only Cancelled and std::bad_alloc.
 SceneReading recognise_scene(const Recipe& recipe, const JobContext& context);
 
@@ -44,6 +62,14 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading = {});
 std::string describe(Scene scene);
 /// The recipe's settings as a phrase, such as "robust average, aligned on the stars".
 std::string describe_settings(const Recipe& recipe);
+
+/// What the command line says of a reading once it is applied to the recipe, one note a line. Warnings come
+/// from the job itself, which checks the result of any recipe that has a scene.
+std::vector<std::string> describe_reading(const SceneReading& reading, const Recipe& recipe);
+
+/// Makes the change that a warning advises, as a setting of the user's. False, with the recipe untouched, if
+/// that advice is no change of settings.
+bool follow(Advice advice, Recipe& recipe);
 
 /// A frame that would spoil the stack.
 struct UnfitFrame {

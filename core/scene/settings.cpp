@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/scene/scene.hpp"
 
 namespace cairn {
@@ -16,6 +18,11 @@ SceneSettings usual_settings(Scene scene) {
     case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
     case Scene::focus_bracket:
       return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};
+    // Matching by a gain would go by the black sky, and matching a nightscape by its dark ground.
+    case Scene::planet: return {.align = Alignment::shift, .keep_best = 50};
+    case Scene::nightscape: return {.method = kRobust, .align = Alignment::stars};
+    // Rejection would drop the very exposures that hold the highlights.
+    case Scene::exposure_bracket: return {.align = Alignment::features, .crop = Crop::common};
     case Scene::star_trails:
     case Scene::microscope: return {StackMethod::max};
     case Scene::plain: break;
@@ -24,7 +31,9 @@ SceneSettings usual_settings(Scene scene) {
 }
 
 void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
-  const SceneSettings wanted = reading.scene == scene ? reading.settings : usual_settings(scene);
+  const SceneSettings wanted = reading.scene == scene                             ? reading.settings
+                               : reading.other == scene && reading.other_settings ? *reading.other_settings
+                                                                                  : usual_settings(scene);
   const auto take = [&]<class T>(Setting setting, T& own, const T& chosen) {
     if (!recipe.set_by_user.contains(setting)) own = chosen;
   };
@@ -39,6 +48,9 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
        has(recipe.method, kAverages) ? wanted.normalize : Normalize::none);
   take(Setting::weight, recipe.weight, has(recipe.method, kTakesWeights) ? wanted.weight : Weighting::none);
   take(Setting::crop, recipe.crop, recipe.align != Alignment::none ? wanted.crop : Crop::none);
+  // Only a planet has a share of its own. One that came from elsewhere, such as an old recipe, stands.
+  if (recipe.scene == Scene::planet || recipe.keep_best == 100)
+    take(Setting::keep_best, recipe.keep_best, wanted.keep_best);
   if (recipe.align != before) recipe.findings = {};
   recipe.scene = scene;
 }
@@ -49,6 +61,7 @@ std::string describe(Scene scene) {
 
 std::string describe_settings(const Recipe& recipe) {
   std::string text = std::string(about(recipe.method).phrase).append(", ").append(about(recipe.align).phrase);
+  if (recipe.keep_best < 100) text += fmt::format(", from the best {:g} % of the frames", recipe.keep_best);
   if (recipe.normalize != Normalize::none) text += ", matched in brightness";
   if (recipe.weight != Weighting::none) text += ", weighted by noise";
   if (recipe.crop != Crop::none) text += ", cropped to what all frames cover";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 #include "core/align/align.hpp"
@@ -16,9 +17,14 @@ using align::Raster;
 using align::Sketch;
 
 constexpr int kFewestStars = 12;
-/// A mount that tracks turns the field by less than this many degrees; a camera left facing the pole, by
-/// more.
+/// Without a landscape or a header, a steady turn of so many degrees is taken for a camera that faces the
+/// pole.
 constexpr double kTrailAngle = 10;
+/// Over a landscape, stars are worth drawing as trails after about this long. The sky then has turned by 6°,
+/// which is a tenth of a wide lens's view.
+constexpr double kTrailSeconds = 25 * 60;
+constexpr double kTrailTurn = 6;
+constexpr double kTrailShare = 0.1;
 
 /// Whether edges that span much of the picture stay in place while the stars move by `to_reference`.
 bool has_fixed_landscape(const Sketch& reference, const Sketch& frame,
@@ -83,30 +89,73 @@ struct StarMotion {
   double pixels = 0;
   /// Over the whole stack, if it turns by the same angle from each frame to the next.
   double steady_turn = 0;
+  /// Over the whole stack, if stars move the same way from each frame to the next. A mount that tracks makes
+  /// them jump about instead.
+  double steady_pixels = 0;
 };
 
 StarMotion follow_stars(const Sample& sample) {
   const Sketch& reference = sample.reference();
   StarMotion motion;
   std::vector<double> rates;
+  std::vector<std::complex<double>> velocities;
+  Transforms& found = sample.tried[Alignment::stars] = Transforms(sample.frames.size());
+  found[sample.middle] = Transform();
   for (std::size_t i = 0; i < sample.frames.size(); ++i) {
     if (i == sample.middle) continue;
     const align::Match match =
         match_frames(reference, sample.frames[i].sketch, Alignment::stars, sample.stop);
-    const std::optional<Transform>& transform = match.transform;
+    const std::optional<Transform>& transform = found[i] = match.transform;
     if (!transform) continue;
     const double pixels = align::largest_movement(*transform, reference.width, reference.height);
     if (pixels >= motion.pixels) motion = {motion.matched, motion.lasting, i, *transform, pixels};
     ++motion.matched;
     motion.lasting += static_cast<int>(match.agreement > 0.6);
-    rates.push_back(degrees_turned(*transform) /
-                    static_cast<double>(sample.frames[i].place - sample.frames[sample.middle].place));
+    const auto apart = static_cast<double>(sample.frames[i].place - sample.frames[sample.middle].place);
+    rates.push_back(degrees_turned(*transform) / apart);
+    const Point centre{reference.width / 2.0, reference.height / 2.0};
+    velocities.emplace_back(((*transform)(centre).x - centre.x) / apart,
+                            ((*transform)(centre).y - centre.y) / apart);
   }
   if (rates.size() < 2) return motion;
+  const auto as_the_first = [&](std::complex<double> one) {
+    return std::abs(one - velocities.front()) < 0.3 * std::abs(velocities.front());
+  };
+  if (std::ranges::all_of(velocities, as_the_first))
+    motion.steady_pixels = std::abs(velocities.front()) * static_cast<double>(sample.count - 1);
   const auto [slowest, fastest] = std::ranges::minmax(rates);
   if (fastest - slowest < 0.2 * std::abs(fastest + slowest) && std::abs(fastest) < kTrailAngle)
     motion.steady_turn = std::abs(fastest + slowest) / 2 * static_cast<double>(sample.count - 1);
   return motion;
+}
+
+/// Stars are points. Round cells pass for them, but are far wider for the size of the picture.
+bool shows_cells(const Sample& sample) {
+  const Sketch& reference = sample.reference();
+  if (sample.header().from_telescope || sample.header().seconds || sample.shape.channels != 1) return false;
+  std::vector<float> widths;
+  for (const align::Star& star : reference.stars) widths.push_back(static_cast<float>(star.width));
+  return align::quantile(widths, 0.5) > std::max(6.0, 0.015 * std::max(reference.width, reference.height));
+}
+
+/// Whether that is a nightscape or trails is a matter of taste, so both are shown.
+SceneReading read_over_landscape(const Sample& sample, const StarMotion& motion, const std::string& stars) {
+  const Specimen& first = sample.frames.front();
+  const Specimen& last = sample.frames.back();
+  const double seconds =
+      std::abs(last.header.capture.start.value_or(NAN) - first.header.capture.start.value_or(NAN));
+  const auto apart = static_cast<double>(
+      std::abs(sample.frames[motion.farthest].place - sample.frames[sample.middle].place));
+  const double stretch = static_cast<double>(sample.count - 1) / apart;
+  const double side = std::max(sample.reference().width, sample.reference().height);
+  const bool is_long = seconds > 0 ? seconds > kTrailSeconds
+                                   : stretch * std::abs(degrees_turned(motion.transform)) > kTrailTurn ||
+                                         stretch * motion.pixels > kTrailShare * side;
+  SceneReading reading = reading_of(is_long ? Scene::star_trails : Scene::nightscape,
+                                    stars + " move above a landscape that stands still",
+                                    is_long ? Scene::nightscape : Scene::star_trails);
+  reading.split = reading.landscape = true;
+  return reading;
 }
 
 }  // namespace
@@ -141,12 +190,16 @@ bool has_open_sky(const Sketch& sketch) {
 
 std::optional<SceneReading> read_sky(const Sample& sample) {
   const auto skies = std::ranges::count_if(sample.frames, &Specimen::open_sky);
-  if (2 * skies < std::ssize(sample.frames)) return std::nullopt;
+  const bool open = 2 * skies >= std::ssize(sample.frames);
+  // A nebula may leave no open sky, but the header tells what its points of light are.
+  const bool tracked = sample.header().from_telescope;
+  if ((!open && !tracked) || shows_cells(sample)) return std::nullopt;
   const Sketch& reference = sample.reference();
   const StarMotion motion = follow_stars(sample);
   // Stained spots look like stars, but each lasts only a few slices.
   const bool lasts = 4 * motion.lasting >= 3 * (std::ssize(sample.frames) - 1);
-  if (!lasts && motion.pixels < 2 && looks_like_slices(sample)) return std::nullopt;
+  if (!open && !lasts) return std::nullopt;
+  if (!tracked && !lasts && motion.pixels < 2 && looks_like_slices(sample)) return std::nullopt;
   // Spots that come and go may meet by chance in a few frames.
   if (2 * motion.lasting < std::ssize(sample.frames) - 1 && std::ssize(reference.stars) < 2 * kFewestStars)
     return std::nullopt;
@@ -154,24 +207,33 @@ std::optional<SceneReading> read_sky(const Sample& sample) {
     const Sketch& last = sample.frames.back().sketch;
     if (!has_fixed_landscape(reference, last, std::nullopt) || std::ssize(reference.stars) < 2 * kFewestStars)
       return std::nullopt;
-    return reading_of(Scene::star_trails, "stars move above a landscape that stands still", Scene::night_sky);
+    SceneReading trails = reading_of(Scene::star_trails, "stars move above a landscape that stands still");
+    trails.landscape = true;
+    return trails;
   }
 
   const std::string stars =
       fmt::format("{} stars", std::max<std::int64_t>(reference.quality.stars, std::ssize(reference.stars)));
   if (motion.pixels < 2) return reading_of(Scene::night_sky, stars + " stay in place");
-  if (motion.pixels > 3 * working_level(reference).scale &&
-      has_fixed_landscape(reference, sample.frames[motion.farthest].sketch, motion.transform)) {
-    return reading_of(Scene::star_trails, stars + " move above a landscape that stands still",
-                      Scene::night_sky);
-  }
+  // A sensor's dark edges and shadows stay in place too, but a telescope sees no ground.
+  if (sample.header().capture.telescope.empty() && motion.pixels > 3 * working_level(reference).scale &&
+      std::abs(degrees_turned(motion.transform)) < 150 &&
+      has_fixed_landscape(reference, sample.frames[motion.farthest].sketch, motion.transform))
+    return read_over_landscape(sample, motion, stars);
   if (motion.steady_turn > kTrailAngle) {
-    return reading_of(Scene::star_trails,
-                      fmt::format("{} turn steadily through {:.0f}°", stars, motion.steady_turn),
-                      Scene::night_sky);
+    const std::string turning = fmt::format("{} turn steadily through {:.0f}°", stars, motion.steady_turn);
+    if (tracked) return reading_of(Scene::night_sky, turning);
+    SceneReading trails = reading_of(Scene::star_trails, turning, Scene::night_sky);
+    trails.split = true;
+    return trails;
   }
-  return reading_of(Scene::night_sky, fmt::format("{} drift by up to {:.0f} pixels", stars, motion.pixels),
-                    Scene::star_trails);
+  SceneReading sky =
+      reading_of(Scene::night_sky, fmt::format("{} drift by up to {:.0f} pixels", stars, motion.pixels));
+  // A mount that tracks poorly drifts steadily too, but not far.
+  const bool far =
+      motion.steady_pixels > 0.03 * std::max(reference.width, reference.height) || motion.steady_turn > 2;
+  if (far && !tracked) sky.other = Scene::star_trails;
+  return sky;
 }
 
 }  // namespace cairn::scene

@@ -28,8 +28,32 @@ constexpr const char* with_controls(Advice advice) {
     case Advice::keep_master_a_mosaic:
       return "Add the frames that the master was made from, or make it again with Keep the mosaic.";
     case Advice::overwrite: return "Choose another name, or tick the box to replace it.";
+    case Advice::align_frames: return "If the view moves, set Align to Automatic.";
+    case Advice::leave_unaligned:
+      return "For a sharp ground, save a second result with Align set to None, and blend the two.";
+    case Advice::merge_focus: return "If the focus moves from frame to frame, set Method to Sharpest parts.";
+    case Advice::keep_sharpest: return "Lower Keep best to leave out the blurred frames.";
+    case Advice::remove_outliers: return "To drop what moves, set Method to Remove outliers.";
+    case Advice::keep_levels: return "To keep the frames' own brightness, set Levels to As they are.";
+    case Advice::keep_whole_picture: return "To keep all of it, turn Crop off.";
+    case Advice::stack_one_view:
+      return "Untick the frames that show something else, or were taken from another place.";
   }
   return "";
+}
+
+/// For a button that calls follow(). Empty for advice that is no change of settings.
+constexpr const char* button_label(Advice advice) {
+  switch (advice) {
+    case Advice::align_frames: return "Align the frames";
+    case Advice::leave_unaligned: return "Keep the ground sharp";
+    case Advice::merge_focus: return "Merge the sharpest parts";
+    case Advice::keep_sharpest: return "Keep the sharper half";
+    case Advice::remove_outliers: return "Remove outliers";
+    case Advice::keep_levels: return "Keep the brightness";
+    case Advice::keep_whole_picture: return "Do not crop";
+    default: return "";
+  }
 }
 
 }  // namespace cairn::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <array>
 
 class QLabel;
 class QMenu;
@@ -18,7 +19,9 @@ class SceneCard : public QWidget {
   explicit SceneCard(Session& session);
 
  private:
+  QWidget* make_candidates();
   void refresh();
+  void refresh_candidates();
   QString describe_setup() const;
 
   Session& session_;
@@ -26,6 +29,11 @@ class SceneCard : public QWidget {
   QLabel* setup_;
   QPushButton* other_;
   QMenu* menu_;
+  QLabel* caveat_;
+  /// Where the evidence is split: the scene as it was read, and the other.
+  std::array<QPushButton*, 2> pictures_{};
+  std::array<QLabel*, 2> captions_{};
+  QWidget* candidates_;
 };
 
 }  // namespace cairn::ui
