@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/align/body.hpp"
 #include "core/align/colour_flaws.hpp"
 #include "core/align/stars.hpp"
 #include "core/image/error.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::int64_t kMostPixels = 4'300'000;
 constexpr int kCoarsestSide = 160;
 constexpr int kShortestSide = 32;
+constexpr int kCoarseReach = 12;
 
 int bin_for(const Image& frame) {
   const int period = frame.metadata.mosaic ? frame.metadata.mosaic->period : 1;
@@ -68,7 +70,6 @@ double gradient_energy(const Raster& raster, int reach) {
 
 /// Fine contrast over coarse contrast, which neither exposure nor noise changes.
 double sharpness(const Level& finest) {
-  constexpr int kCoarseReach = 12;
   // Softened noise is still a little alike two pixels apart, so its differences there are smaller.
   constexpr double kFineNoise = 2.95;
   const Raster& raster = finest.raster;
@@ -78,6 +79,15 @@ double sharpness(const Level& finest) {
   const double coarse = gradient_energy(raster, reach);
   // Only half of the noise is subtracted here, so that an empty frame does not divide by nearly 0.
   return fine > 0 && coarse > 0 ? std::sqrt(fine / std::max(coarse - 2 * noise, coarse / 2)) : 0;
+}
+
+/// A body and its edge, without the empty sky, whose noise would outweigh a small planet's detail.
+Level close_up(const Level& level, const Body& body) {
+  const Rect part = body.box.grown(2 * kCoarseReach).clipped({0, 0, level.raster.width, level.raster.height});
+  Level close{Raster(part.width, part.height), level.scale, level.noise};
+  for (int y = 0; y < part.height; ++y)
+    std::copy_n(level.raster.row(part.y + y) + part.x, part.width, close.raster.row(y));
+  return close;
 }
 
 }  // namespace
@@ -111,8 +121,11 @@ Sketch sketch_frame(const Image& frame, const std::stop_token& stop) {
 
   StarField field = find_stars(luminance, sketch.levels.front(), stop);
   sketch.stars = std::move(field.stars);
-  sketch.quality = {sharpness(sketch.levels.front()), luminance.channel_noise() / luminance.gain(),
-                    luminance.level() / luminance.gain()};
+  const Level& finest = sketch.levels.front();
+  const std::optional<Body> body = field.is_sky ? std::nullopt : find_body(finest);
+  sketch.lone_body = body.has_value();
+  sketch.quality = {body ? sharpness(close_up(finest, *body)) : sharpness(finest),
+                    luminance.channel_noise() / luminance.gain(), luminance.level() / luminance.gain()};
   if (field.is_sky) {
     sketch.quality.stars = field.count;
     sketch.quality.star_width = field.width;

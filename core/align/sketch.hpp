@@ -43,6 +43,8 @@ struct Sketch {
   std::vector<Star> stars;
   /// Only a sky, which is stars on a smooth background, has a star width.
   FrameQuality quality;
+  /// It shows one bright body on a dark ground. Its sharpness is then that body's alone.
+  bool lone_body = false;
 
   bool is_sky() const { return quality.star_width.has_value(); }
   /// The finest level with no side longer than this, else the coarsest.

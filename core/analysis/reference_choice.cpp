@@ -15,6 +15,7 @@ constexpr int kManyStars = 12;
 struct Candidate {
   Frame frame;
   FrameQuality quality;
+  bool lone_body = false;
 };
 
 /// The middle first, then outwards: far enough apart that one cloud does not cover them all.
@@ -39,7 +40,9 @@ std::vector<Candidate> read_candidates(const Survey& survey, std::span<const Fra
     for (const std::size_t place : central_places(left.size())) central.push_back(left[place]);
     survey.catalog.for_each(
         central, survey.runtime, survey.room(), [&](const Frame& frame, const Warn& /*warn*/) {
-          return [&, quality = survey.sketch(frame)->quality] { candidates.push_back({frame, quality}); };
+          const auto sketch = survey.sketch(frame);
+          return
+              [&, one = Candidate{frame, sketch->quality, sketch->lone_body}] { candidates.push_back(one); };
         });
   }
   return candidates;
@@ -53,7 +56,8 @@ std::vector<Candidate> by_preference(const std::vector<Candidate>& candidates) {
   std::vector<Candidate> sorted;
   for (const bool good : {true, false}) {
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const double share = qualities[i].star_width ? kGoodSky : kGoodPicture;
+      // Only the best frames of a planet are kept, and those may leave corners of another frame's view bare.
+      const double share = candidates[i].lone_body ? 1 : qualities[i].star_width ? kGoodSky : kGoodPicture;
       if ((merits[i] >= share * std::ranges::max(merits)) == good) sorted.push_back(candidates[i]);
     }
   }

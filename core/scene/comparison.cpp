@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 
 #include "core/ops/tone.hpp"
@@ -154,36 +153,35 @@ Comparison compare(const Image& stack, const std::function<Raster(const Rect&)>&
         window->fine.frame - window->noise > 25 * window->middle.frame)
       continue;
     windows.push_back(*window);
-    strongest = std::max(strongest, window->middle.frame);
+    strongest = std::max(strongest, window->coarse.frame);
   }
   // Beside real detail, the blocks that compression leaves in an empty sky count for nothing.
-  std::erase_if(windows, [&](const Window& window) { return window.middle.frame < 0.003 * strongest; });
+  std::erase_if(windows, [&](const Window& window) { return window.coarse.frame < 0.005 * strongest; });
   if (windows.empty()) return {};
 
-  Comparison comparison;
-  const double share = 1 / static_cast<double>(windows.size());
+  Comparison comparison{.windows = windows.size()};
+  const auto weight = [](const Window& window) { return std::sqrt(std::sqrt(window.coarse.frame)); };
+  double all = 0;
+  for (const Window& window : windows) all += weight(window);
   std::vector<float> brightnesses;
   for (const Window& window : windows) {
+    const double share = weight(window) / all;
     const Band& middle = window.middle;
     const double explained =
         middle.both > 0 ? middle.both * middle.slope() / (middle.frame - middle_noise(window)) : 0;
     const double softening = std::max(window.fine.slope(), middle.slope()) / window.coarse.slope();
-    if (getenv("DBG2")) fprintf(stderr, " [%.2f %.2f %.2f]", explained, softening, window.brightness);
     if (softening > kClearlySofter) comparison.softer += share;
     if (explained < kLeastExplained) {
       // Where the frame is out of focus and the stack is not, they differ without any ghost.
       const bool gained = window.fine.stack > window.fine.frame && middle.stack > middle.frame &&
                           window.coarse.both > 0.8 * std::sqrt(window.coarse.stack * window.coarse.frame);
       (gained ? comparison.sharper : comparison.ghosted) += share;
-    } else if (softening < 1 / kClearlySofter) {
+    } else if (softening < 0.8) {
       comparison.sharper += share;
     }
     brightnesses.push_back(static_cast<float>(window.brightness));
   }
   comparison.brightness = align::quantile(brightnesses, 0.5);
-  if (getenv("DBG"))
-    fprintf(stderr, "check n %zu softer %.2f sharper %.2f ghost %.2f bright %.2f\n", windows.size(),
-            comparison.softer, comparison.sharper, comparison.ghosted, comparison.brightness);
   return comparison;
 }
 

@@ -9,7 +9,7 @@
 namespace cairn::scene {
 
 /// How a stack compares with one of its frames, in a few dozen small windows that hold detail. The first
-/// three are shares of those windows.
+/// three are shares of that detail.
 struct Comparison {
   /// The stack has less fine detail for its coarse detail than the frame, or more.
   double softer = 0;
@@ -18,6 +18,7 @@ struct Comparison {
   double ghosted = 0;
   /// Its typical brightness over the frame's.
   double brightness = 1;
+  std::size_t windows = 0;
 };
 
 /// The mean of the channels over part of an image, times `gain`. What is transparent is missing.

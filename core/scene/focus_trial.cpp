@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 #include "core/scene/likeness.hpp"
 
@@ -18,7 +17,8 @@ constexpr int kTilesAcross = 12;
 constexpr int kDetailCell = 4;
 /// Noise, compression and a pixel's misalignment change a tile's detail by less than this factor.
 constexpr double kSameSharpness = 0.88;
-/// The gain at which merging wins.
+/// The gain at which merging wins. Real bursts gave up to 0.012, and two neighbours of a real bracket 0.09 or
+/// more.
 constexpr double kLeastFocusGain = 0.03;
 
 Raster without_detail(const Raster& raster) {
@@ -184,9 +184,6 @@ FocusTrial try_focus(const Sample& sample, const Overlay& laid) {
   for (const std::size_t scale : {0, 1}) {
     FocusTrial trial = judge_tiles(tiles, scale, std::max(1.4 * noise, 0.002 * contrast), contrast);
     trial.tagged = focus_is_tagged(sample);
-    if (getenv("DBG"))
-      fprintf(stderr, "focus %zu gain %.3f loss %.3f order %.2f\n", scale, trial.gain, trial.average_loss,
-              trial.order.value_or(-1));
     if (trial.evidence() >= best.evidence()) best = trial;
   }
   return best;

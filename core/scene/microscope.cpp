@@ -71,7 +71,8 @@ bool looks_like_hazy_slices(const Sample& sample) {
 SceneReading read_slices(const Sample& sample) {
   const std::string slices = fmt::format("{} slices", sample.count);
   if (glows(sample)) return microscope(slices + " of something bright on a dark ground", {StackMethod::max});
-  if (try_focus(sample, overlay(sample, Alignment::shift)).wins())
+  if (const FocusTrial focus = try_focus(sample, overlay(sample, Alignment::shift));
+      focus.wins() && !focus.is_close())
     return microscope(slices + ", each sharp in a different part", {StackMethod::focus},
                       Scene::focus_bracket);
   const Reach reach = reach_of(laid_on(sample.reference(), {}));
@@ -86,7 +87,12 @@ SceneReading read_time_series(const Sample& sample) {
   // A living specimen also moves by itself, which no shift of the whole frame undoes.
   const Misfit misfit = misfit_of(sample, laid);
   const std::size_t unaligned = sample.frames.size() - 1 - laid.movements.size();
-  if (unaligned > sample.frames.size() / 5 || !moves(laid) || misfit.left() > 0.75 || misfit.moved > 0.5)
+  // Neighbours differ by little but noise. A specimen that changes far more than that is followed only if
+  // its drift is still most of the difference.
+  const std::size_t next = sample.middle + 1;
+  const bool changes = misfit.moved > 0.05 + 2 * misfit_of(sample, next, laid.rasters[next]).moved;
+  if (unaligned > sample.frames.size() / 5 || !moves(laid) || misfit.left() > (changes ? 0.4 : 0.75) ||
+      misfit.moved > 0.5)
     return microscope(series, {StackMethod::mean});
   SceneReading reading =
       microscope(series + " that drifts", {.align = Alignment::shift, .crop = crop_for(sample, laid)});

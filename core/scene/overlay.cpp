@@ -127,6 +127,8 @@ Crop crop_for(const Sample& sample, const Overlay& laid) {
   // The subject is what stands out of the ground. Trimming takes about as much of it as of the picture,
   // unless it lies at an edge.
   constexpr double kMostExcessLoss = 0.15;
+  // Under a half, since the frames that were not sampled take some more.
+  constexpr double kMostTrimmed = 0.4;
   const Raster& middle = laid.rasters[sample.middle];
   const double ground = reach_of(middle).level;
   double pixels = 0;
@@ -143,6 +145,7 @@ Crop crop_for(const Sample& sample, const Overlay& laid) {
     pixels_lost += 1;
     subject_lost += standing_out;
   }
+  if (pixels_lost > kMostTrimmed * pixels) return Crop::none;
   return subject > 0 && subject_lost / subject > pixels_lost / pixels + kMostExcessLoss ? Crop::none
                                                                                         : Crop::common;
 }

@@ -40,7 +40,7 @@ Misfit misfit_of(const Sample& sample, std::size_t frame, const align::Raster& l
 /// The mean over the frames that move.
 Misfit misfit_of(const Sample& sample, const Overlay& laid);
 
-/// Crop::common, unless what the frames share lacks the subject.
+/// Crop::common, unless what the frames share lacks the subject or much of the picture.
 Crop crop_for(const Sample& sample, const Overlay& laid);
 
 }  // namespace cairn::scene

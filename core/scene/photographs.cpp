@@ -89,12 +89,14 @@ SceneReading read_photographs(const Sample& sample) {
                  Scene::focus_bracket);
 
   // Living cells change their shapes, which can pass for a change of focus, but not for a clear sweep.
-  const bool may_be_cells = !sample.header().from_telescope && !sample.header().from_camera;
-  if (may_be_cells && looks_stained(sample) && !(focus.gain > 0.1 && focus.order.value_or(1) > 0.75)) {
-    if (auto series = read_drift(sample)) return *series;
-  }
-  const bool may_be_slices = !camera_moves && !sample.header().from_telescope && sample.frames.size() > 2;
+  const bool sweeps = focus.gain > 0.1 && focus.order.value_or(1) > 0.75;
+  const bool may_be_cells =
+      !sweeps && !sample.header().from_telescope && !sample.header().from_camera && looks_stained(sample);
+  if (auto series = may_be_cells ? read_drift(sample) : std::nullopt) return *series;
+  const bool may_be_slices = !camera_moves && sample.frames.size() > 2 && !sample.header().from_telescope &&
+                             !(sample.header().from_camera && focus.wins());
   if (may_be_slices && looks_like_slices(sample)) return slices;
+  if (may_be_cells && focus.wins() && focus.order.value_or(1) < 0.5) return read_time_series(sample);
   if (focus.wins()) {
     const SceneReading bracket = as_focus_bracket(sample, laid);
     return focus.is_close() ? split_between(bracket, as_burst(sample, laid, camera_moves)) : bracket;

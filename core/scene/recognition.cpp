@@ -148,10 +148,9 @@ SceneReading read_view(const Sample& sample, const Source& source) {
   if (auto planet = read_planet(sample)) return *planet;
   if (auto sky = read_sky(sample)) return *sky;
   if (auto bracket = read_exposure_bracket(sample)) return *bracket;
-  SceneReading photographs = read_photographs(sample);
-  // Only a view that moves or ripples, since a SER file may hold anything.
-  const bool unsteady = photographs.scene == Scene::handheld || photographs.scene == Scene::focus_bracket;
-  return source.ser && unsteady ? read_surface(sample) : photographs;
+  // Only a view that lasts, since a SER file may also hold darks or flats.
+  if (source.ser && mostly_aligned(sample, overlay(sample, Alignment::shift))) return read_surface(sample);
+  return read_photographs(sample);
 }
 
 /// Fits a reading to the number of frames, and draws its candidates if the evidence is split.

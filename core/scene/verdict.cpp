@@ -48,19 +48,23 @@ std::optional<Diagnostic> verdict_on(const Comparison& comparison, const Recipe&
     return about_result("The result is softer than a single frame.",
                         aligned ? Advice::stack_one_view : Advice::align_frames);
   }
-  // Passers-by are in the frame and rightly not in the result, and living cells move.
+  const bool focus_moves = recipe.scene == Scene::focus_bracket
+                               ? comparison.softer + comparison.ghosted > 0.15
+                               : comparison.softer > 0.2 && comparison.sharper > 0.2;
+  if (focus_moves)
+    return about_result("The result is softer than its best frame in places.", Advice::merge_focus);
+  // Passers-by are in the frame and rightly not in the result, and living cells move. In a few windows
+  // there may be nothing else.
   const bool changes = recipe.scene == Scene::moving_subjects || recipe.scene == Scene::microscope;
-  if (comparison.ghosted > (changes ? 0.8 : 0.5)) {
+  if (changes ? comparison.ghosted > 0.8 && comparison.windows >= 6 : comparison.ghosted > 0.5) {
     return about_result("The result is ghosted: much of it shows other edges than its best frame.",
                         !aligned                                ? Advice::align_frames
                         : !rejects(recipe.method) && frames > 2 ? Advice::remove_outliers
                                                                 : Advice::stack_one_view);
   }
-  const bool focus_moves = comparison.softer > 0.2 && comparison.sharper > 0.2;
-  if (!focus_moves && comparison.softer < 0.5) return std::nullopt;
-  return about_result("The result is softer than its best frame.", focus_moves ? Advice::merge_focus
-                                                                   : aligned   ? Advice::keep_sharpest
-                                                                               : Advice::align_frames);
+  if (comparison.softer < 0.5) return std::nullopt;
+  return about_result("The result is softer than its best frame.",
+                      aligned ? Advice::keep_sharpest : Advice::align_frames);
 }
 
 }  // namespace cairn::scene

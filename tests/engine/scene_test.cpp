@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/engine/live_stack.hpp"
 #include "core/io/inputs.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
@@ -61,8 +62,10 @@ class SceneTest : public QObject {
   void each_scene_is_recognised() {
     QCOMPARE(choice(Drop(sky_frames(5, {}))), "night-sky robust stars");
     QCOMPARE(choice(Drop(sky_frames(5, {.drift = 0.5}))), "night-sky robust stars");
-    QCOMPARE(choice(Drop(sky_frames(8, {.drift = 3, .landscape = true}))), "star-trails max none");
+    QCOMPARE(choice(Drop(sky_frames(5, {.drift = 3, .landscape = true}))), "nightscape robust stars");
+    QCOMPARE(choice(Drop(sky_frames(12, {.drift = 3, .landscape = true}))), "star-trails max none");
     QCOMPARE(choice(Drop(sky_frames(12, {.degrees = 2}))), "star-trails max none");
+    QCOMPARE(choice(Drop(sky_frames(2, {.drift = 4}))), "night-sky mean stars");
     QCOMPARE(choice(Drop(photo_frames(5, 4))), "handheld robust features");
     QCOMPARE(choice(Drop(photo_frames(5, 4, true))), "handheld robust features");
     QCOMPARE(choice(Drop(photo_frames(7, 0, true))), "moving-subjects robust none");
@@ -114,6 +117,47 @@ class SceneTest : public QObject {
     QVERIFY(QString::fromStdString(reading.reason).contains("stars drift by up to"));
   }
 
+  void split_evidence_comes_with_a_picture_of_each_candidate() {
+    const SceneReading reading = Drop(sky_frames(5, {.drift = 4, .landscape = true})).read();
+    QVERIFY(reading.split && reading.landscape && reading.other == Scene::star_trails);
+    const auto lit = [](const SceneThumbnail& picture) {
+      return std::ranges::count_if(picture.greys, [](std::uint8_t grey) { return grey > 200; });
+    };
+    const auto& [points, trails] = reading.thumbnails;
+    QCOMPARE(std::ssize(points.greys), points.width * points.height);
+    QVERIFY(lit(points) > 0 && lit(trails) > 2 * lit(points));
+    QVERIFY(!Drop(photo_frames(5, 4)).read().split);
+  }
+
+  void a_planets_share_of_frames_goes_with_the_scene() {
+    Recipe recipe;
+    apply_scene(recipe, Scene::planet);
+    QCOMPARE(recipe.keep_best, 50);
+    apply_scene(recipe, Scene::handheld);
+    QCOMPARE(recipe.keep_best, 100);
+    recipe.keep_best = 80;
+    apply_scene(recipe, Scene::night_sky);
+    QCOMPARE(recipe.keep_best, 80);
+  }
+
+  void following_a_live_stacks_advice_ends_its_warning() {
+    Drop drop(photo_frames(4, 8));
+    apply_scene(drop.recipe, Scene::plain);
+    std::vector<Advice> advised;
+    drop.context.diagnose = [&](const Diagnostic& one) { advised.push_back(one.advice); };
+    LiveStack live;
+    Report report;
+    live.stack(drop.recipe, drop.context, report, {});
+    QVERIFY(advised == std::vector{Advice::align_frames});
+
+    const Recipe before = drop.recipe;
+    QVERIFY(!follow(Advice::stack_one_view, drop.recipe) && drop.recipe == before);
+    QVERIFY(follow(Advice::align_frames, drop.recipe) && drop.recipe.set_by_user.contains(Setting::align));
+    advised.clear();
+    live.stack(drop.recipe, drop.context, report, {});
+    QVERIFY(advised.empty());
+  }
+
   void a_microscope_file_is_read_along_its_axis() {
     const auto pages = [](const Axes& axes, const Frames& frames) {
       Drop drop;
@@ -124,12 +168,12 @@ class SceneTest : public QObject {
     QCOMPARE(pages({5, 1}, focus_frames(5)), "microscope focus none");
     QCOMPARE(pages({1, 5}, photo_frames(5, 0)), "microscope mean none");
     QCOMPARE(pages({1, 5}, photo_frames(5, 3)), "microscope mean shift");
-    QCOMPARE(pages({2, 3}, slice_frames(6)), "plain mean none");
+    QCOMPARE(pages({2, 3}, slice_frames(6)), "microscope max none");
   }
 
   void anything_else_is_plain() {
     QCOMPARE(choice(Drop()), "plain mean none");
-    QCOMPARE(choice(Drop(sky_frames(2, {.drift = 4}))), "plain mean none");
+    QCOMPARE(choice(Drop(sky_frames(1, {}))), "plain mean none");
     QCOMPARE(choice(Drop(photo_frames(4, 0))), "plain mean none");
     for (const SampleType type : kAllTypes) {
       for (const Shape& shape : {Shape{1, 1, 1, type}, Shape{33, 700, 3, type}, Shape{90, 64, 2, type}}) {
@@ -243,6 +287,11 @@ class SceneTest : public QObject {
                                                {"handheld", Scene::handheld},
                                                {"passers-by", Scene::moving_subjects},
                                                {"focus", Scene::focus_bracket},
+                                               {"smart-telescope", Scene::night_sky},
+                                               {"exposure-bracket", Scene::exposure_bracket},
+                                               {"planets/jupiter_sample_frames", Scene::planet},
+                                               {"planets/saturn_sample_frames", Scene::planet},
+                                               {"planets/moon_sample_frames", Scene::planet},
                                                {"microscopy/xyzc_16bit__spots.tif", Scene::microscope}};
     for (const auto& [name, scene] : batches) {
       Drop drop;

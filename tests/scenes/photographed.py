@@ -11,7 +11,7 @@ from scene_rig import Plane
 class Camera:
     def __init__(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
-        self.width = int(self.between(260, 400))
+        self.width = int(self.between(200, 280))
         self.height = int(self.width * self.between(0.62, 0.8))
         rows, columns = np.indices((self.height, self.width))
         # Complex, from the centre.
@@ -26,7 +26,7 @@ class Camera:
     def leaves(self) -> Plane:
         """Three channels of reflectance."""
         view = np.full((self.height, self.width, 3), 0.3)
-        for radius in sorted(2 / self.random.uniform(0.03, 1, 1500) ** 0.9, reverse=True):
+        for radius in sorted(2 / self.random.uniform(0.03, 1, 700) ** 0.9, reverse=True):
             x, y = self.random.integers(self.width), self.random.integers(self.height)
             box = np.s_[max(0, y - int(radius)) : y + int(radius) + 1, max(0, x - int(radius)) : x + int(radius) + 1]
             inside = abs(self.grid[box] - self.grid[y, x]) < radius

@@ -60,6 +60,12 @@ class Crop(SceneCase):
 
     def test_cairns_own_crop_never_takes_most(self) -> None:
         self.write_pan()
+        self.assertEqual(self.stack().pixels.shape, (192, 256))
+
+    def test_nor_does_it_for_a_frame_that_recognition_did_not_see(self) -> None:
+        wide = painted.view(0, (192, 440))
+        lefts = [90, 20, 93, 90, 96, 90, 93, 96, 90, 93, 160, 90]
+        self.write_imagej([wide[:, left : left + 256] for left in lefts], "frames")
         outcome = self.stack()
         self.assertIn("it was not cropped", outcome.warnings)
         self.assertEqual(outcome.pixels.shape, (192, 256))
