@@ -1,6 +1,7 @@
 """Frames made of filtered noise and Gaussian spots, with even noise. Recognition was tuned on these."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from scene_rig import Plane
@@ -12,8 +13,8 @@ Shift = tuple[float, float]
 
 def filtered(plane: Plane, blur: float = 0, shift: Shift = (0, 0)) -> Plane:
     """Blurs by a Gaussian and shifts, both around the edges."""
-    down = np.fft.fftfreq(plane.shape[0])[:, None]
-    across = np.fft.rfftfreq(plane.shape[1])
+    down = np.fft.fftfreq(plane.shape[0], 1)[:, None]
+    across = np.fft.rfftfreq(plane.shape[1], 1)
     response = -2 * (np.pi * blur) ** 2 * (down**2 + across**2)
     turn = -2j * np.pi * (across * shift[0] + down * shift[1])
     return np.fft.irfft2(np.fft.rfft2(plane) * np.exp(response + turn), plane.shape)
@@ -28,6 +29,7 @@ def shakes(count: int, reach: float) -> list[Shift]:
     return [(reach * np.sin(2.4 * i), reach * np.cos(1.7 * i)) for i in range(count)]
 
 
+@cache
 def view(seed: int = 0, shape: tuple[int, int] = (HEIGHT, WIDTH)) -> Plane:
     random = np.random.default_rng(seed)
     layers = [filtered(random.normal(size=shape), blur) for blur in (0.8, 2, 6)]
@@ -54,8 +56,9 @@ def focus_bracket(count: int, step: float, picture: Plane | None = None) -> list
 
 def spots(places: Plane, peaks: Plane, sigma: float | Plane) -> Plane:
     """Places are complex: the column and the row."""
-    down = np.exp(-(((np.arange(HEIGHT)[:, None] - places.imag) / sigma) ** 2) / 2)
-    across = np.exp(-(((np.arange(WIDTH)[:, None] - places.real) / sigma) ** 2) / 2)
+    # Cut off far out, since numbers near 0 are slow.
+    down = np.exp(-(((np.arange(HEIGHT)[:, None] - places.imag) / sigma) ** 2).clip(max=60) / 2)
+    across = np.exp(-(((np.arange(WIDTH)[:, None] - places.real) / sigma) ** 2).clip(max=60) / 2)
     return (down * peaks) @ across.T
 
 

@@ -28,7 +28,9 @@ class Camera:
         view = np.full((self.height, self.width, 3), 0.3)
         for radius in sorted(2 / self.random.uniform(0.03, 1, 700) ** 0.9, reverse=True):
             x, y = self.random.integers(self.width), self.random.integers(self.height)
-            box = np.s_[max(0, y - int(radius)) : y + int(radius) + 1, max(0, x - int(radius)) : x + int(radius) + 1]
+            box = np.s_[
+                max(0, y - int(radius)) : y + int(radius) + 1, max(0, x - int(radius)) : x + int(radius) + 1
+            ]
             inside = abs(self.grid[box] - self.grid[y, x]) < radius
             view[box][inside] = self.between(0.15, 0.9) ** 2 * self.random.uniform(0.7, 1, 3)
         return self.defocused(view, 1)
@@ -39,10 +41,15 @@ class Camera:
         left, top = x.astype(int), y.astype(int)
         across, down = (x - left)[..., None], (y - top)[..., None]
         upper = view[top, left] * (1 - across) + view[top, left + 1] * across
-        return upper * (1 - down) + (view[top + 1, left] * (1 - across) + view[top + 1, left + 1] * across) * down
+        return (
+            upper * (1 - down)
+            + (view[top + 1, left] * (1 - across) + view[top + 1, left + 1] * across) * down
+        )
 
     def spread(self, view: Plane, kernel: Plane) -> Plane:
-        centred = np.roll(kernel, np.negative(np.unravel_index(abs(self.grid).argmin(), kernel.shape)), (0, 1))
+        centred = np.roll(
+            kernel, np.negative(np.unravel_index(abs(self.grid).argmin(), kernel.shape)), (0, 1)
+        )
         response = np.fft.rfft2(centred / centred.sum())[..., None]
         return np.fft.irfft2(np.fft.rfft2(view, axes=(0, 1)) * response, kernel.shape, axes=(0, 1))
 
@@ -112,8 +119,12 @@ class Camera:
         return [self.counted(light) for light in self.sky(list(np.linspace(0, degrees, count)), 0, 6)]
 
     def over_roofs(self, count: int, degrees: float) -> list[Plane]:
-        roofs = np.repeat(self.random.uniform(0.15, 0.4, self.width // 30 + 1), 30)[: self.width] * self.height
-        skies = self.sky(list(np.linspace(0, degrees, count)), self.width * complex(self.between(-1, 1), -0.6))
+        roofs = (
+            np.repeat(self.random.uniform(0.15, 0.4, self.width // 30 + 1), 30)[: self.width] * self.height
+        )
+        skies = self.sky(
+            list(np.linspace(0, degrees, count)), self.width * complex(self.between(-1, 1), -0.6)
+        )
         return [self.counted(np.where(self.grid.imag > roofs, 30, light)) for light in skies]
 
     def moon(self, count: int) -> list[Plane]:
@@ -127,10 +138,14 @@ class Camera:
     def nuclei(self, count: int, depth: float, drift: complex) -> list[Plane]:
         """Grainy balls, seen at `count` steps through `depth`, or at `count` times."""
         grain = 0.5 + self.leaves()[..., 0]
-        balls = [(self.somewhere(self.width / 2), self.between(-20, 20), self.between(8, 16)) for _ in range(25)]
+        balls = [
+            (self.somewhere(self.width / 2), self.between(-20, 20), self.between(8, 16)) for _ in range(25)
+        ]
         frames = []
         for step in np.linspace(-0.5, 0.5, count):
-            cut = np.any([np.hypot(abs(self.grid - at), z - step * depth) < size for at, z, size in balls], axis=0)
+            cut = np.any(
+                [np.hypot(abs(self.grid - at), z - step * depth) < size for at, z, size in balls], axis=0
+            )
             light = self.defocused((20 + 600 * cut * grain)[..., None], 1.5) * (1 - 0.2 * step)
             frames.append(self.counted(self.moved(light, step * drift)[..., 0]))
         return frames

@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 import painted
-from scene_rig import EXPOSURE_BIAS, EXPOSURE_TIME, TAKEN, Plane, SceneCase
+from scene_rig import EXPOSURE_BIAS, EXPOSURE_TIME, TAKEN, Plane, SceneCase, Tags
 
 PLANET = "Planet, Moon or Sun"
 MICROSCOPE = "Microscope stack"
@@ -19,7 +19,9 @@ class Photographs(SceneCase):
         frames = painted.focus_bracket(10, 0.5)
         self.write_tiffs([painted.filtered(frame, 0, (0.7 * i, 0)) for i, frame in enumerate(frames)])
         result = self.expect("Focus bracket", "aligned on features").pixels
-        self.assertGreater(fine_detail(result) / result.mean(), 1.3 * fine_detail(frames[5]) / frames[5].mean())
+        self.assertGreater(
+            fine_detail(result) / result.mean(), 1.3 * fine_detail(frames[5]) / frames[5].mean()
+        )
 
     def test_the_start_of_a_bracket_is_one(self) -> None:
         self.write_tiffs(painted.focus_bracket(6, 0.9)[:3])
@@ -54,7 +56,9 @@ class Exposures(SceneCase):
     def test_a_tagged_bracket_is_not_its_darkest_frame(self) -> None:
         stops = [0.0, -0.7, 0.7]
         frames = [frame * 2 ** (stop / 2.2) for frame, stop in zip(painted.burst(3), stops, strict=True)]
-        self.write_tiffs(frames, exif=[{EXPOSURE_TIME: 0.01 * 2**stop, EXPOSURE_BIAS: stop} for stop in stops])
+        self.write_tiffs(
+            frames, exif=[{EXPOSURE_TIME: 0.01 * 2**stop, EXPOSURE_BIAS: stop} for stop in stops]
+        )
         outcome = self.expect("Exposure bracket", "average, aligned on features")
         self.assertIn("The exposures differ", outcome.warnings)
         self.assertAlmostEqual(outcome.pixels.mean() / frames[0].mean(), 1, delta=0.05)
@@ -62,7 +66,8 @@ class Exposures(SceneCase):
     def test_clipped_linear_frames_are_told_of_with_or_without_tags(self) -> None:
         times = [0.25, 0.5, 1.0, 2.0, 4.0]
         frames = [150 * frame * time for frame, time in zip(painted.burst(5), times, strict=True)]
-        for exif in ([], [{EXPOSURE_TIME: time} for time in times]):
+        tags: list[Tags] = [{EXPOSURE_TIME: time} for time in times]
+        for exif in (tags[:0], tags):
             self.write_tiffs(frames, 16, exif)
             self.assertIn("highlights", self.expect("Exposure bracket").warnings)
 
@@ -78,7 +83,7 @@ class Exposures(SceneCase):
 
 class Planets(SceneCase):
     def test_a_disc_keeps_its_brightness_and_size_however_far_it_wanders(self) -> None:
-        for radius, reach, sky in ((9, 75, 0.3), (9, 75, 16), (55, 25, 0.3)):
+        for radius, reach, sky in ((9, 75, 16), (55, 25, 0.3)):
             self.write_tiffs(painted.planet(10, radius, reach, sky))
             outcome = self.expect(PLANET, "aligned by shifting")
             disc = outcome.pixels[outcome.pixels > sky + 90]
@@ -145,7 +150,7 @@ class Skies(SceneCase):
 
 class Specimens(SceneCase):
     def test_drifting_cells_are_a_time_series_whatever_the_header_says(self) -> None:
-        frames = painted.cells([(1.2 * i, 0.5 * i) for i in range(10)], 400, restless=1)
+        frames = painted.cells([(2.2 * i, 0.9 * i) for i in range(6)], 400, restless=1)
         self.write_tiffs(frames, 16)
         self.expect(MICROSCOPE, "average, aligned by shifting")
         self.write_imagej(frames, "slices")

@@ -65,7 +65,7 @@ class Crop(SceneCase):
     def test_nor_does_it_for_a_frame_that_recognition_did_not_see(self) -> None:
         wide = painted.view(0, (192, 440))
         lefts = [90, 20, 93, 90, 96, 90, 93, 96, 90, 93, 160, 90]
-        self.write_imagej([wide[:, left : left + 256] for left in lefts], "frames")
+        self.write_imagej(painted.noisy([wide[:, left : left + 256] for left in lefts], 2), "frames")
         outcome = self.stack()
         self.assertIn("it was not cropped", outcome.warnings)
         self.assertEqual(outcome.pixels.shape, (192, 256))
