@@ -41,7 +41,7 @@ Likeness likeness_of(const Sample& sample) {
                        working_level(sample.frames[b].sketch).raster);
   };
   const std::size_t last = sample.frames.size() - 1;
-  return {between(sample.middle, sample.middle + 1),
+  return {between(sample.middle, sample.neighbour()),
           std::min(between(sample.middle, 0), between(sample.middle, last)), between(0, last)};
 }
 
@@ -89,7 +89,7 @@ SceneReading read_time_series(const Sample& sample) {
   const std::size_t unaligned = sample.frames.size() - 1 - laid.movements.size();
   // Neighbours differ by little but noise. A specimen that changes far more than that is followed only if
   // its drift is still most of the difference.
-  const std::size_t next = sample.middle + 1;
+  const std::size_t next = sample.neighbour();
   const bool changes = misfit.moved > 0.05 + 2 * misfit_of(sample, next, laid.rasters[next]).moved;
   if (unaligned > sample.frames.size() / 5 || !moves(laid) || misfit.left() > (changes ? 0.4 : 0.75) ||
       misfit.moved > 0.5)

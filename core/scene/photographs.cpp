@@ -93,7 +93,10 @@ SceneReading read_photographs(const Sample& sample) {
   const bool may_be_cells =
       !sweeps && !sample.header().from_telescope && !sample.header().from_camera && looks_stained(sample);
   if (auto series = may_be_cells ? read_drift(sample) : std::nullopt) return *series;
-  const bool may_be_slices = !camera_moves && sample.frames.size() > 2 && !sample.header().from_telescope &&
+  // One round cell can be laid on another, but not in every slice.
+  const bool one_view =
+      camera_moves && (sample.header().from_camera || laid.movements.size() + 1 == sample.frames.size());
+  const bool may_be_slices = !one_view && sample.frames.size() > 2 && !sample.header().from_telescope &&
                              !(sample.header().from_camera && focus.wins());
   if (may_be_slices && looks_like_slices(sample)) return slices;
   if (may_be_cells && focus.wins() && focus.order.value_or(1) < 0.5) return read_time_series(sample);

@@ -25,7 +25,7 @@ struct Specimen {
 /// For each frame of a sample, what takes it onto the reference, if that was found.
 using Transforms = std::vector<std::optional<Transform>>;
 
-/// At least two frames, in order, from all through a stack. Those at `middle` and after it are neighbours.
+/// At least two frames, in order, from all through a stack.
 struct Sample {
   std::vector<Specimen> frames;
   std::size_t middle = 0;
@@ -41,6 +41,12 @@ struct Sample {
   mutable std::map<Alignment, Transforms> tried = {};
 
   const align::Sketch& reference() const { return frames[middle].sketch; }
+  /// The frame that is nearest to the reference in the stack.
+  std::size_t neighbour() const {
+    const std::int64_t own = frames[middle].place;
+    return middle > 0 && own - frames[middle - 1].place < frames[middle + 1].place - own ? middle - 1
+                                                                                         : middle + 1;
+  }
   const Header& header() const { return frames[middle].header; }
 };
 

@@ -1,4 +1,4 @@
-"""Frames from a model of a camera, which shares nothing with painted.py and took no part in tuning.
+"""Frames from a model of a camera, which shares nothing with painted.py. No threshold was set by them.
 
 Views are overlapping discs ("dead leaves"), stars have Moffat's profile, blur is a disc or a streak, and light is
 counted in photons. Every size and amount is drawn at random.

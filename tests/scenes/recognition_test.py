@@ -4,6 +4,7 @@ import unittest
 
 import numpy as np
 import painted
+from photographed import Camera
 from scene_rig import EXPOSURE_BIAS, EXPOSURE_TIME, TAKEN, Plane, SceneCase, Tags
 
 PLANET = "Planet, Moon or Sun"
@@ -165,6 +166,11 @@ class Specimens(SceneCase):
     def test_cells_that_move_by_themselves_are_not_aligned(self) -> None:
         self.write_imagej(painted.cells([(0, 0)] * 8, 400, restless=2), "frames")
         self.expect(MICROSCOPE, "average, not aligned")
+
+    def test_large_nuclei_are_slices_even_if_one_can_be_laid_on_another(self) -> None:
+        for seed in (1113, 1213):
+            self.write_tiffs(Camera(seed).nuclei(12, 40, 0), 16)
+            self.expect(MICROSCOPE, "brightest of each pixel")
 
     def test_slices_are_projected(self) -> None:
         self.write_imagej(painted.slices(12), "slices")
