@@ -14,10 +14,18 @@ struct Lights {
   bool scales_dark = false;
 };
 
+struct CheckedCalibration {
+  /// Those that play a part.
+  Calibration files;
+  /// Set if what the dark holds beyond the bias is to be multiplied by this.
+  std::optional<double> dark_scale;
+};
+
 /// Compares the headers of calibration files with those of the lights. Throws FileError for a file that
-/// cannot calibrate them, unless `skip_bad` is set and others of its kind can, and warns where exposure, gain
-/// or temperature differ. Returns the files that play a part. Flats are compared with what corrects them when
-/// their master is made, as lights.
-Calibration check_calibration(Calibration given, const Lights& lights, bool skip_bad, Runtime& runtime);
+/// cannot calibrate them, unless `skip_bad` is set and others of its kind can, and warns where exposure,
+/// gain, temperature or filter differ. Flats are compared with what corrects them when their master is made,
+/// as lights.
+CheckedCalibration check_calibration(Calibration given, const Lights& lights, bool skip_bad,
+                                     Runtime& runtime);
 
 }  // namespace cairn

@@ -114,6 +114,24 @@ HotPixels::HotPixels(const Image& dark, const std::optional<Mosaic>& mosaic, con
   }
 }
 
+std::optional<double> HotPixels::share_seen_in(const Image& light, float dark_gain, bool upside_down) const {
+  constexpr std::size_t kMostAsked = 2000;
+  constexpr int kFewestAsked = 12;
+  int asked = 0;
+  int seen = 0;
+  for (std::size_t i = 0; i < hot_.size(); i += 1 + hot_.size() / kMostAsked) {
+    const std::int64_t x = hot_[i].index % light.width();
+    const std::int64_t row = hot_[i].index / light.width() % light.height();
+    const std::int64_t y = upside_down ? light.height() - 1 - row : row;
+    const auto channel = static_cast<int>(hot_[i].index / light.shape().pixels());
+    if (x < kReach || x + kReach >= light.width()) continue;
+    ++asked;
+    const double beside = std::max(light.at(x - kReach, y, channel), light.at(x + kReach, y, channel));
+    seen += static_cast<int>(light.at(x, y, channel) - beside > 0.5 * dark_gain * hot_[i].excess);
+  }
+  return asked < kFewestAsked ? std::nullopt : std::optional(static_cast<double>(seen) / asked);
+}
+
 std::vector<bool> HotPixels::saturated_in(const Image& light, double full_scale) const {
   std::vector<bool> saturated(hot_.size());
   with_sample_type(light.type(), [&]<class T>(T) {

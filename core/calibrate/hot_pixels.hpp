@@ -19,10 +19,13 @@ class HotPixels {
   /// `dark` is float, with its full scale recorded. With a mosaic, neighbours are those of the same colour.
   HotPixels(const Image& dark, const std::optional<Mosaic>& mosaic, const std::stop_token& stop);
 
+  /// The share of them that stand out in a light too, or in its rows from the bottom up. Nothing if they are
+  /// too few to tell. `dark_gain` takes the dark to the light's units.
+  std::optional<double> share_seen_in(const Image& light, float dark_gain, bool upside_down) const;
   /// For each hot sample, whether it is at the top of the light's range. To be asked before calibrating.
   std::vector<bool> saturated_in(const Image& light, double full_scale) const;
   /// Gives a hot sample the median of its sound neighbours if it was saturated, or still stands out from
-  /// them. `dark_gain` takes the dark to the light's units.
+  /// them.
   void repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
               const std::stop_token& stop) const;
 

@@ -1,14 +1,23 @@
 #include "core/calibrate/masters.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
 
+#include "core/calibrate/master_units.hpp"
+#include "core/calibrate/stored_order.hpp"
+#include "core/catalog/decoder.hpp"
+#include "core/ops/quantile.hpp"
 #include "core/ops/tone.hpp"
 
 namespace cairn {
 namespace {
 
 using Paths = std::vector<std::filesystem::path>;
+
+/// The EXIF orientation that reverses the rows.
+constexpr int kUpsideDown = 4;
 
 bool is_there(const Image& master) {
   return master.shape().samples() > 0;
@@ -25,8 +34,16 @@ Recipe master_recipe(const Paths& paths, bool skip_bad) {
 }
 
 /// Each flat loses its offset before gains are matched, since the offset does not grow with the light.
-Recipe flat_recipe(const Calibration& files, bool skip_bad) {
+Recipe flat_recipe(const Calibration& files, bool skip_bad, const Warn& warn) {
   Recipe recipe = master_recipe(files.flats, skip_bad);
+  if (recipe.method != StackMethod::robust && !(files.biases.empty() && files.flat_darks.empty())) {
+    const Metadata flat = open_image(files.flats.front())->info().metadata;
+    if (says_it_is_corrected(flat)) return recipe;
+    if (flat.frame_count.value_or(1) > 1 && flat.history.empty()) {
+      warn("The bias or flat-dark was subtracted from the master flat " + files.flats.front().string() +
+           ". If the program that stacked it did so already, the corners now come out a little too bright.");
+    }
+  }
   if (recipe.method == StackMethod::robust) recipe.normalize = Normalize::gain;
   recipe.calibration.darks = files.flat_darks;
   if (files.flat_darks.empty()) recipe.calibration.biases = files.biases;
@@ -79,25 +96,143 @@ void divide_by_mean(Runtime& runtime, Image& flat, const Mosaic& mosaic, const s
   }
 }
 
+/// All but a five-hundredth of a master's samples, such as its hot pixels, lie below this.
+double top_of(const Image& master) {
+  constexpr std::size_t kSamples = 50'000;
+  const std::span<const float> samples = master.samples<float>();
+  std::vector<float> values;
+  for (std::size_t i = 0; i < samples.size(); i += samples.size() / kSamples | 1) {
+    if (std::isfinite(samples[i])) values.push_back(samples[i]);
+  }
+  return values.empty() ? 0 : quantile(values, 0.998);
+}
+
+/// Nothing for a damaged one, which is dealt with when its turn comes.
+std::optional<Image> decoded_light(const Frame& frame, const std::stop_token& stop) {
+  try {
+    return open_frame(frame)->read(frame.page, {}, stop);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Image> first_decoded_light(const Lights& lights, const std::stop_token& stop) {
+  for (const Frame& frame : lights.frames) {
+    if (std::optional<Image> light = decoded_light(frame, stop)) return light;
+  }
+  return std::nullopt;
+}
+
+/// bias + (dark − bias) × ratio. A dark far below the bias has lost it already, as PixInsight's may have.
+void scale_dark(Image& dark, const Image& bias, double ratio) {
+  const double bias_gain = full_scale(dark) / full_scale(bias);
+  const double bias_level = typical_sample(bias) * bias_gain;
+  const bool holds_bias = !(bias_level > 0.001 * full_scale(dark) && typical_sample(dark) < 0.5 * bias_level);
+  const std::span<const float> offsets = bias.samples<float>();
+  const std::span<float> samples = dark.samples<float>();
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const double offset = offsets[i] * bias_gain;
+    samples[i] = settled(static_cast<float>(offset + (samples[i] - (holds_bias ? offset : 0)) * ratio));
+  }
+}
+
 }  // namespace
 
 Masters::Masters(const Calibration& given, const Lights& lights, bool skip_bad, Runtime& runtime,
                  const Stack& stack)
     : guessed_scale_(lights.guessed_scale) {
-  const Calibration files = check_calibration(given, lights, skip_bad, runtime);
-  const auto first = open_image(lights.frames.front().path);
-  const std::optional<Mosaic> mosaic = mosaic_of(first->info().shape, first->info().metadata, lights.debayer);
+  const std::stop_token stop = runtime.stop();
+  const Warn warn = runtime.diagnostics.warner(Concern::calibration);
+  const CheckedCalibration checked = check_calibration(given, lights, skip_bad, runtime);
+  const Calibration& files = checked.files;
+  const FileInfo first = open_image(lights.frames.front().path)->info();
+  const std::optional<Mosaic> mosaic = mosaic_of(first.shape, first.metadata, lights.debayer);
+  const int upright = orientation_of(first.metadata);
 
-  if (!files.flats.empty()) {
-    flat_ = stack("flats", flat_recipe(files, skip_bad));
+  const auto laid_as_lights = [&](const std::string& name, const Recipe& recipe) {
+    const FileInfo file = open_image(recipe.inputs.front().path)->info();
+    Image master = stack(name, recipe);
+    if (!store_rows_alike(first, file)) return master;
+    orientation_ = upright;
+    return reoriented(std::move(master), orientation_of(file.metadata), upright, stop);
+  };
+  if (!files.flats.empty()) flat_ = laid_as_lights("flats", flat_recipe(files, skip_bad, warn));
+
+  const bool has_darks = !files.darks.empty();
+  if (const Paths& paths = has_darks ? files.darks : files.biases; !paths.empty()) {
+    std::optional<Image> light = first_decoded_light(lights, stop);
+    if (const int own = light ? orientation_of(light->metadata) : upright; own != upright)
+      light = reoriented(std::move(*light), own, upright, stop);
+    const auto in_units_of_lights = [&](const std::string& name, const Paths& of) {
+      Image master = laid_as_lights(name, master_recipe(of, skip_bad));
+      if (light) adopt_units(master, open_image(of.front())->info(), of.front(), *light);
+      return master;
+    };
+    dark_ = in_units_of_lights(has_darks ? "darks" : "bias frames", paths);
+    if (checked.dark_scale)
+      scale_dark(dark_, in_units_of_lights("bias frames", files.biases), *checked.dark_scale);
+    if (has_darks) hot_pixels_ = HotPixels(dark_, mosaic, stop);
+    if (light && turn_dark_to_fit(*light, mosaic, stop)) {
+      const auto convention = [](const Paths& of) {
+        const FileInfo file = open_image(of.front())->info();
+        return std::tuple(file.format, orientation_of(file.metadata), file.shape.type);
+      };
+      const bool flat_too = is_there(flat_) && convention(files.flats) == convention(paths);
+      if (flat_too) flat_ = reoriented(std::move(flat_), 1, kUpsideDown, stop);
+      warn("The hot pixels of the dark " + paths.front().string() +
+           " show that it lies upside down against the lights, so it was flipped" +
+           (flat_too ? ", and so was the flat, which is saved as it is." : "."));
+    }
+    if (light) warn_of_bright_dark(lights, *light, paths.front(), has_darks ? "dark" : "bias", runtime);
+    dark_top_ = top_of(dark_);
+  }
+  if (is_there(flat_)) {
     divide_by_mean(runtime, flat_, mosaic.value_or(Mosaic()), files.flats.front());
+    flat_top_ = std::max(1.0, top_of(flat_));
   }
-  if (!files.darks.empty()) {
-    dark_ = stack("darks", master_recipe(files.darks, skip_bad));
-    hot_pixels_ = HotPixels(dark_, mosaic, runtime.stop());
-  } else if (!files.biases.empty()) {
-    dark_ = stack("bias frames", master_recipe(files.biases, skip_bad));
-  }
+}
+
+double Masters::scale_of(const Image& light) const {
+  const bool records_none = light.type() == SampleType::f32 && !light.metadata.full_scale;
+  return records_none && guessed_scale_ ? *guessed_scale_ : full_scale(light);
+}
+
+float Masters::dark_gain_for(double scale) const {
+  return static_cast<float>(is_there(dark_) ? scale / full_scale(dark_) : 1);
+}
+
+/// Programs disagree on which way up FITS rows lie, and not all of them say.
+bool Masters::turn_dark_to_fit(const Image& light, const std::optional<Mosaic>& mosaic,
+                               const std::stop_token& stop) {
+  if (light.width() != dark_.width() || light.height() != dark_.height() ||
+      light.channels() != dark_.channels())
+    return false;
+  const float gain = dark_gain_for(scale_of(light));
+  const double as_it_is = hot_pixels_.share_seen_in(light, gain, false).value_or(1);
+  const double flipped = hot_pixels_.share_seen_in(light, gain, true).value_or(0);
+  // Noise in the light lifts up to a third of any samples above their neighbours.
+  if (flipped < 0.7 || as_it_is > flipped / 2) return false;
+  dark_ = reoriented(std::move(dark_), 1, kUpsideDown, stop);
+  hot_pixels_ = HotPixels(dark_, mosaic, stop);
+  return true;
+}
+
+void Masters::warn_of_bright_dark(const Lights& lights, const Image& first, const std::filesystem::path& path,
+                                  const std::string& name, Runtime& runtime) const {
+  const double scale = scale_of(first);
+  const double dark = typical_sample(dark_) * dark_gain_for(scale);
+  // A sky that adds next to nothing may come out a little below a dark that was a little warmer.
+  const auto is_below = [&](double level) { return level < dark - 0.1 * std::abs(dark) - 2e-4 * scale; };
+  const double level = typical_sample(first);
+  if (!is_below(level)) return;
+  // The first light may just be a black frame.
+  const std::optional<Image> other = decoded_light(lights.frames[lights.frames.size() / 2], runtime.stop());
+  if (other && !is_below(typical_sample(*other))) return;
+  runtime.diagnostics.warn(
+      {Concern::calibration, fmt::format("The {} {} is brighter than the lights, at {:.5g} against {:.5g}, "
+                                         "so the result is mostly negative. "
+                                         "It may have other units, another offset or a light leak.",
+                                         name, path.string(), dark, level)});
 }
 
 template <class T>
@@ -122,6 +257,14 @@ void Masters::correct(const Image& light, float dark_gain, Image& result, const 
 
 Image Masters::apply(const Image& light, const std::filesystem::path& path,
                      const std::stop_token& stop) const {
+  const int own = orientation_of(light.metadata);
+  if (orientation_.value_or(own) == own) return calibrated(light, path, stop);
+  const Image turned = reoriented(light.clone(), own, *orientation_, stop);
+  return reoriented(calibrated(turned, path, stop), *orientation_, own, stop);
+}
+
+Image Masters::calibrated(const Image& light, const std::filesystem::path& path,
+                          const std::stop_token& stop) const {
   Image result({light.width(), light.height(), light.channels(), SampleType::f32});
   for (const Image* master : {&dark_, &flat_}) {
     if (is_there(*master) && master->shape() != result.shape()) {
@@ -129,13 +272,14 @@ Image Masters::apply(const Image& light, const std::filesystem::path& path,
                                 ", but the calibration frames are " + describe(master->shape()));
     }
   }
-  const bool records_none = light.type() == SampleType::f32 && !light.metadata.full_scale;
-  const double scale = records_none && guessed_scale_ ? *guessed_scale_ : full_scale(light);
-  const auto dark_gain = static_cast<float>(is_there(dark_) ? scale / full_scale(dark_) : 1);
+  const double scale = scale_of(light);
+  const float dark_gain = dark_gain_for(scale);
   with_sample_type(light.type(), [&]<class T>(T) { correct<T>(light, dark_gain, result, stop); });
   hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain, stop);
   result.metadata = light.metadata;
   result.metadata.full_scale = scale;
+  if (std::optional<double>& top = result.metadata.saturation)
+    top = std::max(*top - dark_top_ * dark_gain, *top / 2) / flat_top_;
   return result;
 }
 

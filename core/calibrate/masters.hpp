@@ -18,11 +18,19 @@ class Masters {
   /// What the masters take up.
   std::int64_t bytes() const { return dark_.shape().bytes() + flat_.shape().bytes(); }
 
-  /// An undeveloped frame in float, with NaN for what is missing and its full scale recorded. Any thread may
-  /// call it. Throws FileError if the masters do not fit the frame.
+  /// An undeveloped frame in float, with NaN for what is missing and its full scale and saturation recorded.
+  /// Any thread may call it. Throws FileError if the masters do not fit the frame.
   Image apply(const Image& light, const std::filesystem::path& path, const std::stop_token& stop) const;
 
  private:
+  double scale_of(const Image& light) const;
+  float dark_gain_for(double scale) const;
+  /// True if the dark was turned.
+  bool turn_dark_to_fit(const Image& light, const std::optional<Mosaic>& mosaic, const std::stop_token& stop);
+  void warn_of_bright_dark(const Lights& lights, const Image& first, const std::filesystem::path& path,
+                           const std::string& name, Runtime& runtime) const;
+  /// For a light that lies as the masters do.
+  Image calibrated(const Image& light, const std::filesystem::path& path, const std::stop_token& stop) const;
   template <class T>
   void correct(const Image& light, float dark_gain, Image& result, const std::stop_token& stop) const;
 
@@ -32,6 +40,11 @@ class Masters {
   /// Divided by its mean.
   Image flat_;
   HotPixels hot_pixels_;
+  /// Set if the masters follow the lights' stored rows: the orientation that they were given.
+  std::optional<int> orientation_;
+  /// Nearly the highest of each, which say how low a saturated sample can come out.
+  double dark_top_ = 0;
+  double flat_top_ = 1;
 };
 
 }  // namespace cairn

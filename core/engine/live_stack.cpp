@@ -4,6 +4,7 @@
 
 #include "core/engine/saving.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/stack/noise_gain.hpp"
 #include "core/stack/result.hpp"
 
 namespace cairn {

@@ -87,6 +87,19 @@ struct Metadata {
   std::vector<std::uint8_t> exif;
   /// Set if the image came from a FITS file.
   std::optional<FitsHeader> fits;
+
+  // The rest is never saved.
+
+  /// The EXIF orientation by which the reader turned the stored rows upright.
+  int turned_by = 1;
+  /// The level from which samples may have been clipped by the sensor. It is noted before calibrating,
+  /// demosaicing or warping hides it, and is infinite for float samples that have no such limit.
+  std::optional<double> saturation;
+  /// An earlier alignment has left borders of zeros, which still count as samples.
+  bool black_borders = false;
+  /// For camera RAW data: the sensor's numbers that became 0 and the full scale. Known once it is decoded,
+  /// if all colours share them.
+  std::optional<std::array<float, 2>> sensor_range;
 };
 
 }  // namespace cairn

@@ -16,6 +16,7 @@ namespace chrono = std::chrono;
 using CardKeys = std::initializer_list<std::string_view>;
 
 constexpr double kSecondsInDay = 86400;
+constexpr double kModifiedJulian1970 = 40587;
 
 /// The numbers of "2024-12-31T22:00:00.5" or "+41 07 13", without their signs.
 std::vector<double> numbers_in(std::string_view text) {
@@ -97,7 +98,9 @@ Capture capture_in(const io::FitsCards& cards) {
   capture.start = seconds_at(text({"DATE-OBS", "DATE-BEG", "DATE_OBS"}),
                              text({"TIME-OBS", "UT", "UTSTART", "UT-START", "UTC", "UTC-OBS", "TIME_OBS"}));
   if (const auto day = number({"MJD-OBS"}); !capture.start && day && *day > 0 && *day < 1e6)
-    capture.start = (*day - 40587) * kSecondsInDay;
+    capture.start = (*day - kModifiedJulian1970) * kSecondsInDay;
+  if (const std::string end = text({"DATE-END"}); numbers_in(end).size() > 3)
+    capture.end = seconds_at(end, "");
   capture.right_ascension = angle({"RA", "OBJCTRA"}, 15);
   capture.declination = angle({"DEC", "OBJCTDEC"}, 1);
   capture.offset = number({"OFFSET", "BLKLEVEL"});
@@ -134,11 +137,59 @@ Capture capture_in(const io::TagDirectory& photo) {
   return capture;
 }
 
+template <class Change>
+void change_cards(Metadata& metadata, const Change& change) {
+  if (!metadata.fits) return;
+  io::FitsCards cards(std::move(metadata.fits->cards));
+  change(cards);
+  metadata.fits->cards = cards.all();
+}
+
 }  // namespace
 
 Capture capture_of(const Metadata& metadata) {
   if (metadata.fits) return capture_in(io::FitsCards(metadata.fits->cards));
   return metadata.exif.empty() ? Capture() : capture_in(io::Exif(metadata).photo);
+}
+
+bool same_name(std::string_view one, std::string_view other) {
+  const auto bare = [](std::string_view name) {
+    std::string letters = io::lower_case(name);
+    std::erase_if(letters, [](char letter) {
+      return letter == ' ' || letter == '_' || letter == '-' || letter == '.';
+    });
+    return letters;
+  };
+  return one == other || bare(one) == bare(other);
+}
+
+void record_time_span(Metadata& metadata, double start, double end) {
+  change_cards(metadata, [&](io::FitsCards& cards) {
+    cards.remove(
+        "DATE-BEG DATE_OBS DATE-LOC DATE-AVG TIME-OBS TIME_OBS TIME-END UT UTSTART UT-START UTC UTC-OBS "
+        "MJD-AVG MJD-BEG MJD-END JD JD-OBS JD_UTC JD-HELIO");
+    cards.set_text("DATE-OBS", iso_time(start), "start of the first frame");
+    if (cards.has("MJD-OBS")) cards.set_number("MJD-OBS", kModifiedJulian1970 + start / kSecondsInDay);
+    cards.set_text("DATE-END", iso_time(end), "end of the last frame");
+  });
+}
+
+void record_exposure(Metadata& metadata, double seconds) {
+  if (metadata.frame_exposure_seconds == seconds) return;
+  metadata.frame_exposure_seconds = seconds;
+  change_cards(metadata, [&](io::FitsCards& cards) {
+    for (const std::string_view key : {"EXPTIME", "EXPOSURE"}) {
+      if (cards.has(key)) cards.set_number(key, seconds, "[s] exposure that the values stand for");
+    }
+  });
+}
+
+void forget_filter(Metadata& metadata) {
+  change_cards(metadata, [](io::FitsCards& cards) { cards.remove("FILTER* INSFLNAM FILTNAM*"); });
+}
+
+void forget_target(Metadata& metadata) {
+  change_cards(metadata, [](io::FitsCards& cards) { cards.remove("OBJECT OBJNAME TARGNAME TARGET"); });
 }
 
 std::string iso_time(double seconds) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "core/image/metadata.hpp"
 
 namespace cairn {
@@ -26,9 +28,21 @@ struct Capture {
   /// Exposure compensation in stops, and whether the camera was bracketing.
   std::optional<double> exposure_bias;
   bool auto_bracket = false;
+  /// When the exposure ended, if the header says so.
+  std::optional<double> end;
 };
 
 Capture capture_of(const Metadata& metadata);
+
+/// Whether two names of a target or a filter are the same but for case, spaces and punctuation.
+bool same_name(std::string_view one, std::string_view other);
+
+// These correct the FITS cards that a stack took over from one of its frames.
+
+void record_time_span(Metadata& metadata, double start, double end);
+void record_exposure(Metadata& metadata, double seconds);
+void forget_filter(Metadata& metadata);
+void forget_target(Metadata& metadata);
 
 /// "2024-12-31T22:00:00.5" for seconds since 1970.
 std::string iso_time(double seconds);

@@ -22,7 +22,7 @@ struct Rejection {
   bool operator==(const Rejection&) const = default;
 };
 
-enum class Normalize { none, offset, gain };
+enum class Normalize { none, offset, gain, flux, local };
 enum class Weighting { none, noise };
 enum class Alignment { none, automatic, shift, stars, features };
 enum class Crop { none, common };
@@ -32,8 +32,15 @@ constexpr Choice about(Normalize normalize) {
     case Normalize::none: return {"none", "As they are"};
     case Normalize::offset: return {"offset", "Match by adding"};
     case Normalize::gain: return {"gain", "Match by scaling"};
+    case Normalize::flux: return {"flux", "Match by the subject's light"};
+    case Normalize::local: return {"local", "Match light and gradients"};
   }
   return {};
+}
+
+/// Whether the gain comes from the light that frames share, and not from their overall level.
+constexpr bool matches_light(Normalize normalize) {
+  return normalize == Normalize::flux || normalize == Normalize::local;
 }
 
 constexpr Choice about(Weighting weighting) {

@@ -156,8 +156,9 @@ double full_scale(const Image& image) {
 
 bool Levels::faint() const {
   // The sRGB curve lifts linear data about four times at these levels.
+  // A sky of up to a twentieth of the range, 13 of 255, still looks black on a screen.
   return highlight < (linear ? 0.03 : 0.125) * full_scale ||
-         (!linear && median < 0.02 * full_scale && bright < 0.1 * full_scale);
+         (!linear && median < 0.05 * full_scale && bright < 0.1 * full_scale);
 }
 
 Levels measure_levels(const Image& image) {

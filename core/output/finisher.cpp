@@ -10,6 +10,8 @@ namespace cairn {
 namespace {
 
 constexpr double kDarkMedian = 0.02;
+/// The limit for a picture with little in it that is bright.
+constexpr double kDarkSky = 0.05;
 
 void add_to_history(Metadata& metadata, const std::string& step) {
   metadata.history += (metadata.history.empty() ? "" : ", then ") + step;
@@ -144,7 +146,8 @@ std::shared_ptr<Image> Finisher::edited(const Image& image) {
 
 void Finisher::warn_if_dark(const Image& image) {
   if (saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
-  if (measure_levels(image).median < kDarkMedian * opaque_value(saved_))
+  const Levels levels = measure_levels(image);
+  if (levels.median < (levels.faint() ? kDarkSky : kDarkMedian) * opaque_value(saved_))
     runtime_.diagnostics.warn(
         {Concern::result, "The result is nearly black at 8 bits.", {}, Advice::stretch});
 }

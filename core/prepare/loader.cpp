@@ -1,11 +1,15 @@
 #include "core/prepare/loader.hpp"
 
+#include "core/calibrate/saturation.hpp"
+#include "core/prepare/borders.hpp"
+
 namespace cairn {
 namespace {
 
 Image warped(Image frame, const std::optional<Transform>& movement, const Shape& shape, Backend& backend,
              const std::stop_token& stop) {
   if (!movement && frame.type() == shape.type) return frame;
+  if (!frame.metadata.saturation) frame.metadata.saturation = saturation_of(frame);
   Image result(shape);
   backend.warp(frame, movement.value_or(Transform()), result, stop);
   if (frame.type() != SampleType::f32) frame.metadata.full_scale = opaque_value(frame.type());
@@ -19,6 +23,12 @@ Image Loader::read(const Frame& frame, const Warn& warn) {
   if (std::optional<Image> kept = cache_.take(frame)) return std::move(*kept);
   Image image = decoder_.decode(frame, warn, runtime_.stop());
   const SampleType stored = image.type();
+  const bool developed = image.metadata.raw || mosaic_of(image.shape(), image.metadata, debayer);
+  if (masters || developed) image.metadata.saturation = saturation_of(image);
+  if (!developed && has_black_borders(image)) {
+    if (ignores_borders) hide_black_borders(image);
+    image.metadata.black_borders = !ignores_borders;
+  }
   if (masters) image = masters->of(frame).apply(image, frame.path, runtime_.stop());
   image = develop(std::move(image), debayer, leader, runtime_.stop());
   if (const Shape shape{image.width(), image.height(), image.channels(), stored}; shape != frame.shape)

@@ -44,6 +44,8 @@ class Loader {
   const Debayer debayer;
   /// RAW frames are developed as this one is; by default each by its own settings.
   Metadata leader;
+  /// As Recipe::ignore_borders.
+  bool ignores_borders = false;
   /// Null for no calibration.
   std::shared_ptr<const MasterSets> masters;
 

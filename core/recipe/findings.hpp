@@ -24,6 +24,22 @@ struct FrameKey {
   }
 };
 
+/// How a frame's light compares with the reference's.
+struct LightMatch {
+  /// For each channel: sample × gain + offset lies on the reference's scale.
+  std::vector<double> gains = {};
+  std::vector<double> offsets = {};
+  /// The level from which the frame's own samples are saturated, and whether any reach it.
+  double ceiling = 0;
+  bool burnt = false;
+  /// The frame shows next to none of the reference's light.
+  bool empty = false;
+  /// For Normalize::local: what is left to add, as the nodes of a BackgroundField for each channel in turn.
+  std::vector<double> field = {};
+
+  bool operator==(const LightMatch&) const = default;
+};
+
 struct FrameFindings {
   std::optional<Transform> transform = {};
   /// Why there is no transform, if the search for one failed.
@@ -32,6 +48,7 @@ struct FrameFindings {
   /// The prepared frame's robust level and noise in each channel, from which gains and weights follow.
   std::vector<double> levels = {};
   std::vector<double> noise = {};
+  std::optional<LightMatch> light = {};
 
   bool operator==(const FrameFindings&) const = default;
 };
@@ -55,10 +72,12 @@ struct Findings {
   std::optional<int> orientation = {};
   /// It takes no part in comparisons.
   std::optional<Provenance> made_from = {};
+  /// The frame that levels lead to, where the reference was unfit to set them.
+  std::optional<FrameKey> level_reference = {};
 
   bool operator==(const Findings& other) const {
     return reference == other.reference && alignment == other.alignment && orientation == other.orientation &&
-           frames == other.frames;
+           level_reference == other.level_reference && frames == other.frames;
   }
 };
 

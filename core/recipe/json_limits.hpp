@@ -38,7 +38,7 @@ class RecipeLimits {
   /// Findings and fingerprints also name files that are no inputs.
   static constexpr std::int64_t kLongestList = 2 * kMaxFrames;
   /// The findings of the most frames with the most channels.
-  static constexpr std::int64_t kMostValues = kMaxFrames * (3 * kMaxChannels + 40);
+  static constexpr std::int64_t kMostValues = kMaxFrames * (5 * kMaxChannels + 50);
 
   void count_entry() {
     since_mark_ = 0;

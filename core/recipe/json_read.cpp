@@ -59,14 +59,38 @@ FrameQuality read_quality(const JsonField& field) {
   return quality;
 }
 
+LightMatch read_light(const JsonField& field) {
+  field.allow_only("gains offsets ceiling burnt empty field");
+  const auto fits_a_float = [](double number) { return std::isfinite(static_cast<float>(number)); };
+  LightMatch light{read_numbers(field.member("gains").items()), read_numbers(field.member("offsets").items()),
+                   field.member("ceiling").number()};
+  if (!std::ranges::all_of(light.gains, [&](double gain) { return gain > 1e-30 && fits_a_float(gain); }))
+    field.member("gains").refuse("finite numbers above 0");
+  if (light.offsets.size() != light.gains.size() || !std::ranges::all_of(light.offsets, fits_a_float))
+    field.member("offsets").refuse("a finite number for each gain");
+  if (!(light.ceiling > 0)) field.member("ceiling").refuse("a number above 0");
+  if (const auto value = field.find("burnt")) light.burnt = value->flag();
+  if (const auto value = field.find("empty")) light.empty = value->flag();
+  if (const auto value = field.find("field")) {
+    const std::string text = value->text();
+    for (const std::string_view word : io::split(text, ' ')) {
+      const std::optional<double> node = io::parse_number(word);
+      if (!node || !fits_a_float(*node)) value->refuse("finite numbers with spaces between them");
+      light.field.push_back(*node);
+    }
+  }
+  return light;
+}
+
 FrameFindings read_frame_findings(const JsonField& field) {
-  field.allow_only("path page transform unaligned quality levels noise");
+  field.allow_only("path page transform unaligned quality levels noise light");
   FrameFindings found;
   if (const auto value = field.find("transform")) found.transform = read_transform(*value);
   if (const auto value = field.find("unaligned")) found.unaligned = value->text();
   if (const auto value = field.find("quality")) found.quality = read_quality(*value);
   found.levels = read_numbers(field.items_of("levels"));
   found.noise = read_numbers(field.items_of("noise"));
+  if (const auto value = field.find("light")) found.light = read_light(*value);
   return found;
 }
 
@@ -162,9 +186,10 @@ class RecipeReader {
   }
 
   Findings findings(const JsonField& field, const Recipe& recipe) const {
-    field.allow_only("keys reference alignment orientation frames");
+    field.allow_only("keys reference level_reference alignment orientation frames");
     Findings found;
     if (const auto value = field.find("reference")) found.reference = reference(*value);
+    if (const auto value = field.find("level_reference")) found.level_reference = reference(*value);
     if (const auto value = field.find("alignment")) found.alignment = value->choice<Alignment>();
     if (const auto value = field.find("orientation"))
       found.orientation = static_cast<int>(value->integer(1, 8));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -50,6 +51,17 @@ Json quality_json(const FrameQuality& quality) {
             {"stars", quality.stars}};
   if (quality.star_width) json["star_width"] = number(*quality.star_width);
   if (quality.roundness) json["roundness"] = number(*quality.roundness);
+  return json;
+}
+
+Json light_json(const LightMatch& light) {
+  Json json{{"gains", list(light.gains, number)},
+            {"offsets", list(light.offsets, number)},
+            {"ceiling", number(light.ceiling)}};
+  if (light.burnt) json["burnt"] = true;
+  if (light.empty) json["empty"] = true;
+  // As one text, since a list would take hundreds of lines for each frame.
+  if (!light.field.empty()) json["field"] = fmt::format("{}", fmt::join(light.field, " "));
   return json;
 }
 
@@ -109,6 +121,7 @@ class RecipeWriter {
     const StageKeys keys(recipe, [&](const fs::path& file) { return paths_.relative(file).native(); });
     for (const auto& [name, stage] : kStoredKeys) json["keys"][name] = fmt::format("{:016x}", keys[stage]);
     if (found.reference) json["reference"] = key(*found.reference);
+    if (found.level_reference) json["level_reference"] = key(*found.level_reference);
     if (found.alignment) json["alignment"] = word_for(*found.alignment);
     if (found.orientation) json["orientation"] = *found.orientation;
     // In the order of the stored paths, so that the text does not depend on how the inputs were spelt.
@@ -127,6 +140,7 @@ class RecipeWriter {
     if (found.quality) json["quality"] = quality_json(*found.quality);
     if (!found.levels.empty()) json["levels"] = list(found.levels, number);
     if (!found.noise.empty()) json["noise"] = list(found.noise, number);
+    if (found.light) json["light"] = light_json(*found.light);
     return json;
   }
 

@@ -71,7 +71,8 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
        "Widen what is rejected by this many pixels, so that a trail's wings go too", "Grow", Setting::grow,
        rejects},
       {"--normalize", "normalize", level, one_of(recipe.normalize),
-       "Match each frame's level to the reference's: by an offset for sky glow, by a gain for exposure",
+       "Match each frame's level to the reference's: by an offset for sky glow, by a gain for exposure, by flux "
+       "for both, from the stars or the subject; local also evens out gradients",
        "Levels", Setting::normalize, works_by_pixel},
       {"--weight", "weight", level, one_of(recipe.weight), "Let noisy frames count for less", "Weights",
        Setting::weight, takes_weights},
@@ -94,6 +95,8 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
        "A master dark for the flats, or a folder of them"},
       {"--match-calibration", "match_calibration", calibrate, flag(recipe.match_calibration),
        "Give each light the darks of its exposure and the flats of its filter and night, as --auto does"},
+      {"--ignore-borders", "ignore_borders", calibrate, flag(recipe.ignore_borders),
+       "Count black borders from an earlier alignment as missing, as --auto does"},
       {"--then", "then", steps, many_steps(recipe.edits),
        "A step after stacking: its name and parameters with colons between, as in grey or erode:5:square"},
       {"--rejection-map", "", save, one_file(output.rejection_map),

@@ -123,6 +123,8 @@ struct Recipe {
   Findings findings = {};
   /// Each light gets only the calibration files that suit it, in place of one master of each kind for all.
   bool match_calibration = false;
+  /// Black borders that an earlier alignment left count as missing.
+  bool ignore_borders = false;
 
   bool operator==(const Recipe&) const = default;
 };

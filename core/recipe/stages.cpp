@@ -34,7 +34,8 @@ bool tell_of_another_alignment(const Findings& findings, const Recipe& recipe) {
   }
   if (findings.alignment) return recipe.align != Alignment::automatic && recipe.align != findings.alignment;
   return recipe.align != Alignment::none && std::ranges::any_of(findings.frames, [](const auto& frame) {
-           return !frame.second.transform && !(frame.second.levels.empty() && frame.second.noise.empty());
+           const FrameFindings& found = frame.second;
+           return !found.transform && (found.light || !found.levels.empty() || !found.noise.empty());
          });
 }
 
@@ -92,6 +93,7 @@ FileChanges changes_since(const Findings& findings, const Recipe& recipe, const 
       for (const std::filesystem::path& one : named) ++uses[one.native()];
       for (const Input& input : recipe.inputs) uses[input.path.native()] -= input.ticked ? 0 : 1;
       if (findings.reference) ++uses[findings.reference->path.native()];
+      if (findings.level_reference) ++uses[findings.level_reference->path.native()];
     }
     if (uses[path] == 0) {
       changes.unused.emplace(path);

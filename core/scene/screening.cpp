@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/scene/outlook.hpp"
 #include "core/scene/sampler.hpp"
 
 namespace cairn::scene {
@@ -23,6 +24,7 @@ struct Measured {
   std::optional<double> exposure;
   /// Cairn made it from several frames.
   bool stack = false;
+  Outlook outlook;
 };
 
 Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
@@ -32,7 +34,8 @@ Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
                     0,
                     0,
                     metadata.frame_exposure_seconds,
-                    metadata.frame_count.value_or(1) > 1 && !metadata.history.empty()};
+                    metadata.frame_count.value_or(1) > 1 && !metadata.history.empty(),
+                    Outlook(image)};
   if (recipe.scene != Scene::night_sky && recipe.scene != Scene::star_trails) return measured;
   const align::Sketch sketch = sampler.sketch_of(std::move(image));
   for (const align::Star& star : sketch.stars) {
@@ -69,6 +72,15 @@ class ClearSky {
     noise_ = quantile_of(frames, 0.5, [](const Measured& one) { return one.noise; });
   }
 
+  /// A sky that is three times as bright still adds a third of a frame's worth, if it is weighed.
+  std::optional<std::string> dawning(const Measured& frame) const {
+    const double rise = frame.background - background_;
+    const bool glares = rise > 10 * noise_ && (rise > 3 * std::abs(background_) || frame.noise > 3 * noise_);
+    // A longer exposure, which no header need state, has brighter stars too.
+    if (stars_ == 0 || !glares || count(frame, 3 * flux_) >= 0.75 * stars_) return std::nullopt;
+    return "its sky is far brighter than the others', as at dawn or under a lamp";
+  }
+
   std::optional<std::string> clouded(const Measured& frame) const {
     if (stars_ == 0) return std::nullopt;
     const double stars = count(frame);
@@ -82,9 +94,9 @@ class ClearSky {
   }
 
  private:
-  double count(const Measured& frame) const {
-    return static_cast<double>(
-        std::ranges::count_if(frame.stars, [&](double star) { return star >= flux_; }));
+  double count(const Measured& frame) const { return count(frame, flux_); }
+  static double count(const Measured& frame, double flux) {
+    return static_cast<double>(std::ranges::count_if(frame.stars, [&](double star) { return star >= flux; }));
   }
 
   double flux_ = 0;
@@ -112,7 +124,7 @@ std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const Job
   std::map<std::size_t, Measured> measured;
   sampler.visit(frames, [&](const Frame& frame, Image& image) {
     return [&, one = measure(std::move(image), recipe, sampler)] {
-      measured[frame.entry] = one;
+      measured.emplace(frame.entry, one);
       if (context.progress) context.progress(Stage::checking, std::ssize(measured), std::ssize(frames));
     };
   });
@@ -123,8 +135,14 @@ std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const Job
   // Shorter exposures show fewer stars under a clear sky, so each length is judged by itself.
   std::map<long, std::vector<const Measured*>> exposures;
   std::map<const Measured*, std::size_t> entry_of;
+  const auto with_picture =
+      std::ranges::count_if(measured, [](const auto& one) { return !one.second.outlook.blank(); });
   for (const auto& [entry, one] : measured) {
-    if (one.stack && 2 * stacks < std::ssize(frames)) {
+    // Among frames that are mostly blank, as darks and test patterns are, being so is no fault.
+    if (auto blank = one.outlook.blank();
+        blank && 2 * with_picture >= std::ssize(measured) && !may_repeat(recipe, entries[entry])) {
+      reasons[entry] = std::move(*blank);
+    } else if (one.stack && 2 * stacks < std::ssize(frames)) {
       reasons[entry] = "it is a stack that Cairn saved";
     } else if (const auto [first, is_new] = first_with_digest.emplace(one.digest, entry);
                !is_new && !may_repeat(recipe, entries[entry])) {
@@ -136,8 +154,16 @@ std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const Job
   }
   for (const auto& [exposure, group] : exposures) {
     const ClearSky clear(group);
+    std::vector<const Outlook*> outlooks(group.size());
+    std::ranges::transform(group, outlooks.begin(), [](const Measured* one) { return &one->outlook; });
+    const UsualOutlook usual(outlooks);
     for (const Measured* one : group) {
-      if (auto reason = clear.clouded(*one)) reasons[entry_of[one]] = std::move(*reason);
+      std::optional<std::string> reason = clear.dawning(*one);
+      if (!reason) reason = clear.clouded(*one);
+      if (!reason && !may_repeat(recipe, entries[entry_of[one]]))
+        reason = usual.lacks_the_picture(one->outlook);
+      if (!reason && recipe.scene == Scene::star_trails) reason = usual.is_lit(one->outlook);
+      if (reason) reasons[entry_of[one]] = std::move(*reason);
     }
   }
   std::vector<UnfitFrame> unfit;

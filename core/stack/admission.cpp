@@ -47,8 +47,10 @@ bool Admission::admit(const Frame& frame, const Traits& traits) {
   }
   if (!seen_.insert({std::filesystem::absolute(frame.path).lexically_normal(), frame.page}).second)
     warn_once(Mismatch::repeat, frame, name + " is listed more than once, and counts each time.");
+  if (metadata.black_borders) warn_of_black_borders(frame);
 
   frames_.push_back(frame);
+  captures_.add(frame, traits.metadata, diagnostics_);
   exposures_ += metadata.frame_count.value_or(1);
   exposure_seconds_ += metadata.exposure_seconds.value_or(std::nan(""));
   scales_.add(frame, traits);
@@ -56,11 +58,32 @@ bool Admission::admit(const Frame& frame, const Traits& traits) {
   return true;
 }
 
+void Admission::warn_of_black_borders(const Frame& frame) {
+  warn_once(
+      Mismatch::borders, frame,
+      frame.path.string() +
+          " has black borders, as an earlier alignment leaves them. They were stacked as they are, which "
+          "can darken the edges in steps; they can be ignored instead.");
+}
+
+void Admission::describe_scale(std::vector<float> weights, std::optional<double> common_exposure) {
+  weights_ = std::move(weights);
+  common_exposure_ = common_exposure;
+}
+
+void Admission::correct_header(StackMethod method, Metadata& metadata) const {
+  captures_.correct(metadata);
+  if (const auto seconds = captures_.exposure_of(method, weights_, common_exposure_))
+    record_exposure(metadata, *seconds);
+}
+
 Metadata Admission::result(StackMethod method) const {
   Metadata metadata = *(reference_ ? reference_ : first_);
   metadata.history = word_for(method) + " of " + std::to_string(frames_.size()) +
                      (frames_.size() == 1 ? " frame" : " frames");
   metadata.recipe.clear();
+  metadata.saturation.reset();
+  metadata.black_borders = false;
   metadata.frame_count = exposures_;
   metadata.exposure_seconds = std::isnan(exposure_seconds_) ? std::nullopt : std::optional(exposure_seconds_);
   return metadata;

@@ -1,5 +1,8 @@
 #include "core/stack/held_frames.hpp"
 
+#include "core/prepare/borders.hpp"
+#include "core/stack/levels.hpp"
+#include "core/stack/light_meter.hpp"
 #include "core/stack/plain_frames.hpp"
 
 namespace cairn {
@@ -8,11 +11,49 @@ namespace {
 /// A combination is cut into slabs of about this many bytes of frames, so that it can show its progress.
 constexpr std::int64_t kSlabBytes = std::int64_t{1} << 30;
 
+bool lies_in_black_borders(const PlainFrame& frame) {
+  const io::SourceFile file = frame.stored.open();
+  const Shape& shape = frame.stored.shape();
+  Image stored({shape.width, 1, shape.channels, shape.type});
+  return has_black_borders(shape, [&](int y, std::span<float> row) {
+    frame.stored.read(file, {0, y, static_cast<int>(shape.width), 1}, stored.bytes(), shape.width);
+    with_sample_type(shape.type, [&]<class T>(T) { std::ranges::copy(stored.samples<T>(), row.begin()); });
+  });
+}
+
 }  // namespace
 
 std::optional<int> HeldFrames::slot_of(const FrameKey& frame) const {
   const auto found = slots_.find(frame);
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<double> HeldFrames::full_scale_of(int slot) const {
+  const SampleType type = store.type_of(slot);
+  return type == SampleType::f32 ? traits_of(slot).metadata->full_scale : opaque_value(type);
+}
+
+bool HeldFrames::has_black_borders(int slot) const {
+  if (!store.is_in_its_file(slot)) return traits_of(slot).metadata->black_borders;
+  const Shape shape = store.shape();
+  return cairn::has_black_borders(shape, [&](int y, std::span<float> row) {
+    store.read_floats(slot, {0, y, static_cast<int>(shape.width), 1}, row.data(), shape.width, false);
+  });
+}
+
+std::vector<Glance> HeldFrames::glances(std::span<const int> slots, const Workers& workers) {
+  std::vector<Glance> all(slots.size());
+  workers.in_parallel(slots.size(), [&](std::size_t i) {
+    const auto known = glances_.find(slots[i]);
+    all[i] = known != glances_.end() ? known->second : glance_at(*this, slots[i]);
+  });
+  for (std::size_t i = 0; i < slots.size(); ++i) glances_[slots[i]] = all[i];
+  return all;
+}
+
+bool HeldFrames::shows_light(int slot, const std::stop_token& stop) {
+  if (!shows_light_.contains(slot)) shows_light_.emplace(slot, LightMeter(*this, slot, stop).sees_light());
+  return shows_light_.at(slot);
 }
 
 Image HeldFrames::read(int slot, const Rect& area) const {
@@ -24,7 +65,12 @@ Image HeldFrames::read(int slot, const Rect& area) const {
 
 void HeldFrames::note(const Frame& frame, int slot, Traits traits) {
   // The pages of a file share its metadata, which may be far larger than they are.
-  if (frame.path == last_path_) traits.metadata = traits_.back().metadata;
+  if (frame.path == last_path_) {
+    const std::shared_ptr<const Metadata>& last = traits_.back().metadata;
+    if (last->saturation == traits.metadata->saturation &&
+        last->black_borders == traits.metadata->black_borders)
+      traits.metadata = last;
+  }
   last_path_ = frame.path;
   slots_[frame] = slot;
   traits_.push_back(std::move(traits));
@@ -50,6 +96,8 @@ bool HeldFrames::use_files(const Integration& work) {
   const Stopwatch watch(work.runtime.timings, "read");
   const std::vector<Frame> frames = lacking(work);
   const auto located = locate_plain_frames(frames, work.loader.debayer, work.runtime.workers);
+  if (located && work.loader.ignores_borders && std::ranges::any_of(*located, lies_in_black_borders))
+    return false;
   for (std::size_t i = 0; located && i < frames.size(); ++i)
     note(frames[i], store.add((*located)[i].stored), (*located)[i].traits);
   return located.has_value();

@@ -5,6 +5,17 @@
 
 namespace cairn {
 
+/// What a few of a frame's rows show, before any adjustment.
+struct Glance {
+  /// Averaged over the channels.
+  double level = 0;
+  double noise = 0;
+  double burnt_share = 0;
+  /// Each channel has one value at most; there is no sample at all.
+  bool flat = true;
+  bool missing = true;
+};
+
 /// One stack's prepared frames, kept so that any part of them can be combined in any way.
 class HeldFrames {
  public:
@@ -16,6 +27,13 @@ class HeldFrames {
   const std::map<FrameKey, int>& held() const { return slots_; }
   std::optional<int> slot_of(const FrameKey& frame) const;
   const Traits& traits_of(int slot) const { return traits_.at(slot); }
+  /// Nothing for float samples that record none.
+  std::optional<double> full_scale_of(int slot) const;
+  /// Whether it has such borders, and they still count as samples. Any thread may ask.
+  bool has_black_borders(int slot) const;
+  /// Each of these two looks at a frame only once. See LightMeter::sees_light().
+  std::vector<Glance> glances(std::span<const int> slots, const Workers& workers);
+  bool shows_light(int slot, const std::stop_token& stop);
   /// A copy of that part of a frame, without metadata. Throws FileError if its file has changed.
   Image read(int slot, const Rect& area) const;
 
@@ -42,6 +60,8 @@ class HeldFrames {
   bool lasting_;
   std::map<FrameKey, int> slots_;
   std::vector<Traits> traits_;
+  std::map<int, Glance> glances_;
+  std::map<int, bool> shows_light_;
   std::filesystem::path last_path_;
   /// The noise, and the frames that it was measured on.
   StackNoise noise_;

@@ -20,7 +20,9 @@ bool can_stream(const Integration& work) {
   const StackSettings& settings = work.settings;
   const Budget& budget = work.runtime.budget;
   const Shape& shape = work.plan.shape;
-  const bool as_they_are = settings.normalize == Normalize::none && work.plan.area == bounds(shape) &&
+  const auto uneven = [&](const Frame& frame) { return needs_even_noise(settings.method, frame); };
+  const bool as_they_are = std::ranges::none_of(work.plan.frames, uneven) &&
+                           settings.normalize == Normalize::none && work.plan.area == bounds(shape) &&
                            (settings.weight == Weighting::none || !has(settings.method, kTakesWeights));
   switch (about(settings.method).integrator) {
     case Integrator::totals: return as_they_are && budget.beside_totals(shape).holds(shape.bytes());
@@ -193,7 +195,14 @@ Integrated integrate(const Integration& work, HeldFrames& held, Levelled frames)
     result = works_by_pixel(combination.method) ? combine_tiles(work, backend, held, frames)
                                                 : merge_held(work, backend, held, frames.admission);
   });
+  // Frames that are read in place are looked at only now, so that most are not read twice.
+  for (std::size_t i = 0; i < combination.frames.size(); ++i) {
+    const int slot = combination.frames[i];
+    if (held.store.showed_black_corner(slot) && held.has_black_borders(slot))
+      frames.admission.warn_of_black_borders(frames.admission.frames()[i]);
+  }
   result.combination = std::move(combination);
+  result.left_out = std::move(frames.left_out);
   return result;
 }
 

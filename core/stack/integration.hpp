@@ -57,7 +57,10 @@ struct Integration {
   /// The full scale of float frames that record none, if it was guessed from the whole catalog.
   std::optional<double> guessed_scale;
 
-  Admission admission() const { return {catalog, runtime.diagnostics, plan.reference}; }
+  Admission admission() const {
+    const bool scales = settings.normalize != Normalize::none && settings.normalize != Normalize::offset;
+    return {catalog, runtime.diagnostics, plan.reference, scales || !works_by_pixel(settings.method)};
+  }
 };
 
 struct Integrated {
@@ -71,6 +74,8 @@ struct Integrated {
   double full_scale = 1;
   /// It has no frames unless they were held.
   Combination combination = {};
+  /// By entry, why frames had nothing to add. That depends on the settings, so the catalog keeps them.
+  std::map<std::size_t, std::string> left_out = {};
 };
 
 }  // namespace cairn

@@ -1,116 +1,290 @@
 #include "core/stack/levelling.hpp"
 
+#include <cmath>
+#include <numeric>
+
+#include "core/stack/even_noise.hpp"
+#include "core/stack/highlights.hpp"
 #include "core/stack/levels.hpp"
+#include "core/stack/light_meter.hpp"
+#include "core/stack/vetting.hpp"
 
 namespace cairn {
 namespace {
 
-/// What each frame's findings need to hold, as numbers of values.
-struct Needs {
-  std::size_t levels = 0;
-  std::size_t noise = 0;
-};
+/// Takes held frames through the level stage.
+class Leveller {
+ public:
+  Leveller(const Integration& work, HeldFrames& held, Findings& findings)
+      : work_(work),
+        workers_(work.runtime.workers),
+        held_(held),
+        findings_(findings),
+        normalize_(works_by_pixel(work.settings.method) ? work.settings.normalize : Normalize::none),
+        weighs_(work.settings.weight == Weighting::noise && has(work.settings.method, kTakesWeights)),
+        channels_(held.store.shape().channels),
+        result_{work.admission(), {work.settings.method, {}, work.plan.area, work.settings.rejection}} {}
 
-/// The slot whose level the others take. Levels that were measured against another frame are dropped.
-int level_reference(const Integration& work, const HeldFrames& held, const Levelled& frames,
-                    Findings& findings) {
-  const std::optional<int> planned = held.slot_of(work.plan.reference);
-  const Frame& first = frames.admission.frames().front();
-  const StackSettings& settings = work.settings;
-  if (!planned && settings.reference_named) {
-    work.runtime.diagnostics.warn(
-        {Concern::result,
-         "The reference cannot be read, so levels were matched to " + first.path.string() + "."});
+  Levelled run() && {
+    gather();
+    if (!frames_.empty() && (normalises() || weighs_)) {
+      leave_out(find_blank_frames(held_, slots_, workers_));
+      if (normalises()) choose_reference();
+      if (matches_light(normalize_)) measure_light();
+      measure_levels();
+    }
+    admit();
+    std::vector<Adjustment> adjustments = find_adjustments();
+    if (!frames_.empty() && (weighs_ || warns_of_equal_weights())) weigh(adjustments);
+    held_.store.adjust(std::move(adjustments), find_refinements());
+    result_.combination.frames = slots_;
+    const bool scales = normalises() && normalize_ != Normalize::offset && !frames_.empty();
+    result_.admission.describe_scale(
+        result_.combination.weights,
+        scales ? held_.traits_of(reference_).metadata->frame_exposure_seconds : std::nullopt);
+    return std::move(result_);
   }
-  if (const FrameKey& reference = planned ? work.plan.reference : first; findings.reference != reference) {
-    for (auto& [key, own] : findings.frames) own.levels.clear();
-    if (!findings.reference || (settings.reference_named && !settings.aligned))
-      findings.reference = reference;
+
+ private:
+  bool normalises() const { return normalize_ != Normalize::none; }
+  bool warns_of_equal_weights() const {
+    return matches_light(normalize_) && has(work_.settings.method, kAverages);
   }
-  return planned.value_or(frames.combination.frames.front());
-}
+  FrameFindings& found(std::size_t place) { return findings_.frames[frames_[place]]; }
 
-void measure_levels_of(const Store& store, int reference, const std::map<int, FrameFindings*>& frames,
-                       const Needs& needs, const Workers& workers) {
-  const auto lacks = [](const std::vector<double>& values, std::size_t count) {
-    return count > 0 && values.size() != count;
-  };
-  std::vector<std::pair<int, FrameFindings*>> unmeasured;
-  std::ranges::copy_if(frames, std::back_inserter(unmeasured), [&](const auto& frame) {
-    return lacks(frame.second->levels, needs.levels) || lacks(frame.second->noise, needs.noise);
-  });
-  if (unmeasured.empty()) return;
-  const LevelMeter meter(store, reference);
-  workers.in_parallel(unmeasured.size(), [&](std::size_t i) {
-    const auto [slot, own] = unmeasured[i];
-    if (lacks(own->levels, needs.levels)) own->levels = meter.levels(slot);
-    if (lacks(own->noise, needs.noise)) own->noise = meter.noise(slot);
-  });
-}
-
-void match_levels(const Integration& work, HeldFrames& held, Levelled& frames, Findings& findings) {
-  const StackSettings& settings = work.settings;
-  const bool normalises = settings.normalize != Normalize::none && works_by_pixel(settings.method);
-  const bool weighs = settings.weight == Weighting::noise && has(settings.method, kTakesWeights);
-  Store& store = held.store;
-  if (!normalises && !weighs) return store.adjust({});
-
-  const std::vector<Frame>& used = frames.admission.frames();
-  const std::vector<int>& slots = frames.combination.frames;
-  const auto channels = static_cast<std::size_t>(store.shape().channels);
-  const int reference = normalises ? level_reference(work, held, frames, findings) : slots.front();
-  std::map<int, FrameFindings*> found;
-  for (std::size_t i = 0; i < used.size(); ++i) found[slots[i]] = &findings.frames[used[i]];
-  measure_levels_of(store, reference, found, {normalises ? 2 * channels : 0, weighs ? channels : 0},
-                    work.runtime.workers);
-
-  std::vector<Adjustment> adjustments(store.size() * channels);
-  std::vector<double> variances(used.size());
-  // Noise of less than half a step cannot be told from rounding.
-  const double least_noise =
-      weighs && work.catalog.shape.type != SampleType::f32 ? sample_step(store, slots) / 2 : 0;
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    const FrameFindings& own = *found.at(slots[i]);
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      const std::optional<Adjustment> adjustment =
-          normalises
-              ? adjustment_for(settings.normalize, own.levels[2 * channel], own.levels[2 * channel + 1])
-              : Adjustment();
-      if (!adjustment) {
-        work.runtime.diagnostics.warn(
-            {Concern::result,
-             "The level of " + used[i].path.string() +
-                 " cannot be matched by a gain, since it or the reference's is not above zero. It was "
-                 "stacked as it is; an offset suits such frames.",
-             used[i].path});
+  void gather() {
+    for (const Frame& frame : work_.plan.frames) {
+      if (work_.catalog.is_out(frame)) continue;
+      if (const std::optional<int> slot = held_.slot_of(frame)) {
+        frames_.push_back(frame);
+        slots_.push_back(*slot);
+      } else {
+        // The same file was listed earlier and was bad.
+        work_.catalog.set_aside(frame.entry, {frame.path, "it cannot be read"}, work_.runtime.diagnostics);
       }
-      const float gain =
-          (adjustments[slots[i] * channels + channel] = adjustment.value_or(Adjustment())).gain;
-      const double noise =
-          weighs && own.noise[channel] > 0 ? std::max(own.noise[channel], least_noise) * gain : 0;
-      variances[i] += noise * noise;
     }
   }
-  store.adjust(std::move(adjustments));
-  if (weighs) frames.combination.weights = weights_for(std::move(variances));
-}
+
+  template <class Test>
+  void keep_if(const Test& keeps) {
+    std::vector<Frame> frames;
+    std::vector<int> slots;
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+      if (!keeps(i)) continue;
+      frames.push_back(frames_[i]);
+      slots.push_back(slots_[i]);
+    }
+    frames_ = std::move(frames);
+    slots_ = std::move(slots);
+  }
+
+  void leave_out(const std::vector<std::string>& reasons) {
+    keep_if([&](std::size_t i) {
+      if (reasons[i].empty()) return true;
+      const Frame& frame = frames_[i];
+      const auto page = work_.catalog.entries()[frame.entry].numbered_page();
+      work_.runtime.diagnostics.warn({Concern::result,
+                                      "Left out " +
+                                          (page ? "page " + std::to_string(*page + 1) + " of " : "") +
+                                          frame.path.string() + ": " + reasons[i] + ".",
+                                      frame.path});
+      result_.left_out[frame.entry] = reasons[i];
+      blank_.insert(slots_[i]);
+      return false;
+    });
+  }
+
+  void admit() {
+    keep_if([&](std::size_t i) { return result_.admission.admit(frames_[i], held_.traits_of(slots_[i])); });
+  }
+
+  /// The planned one, unless it is unfit. Levels that were measured against another frame are dropped.
+  void choose_reference() {
+    const StackSettings& settings = work_.settings;
+    const std::optional<int> planned = held_.slot_of(work_.plan.reference);
+    const bool usable = planned && !blank_.contains(*planned);
+    reference_ = usable ? *planned : slots_.front();
+    if (!(usable && settings.reference_named) && is_unfit_to_lead(reference_))
+      reference_ = most_typical_frame(held_, slots_, workers_);
+    const FrameKey& leader = reference_ == planned
+                                 ? work_.plan.reference
+                                 : frames_[std::ranges::find(slots_, reference_) - slots_.begin()];
+    if (reference_ != planned && (settings.reference_named || usable)) {
+      const std::string why = !planned ? "cannot be read"
+                              : usable ? "has a sky unlike the others'"
+                                       : "is blank";
+      work_.runtime.diagnostics.warn({Concern::result, "The reference " + work_.plan.reference.path.string() +
+                                                           " " + why + ", so levels were matched to " +
+                                                           leader.path.string() + "."});
+    }
+
+    if ((findings_.level_reference ? findings_.level_reference : findings_.reference) != leader) {
+      for (auto& [key, own] : findings_.frames) {
+        own.levels.clear();
+        own.light.reset();
+      }
+    }
+    if (!findings_.reference || (settings.reference_named && !settings.aligned))
+      findings_.reference = planned ? work_.plan.reference : leader;
+    findings_.level_reference = findings_.reference == leader ? std::nullopt : std::optional(leader);
+  }
+
+  bool is_unfit_to_lead(int slot) {
+    if (is_lit_up(held_, slot, slots_, workers_)) return true;
+    if (!matches_light(normalize_) || held_.shows_light(slot, workers_.stop)) return false;
+    return held_.shows_light(most_typical_frame(held_, slots_, workers_), workers_.stop);
+  }
+
+  /// Each slot once, though its file may be listed twice.
+  template <class Lacks>
+  std::vector<std::pair<int, FrameFindings*>> frames_that(const Lacks& lacks) {
+    std::map<int, FrameFindings*> once;
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+      if (lacks(found(i))) once[slots_[i]] = &found(i);
+    }
+    return {once.begin(), once.end()};
+  }
+
+  void measure_light() {
+    const bool with_field = normalize_ == Normalize::local;
+    const std::size_t nodes = channels_ * BackgroundField(held_.store.shape()).nodes();
+    const auto unmeasured = frames_that([&](const FrameFindings& own) {
+      return !own.light || own.light->gains.size() != channels_ ||
+             (with_field && own.light->field.size() != nodes);
+    });
+    if (!unmeasured.empty()) {
+      const LightMeter meter(held_, reference_, workers_.stop);
+      workers_.in_parallel(unmeasured.size(), [&](std::size_t i) {
+        unmeasured[i].second->light = meter.match(unmeasured[i].first, with_field);
+      });
+    }
+    std::vector<std::string> reasons(frames_.size());
+    for (std::size_t i = 0; i < frames_.size(); ++i) reasons[i] = found(i).light->empty ? kShowsNothing : "";
+    // What only the reference shows, such as a satellite in a starless field, proves nothing of the others.
+    if (std::ranges::count(reasons, "") > 1) leave_out(reasons);
+  }
+
+  void measure_levels() {
+    const bool needs_levels = normalises() && !matches_light(normalize_);
+    const auto lacks_levels = [&](const FrameFindings& own) {
+      return needs_levels && own.levels.size() != 2 * channels_;
+    };
+    const auto lacks_noise = [&](const FrameFindings& own) {
+      return (weighs_ || warns_of_equal_weights()) && own.noise.size() != channels_;
+    };
+    const auto unmeasured =
+        frames_that([&](const FrameFindings& own) { return lacks_levels(own) || lacks_noise(own); });
+    if (unmeasured.empty()) return;
+    const LevelMeter meter(held_, normalises() ? reference_ : slots_.front());
+    workers_.in_parallel(unmeasured.size(), [&](std::size_t i) {
+      const auto [slot, own] = unmeasured[i];
+      if (lacks_levels(*own)) own->levels = meter.levels(slot);
+      if (lacks_noise(*own)) own->noise = meter.noise(slot);
+    });
+  }
+
+  Adjustment adjustment_of(std::size_t place, std::size_t channel) {
+    const FrameFindings& own = found(place);
+    if (matches_light(normalize_))
+      return {static_cast<float>(own.light->gains[channel]), static_cast<float>(own.light->offsets[channel])};
+    if (const auto adjustment =
+            adjustment_for(normalize_, own.levels[2 * channel], own.levels[2 * channel + 1]))
+      return *adjustment;
+    work_.runtime.diagnostics.warn(
+        {Concern::result,
+         "The level of " + frames_[place].path.string() +
+             " cannot be matched by a gain, since it or the reference's is not above zero. It was "
+             "stacked as it is; an offset suits such frames.",
+         frames_[place].path});
+    return {};
+  }
+
+  std::vector<Adjustment> find_adjustments() {
+    std::vector<Adjustment> adjustments(held_.store.size() * channels_);
+    for (std::size_t i = 0; normalises() && i < frames_.size(); ++i) {
+      for (std::size_t channel = 0; channel < channels_; ++channel)
+        adjustments[slots_[i] * channels_ + channel] = adjustment_of(i, channel);
+    }
+    return adjustments;
+  }
+
+  std::vector<Refinement> find_refinements() {
+    const StackMethod method = work_.settings.method;
+    std::vector<Refinement> refinements(held_.store.size());
+    std::vector<const LightMatch*> matches;
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+      Refinement& refinement = refinements[slots_[i]];
+      if (needs_even_noise(method, frames_[i])) refinement.uneven_after = frames_[i].movement;
+      if (!matches_light(normalize_)) continue;
+      const LightMatch& match = *matches.emplace_back(&*found(i).light);
+      if (normalize_ == Normalize::local) refinement.field.assign(match.field.begin(), match.field.end());
+    }
+    // A sum would be darker for each sample that gave way.
+    if (!matches.empty() && !has(method, kAddsLight)) choose_witnesses(slots_, matches, refinements);
+    return refinements;
+  }
+
+  void weigh(const std::vector<Adjustment>& adjustments) {
+    // Noise of less than half a step cannot be told from rounding.
+    const double least_noise =
+        work_.catalog.shape.type != SampleType::f32 ? sample_step(held_.store, slots_) / 2 : 0;
+    std::vector<double> variances(frames_.size());
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+      for (std::size_t channel = 0; channel < channels_; ++channel) {
+        const double own = found(i).noise[channel];
+        const double noise =
+            own > 0 ? std::max(own, least_noise) * adjustments[slots_[i] * channels_ + channel].gain : 0;
+        variances[i] += noise * noise;
+      }
+    }
+    std::vector<float> weights = weights_for(std::move(variances));
+    if (weighs_) {
+      result_.combination.weights = std::move(weights);
+    } else {
+      warn_of_equal_weights(weights);
+    }
+  }
+
+  void warn_of_equal_weights(const std::vector<float>& weights) {
+    constexpr double kNoticeablyNoisier = 1.25;
+    double total = 0;
+    double variances = 0;
+    for (const float weight : weights) {
+      total += weight;
+      variances += 1 / weight;
+    }
+    if (std::sqrt(total * variances) < kNoticeablyNoisier * static_cast<double>(weights.size())) return;
+    work_.runtime.diagnostics.warn(
+        {Concern::result,
+         "Once their light is matched, some frames are far noisier than others, yet all "
+         "count alike. An average that weighs them by noise would be cleaner."});
+  }
+
+  const Integration& work_;
+  const Workers& workers_;
+  HeldFrames& held_;
+  Findings& findings_;
+  Normalize normalize_;
+  bool weighs_;
+  std::size_t channels_;
+  /// Those that still take part, and their slots.
+  std::vector<Frame> frames_;
+  std::vector<int> slots_;
+  std::set<int> blank_;
+  int reference_ = 0;
+  Levelled result_;
+};
 
 }  // namespace
 
+bool needs_even_noise(StackMethod method, const Frame& frame) {
+  return about(method).integrator == Integrator::extremes && frame.movement &&
+         has_uneven_noise(*frame.movement, frame.shape);
+}
+
 Levelled level(const Integration& work, HeldFrames& held, Findings& findings) {
   const Stopwatch watch(work.runtime.timings, "stack");
-  Levelled frames{work.admission(), {work.settings.method, {}, work.plan.area, work.settings.rejection}};
-  for (const Frame& frame : work.plan.frames) {
-    if (work.catalog.is_out(frame)) continue;
-    const std::optional<int> slot = held.slot_of(frame);
-    // Without a slot, the same file was listed earlier and was bad.
-    if (!slot)
-      work.catalog.set_aside(frame.entry, {frame.path, "it cannot be read"}, work.runtime.diagnostics);
-    if (slot && frames.admission.admit(frame, held.traits_of(*slot)))
-      frames.combination.frames.push_back(*slot);
-  }
-  if (!frames.combination.frames.empty()) match_levels(work, held, frames, findings);
-  return frames;
+  return Leveller(work, held, findings).run();
 }
 
 }  // namespace cairn

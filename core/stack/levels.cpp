@@ -13,7 +13,38 @@ namespace {
 constexpr std::int64_t kLevelSamples = 100'000;
 constexpr std::int64_t kFewestRows = 16;
 
-/// The mean of the values ranked from `low` to `high`, as shares of their number.
+/// Nearly the median, but finer than a step of integer samples.
+double level_of(std::vector<float>& values) {
+  return mean_between(values, 0.4, 0.6);
+}
+
+std::vector<Rect> rows_to_sample(const Shape& shape, std::int64_t samples) {
+  return spread_rows(bounds(shape), std::max(kFewestRows, samples / shape.width));
+}
+
+/// Each channel's rows in turn.
+std::vector<float> sample_rows(const HeldFrames& held, int slot, const std::vector<Rect>& rows) {
+  const std::int64_t in_channel = std::ssize(rows) * rows.front().width;
+  std::vector<float> samples(in_channel * held.store.shape().channels);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    held.store.read_floats(slot, rows[row], &samples[row * rows[row].width], in_channel, false);
+  if (held.has_black_borders(slot)) std::ranges::replace(samples, 0.0F, missing_float());
+  return samples;
+}
+
+/// Saturated samples have no noise, and would make a burnt frame seem the cleanest. A few do no harm.
+void hide_burnt_areas(std::span<float> samples, std::optional<double> saturation) {
+  float highest = 0;
+  for (const float sample : samples) highest = std::isfinite(sample) ? std::max(highest, sample) : highest;
+  const auto is_burnt = [top = std::min<double>(highest, saturation.value_or(highest))](float sample) {
+    return sample >= top;
+  };
+  if (highest > 0 && 20 * std::ranges::count_if(samples, is_burnt) > std::ssize(samples))
+    std::ranges::replace_if(samples, is_burnt, missing_float());
+}
+
+}  // namespace
+
 double mean_between(std::vector<float>& values, double low, double high) {
   if (values.empty()) return 0;
   const auto size = static_cast<double>(values.size());
@@ -31,13 +62,6 @@ double mean_between(std::vector<float>& values, double low, double high) {
   return static_cast<double>(total) / unit / static_cast<double>(end - first);
 }
 
-/// Nearly the median, but finer than a step of integer samples.
-double level_of(std::vector<float>& values) {
-  return mean_between(values, 0.4, 0.6);
-}
-
-}  // namespace
-
 std::vector<Rect> spread_rows(const Rect& area, std::int64_t count) {
   count = std::min<std::int64_t>(count, area.height);
   std::vector<Rect> rows;
@@ -53,6 +77,19 @@ double robust_spread(std::vector<float>& values) {
   constexpr double kMeanDistance = 0.5149;
   for (float& value : values) value = std::abs(value);
   return mean_between(values, 0, 0.75) / kMeanDistance;
+}
+
+double noise_along_rows(std::span<const float> samples, std::size_t width) {
+  // Two pixels on is the same colour in a mosaic, and beyond most of an interpolation's smoothing.
+  constexpr std::size_t kStep = 2;
+  std::vector<float> bends;
+  for (std::size_t row = 0; row < samples.size(); row += width) {
+    for (std::size_t i = row + kStep; i + kStep < row + width; ++i) {
+      const float bend = samples[i - kStep] - 2 * samples[i] + samples[i + kStep];
+      if (std::isfinite(bend)) bends.push_back(bend);
+    }
+  }
+  return robust_spread(bends) / std::sqrt(6.0);
 }
 
 float sample_step(const Store& store, const std::vector<int>& frames) {
@@ -81,21 +118,37 @@ float sample_step(const Store& store, const std::vector<int>& frames) {
   return widened && values.size() >= kFewestValues ? static_cast<float>(divisor) : 1;
 }
 
-LevelMeter::LevelMeter(const Store& store, int reference)
-    : store_(store),
-      rows_(spread_rows(bounds(store.shape()), std::max(kFewestRows, kLevelSamples / store.shape().width))),
-      channel_samples_(std::ssize(rows_) * store.shape().width),
-      reference_(sample(reference)) {}
-
-std::vector<float> LevelMeter::sample(int frame) const {
-  std::vector<float> samples(channel_samples_ * store_.shape().channels);
-  for (std::size_t row = 0; row < rows_.size(); ++row)
-    store_.read_floats(frame, rows_[row], &samples[row * rows_[row].width], channel_samples_, false);
-  return samples;
+Glance glance_at(const HeldFrames& held, int slot) {
+  const Shape shape = held.store.shape();
+  const std::vector<float> samples = sample_rows(held, slot, rows_to_sample(shape, kLevelSamples / 10));
+  const std::size_t in_channel = samples.size() / shape.channels;
+  const std::optional<double> noted = held.traits_of(slot).metadata->saturation;
+  const double ceiling = 0.99 * (noted ? *noted : held.full_scale_of(slot).value_or(HUGE_VAL));
+  Glance glance;
+  for (std::size_t first = 0; first < samples.size(); first += in_channel) {
+    const auto channel = std::span(samples).subspan(first, in_channel);
+    std::vector<float> values;
+    std::ranges::copy_if(channel, std::back_inserter(values),
+                         [](float sample) { return std::isfinite(sample); });
+    if (values.empty()) continue;
+    glance.missing = false;
+    glance.flat &= std::ranges::count(values, values.front()) == std::ssize(values);
+    const auto burnt = std::ranges::count_if(values, [&](float sample) { return sample >= ceiling; });
+    glance.burnt_share += static_cast<double>(burnt) / static_cast<double>(values.size()) / shape.channels;
+    glance.noise += noise_along_rows(channel, shape.width) / shape.channels;
+    glance.level += level_of(values) / shape.channels;
+  }
+  return glance;
 }
 
+LevelMeter::LevelMeter(const HeldFrames& held, int reference)
+    : held_(held),
+      rows_(rows_to_sample(held.store.shape(), kLevelSamples)),
+      channel_samples_(std::ssize(rows_) * held.store.shape().width),
+      reference_(sample_rows(held, reference, rows_)) {}
+
 std::vector<double> LevelMeter::levels(int frame) const {
-  const std::vector<float> samples = sample(frame);
+  const std::vector<float> samples = sample_rows(held_, frame, rows_);
   std::vector<double> levels;
   for (std::int64_t first = 0; first < std::ssize(samples); first += channel_samples_) {
     std::vector<float> own;
@@ -111,20 +164,12 @@ std::vector<double> LevelMeter::levels(int frame) const {
 }
 
 std::vector<double> LevelMeter::noise(int frame) const {
-  // Two pixels on is the same colour in a mosaic, and beyond most of an interpolation's smoothing.
-  constexpr int kStep = 2;
-  const std::vector<float> samples = sample(frame);
-  const std::int64_t width = store_.shape().width;
+  std::vector<float> samples = sample_rows(held_, frame, rows_);
   std::vector<double> noise;
   for (std::int64_t first = 0; first < std::ssize(samples); first += channel_samples_) {
-    std::vector<float> bends;
-    for (std::int64_t row = first; row < first + channel_samples_; row += width) {
-      for (std::int64_t i = row + kStep; i < row + width - kStep; ++i) {
-        const float bend = samples[i - kStep] - 2 * samples[i] + samples[i + kStep];
-        if (std::isfinite(bend)) bends.push_back(bend);
-      }
-    }
-    noise.push_back(robust_spread(bends) / std::sqrt(6.0));
+    const auto channel = std::span(samples).subspan(first, channel_samples_);
+    hide_burnt_areas(channel, held_.traits_of(frame).metadata->saturation);
+    noise.push_back(noise_along_rows(channel, rows_.front().width));
   }
   return noise;
 }

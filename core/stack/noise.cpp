@@ -115,13 +115,6 @@ float fit_floor(const std::vector<Column>& columns, float step, NoiseFloor& floo
   return noise;
 }
 
-void add_differences(const Image& one, const Image& other, std::vector<float>& differences) {
-  for (std::int64_t i = 0; i < one.shape().samples(); ++i) {
-    const float difference = one.samples<float>()[i] - other.samples<float>()[i];
-    if (std::isfinite(difference)) differences.push_back(difference);
-  }
-}
-
 }  // namespace
 
 StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole) {
@@ -131,56 +124,6 @@ StackNoise measure_stack_noise(const Store& store, const Combination& combinatio
     noise.under_one_step |= fit_floor(columns, step, noise.floors.emplace_back()) < step;
   }
   return noise;
-}
-
-std::optional<double> measure_noise_gain(const Store& store, const Combination& combination,
-                                         Combiner& combiner, const std::stop_token& stop) {
-  constexpr int kGainRows = 8;
-  constexpr int kWidest = 768;
-  const StackMethod method = has(combination.method, kAddsLight) ? StackMethod::mean : combination.method;
-  const std::size_t frames = combination.frames.size();
-  if (frames < 2 || !has(method, kAverages)) return {};
-
-  std::array<Combination, 2> halves;
-  for (std::size_t i = 0; i < frames; ++i) {
-    Combination& half = halves.at(i % 2);
-    half.frames.push_back(combination.frames[i]);
-    if (!combination.weights.empty()) half.weights.push_back(combination.weights[i]);
-  }
-  Rect middle = combination.area;
-  middle.x += std::max(0, middle.width - kWidest) / 2;
-  middle.width = std::min(middle.width, kWidest);
-  std::vector<float> between_frames;
-  std::vector<float> between_halves;
-  std::size_t pair = 0;
-  for (const Rect& row : spread_rows(middle, kGainRows)) {
-    const Shape shape{row.width, 1, store.shape().channels, SampleType::f32};
-    std::array rows{Image(shape), Image(shape)};
-    for (std::size_t i = 0; i < 2; ++i) {
-      const Combination& half = halves.at(i);
-      Combined into{&rows.at(i)};
-      combiner.combine(store,
-                       {method,
-                        half.frames,
-                        row,
-                        {combination.rejection.low, combination.rejection.high},
-                        half.weights,
-                        combination.floors},
-                       row, into, stop);
-    }
-    add_differences(rows[0], rows[1], between_halves);
-    for (std::size_t i = 0; i < 2; ++i)
-      store.read_floats(combination.frames[(pair + i) % frames], row, rows.at(i).samples<float>().data(),
-                        row.width, true);
-    add_differences(rows[0], rows[1], between_frames);
-    pair += std::max<std::size_t>(1, frames / kGainRows);
-  }
-  // The halves' difference has the variance of both, each of which falls with its number of frames.
-  const auto odd = static_cast<double>(halves[0].frames.size());
-  const auto even = static_cast<double>(halves[1].frames.size());
-  const double result_noise = robust_spread(between_halves) * std::sqrt(odd * even) / (odd + even);
-  const double frame_noise = robust_spread(between_frames) / std::sqrt(2.0);
-  return result_noise > 0 && frame_noise > 0 ? std::optional(frame_noise / result_noise) : std::nullopt;
 }
 
 }  // namespace cairn

@@ -16,9 +16,4 @@ struct StackNoise {
 /// `whole` says that the frames had integer samples before they were prepared or adjusted.
 StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole);
 
-/// One frame's noise over the result's, from the difference between the stacks of the odd and the even
-/// frames. Nothing for a method that does not reduce noise, or frames that have none.
-std::optional<double> measure_noise_gain(const Store& store, const Combination& combination,
-                                         Combiner& combiner, const std::stop_token& stop);
-
 }  // namespace cairn

@@ -45,6 +45,7 @@ ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
   metadata_ = admission.result(work.settings.method);
   if (!admission.has_reference() && work.settings.aligned)
     metadata_.fits = header_of(plan.reference, work.loader.debayer);
+  admission.correct_header(work.settings.method, metadata_);
   metadata_.full_scale = change_.full_scale;
   const Rect& area = plan.area;
   if (area != bounds(plan.shape))

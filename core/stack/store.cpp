@@ -7,6 +7,8 @@
 #include "core/ops/device_info.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/platform/scratch.hpp"
+#include "core/stack/even_noise.hpp"
+#include "core/stack/highlights.hpp"
 
 namespace cairn {
 namespace {
@@ -85,13 +87,18 @@ int Store::add_slot(Slot slot) {
     revision_ = new_revision();
   }
   if (!adjustments_.empty()) adjustments_.resize(adjustments_.size() + shape_.channels);
+  if (!refinements_.empty()) refinements_.emplace_back();
+  black_corners_.emplace_back(false);
   slots_.push_back(std::move(slot));
   return size() - 1;
 }
 
-void Store::adjust(std::vector<Adjustment> adjustments) {
-  if (std::ranges::count(adjustments, Adjustment()) == std::ssize(adjustments)) adjustments.clear();
-  if (adjustments != adjustments_) revision_ = new_revision();
+void Store::adjust(std::vector<Adjustment> adjustments, std::vector<Refinement> refinements) {
+  if (std::ranges::count(refinements, Refinement()) == std::ssize(refinements)) refinements.clear();
+  if (refinements.empty() && std::ranges::count(adjustments, Adjustment()) == std::ssize(adjustments))
+    adjustments.clear();
+  if (adjustments != adjustments_ || refinements != refinements_) revision_ = new_revision();
+  refinements_ = std::move(refinements);
   adjustments_ = std::move(adjustments);
 }
 
@@ -120,38 +127,78 @@ const Image* Store::in_memory(int frame) const {
 }
 
 void Store::read(int frame, const Rect& area, std::byte* samples, std::int64_t pitch) const {
-  if (shape().type != SampleType::f32) return read_own_type(slots_[frame], area, samples, pitch);
+  if (shape().type != SampleType::f32) return read_own_type(frame, area, samples, pitch);
   read_floats(frame, area, reinterpret_cast<float*>(samples), pitch, true);
 }
 
 void Store::read_floats(int frame, const Rect& area, float* samples, std::int64_t pitch,
                         bool adjusted) const {
-  const Slot& slot = slots_[frame];
+  const SampleType type = slots_[frame].type;
   const std::int64_t pixels = area.pixels();
-  if (slot.type == SampleType::f32) {
-    read_own_type(slot, area, reinterpret_cast<std::byte*>(samples), pitch);
+  if (adjusted && !adjustments_.empty()) {
+    read_levelled(frame, area, samples, pitch);
+    if (refinements_.empty() || refinements_[frame].witnesses.empty()) return;
+    const std::vector<bool> outshone = outshone_pixels(*this, frame, refinements_[frame], area,
+                                                       [this](int other, const Rect& part, float* into) {
+                                                         read_levelled(other, part, into, part.pixels());
+                                                       });
+    for (std::int64_t i = 0; i < std::ssize(outshone); ++i) {
+      for (int channel = 0; outshone[i] && channel < shape_.channels; ++channel)
+        samples[channel * pitch + i] = missing_float();
+    }
+  } else if (type == SampleType::f32) {
+    read_own_type(frame, area, reinterpret_cast<std::byte*>(samples), pitch);
   } else {
-    const platform::Bytes own = platform::allocate_bytes(byte_count(pixels * shape_.channels, slot.type));
-    read_own_type(slot, area, own.get(), pixels);
-    with_sample_type(slot.type, [&]<class T>(T) {
+    const platform::Bytes own = platform::allocate_bytes(byte_count(pixels * shape_.channels, type));
+    read_own_type(frame, area, own.get(), pixels);
+    with_sample_type(type, [&]<class T>(T) {
       for (int channel = 0; channel < shape_.channels; ++channel)
         std::copy_n(reinterpret_cast<const T*>(own.get()) + channel * pixels, pixels,
                     samples + channel * pitch);
     });
   }
-  for (int channel = 0; adjusted && !adjustments_.empty() && channel < shape_.channels; ++channel) {
+}
+
+void Store::read_levelled(int frame, const Rect& area, float* samples, std::int64_t pitch) const {
+  static const Refinement kNone;
+  const Refinement& refinement = refinements_.empty() ? kNone : refinements_[frame];
+  if (refinement.uneven_after) {
+    read_with_even_noise(*this, frame, *refinement.uneven_after, area, samples, pitch);
+  } else {
+    read_floats(frame, area, samples, pitch, false);
+  }
+  const std::int64_t pixels = area.pixels();
+  const std::size_t nodes = refinement.field.size() / shape_.channels;
+  for (int channel = 0; channel < shape_.channels; ++channel) {
     const Adjustment adjustment = adjustments_[frame * shape_.channels + channel];
     float* const plane = samples + channel * pitch;
     // The gain is positive and both are finite, so a NaN stays as it is, and adding 0 settles −0.
     for (std::int64_t i = 0; i < pixels; ++i)
       plane[i] = plane[i] * adjustment.gain + adjustment.offset + 0.0F;
+    if (nodes > 0)
+      BackgroundField(shape_).add(std::span(refinement.field).subspan(channel * nodes, nodes), area, plane);
   }
 }
 
-void Store::read_own_type(const Slot& slot, const Rect& area, std::byte* samples, std::int64_t pitch) const {
+void Store::note_corners(int frame, const Rect& area, const std::byte* samples) const {
+  const Rect whole = bounds(shape_);
+  for (const int y : {0, whole.height - 1}) {
+    for (const int x : {0, whole.width - 1}) {
+      if (!area.contains({x, y, 1, 1})) continue;
+      with_sample_type(slots_[frame].type, [&]<class T>(T) {
+        if (reinterpret_cast<const T*>(samples)[std::int64_t{y - area.y} * area.width + x - area.x] == 0)
+          black_corners_[frame] = true;
+      });
+    }
+  }
+}
+
+void Store::read_own_type(int frame, const Rect& area, std::byte* samples, std::int64_t pitch) const {
+  const Slot& slot = slots_[frame];
   if (slot.stored) {
-    if (slot.file) return slot.stored->read(*slot.file, area, samples, pitch);
-    return slot.stored->read(slot.stored->open(), area, samples, pitch);
+    slot.file ? slot.stored->read(*slot.file, area, samples, pitch)
+              : slot.stored->read(slot.stored->open(), area, samples, pitch);
+    return note_corners(frame, area, samples);
   }
   const int rows = area.width == shape_.width ? area.height : 1;
   const auto size = static_cast<std::size_t>(byte_count(std::int64_t{rows} * area.width, slot.type));

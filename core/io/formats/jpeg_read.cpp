@@ -197,6 +197,7 @@ class JpegReader : public FileReader {
     Shape shape = decoder.start();
     shape.channels = std::min(shape.channels, 3);
     orientation_ = decoder.read_metadata(info_.metadata);
+    info_.metadata.turned_by = std::max(orientation_, 1);
     describe_file("JPEG", upright_shape(shape, orientation_));
   }
 

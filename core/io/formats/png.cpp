@@ -200,7 +200,7 @@ class PngReader : public FileReader {
   explicit PngReader(SourceFile file) : FileReader(std::move(file)) {
     PngDecoder decoder(file_, {});
     const Shape stored = decoder.start();
-    orientation_ = decoder.read_metadata(info_.metadata);
+    info_.metadata.turned_by = orientation_ = decoder.read_metadata(info_.metadata);
     damaged_header_ = decoder.met_damaged_chunk();
     describe_file("PNG", upright_shape(stored, orientation_));
   }

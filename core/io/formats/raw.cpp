@@ -199,6 +199,14 @@ class RawReader : public FileReader {
     if (shape_of(*raw) != info_.shape)
       file_.fail_unsupported("RAW files that change size while decoding", kConvert);
     if (floats) warn("LibRaw rounded its floating-point values to whole levels, up to its brightest pixel.");
+    const libraw_colordata_t& colour = raw->imgdata.color;
+    const float black = black_level(colour, 1, 0, 0);
+    // A step or two between the colours is within a master's own noise.
+    const auto is_even = [&](int place) {
+      return std::abs(black_level(colour, place, place % 2, place / 2) - black) <= 2;
+    };
+    if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_even))
+      info_.metadata.sensor_range = {black, white_level(colour)};
     return linear_samples(*raw, stop);
   }
 

@@ -152,6 +152,7 @@ class TiffReader : public FileReader {
     apply_notes(notes, metadata);
     if (notes["Channels"] == "RGB") metadata.separate_channels = false;
     if (notes["Channels"] == "Separate") metadata.separate_channels = true;
+    metadata.turned_by = pages_[0].orientation;
     if (metadata.pixel_size && pages_[0].orientation >= ORIENTATION_LEFTTOP) {
       std::swap(metadata.pixel_size->width, metadata.pixel_size->height);
     }

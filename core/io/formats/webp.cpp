@@ -61,7 +61,7 @@ class WebpReader : public FileReader {
         info_.metadata.icc_profile.assign(profile.begin(), profile.end());
       }
       if (header.starts_with("EXIF") && size <= kLargestWebpMetadata)
-        orientation_ = read_exif(file_.read_some(at, size), info_.metadata);
+        info_.metadata.turned_by = orientation_ = read_exif(file_.read_some(at, size), info_.metadata);
       at += size + size % 2;
     }
   }
