@@ -27,6 +27,10 @@ struct Measured {
   Outlook outlook;
 };
 
+bool shows_a_sky(const Recipe& recipe) {
+  return recipe.scene == Scene::night_sky || recipe.scene == Scene::star_trails;
+}
+
 Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
   const Metadata& metadata = image.metadata;
   Measured measured{sampler.digest_of(image),
@@ -36,7 +40,7 @@ Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
                     metadata.frame_exposure_seconds,
                     metadata.frame_count.value_or(1) > 1 && !metadata.history.empty(),
                     Outlook(image)};
-  if (recipe.scene != Scene::night_sky && recipe.scene != Scene::star_trails) return measured;
+  if (!shows_a_sky(recipe)) return measured;
   const align::Sketch sketch = sampler.sketch_of(std::move(image));
   for (const align::Star& star : sketch.stars) {
     if (measured.stars.size() < 2 * kMostCounted) measured.stars.push_back(star.flux / sketch.gain);
@@ -110,6 +114,12 @@ std::string name_of(const Entry& frame) {
          frame.path.filename().string();
 }
 
+/// In other scenes, such as fireworks, a frame that is lit up is what the maximum is for.
+bool draws_trails(const Recipe& recipe) {
+  const bool fixed_maximum = recipe.method == StackMethod::max && recipe.align == Alignment::none;
+  return recipe.scene == Scene::star_trails || (shows_a_sky(recipe) && fixed_maximum);
+}
+
 /// Blank slices are alike by nature, and a file with two axes needs every page.
 bool may_repeat(const Recipe& recipe, const Entry& frame) {
   return recipe.scene == Scene::microscope || (frame.axes.slices > 1 && frame.axes.times > 1);
@@ -162,7 +172,7 @@ std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const Job
       if (!reason) reason = clear.clouded(*one);
       if (!reason && !may_repeat(recipe, entries[entry_of[one]]))
         reason = usual.lacks_the_picture(one->outlook);
-      if (!reason && recipe.scene == Scene::star_trails) reason = usual.is_lit(one->outlook);
+      if (!reason && draws_trails(recipe)) reason = usual.is_lit(one->outlook);
       if (reason) reasons[entry_of[one]] = std::move(*reason);
     }
   }

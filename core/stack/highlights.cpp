@@ -1,6 +1,7 @@
 #include "core/stack/highlights.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/ops/host_planes.hpp"
@@ -93,7 +94,8 @@ std::vector<bool> outshone_pixels(const Store& store, int frame, const Refinemen
         const Rect near = Rect{x, y, 1, 1}.grown(1).clipped(area);
         for (int row = near.y; row < near.bottom(); ++row) {
           for (int column = near.x; column < near.right(); ++column) {
-            if (!is_nan(seen.total(column, row)))
+            const float beside = own.total(column, row);
+            if (seen.total(column, row) >= beside - std::abs(beside) / 2)
               outshone[std::int64_t{row - area.y} * area.width + column - area.x] = true;
           }
         }

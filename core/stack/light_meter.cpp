@@ -124,7 +124,15 @@ LightMeter::LightMeter(const HeldFrames& held, int reference, std::stop_token st
       reference_(held, reference, stop_),
       subject_(find_subject(reference_)),
       filled_(is_filled_with_detail(reference_)),
-      lights_(find_lights(reference_)) {}
+      lights_(find_lights(reference_)) {
+  if (subject_.empty() || lights_.empty()) return;
+  // A galaxy among stars is better matched by those, which no gradient or passing satellite sways.
+  constexpr int kStarField = 8;
+  const auto light_at = [&](int cell) { return aperture_light(reference_, reference_.grey(), cell); };
+  const double faintest = 0.02 * light_at(lights_.front());
+  const auto is_star = [&](int cell) { return !subject_[cell] && light_at(cell) > faintest; };
+  if (std::ranges::count_if(lights_, is_star) >= kStarField) subject_.clear();
+}
 
 std::vector<int> LightMeter::cells_sound_in_both(const Cells& own) const {
   std::vector<int> cells;
@@ -293,6 +301,11 @@ LightMatch LightMeter::match(int slot, bool with_field) const {
   for (std::size_t channel = 0; channel < channels; ++channel) {
     match.offsets[channel] = middle_mean(
         shortfalls(own.layers[channel], reference_.layers[channel], match.gains[channel], gains->ground));
+    // An 8-bit ground that was clipped to black in both frames has no level to match, and must not go below
+    // black.
+    if (!subject_.empty() && std::abs(match.offsets[channel]) < 1 && held_.full_scale_of(slot) == 255 &&
+        level_in(reference_.layers[channel], gains->ground) < 2)
+      match.offsets[channel] = 0;
   }
   if (with_field) match.field = fit_field(own, match);
   return match;

@@ -159,11 +159,12 @@ std::vector<bool> find_subject(const Cells& cells) {
     if (subject[cell]) own_light += means[cell] - ground;
     area += static_cast<int>(subject[cell]);
   }
-  // A single star covers fewer cells, and a galaxy does not stand this far above its sky.
+  // A single star covers fewer cells.
   constexpr int kSmallestSubject = 9;
   if (area < kSmallestSubject || own_light < 0.7 * all_light) return {};
   const double typical = own_light / area;
-  if (std::abs(ground) > 0.25 * typical || unevenness > 0.01 * typical + 2 * cells.grey().noise) return {};
+  // Video has its black at 16 of 255, which is as much as a dim planet adds.
+  if (std::abs(ground) > 3 * typical || unevenness > 0.01 * typical + 2 * cells.grey().noise) return {};
   return widened(cells, subject, 2);
 }
 

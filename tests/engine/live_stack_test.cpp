@@ -7,6 +7,18 @@
 using namespace cairn;
 using namespace cairn::test;
 
+namespace {
+
+/// A grid of stars with peaks from 100 to 1,100.
+double star_light(double x, double y) {
+  const double across = std::remainder(x - 12, 24);
+  const double down = std::remainder(y - 12, 24);
+  const int star = static_cast<int>(x / 24) + 5 * static_cast<int>(y / 24);
+  return (100 + 100 * (star * 7 % 11)) * std::exp(-(across * across + down * down) / 5);
+}
+
+}  // namespace
+
 class LiveStackTest : public QObject {
   Q_OBJECT
 
@@ -28,7 +40,7 @@ class LiveStackTest : public QObject {
         Recipe& recipe = job.recipe;
         recipe.method = static_cast<StackMethod>(job.random() % 9);
         recipe.rejection = {1.0 + round % 3, 2, round % 2};
-        recipe.normalize = static_cast<Normalize>(job.random() % 3);
+        recipe.normalize = static_cast<Normalize>(job.random() % 5);
         recipe.weight = static_cast<Weighting>(job.random() % 2);
         if (round % 3 == 1) recipe.inputs[job.random() % 4].ticked ^= true;
         Report report;
@@ -42,6 +54,55 @@ class LiveStackTest : public QObject {
       }
       QCOMPARE(decoded, 9);
     }
+  }
+
+  void matched_light_is_the_same_live_on_any_device_and_in_any_budget() {
+    PaintedJob job;
+    job.add(constant_image({120, 96, 3, SampleType::u16}, 0), ".png");
+    for (const int seconds : {90, 20, 90, 60, 20, 5}) {
+      const auto sky = [&](int x, int y, int c) {
+        return std::min(65535.0, 500 + seconds * (star_light(x, y) + 10 + c) + x * y / seconds);
+      };
+      job.paint({120, 96, 3, SampleType::u16}, sky, 0, ".png");
+    }
+    DevicePool cramped(nullptr, {1 << 20, 0, 1});
+    for (const char* device : {"cpu", "cuda"}) {
+      DevicePool devices(test_gpu_driver());
+      LiveStack live;
+      for (int round = 0; round < 8; ++round) {
+        Recipe& recipe = job.recipe;
+        recipe.method = std::array{StackMethod::robust, StackMethod::mean, StackMethod::median}.at(round % 3);
+        recipe.normalize = round % 2 == 0 ? Normalize::flux : Normalize::local;
+        recipe.weight = Weighting::noise;
+        recipe.inputs[6].ticked = round < 4;
+        const LiveResult result = live.stack(recipe, {devices, {device}}, job.report);
+        QVERIFY(job.warned("0.png: it is black"));
+        QVERIFY(job.report.findings.frames.at({recipe.inputs[1].path}).light.value().burnt);
+        COMPARE_IMAGES_IN(*result.image, *stack_for_viewing(recipe, {cramped}, job.report),
+                          std::to_string(round));
+      }
+    }
+  }
+
+  void the_noise_figure_is_true_or_absent() {
+    const auto figure = [](const std::vector<double>& noises, int drift, Weighting weight) {
+      PaintedJob job;
+      for (const double noise : noises) {
+        const int frame = static_cast<int>(job.frames.size());
+        const auto sky = [&](int x, int y, int) {
+          return 2000 + 30 * frame + star_light(x + drift * frame, y);
+        };
+        job.paint({480, 96, 1, SampleType::u16}, sky, noise);
+      }
+      job.recipe.weight = weight;
+      return LiveStack().stack(job.recipe, job.context, job.report).noise_gain;
+    };
+    const std::vector<double> equal(7, 10);
+    const double plain = figure(equal, 0, Weighting::none).value_or(0);
+    QVERIFY(plain > 2.5 && plain <= std::sqrt(7.0));
+    QVERIFY(!figure(equal, 3, Weighting::none));
+    QVERIFY(!figure({10, 80, 80, 10}, 0, Weighting::none));
+    QVERIFY(std::abs(figure({10, 80, 80, 10}, 0, Weighting::noise).value_or(0) - std::sqrt(2.0)) < 0.15);
   }
 
   void a_live_stack_notices_a_changed_file() {

@@ -262,7 +262,9 @@ class MethodsTest : public QObject {
     }
     PaintedJob job;
     job.paint(kGrey16, slope, 0);
-    job.add(constant_image(kGrey16, 0));
+    job.paint(
+        {64, 48, 1, SampleType::u16},
+        [](int x, int y, int /*channel*/) { return x < 16 && y > 4 ? x + y : 0; }, 0);
     job.recipe.normalize = Normalize::gain;
     QCOMPARE(mismatch(job.floats(StackMethod::mean), job.wanted(StackMethod::mean)), "");
     QVERIFY(job.warned("1.tif cannot be matched"));
