@@ -208,7 +208,7 @@ void check_offsets(const Warn& warn, const Group& flats, const Header& light, bo
                    bool flats_keep_it) {
   if (flats.files.empty()) return;
   const auto has_offset = [](const Header& file) {
-    return !file.on_raw_scale && (file.shape.type == SampleType::u16 || file.stated_group != Role::light);
+    return !file.on_raw_scale && (file.shape.type != SampleType::u8 || file.stated_group != Role::light);
   };
   const Header& flat = flats.files.front();
   const bool is_master = flats.files.size() == 1 && flat.axes.frames() == 1;

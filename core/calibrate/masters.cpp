@@ -148,6 +148,7 @@ Masters::Masters(const Calibration& given, const Lights& lights, bool skip_bad, 
   const FileInfo first = open_image(lights.frames.front().path)->info();
   const std::optional<Mosaic> mosaic = mosaic_of(first.shape, first.metadata, lights.debayer);
   const int upright = orientation_of(first.metadata);
+  lights_are_fits_ = first.metadata.fits.has_value();
 
   const auto laid_as_lights = [&](const std::string& name, const Recipe& recipe) {
     const FileInfo file = open_image(recipe.inputs.front().path)->info();
@@ -258,7 +259,8 @@ void Masters::correct(const Image& light, float dark_gain, Image& result, const 
 Image Masters::apply(const Image& light, const std::filesystem::path& path,
                      const std::stop_token& stop) const {
   const int own = orientation_of(light.metadata);
-  if (orientation_.value_or(own) == own) return calibrated(light, path, stop);
+  if (orientation_.value_or(own) == own || light.metadata.fits.has_value() != lights_are_fits_)
+    return calibrated(light, path, stop);
   const Image turned = reoriented(light.clone(), own, *orientation_, stop);
   return reoriented(calibrated(turned, path, stop), *orientation_, own, stop);
 }

@@ -42,6 +42,7 @@ class Masters {
   HotPixels hot_pixels_;
   /// Set if the masters follow the lights' stored rows: the orientation that they were given.
   std::optional<int> orientation_;
+  bool lights_are_fits_ = false;
   /// Nearly the highest of each, which say how low a saturated sample can come out.
   double dark_top_ = 0;
   double flat_top_ = 1;

@@ -11,6 +11,17 @@ namespace {
 /// A combination is cut into slabs of about this many bytes of frames, so that it can show its progress.
 constexpr std::int64_t kSlabBytes = std::int64_t{1} << 30;
 
+template <class Value, class Find>
+std::vector<Value> found_once(std::map<int, Value>& known, std::span<const int> slots, const Workers& workers,
+                              const Find& find) {
+  std::vector<Value> all(slots.size());
+  workers.in_parallel(slots.size(), [&](std::size_t i) {
+    all[i] = known.contains(slots[i]) ? known.at(slots[i]) : find(slots[i]);
+  });
+  for (std::size_t i = 0; i < slots.size(); ++i) known[slots[i]] = all[i];
+  return all;
+}
+
 bool lies_in_black_borders(const PlainFrame& frame) {
   const io::SourceFile file = frame.stored.open();
   const Shape& shape = frame.stored.shape();
@@ -42,18 +53,13 @@ bool HeldFrames::has_black_borders(int slot) const {
 }
 
 std::vector<Glance> HeldFrames::glances(std::span<const int> slots, const Workers& workers) {
-  std::vector<Glance> all(slots.size());
-  workers.in_parallel(slots.size(), [&](std::size_t i) {
-    const auto known = glances_.find(slots[i]);
-    all[i] = known != glances_.end() ? known->second : glance_at(*this, slots[i]);
-  });
-  for (std::size_t i = 0; i < slots.size(); ++i) glances_[slots[i]] = all[i];
-  return all;
+  return found_once(glances_, slots, workers, [&](int slot) { return glance_at(*this, slot); });
 }
 
-bool HeldFrames::shows_light(int slot, const std::stop_token& stop) {
-  if (!shows_light_.contains(slot)) shows_light_.emplace(slot, LightMeter(*this, slot, stop).sees_light());
-  return shows_light_.at(slot);
+std::vector<bool> HeldFrames::show_light(std::span<const int> slots, const Workers& workers) {
+  const auto look = [&](int slot) { return LightMeter(*this, slot, workers.stop).sees_light() ? 1 : 0; };
+  const std::vector<int> shown = found_once(shows_light_, slots, workers, look);
+  return {shown.begin(), shown.end()};
 }
 
 Image HeldFrames::read(int slot, const Rect& area) const {

@@ -33,7 +33,7 @@ class HeldFrames {
   bool has_black_borders(int slot) const;
   /// Each of these two looks at a frame only once. See LightMeter::sees_light().
   std::vector<Glance> glances(std::span<const int> slots, const Workers& workers);
-  bool shows_light(int slot, const std::stop_token& stop);
+  std::vector<bool> show_light(std::span<const int> slots, const Workers& workers);
   /// A copy of that part of a frame, without metadata. Throws FileError if its file has changed.
   Image read(int slot, const Rect& area) const;
 
@@ -61,7 +61,7 @@ class HeldFrames {
   std::map<FrameKey, int> slots_;
   std::vector<Traits> traits_;
   std::map<int, Glance> glances_;
-  std::map<int, bool> shows_light_;
+  std::map<int, int> shows_light_;
   std::filesystem::path last_path_;
   /// The noise, and the frames that it was measured on.
   StackNoise noise_;

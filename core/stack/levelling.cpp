@@ -131,8 +131,11 @@ class Leveller {
 
   bool is_unfit_to_lead(int slot) {
     if (is_lit_up(held_, slot, slots_, workers_)) return true;
-    if (!matches_light(normalize_) || held_.shows_light(slot, workers_.stop)) return false;
-    return held_.shows_light(most_typical_frame(held_, slots_, workers_), workers_.stop);
+    const auto shows_light = [&](int one) -> bool {
+      return held_.show_light(std::array{one}, workers_).front();
+    };
+    return matches_light(normalize_) && !shows_light(slot) &&
+           shows_light(most_typical_frame(held_, slots_, workers_));
   }
 
   /// Each slot once, though its file may be listed twice.

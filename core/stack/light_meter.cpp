@@ -212,7 +212,9 @@ std::optional<LightMeter::Gains> LightMeter::gains_of_picture(const Cells& own) 
     if (2 * ratios.size() < gains.ground.size()) continue;
     const double plain = middle_mean(std::move(ratios));
     double& gain = gains.each[channel];
-    if (misfit(has, wanted, plain, gains.ground) <= 1.2 * misfit(has, wanted, gain, gains.ground))
+    // A shake of half a cell takes about a tenth off the contrast.
+    if (std::abs(plain / gain - 1) < 0.15 &&
+        misfit(has, wanted, plain, gains.ground) <= 1.2 * misfit(has, wanted, gain, gains.ground))
       gain = plain;
   }
   return gains;

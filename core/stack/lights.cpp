@@ -177,8 +177,12 @@ bool is_filled_with_detail(const Cells& cells) {
       lights.push_back(light);
   }
   if (lights.empty()) return false;
-  const double dark = -quantile(lights, 0.04);
-  return dark > 5 * kApertureNoise * cells.grey().noise && dark > 0.4 * quantile(lights, 0.96);
+  const auto is_balanced = [&](double share) {
+    return -quantile(lights, share) > 0.4 * quantile(lights, 1 - share);
+  };
+  // A nebula may fill the frame too, but then its few brightest stars have no dark counterpart.
+  return -quantile(lights, 0.04) > 5 * kApertureNoise * cells.grey().noise && is_balanced(0.04) &&
+         is_balanced(0.004);
 }
 
 }  // namespace cairn

@@ -34,9 +34,7 @@ std::string why_blank(const HeldFrames& held, int slot, const Glance& glance, bo
   const Cells cells(held, slot, stop);
   if (std::ranges::all_of(cells.grey().means, is_nan<float>)) return "";
   if (is_constant(cells) && glance.level == 0) return "it is black all over";
-  const bool shows_light =
-      !find_lights(cells).empty() || !find_subject(cells).empty() || is_filled_with_detail(cells);
-  return others_show_light && !shows_light ? kShowsNothing : "";
+  return others_show_light && find_lights(cells).empty() ? kShowsNothing : "";
 }
 
 bool has_no_samples(const Store& store, int slot) {
@@ -83,10 +81,15 @@ std::vector<std::string> find_blank_frames(HeldFrames& held, std::span<const int
     }
   }
   if (suspects.empty()) return reasons;
-  const bool others_show_light = held.shows_light(slots[typical], workers.stop);
+  const bool others_show_light = held.show_light(std::array{slots[typical]}, workers).front();
+  if (!others_show_light) std::erase_if(suspects, [&](std::size_t i) { return !glances[i].flat; });
+  std::vector<int> suspect_slots(suspects.size());
+  std::ranges::transform(suspects, suspect_slots.begin(), [&](std::size_t i) { return slots[i]; });
+  const std::vector<bool> cleared = held.show_light(suspect_slots, workers);
   workers.in_parallel(suspects.size(), [&](std::size_t suspect) {
     const std::size_t i = suspects[suspect];
-    reasons[i] = why_blank(held, slots[i], glances[i], others_show_light, workers.stop);
+    if (!cleared[suspect])
+      reasons[i] = why_blank(held, slots[i], glances[i], others_show_light, workers.stop);
   });
   return reasons;
 }

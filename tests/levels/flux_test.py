@@ -60,6 +60,14 @@ class Flux(StackCase):
             self.assert_near(slope_against(got[starless], GALAXY[starless]) / 3000, 1, 0.015)
             self.assert_near(np.median((got - 3000 * GALAXY)[starless]), 1100, 3)
 
+    def test_a_nebula_that_fills_the_frame_is_not_taken_for_sky(self) -> None:
+        light = stars(count=15) + 40 + 8 * texture(6)
+        glows = (20 + 0 * X, 60 + X / 8 + Y / 10)
+        self.write_all(
+            "in", [self.exposed(clear * light + glow, 100) for clear, glow in zip((1, 0.7), glows)]
+        )
+        self.assert_near(slope_against(self.stack("in --normalize local").pixels, 100 * light), 1, 0.015)
+
     def test_each_colour_gets_its_own_gain_where_the_stars_show_it(self) -> None:
         tints = np.array([[1, 1, 1], [0.9, 0.75, 0.5]])[..., None, None]
         self.write_all("in", [self.exposed(tint * stars() + 20, 60) for tint in tints])

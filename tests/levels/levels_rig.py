@@ -43,7 +43,7 @@ def stars(seeing: float = 1.3, shift: complex = 0, degrees: float = 0, count: in
 
 
 def blurred(image: Array, sigma: float) -> Array:
-    frequencies = np.add.outer(np.fft.fftfreq(HEIGHT) ** 2, np.fft.fftfreq(WIDTH) ** 2)
+    frequencies = np.add.outer(np.fft.fftfreq(HEIGHT, 1) ** 2, np.fft.fftfreq(WIDTH, 1) ** 2)
     return np.asarray(np.fft.ifft2(np.fft.fft2(image) * np.exp(-2 * np.pi**2 * sigma**2 * frequencies)).real)
 
 

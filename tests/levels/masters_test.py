@@ -13,7 +13,9 @@ class Masters(StackCase):
         self.write("dark", whole(100 + GLOW))
         self.write("flat", SHADING)
         self.write("in/0", 100 + GLOW + 1000 * SHADING, ROWORDER="TOP-DOWN")
-        self.assert_near(self.stack("in --dark dark.fits --flat flat.fits").pixels, 1000 * SHADING.mean(), 0.01)
+        self.assert_near(
+            self.stack("in --dark dark.fits --flat flat.fits").pixels, 1000 * SHADING.mean(), 0.01
+        )
 
     def test_a_cameras_files_are_matched_as_the_sensor_lay(self) -> None:
         self.path("light.png").write_bytes(png_bytes(110 + GLOW, 1))
@@ -42,7 +44,9 @@ class Masters(StackCase):
             got = self.stack("light.dng --dark master.fits --debayer none")
             self.assert_near(got.pixels, 600 * 65535 / (16383 - 512), 0.1)
         self.write("master", whole(4 * (512 + GLOW)))
-        self.assertIn("units are unknown", self.attempt("stack light.dng --dark master.fits -o no.fits").stderr)
+        self.assertIn(
+            "units are unknown", self.attempt("stack light.dng --dark master.fits -o no.fits").stderr
+        )
         self.assertIn("dark is RAW data", self.attempt("stack master.fits --dark dark.dng -o no.fits").stderr)
 
     def test_a_float_master_of_an_8_bit_camera_keeps_its_numbers(self) -> None:

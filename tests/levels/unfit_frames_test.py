@@ -58,7 +58,9 @@ class UnfitFrames(StackCase):
 
     def test_a_frame_that_is_half_burnt_or_padded_wins_no_weight(self) -> None:
         good = self.good(5)
-        self.write_all("in", [padded(good[0], 50), np.where(X < 90, 65535, good[1]).astype(np.uint16), *good[2:]])
+        self.write_all(
+            "in", [padded(good[0], 50), np.where(X < 90, 65535, good[1]).astype(np.uint16), *good[2:]]
+        )
         got = self.stack("in --weight noise")
         self.assertGreater(min(frame["weight"] for frame in got.frames), 0.8)
 
