@@ -12,7 +12,7 @@ namespace cairn::scene {
 namespace {
 
 /// Along each side of one of the grid's parts.
-constexpr int kProbes = 7;
+constexpr int kProbesAlong = 7;
 
 float median_of_those_there(std::vector<float> values) {
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
@@ -36,17 +36,19 @@ Outlook::Outlook(const Image& frame) {
   int burnt = 0;
   for (int part = 0; part < kColumns * kRows; ++part) {
     std::vector<float> probes;
-    for (int i = 0; i < kProbes * kProbes; ++i) {
-      const std::int64_t x = (part % kColumns * kProbes + i % kProbes) * frame.width() / (kColumns * kProbes);
-      const std::int64_t y = (part / kColumns * kProbes + i / kProbes) * frame.height() / (kRows * kProbes);
+    for (int i = 0; i < kProbesAlong * kProbesAlong; ++i) {
+      const std::int64_t x =
+          (part % kColumns * kProbesAlong + i % kProbesAlong) * frame.width() / (kColumns * kProbesAlong);
+      const std::int64_t y =
+          (part / kColumns * kProbesAlong + i / kProbesAlong) * frame.height() / (kRows * kProbesAlong);
       probes.push_back(probe_at(frame, x, y));
       burnt += static_cast<int>(probes.back() >= saturated);
-      if (i % kProbes == 0 && x + 2 < frame.width())
+      if (i % kProbesAlong == 0 && x + 2 < frame.width())
         steps.push_back(std::abs(probes.back() - probe_at(frame, x + 2, y)));
     }
     levels[part] = median_of_those_there(std::move(probes));
   }
-  burnt_share = static_cast<double>(burnt) / (kColumns * kRows * kProbes * kProbes);
+  burnt_share = static_cast<double>(burnt) / (kColumns * kRows * kProbesAlong * kProbesAlong);
   noise = median_of_those_there(std::move(steps));
   with_sample_type(frame.type(), [&]<class T>(T) {
     for (int channel = 0; channel < frame.channels() && !varies; ++channel) {

@@ -47,7 +47,7 @@ void CaptureSurvey::add(const Frame& frame, const std::shared_ptr<const Metadata
   };
   if (!evens_exposures_ && exposure >= 0) {
     compare(exposure_, exposure, same_exposure, "exposure", " s",
-            role == Role::light ? "They were not brought to one scale, which matching their flux would do."
+            role == Role::light ? "They were mixed as they are; lights can be matched by their flux."
                                 : "They were mixed; use one exposure at a time.");
   }
 }

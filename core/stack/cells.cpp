@@ -18,7 +18,8 @@ constexpr float kNoPeak = std::numeric_limits<float>::lowest();
 
 int cell_size_for(const Shape& shape) {
   std::int64_t size = kSmallestSquare;
-  while (shape.width / size * (shape.height / size) > kMostCells) ++size;
+  // An even size gives each square the same share of a Bayer filter's colours.
+  while (shape.width / size * (shape.height / size) > kMostCells) size += 2;
   return static_cast<int>(std::min({size, shape.width, shape.height}));
 }
 

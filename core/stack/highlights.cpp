@@ -22,9 +22,11 @@ constexpr int kLongestGap = 64;
 struct Patch {
   Patch(const Rect& part, int count) : area(part), channels(count), samples(part.pixels() * count) {}
 
-  float at(int x, int y, int channel) const {
-    return samples[channel * area.pixels() + std::int64_t{y - area.y} * area.width + x - area.x];
+  std::span<const float> row(int y, int channel) const {
+    return std::span(samples).subspan(channel * area.pixels() + std::int64_t{y - area.y} * area.width,
+                                      area.width);
   }
+  float at(int x, int y, int channel) const { return row(y, channel)[x - area.x]; }
   float total(int x, int y) const {
     float sum = 0;
     for (int channel = 0; channel < channels; ++channel) sum += at(x, y, channel);
@@ -37,6 +39,12 @@ struct Patch {
 };
 
 std::vector<int> saturated_columns(const Patch& stored, int y, float ceiling) {
+  // Most rows have none, which a plain count shows soonest.
+  int count = 0;
+  for (int channel = 0; channel < stored.channels; ++channel) {
+    for (const float sample : stored.row(y, channel)) count += static_cast<int>(sample >= ceiling);
+  }
+  if (count == 0) return {};
   std::vector<int> columns;
   for (int x = stored.area.x; x < stored.area.right(); ++x) {
     bool saturated = false;

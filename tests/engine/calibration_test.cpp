@@ -39,6 +39,12 @@ Image mosaic(Image frame) {
   return frame;
 }
 
+/// As a mosaic is saved, since masters are matched to lights in the order of their stored rows.
+Image top_down(Image frame) {
+  frame.metadata.fits = FitsHeader{{}, true};
+  return frame;
+}
+
 struct Session {
   std::filesystem::path file(const Image& frame, const std::string& extension = ".fits") {
     std::filesystem::path path = folder / (std::to_string(files++) + extension);
@@ -142,7 +148,7 @@ class CalibrationTest : public QObject {
     session.add_light(mosaic(frame_of([&](int x, int y) {
       return tinted(x, y, {3000, 2000, 1000}) * dust(x, y) + dark(x, y);
     })));
-    session.calibration.darks = {session.file(frame_of(dark))};
+    session.calibration.darks = {session.file(top_down(frame_of(dark)))};
     session.calibration.flats = {session.file(mosaic(frame_of([&](int x, int y) {
       return tinted(x, y, {5000, 30000, 20000}) * dust(x, y);
     })))};
@@ -181,6 +187,7 @@ class CalibrationTest : public QObject {
       Session session;
       session.recipe.debayer = Debayer::none;
       if (colour) light = mosaic(std::move(light));
+      if (colour) master = top_down(std::move(master));
       session.add_light(light);
       session.calibration.darks = {session.file(master)};
       const Image result = session.stack();
@@ -241,6 +248,7 @@ class CalibrationTest : public QObject {
     for (const char* words : {"exposure", "is 60 s", "gain", "is 200", "temperature", "is -10 °C"})
       QVERIFY2(session.warnings().contains(words), words);
     session.calibration.darks.clear();
+    session.calibration.biases = {session.file(frame_of(bias))};
     session.calibration.flat_darks = {session.file(taken(2, 100, 20))};
     Image flat = frame_of(sky);
     flat.metadata = taken(0.5, 100, 20).metadata;

@@ -100,6 +100,7 @@ class LiveStackTest : public QObject {
     const std::vector<double> equal(7, 10);
     const double plain = figure(equal, 0, Weighting::none).value_or(0);
     QVERIFY(plain > 2.5 && plain <= std::sqrt(7.0));
+    QVERIFY(!figure(equal, 8, Weighting::none));
     QVERIFY(!figure(equal, 3, Weighting::none));
     QVERIFY(!figure({10, 80, 80, 10}, 0, Weighting::none));
     QVERIFY(std::abs(figure({10, 80, 80, 10}, 0, Weighting::noise).value_or(0) - std::sqrt(2.0)) < 0.15);
