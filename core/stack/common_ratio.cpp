@@ -48,7 +48,8 @@ std::optional<CommonRatio> find_common_ratio(std::span<const Contrast> contrasts
     const double tolerated = std::min(scatter, 0.15);
     common.agreeing.clear();
     own_total = 0;
-    double wanted_total = 0;
+    double squares = 0;
+    double products = 0;
     double misses = 0;
     std::vector<double> strays;
     for (std::size_t i = 0; i < contrasts.size(); ++i) {
@@ -58,15 +59,18 @@ std::optional<CommonRatio> find_common_ratio(std::span<const Contrast> contrasts
         continue;
       common.agreeing.push_back(i);
       own_total += own;
-      wanted_total += wanted;
-      misses += miss * miss;
+      // The brightest count most, since an uneven ground sways them least.
+      squares += wanted * wanted;
+      products += wanted * own;
+      misses += wanted * wanted * miss * miss;
       strays.push_back(std::sqrt(std::max(0.0, miss * miss - 0.45 * noise_variance)) / wanted);
     }
-    if (own_total <= 0) return std::nullopt;
-    gain = wanted_total / own_total;
+    if (products <= 0) return std::nullopt;
+    // The reference's noise adds to the squares, but not to the products.
+    const double inflation = static_cast<double>(strays.size()) * noise.wanted * noise.wanted;
+    gain = std::max(squares - inflation, squares / 2) / products;
     scatter = 1.4826 * quantile(strays, 0.6);
-    common.error =
-        std::sqrt(std::max(misses, noise_variance * static_cast<double>(strays.size()))) / wanted_total;
+    common.error = std::sqrt(std::max(misses, noise_variance * squares)) / squares;
   }
   common.gain = gain;
   const bool stands_out = own_total > 6 * noise.own * std::sqrt(static_cast<double>(common.agreeing.size()));

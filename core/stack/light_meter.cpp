@@ -13,6 +13,10 @@ namespace {
 
 /// No series of exposures spans more.
 constexpr double kLargestGain = 1e4;
+/// A gain that is known less well must differ clearly from what the exposures lead one to expect.
+constexpr double kTrustedError = 0.03;
+/// That of pairing by rank: a few stars that leave the frame move all others up.
+constexpr double kRankError = 0.15;
 
 /// One of the contrasts in one of the layers.
 using ContrastIn = std::function<Contrast(std::size_t layer, std::size_t place)>;
@@ -20,6 +24,7 @@ using ContrastIn = std::function<Contrast(std::size_t layer, std::size_t place)>
 struct ChannelGains {
   std::vector<double> each;
   std::vector<std::size_t> agreeing;
+  double error = 0;
 };
 
 /// Channels share the grey layer's gain, unless the contrasts that agree on it show clearly that one differs.
@@ -34,7 +39,7 @@ std::optional<ChannelGains> gains_by_channel(const Cells& own, const Cells& want
   for (std::size_t i = 0; i < count; ++i) contrasts[i] = contrast(grey, i);
   const std::optional<CommonRatio> common = find_common_ratio(contrasts, noise_in(grey));
   if (!common) return std::nullopt;
-  ChannelGains gains{std::vector(own.channels(), common->gain), common->agreeing};
+  ChannelGains gains{std::vector(own.channels(), common->gain), common->agreeing, common->error};
   for (std::size_t channel = 0; channel < grey; ++channel) {
     contrasts.clear();
     for (const std::size_t i : gains.agreeing) {
@@ -42,7 +47,10 @@ std::optional<ChannelGains> gains_by_channel(const Cells& own, const Cells& want
         contrasts.push_back(one);
     }
     const std::optional<CommonRatio> single = find_common_ratio(contrasts, noise_in(channel));
-    if (single && std::abs(single->gain / common->gain - 1) > std::max(0.005, 3 * single->error))
+    // A few contrasts may agree by chance, and say little of their own error.
+    constexpr std::size_t kFewestForColour = 8;
+    if (single && single->agreeing.size() >= kFewestForColour &&
+        std::abs(single->gain / common->gain - 1) > std::max(0.005, 4 * single->error))
       gains.each[channel] = single->gain;
   }
   return gains;
@@ -124,13 +132,18 @@ LightMeter::LightMeter(const HeldFrames& held, int reference, std::stop_token st
       reference_(held, reference, stop_),
       subject_(find_subject(reference_)),
       filled_(is_filled_with_detail(reference_)),
-      lights_(find_lights(reference_)) {
+      lights_(find_lights(reference_)),
+      isolated_lights_(isolated_among(reference_, lights_)) {
   if (subject_.empty() || lights_.empty()) return;
   // A galaxy among stars is better matched by those, which no gradient or passing satellite sways.
   constexpr int kStarField = 8;
-  const auto light_at = [&](int cell) { return aperture_light(reference_, reference_.grey(), cell); };
-  const double faintest = 0.02 * light_at(lights_.front());
-  const auto is_star = [&](int cell) { return !subject_[cell] && light_at(cell) > faintest; };
+  const std::vector<float>& means = reference_.grey().means;
+  std::vector<float> there = means;
+  std::erase_if(there, is_nan<float>);
+  const double ground = quantile(there, 0.25);
+  // Compression leaves faint specks on a black ground.
+  const double faintest = ground + 0.05 * (std::ranges::max(there) - ground);
+  const auto is_star = [&](int cell) { return !subject_[cell] && means[cell] > faintest; };
   if (std::ranges::count_if(lights_, is_star) >= kStarField) subject_.clear();
 }
 
@@ -169,19 +182,30 @@ std::optional<LightMeter::Gains> LightMeter::gains_of_subject(const Cells& own) 
   return gains;
 }
 
-/// `lights` are the frame's places of the reference's lights.
-std::optional<LightMeter::Gains> LightMeter::gains_of_stars(const Cells& own,
-                                                            const std::vector<int>& lights) const {
+std::optional<LightMeter::Gains> LightMeter::gains_of_apertures(const Cells& own, std::span<const int> places,
+                                                                std::span<const int> reference_places) const {
   const auto contrast = [&](std::size_t layer, std::size_t i) {
-    if (is_aperture_burnt(own, lights[i]) || is_aperture_burnt(reference_, lights_[i]))
+    if (is_aperture_burnt(own, places[i]) || is_aperture_burnt(reference_, reference_places[i]))
       return Contrast{missing_float(), missing_float()};
-    return Contrast{aperture_light(own, own.layers[layer], lights[i]),
-                    aperture_light(reference_, reference_.layers[layer], lights_[i])};
+    return Contrast{aperture_light(own, own.layers[layer], places[i]),
+                    aperture_light(reference_, reference_.layers[layer], reference_places[i])};
   };
-  auto gains =
-      gains_by_channel(own, reference_, std::min(lights.size(), lights_.size()), kApertureNoise, contrast);
+  const std::size_t count = std::min(places.size(), reference_places.size());
+  auto gains = gains_by_channel(own, reference_, count, kApertureNoise, contrast);
   if (!gains) return std::nullopt;
-  return Gains{std::move(gains->each), cells_sound_in_both(own)};
+  return Gains{std::move(gains->each), cells_sound_in_both(own), gains->error};
+}
+
+std::optional<LightMeter::Gains> LightMeter::gains_of_stars(const Cells& own) const {
+  std::optional<Gains> in_place = gains_of_apertures(own, isolated_lights_, isolated_lights_);
+  if ((in_place && in_place->error < kTrustedError) || filled_ || lights_.size() < kFewestLights)
+    return in_place;
+  // Stars that do not lie on each other are paired by their rank.
+  const std::vector<int> lights = find_lights(own);
+  std::optional<Gains> by_rank =
+      lights.size() < kFewestLights ? std::nullopt : gains_of_apertures(own, lights, lights_);
+  if (by_rank) by_rank->error = std::max(by_rank->error, kRankError);
+  return by_rank && (!in_place || in_place->each.front() > 2 * by_rank->each.front()) ? by_rank : in_place;
 }
 
 /// Theil and Sen's slopes, between pairs of patches. Only those that agree count for the offset, so that
@@ -224,12 +248,7 @@ std::optional<LightMeter::Gains> LightMeter::gains_of(const Cells& own) const {
   std::optional<Gains> gains;
   if (!subject_.empty()) gains = gains_of_subject(own);
   if (!gains && filled_) gains = gains_of_picture(own);
-  if (!gains) gains = gains_of_stars(own, lights_);
-  if (!gains && !filled_ && lights_.size() >= kFewestLights) {
-    // Stars that do not lie on each other are paired by their rank.
-    if (const std::vector<int> lights = find_lights(own); lights.size() >= kFewestLights)
-      gains = gains_of_stars(own, lights);
-  }
+  if (!gains) gains = gains_of_stars(own);
   if (!gains && !sees_light()) gains = gains_of_picture(own);
   const auto absurd = [](double gain) { return !(gain < kLargestGain && gain > 1 / kLargestGain); };
   return gains && std::ranges::any_of(gains->each, absurd) ? std::nullopt : gains;
@@ -294,11 +313,15 @@ LightMatch LightMeter::match(int slot, bool with_field) const {
   if (!gains) {
     match.empty = sees_light() && find_lights(own).size() * 10 < std::max(lights_.size(), kFewestLights) &&
                   find_subject(own).empty() && !is_filled_with_detail(own);
-    const double has = held_.traits_of(slot).metadata->frame_exposure_seconds.value_or(0);
-    const double wanted = held_.traits_of(slot_).metadata->frame_exposure_seconds.value_or(0);
-    const bool timed = has > 0 && wanted / has < kLargestGain && wanted / has > 1 / kLargestGain;
-    gains = {std::vector(channels, timed ? wanted / has : 1.0), cells_sound_in_both(own)};
   }
+  const double has = held_.traits_of(slot).metadata->frame_exposure_seconds.value_or(0);
+  const double wanted = held_.traits_of(slot_).metadata->frame_exposure_seconds.value_or(0);
+  const bool timed = has > 0 && wanted / has < kLargestGain && wanted / has > 1 / kLargestGain;
+  const double expected = timed ? wanted / has : 1;
+  if (!gains) gains = {std::vector(channels, expected), cells_sound_in_both(own)};
+  if (gains->error >= kTrustedError &&
+      std::abs(gains->each[channels / 2] / expected - 1) < 2.5 * gains->error)
+    gains->each.assign(channels, expected);
   match.gains = gains->each;
   for (std::size_t channel = 0; channel < channels; ++channel) {
     match.offsets[channel] = middle_mean(

@@ -22,10 +22,14 @@ class LightMeter {
   struct Gains {
     std::vector<double> each;
     std::vector<int> ground;
+    /// As in CommonRatio.
+    double error = 0;
   };
 
   std::optional<Gains> gains_of_subject(const Cells& own) const;
-  std::optional<Gains> gains_of_stars(const Cells& own, const std::vector<int>& lights) const;
+  std::optional<Gains> gains_of_apertures(const Cells& own, std::span<const int> places,
+                                          std::span<const int> reference_places) const;
+  std::optional<Gains> gains_of_stars(const Cells& own) const;
   std::optional<Gains> gains_of_picture(const Cells& own) const;
   std::optional<Gains> gains_of(const Cells& own) const;
   std::vector<int> cells_sound_in_both(const Cells& own) const;
@@ -38,6 +42,7 @@ class LightMeter {
   std::vector<bool> subject_;
   bool filled_;
   std::vector<int> lights_;
+  std::vector<int> isolated_lights_;
 };
 
 }  // namespace cairn

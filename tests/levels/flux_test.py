@@ -68,6 +68,17 @@ class Flux(StackCase):
         )
         self.assert_near(slope_against(self.stack("in --normalize local").pixels, 100 * light), 1, 0.015)
 
+    def test_faint_stars_and_hot_pixels_do_not_mislead_the_gain(self) -> None:
+        for index, seconds in enumerate((20, 180, 20)):
+            self.write(f"faint/{index}", self.exposed(10 + 0.03 * stars(), seconds), EXPTIME=seconds)
+        got = self.stack(f"faint {FLUX}")
+        self.assertEqual(got.left_out(), [])
+        self.assert_near(slope_against(got.pixels, 0.6 * stars()), 1, 0.15)
+        hot = 20000 * (self.random.random(X.shape) < 0.002)
+        self.write_all("hot", [whole(self.exposed(10 + clear * stars(), 20) + hot) for clear in (1, 0.5)])
+        got = self.stack("hot --normalize flux")
+        self.assert_near(slope_against(got.pixels[hot == 0], 20 * stars()[hot == 0]), 1, 0.03)
+
     def test_each_colour_gets_its_own_gain_where_the_stars_show_it(self) -> None:
         tints = np.array([[1, 1, 1], [0.9, 0.75, 0.5]])[..., None, None]
         self.write_all("in", [self.exposed(tint * stars() + 20, 60) for tint in tints])
@@ -117,10 +128,23 @@ class Flux(StackCase):
             self.write_all("in", frames)
             self.assert_near(self.stack("in --normalize flux").pixels[73:78, 99:104].mean(), 180, 2)
 
-    def test_stars_that_are_not_aligned_still_give_the_gain(self) -> None:
-        self.write_all("in", [self.exposed(20 + stars(), 60), self.exposed(20 + stars()[::-1, ::-1], 30)])
+    def test_a_dim_planet_in_a_blotchy_video_keeps_its_colour(self) -> None:
+        colour = np.array([30, 40, 50])[:, None, None]
+        disc = np.hypot(X - 100, Y - 75) < 16
+        frames = []
+        for index, (clear, seeing) in enumerate(((1, 1.5), (0.7, 3), (1.2, 2))):
+            blotches = np.stack([0.7 * texture(3 * index + channel) for channel in range(3)])
+            frames.append(whole(16 + blotches + clear * colour * blurred(disc, seeing), 255))
+        self.write_all("in", frames)
         got = self.stack("in --normalize flux").pixels
-        self.assert_near(slope_against(got, 30 * (stars() + stars()[::-1, ::-1])), 1, 0.03)
+        self.assert_near(got[:, 70:80, 95:105].mean(axis=(1, 2)), 16 + colour.ravel(), 2)
+
+    def test_stars_that_are_not_aligned_still_give_a_rough_gain(self) -> None:
+        moved = stars()[::-1, ::-1]
+        for seconds, tolerance in ((60, 0.02), (15, 0.3)):
+            self.write_all("in", [self.exposed(20 + stars(), 60), self.exposed(20 + moved, seconds)])
+            got = self.stack("in --normalize flux").pixels
+            self.assert_near(slope_against(got - 30 * stars(), 30 * moved), 1, tolerance)
 
     def test_a_replay_uses_the_stored_match_on_any_threads_and_budget(self) -> None:
         rates = [10 + stars(shift=1.3 * i) * (9 if i < 2 else 1) + i * X / 50 for i in range(4)]
