@@ -11,6 +11,7 @@
 #include <QStackedWidget>
 
 #include "core/catalog/filters.hpp"
+#include "ui/base/names.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/recovery.hpp"
@@ -92,6 +93,7 @@ void MainWindow::lay_out(Banner* offers, const UserFolders& folders) {
   layout->addWidget(make_rule(Qt::Horizontal));
   layout->addWidget(recovery_offer_);
   layout->addWidget(offers);
+  layout->addWidget(make_advice_banner());
   layout->addWidget(pages_, 1);
   layout->addWidget(make_rule(Qt::Horizontal));
   layout->addWidget(new StatusPanel(session_, viewer_, gpu_support_));
@@ -99,6 +101,21 @@ void MainWindow::lay_out(Banner* offers, const UserFolders& folders) {
   drop_hint_->setParent(centralWidget());
   drop_hint_->setAlignment(Qt::AlignCenter);
   drop_hint_->hide();
+}
+
+Banner* MainWindow::make_advice_banner() {
+  auto* banner = new Banner("advice");
+  connect(&session_.scheduler(), &Scheduler::advised, banner,
+          [this, banner](const QString& fault, Advice advice) {
+            if (advice == Advice::none) return banner->hide();
+            const auto mend = [this, advice] {
+              session_.document().change(tr("the remedy"),
+                                         [advice](Recipe& recipe) { follow(advice, recipe); });
+            };
+            banner->offer(
+                fault, {{button_label(advice), "follow_advice", mend}, {tr("Leave it"), "dismiss_advice"}});
+          });
+  return banner;
 }
 
 void MainWindow::open(const Paths& paths) {

@@ -44,6 +44,7 @@ class MainWindow : public QMainWindow {
   enum class Leave { after_asking, without_work, at_once };
 
   void lay_out(Banner* offers, const UserFolders& folders);
+  Banner* make_advice_banner();
   void on(QAction* action, const std::function<void()>& handle);
   void connect_file_actions();
   void connect_history();

@@ -23,13 +23,9 @@ void decide_aloud(const std::string& prefix, const Output& output, Console& cons
                   SceneReading reading) {
   respect_options(recipe, output, reading);
   apply_scene(recipe, reading.scene, reading);
-  console.note(prefix + describe(reading.scene) + ": " + reading.reason +
-               ". Chose: " + describe_settings(recipe) + ".");
-  if (reading.other && recipe.set_by_user.empty()) {
-    const SceneSettings other = usual_settings(*reading.other);
-    console.note(describe(*reading.other) + " would also fit: add --method " + word_for(other.method) +
-                 " --align " + word_for(other.align) + ".");
-  }
+  std::vector<std::string> lines = describe_reading(reading, recipe);
+  lines.front().insert(0, prefix);
+  for (const std::string& line : lines) console.note(line);
 }
 
 /// The options' settings, for any group.

@@ -6,6 +6,7 @@
 
 #include "core/calibrate/master_units.hpp"
 #include "core/calibrate/stored_order.hpp"
+#include "core/catalog/filters.hpp"
 #include "core/catalog/role.hpp"
 #include "core/io/capture.hpp"
 #include "core/io/meta/mosaic.hpp"
@@ -192,7 +193,7 @@ void compare_filters(const Warn& warn, const Group& flats, const Group& lights) 
       std::ranges::find_if(flats.files, [](const Header& file) { return !file.filter.empty(); });
   if (flat == flats.files.end()) return;
   const auto odd = std::ranges::find_if(lights.files, [&](const Header& light) {
-    return !light.filter.empty() && !same_name(light.filter, flat->filter);
+    return !light.filter.empty() && !same_filter(light.filter, flat->filter);
   });
   if (odd == lights.files.end()) return;
   warn(fmt::format(

@@ -70,6 +70,10 @@ std::string usual_filter_name(std::string_view spelt) {
   return std::string(known != nullptr ? known->usual : spelt);
 }
 
+bool same_filter(std::string_view one, std::string_view other) {
+  return one == other || bare(usual_filter_name(one)) == bare(usual_filter_name(other));
+}
+
 std::string filter_in_name(const std::filesystem::path& path) {
   for (const bool own : {true, false}) {
     const std::vector<std::string> parts = parts_of(own ? path.stem() : path.parent_path().filename());

@@ -12,6 +12,8 @@ std::string bare(std::string_view text);
 /// name stays as it is, and one that means no filter becomes empty.
 std::string usual_filter_name(std::string_view spelt);
 
+bool same_filter(std::string_view one, std::string_view other);
+
 /// One of those that stands as a word in the file's name or its folder's, as in "M31_Ha_004" or "Red".
 std::string filter_in_name(const std::filesystem::path& path);
 

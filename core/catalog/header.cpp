@@ -59,6 +59,12 @@ Headers read_headers(const Paths& paths, const Workers& workers) {
   return headers;
 }
 
+bool differ_in_filter(const std::filesystem::path& one, const std::filesystem::path& other) {
+  const std::string first = read_header(one)->filter;
+  const std::string second = read_header(other)->filter;
+  return !first.empty() && !second.empty() && !same_filter(first, second);
+}
+
 Paths paths_of(const Headers& files) {
   Paths paths;
   for (const SharedHeader& file : files) paths.push_back(file->path);

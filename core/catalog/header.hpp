@@ -44,6 +44,9 @@ using Headers = std::vector<SharedHeader>;
 SharedHeader read_header(const std::filesystem::path& path);
 Headers read_headers(const Paths& paths, const Workers& workers);
 
+/// Whether both files name a filter, and not the same one.
+bool differ_in_filter(const std::filesystem::path& one, const std::filesystem::path& other);
+
 Paths paths_of(const Headers& files);
 /// Of all their frames, in seconds; nothing if any is unknown.
 std::optional<double> total_exposure(const Headers& files);

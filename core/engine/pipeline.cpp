@@ -4,6 +4,7 @@
 
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
+#include "core/catalog/header.hpp"
 #include "core/engine/result_check.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/runtime/cost.hpp"
@@ -31,6 +32,7 @@ Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
     if (!result.rejected.empty()) figures.rejected = result.rejected[i];
     if (!weights.empty()) figures.weight = weights[i];
   }
+  for (const auto& [entry, reason] : result.left_out) used[entry].reason = reason;
   if (stack == 0) check_result(recipe, findings(), work, held, result, retained_.lasting);
   if (!held.lasting()) result.combination = {};
   return result;
@@ -74,6 +76,7 @@ const Catalog& Pipeline::sort_frames() {
     retained_.keep(catalog_, open_frame(leader)->info().metadata, recipe);
   }
   loader_->leader = retained_.leader;
+  loader_->ignores_borders = recipe.ignore_borders;
   repeat_warnings(PipelineStage::select);
   return *catalog_;
 }
@@ -99,6 +102,13 @@ Plan& Pipeline::select(std::size_t stack) {
 
   plan.reference = reference.value_or(plan.frames.front());
   if (aligns()) plan.reference.movement = movement_of(plan.reference, found);
+  if (aligns() && plan.reference.entry == kUnlisted &&
+      differ_in_filter(plan.reference.path, plan.frames.front().path)) {
+    const auto earlier = std::ranges::find(plan.frames, found.level_reference.value_or(FrameKey()),
+                                           [](const FrameKey& key) { return key; });
+    plan.grid =
+        std::exchange(plan.reference, earlier != plan.frames.end() ? *earlier : best_of(plan.frames, found));
+  }
   // The pages of one result share their type.
   const bool warps =
       (aligns() && catalog_->stacks.size() > 1) ||
@@ -172,6 +182,7 @@ void Pipeline::write(Report& report) const {
     report.frames.push_back({entry.path, entry.numbered_page(), false, entry.reason});
   for (const auto& [entry, figures] : used) {
     FrameReport& frame = report.frames[entry];
+    if (figures.reason) frame.reason = figures.reason;
     std::tie(frame.used, frame.rejected, frame.weight) =
         std::tuple(!frame.reason, figures.rejected, figures.weight);
   }

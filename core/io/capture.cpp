@@ -192,6 +192,21 @@ void forget_target(Metadata& metadata) {
   change_cards(metadata, [](io::FitsCards& cards) { cards.remove("OBJECT OBJNAME TARGNAME TARGET"); });
 }
 
+void replace_sky_coordinates(Metadata& metadata, const std::optional<FitsHeader>& from) {
+  if (!metadata.fits) return;
+  static constexpr std::array kPrefixes{"CRPIX", "CRVAL", "CTYPE", "CUNIT", "CDELT",  "CROTA",
+                                        "CD1_",  "CD2_",  "PC1_",  "PC2_",  "PV1_",   "PV2_",
+                                        "A_",    "B_",    "AP_",   "BP_",   "WCSAXES"};
+  const auto places = [](const std::string& card) {
+    return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return card.starts_with(prefix); });
+  };
+  std::erase_if(metadata.fits->cards, places);
+  if (!from) return;
+  std::ranges::copy_if(from->cards, std::back_inserter(metadata.fits->cards), places);
+  // Coordinates count stored rows.
+  metadata.fits->top_down = from->top_down;
+}
+
 std::string iso_time(double seconds) {
   const chrono::sys_time<chrono::milliseconds> time{chrono::milliseconds(std::llround(seconds * 1000))};
   const auto midnight = chrono::floor<chrono::days>(time);

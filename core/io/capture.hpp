@@ -43,6 +43,8 @@ void record_time_span(Metadata& metadata, double start, double end);
 void record_exposure(Metadata& metadata, double seconds);
 void forget_filter(Metadata& metadata);
 void forget_target(Metadata& metadata);
+/// By those of another header, or by none.
+void replace_sky_coordinates(Metadata& metadata, const std::optional<FitsHeader>& from);
 
 /// "2024-12-31T22:00:00.5" for seconds since 1970.
 std::string iso_time(double seconds);

@@ -1,5 +1,6 @@
 #include "core/output/aligned_frames.hpp"
 
+#include "core/io/capture.hpp"
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/output/finisher.hpp"
@@ -59,17 +60,6 @@ Image cropped(Image image, const Rect& area) {
   return part;
 }
 
-/// A frame's own place on the sky is no longer true once it has moved.
-void drop_sky_coordinates(Metadata& metadata) {
-  if (!metadata.fits) return;
-  static constexpr std::array kPrefixes{"CRPIX", "CRVAL", "CTYPE", "CUNIT", "CDELT",  "CROTA",
-                                        "CD1_",  "CD2_",  "PC1_",  "PC2_",  "PV1_",   "PV2_",
-                                        "A_",    "B_",    "AP_",   "BP_",   "WCSAXES"};
-  std::erase_if(metadata.fits->cards, [](const std::string& card) {
-    return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return card.starts_with(prefix); });
-  });
-}
-
 }  // namespace
 
 AlignedFrames::AlignedFrames(const Catalog& catalog, const Recipe& recipe, const Output& output)
@@ -82,7 +72,8 @@ void AlignedFrames::save(const Plan& plan, Loader& loader, Runtime& runtime, std
   const auto save_frame = [&](const Frame& frame, Image& prepared) {
     const fs::path& path = paths_.at(frame.entry);
     Image image = cropped(std::move(prepared), plan.area);
-    if (frame.movement) drop_sky_coordinates(image.metadata);
+    // A frame's own place on the sky is no longer true once it has moved.
+    if (frame.movement) replace_sky_coordinates(image.metadata, {});
     image.metadata.recipe.clear();
     // Calibration leaves negative numbers, which only floats can hold.
     const bool whole = frame.shape.type != SampleType::f32 && !loader.masters && path.extension() != ".fits";

@@ -18,6 +18,9 @@ struct Plan {
   Rect area = {};
   /// Whether preparing changes no sample, so that the files' own may stand in.
   bool as_stored = true;
+  /// Set if the frames are aligned to one of another filter. That gives the geometry, in place of the
+  /// reference.
+  std::optional<Frame> grid = {};
 };
 
 /// Takes a catalog's frames from their files to what is integrated: calibrated, developed and warped.

@@ -83,7 +83,7 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
       {"--crop", "crop", select, one_of(recipe.crop), "Trim the edges that only some aligned frames reach",
        "Crop", Setting::crop},
       {"--keep-best", "keep_best", select, positive(recipe.keep_best, 100, "%"),
-       "Stack only this percentage of the frames, the sharpest first", "Keep best"},
+       "Stack only this percentage of the frames, the sharpest first", "Keep best", Setting::keep_best},
       {"--measure", "measure_quality", select, flag(recipe.measure_quality),
        "Report each frame's quality even without aligning"},
       {"--along", "along", catalog, one_of(recipe.along),

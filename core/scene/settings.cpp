@@ -13,8 +13,8 @@ constexpr int kSubjectGrow = 4;
 SceneSettings usual_settings(Scene scene) {
   constexpr StackMethod kRobust = StackMethod::robust;
   switch (scene) {
-    case Scene::night_sky: return {kRobust, {}, Normalize::offset, Weighting::noise, Alignment::stars};
-    case Scene::handheld: return {kRobust, {}, Normalize::gain, Weighting::none, Alignment::features};
+    case Scene::night_sky: return {kRobust, {}, Normalize::local, Weighting::noise, Alignment::stars};
+    case Scene::handheld: return {kRobust, {}, Normalize::flux, Weighting::none, Alignment::features};
     case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
     case Scene::focus_bracket:
       return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};
@@ -52,6 +52,8 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
   if (recipe.scene == Scene::planet || recipe.keep_best == 100)
     take(Setting::keep_best, recipe.keep_best, wanted.keep_best);
   if (recipe.align != before) recipe.findings = {};
+  // A specimen may well lie on black.
+  recipe.ignore_borders = scene != Scene::microscope;
   recipe.scene = scene;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/catalog/filters.hpp"
 #include "core/catalog/role.hpp"
 
 namespace cairn {
@@ -36,7 +37,7 @@ void CaptureSurvey::add(const Frame& frame, const std::shared_ptr<const Metadata
   };
   const Role role = role_of({}, *metadata);
   if (!capture.filter.empty() && (role == Role::light || role == Role::flat))
-    compare(filter_, capture.filter, same_name, "filter", "",
+    compare(filter_, capture.filter, same_filter, "filter", "",
             "They were mixed; stack each filter by itself.");
   if (!capture.target.empty() && role == Role::light)
     compare(target_, capture.target, same_name, "target", "",

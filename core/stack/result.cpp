@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/io/capture.hpp"
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -45,6 +46,7 @@ ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
   metadata_ = admission.result(work.settings.method);
   if (!admission.has_reference() && work.settings.aligned)
     metadata_.fits = header_of(plan.reference, work.loader.debayer);
+  if (plan.grid) replace_sky_coordinates(metadata_, header_of(*plan.grid, work.loader.debayer));
   admission.correct_header(work.settings.method, metadata_);
   metadata_.full_scale = change_.full_scale;
   const Rect& area = plan.area;

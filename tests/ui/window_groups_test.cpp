@@ -166,6 +166,20 @@ class WindowGroupsTest : public QObject {
     QCOMPARE(listed_groups(rig).size(), 2);
   }
 
+  void a_remedy_is_one_click_away() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 5);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    auto* banner = rig.find<QWidget>("advice");
+    QVERIFY(banner->isHidden());
+    rig.choose("method", "Average");
+    rig.choose("align", "None");
+    QVERIFY(rig.settle() && banner->isVisible());
+    rig.click("follow_advice");
+    QVERIFY(rig.settle() && banner->isHidden());
+    QCOMPARE(rig.session.settings().align, Alignment::automatic);
+  }
+
   void a_line_on_the_quality_plot_leaves_out_the_worst() {
     WindowRig rig(nullptr);
     write_sky(rig.folder / "frames", 5, 1);

@@ -91,9 +91,11 @@ Recipe recipe_on_screen(WindowRig& rig) {
       recipe.inputs.back().left_out.erase(frame.id.page);
     }
   }
+  recipe.ignore_borders = rig.session.settings().ignore_borders;
   // The automatic reference, which the window names, stays in use when other frames come and go.
   if (rig.session.result().state != ui::Source::State::ready) return recipe;
   recipe.findings.reference = rig.session.scheduler().findings().reference;
+  recipe.findings.level_reference = rig.session.scheduler().findings().level_reference;
   recipe.findings.alignment = rig.session.scheduler().findings().alignment;
   return recipe;
 }

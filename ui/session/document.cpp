@@ -108,7 +108,7 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
   if (!recipe.inputs.empty()) state.name = recipe.inputs.front().path.parent_path().filename();
   state.reading = {.scene = recipe.scene.value_or(Scene::plain),
                    .settings = {recipe.method, recipe.rejection, recipe.normalize, recipe.weight,
-                                recipe.align, recipe.crop}};
+                                recipe.align, recipe.crop, recipe.keep_best}};
   Headers headers;
   for (const std::filesystem::path& path : files_named_by(recipe)) {
     throw_if_cancelled(stop);

@@ -76,6 +76,7 @@ void Scheduler::outdate(Prepared prepared) {
   }
   result_.state = Source::State::working;
   if (!stack_wanted_) result_ = {};
+  if (!result_.image) advise({});
   if (frames_.rowCount() == 0) live_.release();
   emit result_changed();
   start_when_possible();
@@ -169,6 +170,12 @@ void Scheduler::report_calibration() {
   }
 }
 
+void Scheduler::advise(const std::optional<Diagnostic>& fault) {
+  const Advice advice = fault ? fault->advice : Advice::none;
+  if (std::exchange(advice_, advice) != advice)
+    emit advised(fault ? display_text(fault->text) : QString(), advice);
+}
+
 void Scheduler::show_interim(const LiveResult& interim) {
   if (result_.state != Source::State::working || running_revision_ < showable_from_ || !result_.image) return;
   result_.image = interim.image;
@@ -180,6 +187,7 @@ void Scheduler::end_without_result(const Outcome& outcome) {
   showable_from_ = ++revision_;
   stack_wanted_ = false;
   result_ = Source::lacking(outcome);
+  advise({});
   log_.add(outcome.cancelled ? Severity::note : Severity::error,
            outcome.cancelled ? tr("Stacking was cancelled") : outcome.error, kStackTopic);
   emit result_changed();
@@ -203,6 +211,7 @@ void Scheduler::finish_stack(const JobEnd& end, const Source& stacked) {
   for (const QString& earlier : std::exchange(warnings_, warnings) - warnings) log_.retire(earlier);
   // A file that was bad may have been mended.
   scanner_.read_missing_headers();
+  advise(end.remediable);
   result_ = stacked;
   findings_ = stacked.findings;
   document_.remember(findings_);

@@ -35,6 +35,8 @@ class Scheduler : public QObject {
 
  signals:
   void result_changed();
+  /// The result has a fault that this advice would mend; with Advice::none, it no longer has.
+  void advised(const QString& fault, cairn::Advice advice);
 
  private:
   /// Whether the frames that the running stack is preparing are of use to the next one.
@@ -47,6 +49,7 @@ class Scheduler : public QObject {
   void start_look(const DeviceChoice& device);
   void start_stack(const DeviceChoice& device);
   void report_calibration();
+  void advise(const std::optional<Diagnostic>& fault);
   void finish_stack(const JobEnd& end, const Source& stacked);
   void show_interim(const LiveResult& interim);
   void end_without_result(const Outcome& outcome);
@@ -63,6 +66,7 @@ class Scheduler : public QObject {
   Source result_;
   std::shared_ptr<const Findings> findings_ = std::make_shared<Findings>();
   QSet<QString> warnings_;
+  Advice advice_ = Advice::none;
   LiveRequest request_;
   bool stack_wanted_ = false;
   /// Counts changes that outdate the stack, so that a late result is never taken for the current one.

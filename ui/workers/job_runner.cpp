@@ -53,6 +53,7 @@ JobContext JobRunner::make_context(const DeviceChoice& device, const std::stop_t
   JobContext context{devices_, device, stop};
   context.diagnose = [this, &record](const Diagnostic& diagnostic) {
     const QString text = display_text(diagnostic.message(with_controls));
+    if (!record.remediable && *button_label(diagnostic.advice) != '\0') record.remediable = diagnostic;
     if (++(diagnostic.frame.empty() ? record.about_the_rest : record.about_frames) > kMostWarnings)
       return record.folded.append(text);
     record.warnings << text;

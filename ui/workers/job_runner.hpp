@@ -14,6 +14,8 @@ struct JobEnd : Outcome {
   double seconds = 0;
   /// As the user was told them.
   QSet<QString> warnings = {};
+  /// The first of them whose advice is a change of settings.
+  std::optional<Diagnostic> remediable = {};
 };
 
 /// Runs the engine's jobs one after another, and turns their callbacks into signals on the GUI thread.
