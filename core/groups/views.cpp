@@ -20,6 +20,9 @@ constexpr int kMostTriesToJoin = 200;
 constexpr double kClearDetail = 4;
 /// Unrelated fields of cells reached 0.19 at their best transform, and a burst with strong parallax 0.43.
 constexpr double kRelated = 0.3;
+/// So few large shapes agree by chance more often than fine detail does.
+constexpr int kShapesSide = 48;
+constexpr double kSameShapes = 0.5;
 
 std::unique_ptr<const Sketch> glance_at(const FileHeader& file, const std::stop_token& stop) {
   try {
@@ -34,8 +37,7 @@ std::unique_ptr<const Sketch> glance_at(const FileHeader& file, const std::stop_
   }
 }
 
-/// The coarsest level's Laplacian, which vignetting and gradients do not reach. Its strength is against the
-/// noise's.
+/// A level's Laplacian, which vignetting and gradients do not reach. Its strength is against the noise's.
 struct Detail {
   /// Their squares add up to 1.
   Raster values;
@@ -43,9 +45,8 @@ struct Detail {
   double strength = 0;
 };
 
-Detail detail_of(const Sketch& sketch) {
+Detail detail_of(const align::Level& level) {
   constexpr int kReach = 3;
-  const align::Level& level = sketch.levels.back();
   const Raster& raster = level.raster;
   Detail detail{Raster(raster.width, raster.height), level.to_frame()};
   std::ranges::fill(detail.values.values, 0.0F);
@@ -62,6 +63,21 @@ Detail detail_of(const Sketch& sketch) {
   for (float& value : detail.values.values) value /= static_cast<float>(std::sqrt(power));
   detail.strength = std::sqrt(power / static_cast<double>(raster.values.size())) / level.noise;
   return detail;
+}
+
+Detail detail_of(const Sketch& sketch) {
+  return detail_of(sketch.levels.back());
+}
+
+/// Only the large shapes, which are what neighbouring slices of a specimen share.
+Detail shapes_of(const Sketch& sketch) {
+  align::Level level = sketch.levels.back();
+  while (std::min(level.raster.width, level.raster.height) > kShapesSide) {
+    level.raster = align::halved(level.raster);
+    level.scale *= 2;
+  }
+  align::soften(level.raster);
+  return detail_of(level);
 }
 
 /// Over the whole pictures, so that what a transform takes out of sight counts against it.
@@ -120,6 +136,11 @@ Views::Verdict Views::compare(const SharedHeader& one, const SharedHeader& other
   const Detail first = detail_of(*a);
   const Detail second = detail_of(*b);
   if (correlation_of(first, second, {}) > kRelated) return Verdict::same;
+  const bool may_be_slices = one->stored.channels == 1 && series_of(*one) == series_of(*other) &&
+                             one->axes.frames() == 1 && !(is_starry(*a) && is_starry(*b));
+  if (may_be_slices && correlation_of(shapes_of(*a), shapes_of(*b), {}) > kSameShapes) return Verdict::same;
+  // Cuts through one body share no detail, and differ in size.
+  if (may_be_slices && a->lone_body && b->lone_body) return Verdict::unknown;
   if (a->is_sky() && b->is_sky()) {
     // Cloud hides most stars, and what is left may be too few to match.
     const auto [fewer, more] = std::minmax(a->quality.stars, b->quality.stars);

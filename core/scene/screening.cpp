@@ -28,7 +28,8 @@ struct Measured {
 };
 
 bool shows_a_sky(const Recipe& recipe) {
-  return recipe.scene == Scene::night_sky || recipe.scene == Scene::star_trails;
+  return recipe.scene == Scene::night_sky || recipe.scene == Scene::star_trails ||
+         recipe.scene == Scene::nightscape;
 }
 
 Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {

@@ -18,9 +18,9 @@ SceneSettings usual_settings(Scene scene) {
     case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
     case Scene::focus_bracket:
       return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};
-    // Matching by a gain would go by the black sky, and matching a nightscape by its dark ground.
-    case Scene::planet: return {.align = Alignment::shift, .keep_best = 50};
-    case Scene::nightscape: return {.method = kRobust, .align = Alignment::stars};
+    case Scene::planet: return {.normalize = Normalize::flux, .align = Alignment::shift, .keep_best = 50};
+    // A local background would follow the ground, which moves against the stars.
+    case Scene::nightscape: return {kRobust, {}, Normalize::flux, Weighting::noise, Alignment::stars};
     // Rejection would drop the very exposures that hold the highlights.
     case Scene::exposure_bracket: return {.align = Alignment::features, .crop = Crop::common};
     case Scene::star_trails:

@@ -36,7 +36,7 @@ class ResultCheck(SceneCase):
 
     def test_unrelated_frames(self) -> None:
         self.write_tiffs([painted.view(seed) for seed in range(4)])
-        self.assertIn("ghosted", self.stack("--auto --method mean").warnings)
+        self.assertIn("ghosted", self.stack("--auto --method mean --split none").warnings)
 
     def test_nothing_is_checked_without_auto(self) -> None:
         self.write_tiffs(painted.burst(5))

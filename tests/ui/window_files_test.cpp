@@ -255,7 +255,9 @@ class WindowFilesTest : public QObject {
   void a_save_repeats_the_warning_about_clipping() {
     WindowRig rig(nullptr);
     std::filesystem::create_directory(rig.folder / "frames");
-    save_image(rig.frame_path(1), constant_image(kFilesShape, 60'000));
+    Image bright = constant_image(kFilesShape, 50'000);
+    std::fill_n(bright.samples<std::uint16_t>().begin(), 50, 60'000);
+    save_image(rig.frame_path(1), bright);
     Image dim = constant_image(kFilesShape, 1000);
     std::fill_n(dim.samples<std::uint16_t>().begin(), 50, 60'000);
     save_image(rig.frame_path(2), dim);
@@ -266,7 +268,8 @@ class WindowFilesTest : public QObject {
     rig.session.log().clear();
     QVERIFY(save_over(rig, {rig.folder / "stack.tif"}).startsWith("Saved"));
     QVERIFY(!rig.session.jobs().stage_seconds().contains("stack"));
-    QVERIFY(rig.messages(Severity::warning).startsWith("50 samples were clipped"));
+    QVERIFY2(rig.messages(Severity::warning).startsWith("50 samples were clipped"),
+             qPrintable(rig.messages(Severity::warning)));
   }
 
   void the_copied_command_names_the_reference_in_use() {
