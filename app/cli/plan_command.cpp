@@ -92,6 +92,7 @@ void run_plan(Options options, Console& console, const std::stop_token& stop) {
   }
   for (const Composite& composite : composites_of(groups)) {
     std::vector<std::string> names;
+    names.reserve(composite.groups.size());
     for (const std::size_t place : composite.groups) names.push_back(groups[place].name);
     if (!options.print_command)
       fmt::print("{}\n", io::printable(fmt::format("{}: {}, from {}", composite.name, composite.palette,

@@ -81,6 +81,7 @@ std::optional<Recipe> stack_groups(const Options& options, const JobContext& con
   std::ranges::for_each(orders.warnings, warn);
 
   std::vector<FrameGroup> groups;
+  groups.reserve(orders.groups.size());
   for (const GroupOrder& order : orders.groups) groups.push_back(order.group);
   const std::vector<Composite> composites = composites_of(groups);
   std::vector<FrameReport> others;

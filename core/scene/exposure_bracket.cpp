@@ -77,6 +77,11 @@ std::optional<SceneReading> read_exposure_bracket(const Sample& sample) {
   reading.settings.crop = crop_for(sample, laid);
   const bool still = !mostly_aligned(sample, laid) || !moves(laid);
   if (still) reading.settings = {StackMethod::mean};
+  // Under a tone curve, no one gain takes an exposure onto another.
+  if (sample.header().linear) {
+    reading.settings.normalize = Normalize::flux;
+    reading.settings.weight = Weighting::noise;
+  }
   if (!tagged && !timed && ratio < kSureUntaggedRatio) {
     reading.other = Scene::handheld;
     reading.split = true;

@@ -8,6 +8,7 @@ namespace cairn::scene {
 
 Header::Header(const Metadata& metadata)
     : capture(capture_of(metadata)),
+      linear(metadata.raw || metadata.linear),
       seconds(metadata.frame_exposure_seconds),
       orientation(metadata.raw ? metadata.raw->orientation : 1) {
   const std::string type = io::lower_case(metadata.frame_type);

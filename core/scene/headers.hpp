@@ -14,6 +14,8 @@ struct Header {
   bool from_telescope = false;
   /// It has a camera's EXIF tags.
   bool from_camera = false;
+  /// Its samples are in proportion to the light, as a camera's RAW data is.
+  bool linear = false;
   std::optional<double> seconds;
   /// The base-2 logarithm of how bright the exposure time, aperture and ISO speed make the picture.
   std::optional<double> stops;

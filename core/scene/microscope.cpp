@@ -9,8 +9,6 @@
 namespace cairn::scene {
 namespace {
 
-using align::Raster;
-
 /// As glows() takes it, for frames whose headers do not name a microscope.
 constexpr double kStarkGlow = 5;
 

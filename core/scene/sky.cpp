@@ -134,6 +134,7 @@ bool shows_cells(const Sample& sample) {
   const Sketch& reference = sample.reference();
   if (sample.header().from_telescope || sample.header().seconds || sample.shape.channels != 1) return false;
   std::vector<float> widths;
+  widths.reserve(reference.stars.size());
   for (const align::Star& star : reference.stars) widths.push_back(static_cast<float>(star.width));
   return align::quantile(widths, 0.5) > std::max(6.0, 0.015 * std::max(reference.width, reference.height));
 }

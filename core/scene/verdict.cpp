@@ -17,7 +17,8 @@ std::optional<Diagnostic> shortfall_of(const Recipe& recipe) {
         "The frames follow the stars, so the ground is smeared, and thin things such as branches may vanish.",
         Advice::leave_unaligned);
   }
-  if (recipe.scene == Scene::exposure_bracket && has(recipe.method, kAverages)) {
+  if (recipe.scene == Scene::exposure_bracket && has(recipe.method, kAverages) &&
+      recipe.normalize != Normalize::flux) {
     return about_result(
         "The exposures differ, and are only averaged: highlights that some frames clip come out too dim, and "
         "the result is not HDR.",

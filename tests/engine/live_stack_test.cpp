@@ -61,7 +61,7 @@ class LiveStackTest : public QObject {
     job.add(constant_image({120, 96, 3, SampleType::u16}, 0), ".png");
     for (const int seconds : {90, 20, 90, 60, 20, 5}) {
       const auto sky = [&](int x, int y, int c) {
-        return std::min(65535.0, 500 + seconds * (star_light(x, y) + 10 + c) + x * y / seconds);
+        return std::min(65535.0, 500 + seconds * (star_light(x, y) + 10 + c) + 1.0 * x * y / seconds);
       };
       job.paint({120, 96, 3, SampleType::u16}, sky, 0, ".png");
     }

@@ -26,7 +26,7 @@ void write_even(const std::filesystem::path& stem, const std::vector<int>& value
     Image frame = constant_image(kGroupShape, value);
     frame.metadata.fits.emplace();
     for (const auto& [key, text] : cards)
-      frame.metadata.fits->cards.push_back((key + "        ").substr(0, 8) + "= " + text);
+      frame.metadata.fits->cards.push_back((key + "        ").substr(0, 8).append("= ").append(text));
     save_image(stem.string() + std::to_string(value) + ".fits", frame);
   }
 }

@@ -65,7 +65,7 @@ QVariant FrameList::data(const QModelIndex& index, int role) const {
 QString FrameList::detail(const Row& frame) const {
   if (!frame.problem.isEmpty()) return capitalised(frame.problem);
   if (!frame.shape) return tr("Reading…");
-  const QString facts = frame.header ? variety_of(frame).describe(*frame.header) : QString();
+  QString facts = frame.header ? variety_of(frame).describe(*frame.header) : QString();
   if (!facts.isEmpty()) return facts;
   return tr("%1 × %2 · %3")
       .arg(frame.shape->width)

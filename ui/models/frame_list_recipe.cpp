@@ -69,6 +69,7 @@ std::vector<Input> FrameList::inputs() const {
 
 std::vector<Input> FrameList::other_files() const {
   std::vector<Input> others;
+  others.reserve(elsewhere_.size());
   for (const std::string& path : elsewhere_) others.push_back({.path = path, .ticked = false});
   for (auto first = rows().begin(); first != rows().end();) {
     const auto end = end_of_file(first, rows().end());

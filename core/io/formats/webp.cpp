@@ -109,13 +109,16 @@ class WebpReader : public FileReader {
   int orientation_ = 1;
 };
 
+bool is_webp(std::string_view head, const SourceFile& /*file*/) {
+  return head.starts_with("RIFF") && has_at(head, 8, "WEBP");
+}
+
 }  // namespace
 
 constinit const Format kWebpFormat{
     .name = "WebP",
     .extensions = "webp",
-    .recognises = [](std::string_view head,
-                     const SourceFile&) { return head.starts_with("RIFF") && has_at(head, 8, "WEBP"); },
+    .recognises = is_webp,
     .open = open_with<WebpReader>,
 };
 
