@@ -1,11 +1,13 @@
 # Planning, buffers and transfers need no CUDA, so their tests run everywhere.
 cairn_library(gpu
   combine_plan.cpp
+  device_preparer.cpp
+  device_samples.cpp
   gpu_backend.cpp
   gpu_combiner.cpp
+  gpu_developer.cpp
   gpu_focus.cpp
   gpu_stacker.cpp
-  gpu_warp.cpp
   kernel_plan.cpp
   launch_plan.cpp
   queue.cpp

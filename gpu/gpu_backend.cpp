@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "gpu/gpu_combiner.hpp"
+#include "gpu/gpu_developer.hpp"
 #include "gpu/gpu_focus.hpp"
 #include "gpu/gpu_stacker.hpp"
-#include "gpu/gpu_warp.hpp"
 #include "gpu/queue.hpp"
 
 namespace cairn::gpu {
@@ -44,10 +44,7 @@ class GpuBackend : public Backend {
     return std::make_unique<GpuProcessor>(idle_queue());
   }
 
-  void warp(const Image& frame, const Transform& to_result, Image& result,
-            const std::stop_token& stop) override {
-    gpu::warp(*idle_queue(), warp_turns_, frame, to_result, result, stop);
-  }
+  std::unique_ptr<Developer> start_developer() override { return make_developer(idle_queue()); }
 
   std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
     return make_focus_merger(idle_queue(), shape);
@@ -69,7 +66,6 @@ class GpuBackend : public Backend {
 
   Card card_;
   std::mutex mutex_;
-  std::shared_mutex warp_turns_;
   std::vector<std::unique_ptr<Queue>> idle_;
 };
 

@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "gpu/combine_plan.hpp"
+#include "gpu/device_preparer.hpp"
 
 namespace cairn::gpu {
 namespace {
 
 /// Larger tiles would save nothing, and take memory from the preview and other programs.
 constexpr std::int64_t kMostTileBytes = std::int64_t{512} << 20;
-/// Copies with a longer pitch are refused by some cards.
-constexpr std::int64_t kMostPlaneBytes = std::int64_t{1} << 30;
+/// Preparing takes many launches for each frame and tile, and reads a margin around it.
+constexpr std::int64_t kMostPreparedTileBytes = std::int64_t{4} << 30;
 /// Frames are held only if this much of the card's free memory is enough; the rest is for results and
 /// preview.
 constexpr double kHeldShare = 0.7;
@@ -35,26 +36,9 @@ int widest_row(const Shape& shape) {
   return static_cast<int>(Queue::kSlotBytes / byte_count(shape.channels, shape.type));
 }
 
-/// Small arrays, placed one after another so that one copy sends them all.
-class Parcel {
- public:
-  template <class T>
-  std::int64_t add(const std::vector<T>& values) {
-    const std::int64_t offset = divide_up<std::int64_t>(std::ssize(bytes_), kVectorBytes) * kVectorBytes;
-    const auto bytes = std::as_bytes(std::span(values));
-    bytes_.resize(offset + bytes.size());
-    std::ranges::copy(bytes, bytes_.begin() + offset);
-    return offset;
-  }
-  const std::vector<std::byte>& bytes() const { return bytes_; }
-
- private:
-  std::vector<std::byte> bytes_;
-};
-
 class GpuCombiner : public Combiner {
  public:
-  explicit GpuCombiner(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {}
+  explicit GpuCombiner(std::shared_ptr<Queue> queue) : queue_(std::move(queue)), preparer_(*queue_) {}
 
   bool hold(const FrameSet& frames, const Rect& area, int capacity, const std::stop_token& stop) override {
     if (!holds(frames, area) || frames.size() > capacity_) {
@@ -63,7 +47,7 @@ class GpuCombiner : public Combiner {
       const std::int64_t plane_bytes = byte_count(in_units(area.pixels()), shape.type);
       capacity_ = std::max(capacity, frames.size());
       const std::int64_t bytes = plane_bytes * shape.channels * capacity_;
-      if (plane_bytes > kMostPlaneBytes || area.width > widest_row(shape) ||
+      if (plane_bytes > Queue::kMostPitchBytes || area.width > widest_row(shape) ||
           static_cast<double>(bytes) > kHeldShare * static_cast<double>(queue_->card().free_memory())) {
         return false;
       }
@@ -76,7 +60,13 @@ class GpuCombiner : public Combiner {
     }
     std::vector<int> fresh;
     for (int frame = held_count_; frame < frames.size(); ++frame) fresh.push_back(frame);
-    send(frames, fresh, held_count_, held_, stop);
+    try {
+      send(frames, fresh, held_count_, held_, stop);
+    } catch (const OutOfMemory&) {
+      release();
+      return false;
+    }
+    preparer_.release();
     held_count_ = frames.size();
     return true;
   }
@@ -96,9 +86,21 @@ class GpuCombiner : public Combiner {
     const std::int64_t pixel_bytes = byte_count(count * shape.channels, shape.type);
     std::vector<Rect> tiles;
     DeviceFrames band{nullptr, shape, {}, 0};
-    for (std::int64_t pixels = std::min(kMostTileBytes / pixel_bytes, part.grown(margin).pixels());;
-         pixels /= 2) {
-      tiles = cut_into_tiles(part, pixels, margin, widest_row(shape), frames.reads_upward());
+    std::vector<const Preparation*> prepared;
+    for (const int frame : combination.frames) {
+      if (frames.preparation(frame) != nullptr) prepared.push_back(frames.preparation(frame));
+    }
+    // Preparing needs room of its own, for stored samples and for the steps between.
+    const std::int64_t most_pixels =
+        prepared.empty()
+            ? kMostTileBytes / pixel_bytes
+            : std::min(kMostPreparedTileBytes, (work_bytes_ + queue_->card().free_memory()) / 2) /
+                  (pixel_bytes + job.layout(kTileUnit).bytes() / kTileUnit);
+    for (std::int64_t pixels =
+             std::min({most_pixels, part.grown(margin).pixels(), Queue::kMostPitchBytes / 8});
+         ; pixels /= 2) {
+      const int widest = std::min(widest_row(shape), 2 * widest_piece(prepared, pixels));
+      tiles = cut_into_tiles(part, pixels, margin, widest, frames.reads_upward());
       std::int64_t largest = 0;
       for (const Rect& tile : tiles)
         largest = std::max(largest, tile.grown(margin).clipped(combination.area).pixels());
@@ -115,11 +117,15 @@ class GpuCombiner : public Combiner {
 
     std::vector<int> slots(count);
     for (int slot = 0; slot < count; ++slot) slots[slot] = slot;
+    std::int64_t done = 0;
     for (const Rect& tile : tiles) {
       band.area = tile.grown(margin).clipped(combination.area);
       send(frames, combination.frames, 0, band, stop);
       run_tile(job, band, slots, tile);
+      done += tile.pixels();
+      if (into.progress) into.progress(static_cast<double>(done) / static_cast<double>(part.pixels()));
     }
+    preparer_.release();
   }
 
  private:
@@ -141,6 +147,7 @@ class GpuCombiner : public Combiner {
   void release() {
     held_ = {};
     held_count_ = 0;
+    preparer_.release();
     work_.reset();
     work_bytes_ = 0;
   }
@@ -172,21 +179,37 @@ class GpuCombiner : public Combiner {
     }
   }
 
-  /// Frames are read straight into the pinned ring.
+  /// Frames that need no preparing on the card are read straight into the pinned ring.
   void send(const FrameSet& frames, std::span<const int> which, std::int64_t first_slot,
             const DeviceFrames& target, const std::stop_token& stop) {
     const Rect& area = target.area;
     const SampleType type = target.shape.type;
+    std::vector<DevicePreparer::Order> orders;
+    std::vector<std::int64_t> read;
+    for (std::int64_t i = 0; i < std::ssize(which); ++i) {
+      const Preparation* preparation = frames.preparation(which[i]);
+      if (preparation == nullptr || !DevicePreparer::can_prepare(*preparation)) {
+        read.push_back(i);
+        continue;
+      }
+      orders.emplace_back(preparation, Planes{{target.plane(first_slot + i, 0), area.width, area, type},
+                                              target.pitch,
+                                              target.shape.channels});
+    }
+    preparer_.prepare(orders, stop);
+    if (read.empty()) return;
+
     const int rows = widest_row(target.shape) / area.width;
     const std::int64_t pieces = divide_up(area.height, rows);
-    queue_->upload_pieces(std::ssize(which) * pieces, [&](std::int64_t index, std::byte* pinned) {
+    queue_->upload_pieces(std::ssize(read) * pieces, [&](std::int64_t index, std::byte* pinned) {
       throw_if_cancelled(stop);
+      const std::int64_t place = read[index / pieces];
       const auto top = static_cast<int>(index % pieces) * rows;
       const Rect piece = Rect{area.x, area.y + top, area.width, rows}.clipped(area);
-      frames.read(which[index / pieces], piece, pinned, piece.pixels());
-      return RowCopy{
-          target.plane(first_slot + index / pieces, 0) + byte_count(std::int64_t{top} * area.width, type),
-          byte_count(target.pitch, type), pinned, byte_count(piece.pixels(), type), target.shape.channels};
+      frames.read(which[place], piece, pinned, piece.pixels());
+      return RowCopy{target.plane(first_slot + place, 0) + byte_count(std::int64_t{top} * area.width, type),
+                     byte_count(target.pitch, type), pinned, byte_count(piece.pixels(), type),
+                     target.shape.channels};
     });
   }
 
@@ -254,6 +277,7 @@ class GpuCombiner : public Combiner {
   }
 
   std::shared_ptr<Queue> queue_;
+  DevicePreparer preparer_;
   DeviceFrames held_;
   std::uint64_t revision_ = 0;
   int held_count_ = 0;

@@ -43,6 +43,11 @@ Buffer Card::allocate(std::int64_t bytes) {
   }
 }
 
+std::int64_t Card::capacity() const {
+  const std::int64_t total = device_->info().total_memory;
+  return budget_ > 0 ? std::min(total, budget_) : total;
+}
+
 std::int64_t Card::free_memory() const {
   const std::int64_t free = device_->info().free_memory;
   return budget_ > 0 ? std::min<std::int64_t>(free, budget_ - used_) : free;
@@ -96,14 +101,16 @@ std::vector<Queue::Piece> Queue::pieces(const void* host, const void* device, st
   return all;
 }
 
+void Queue::finish() {
+  card_.ask([&] {
+    stream_->mark(0);
+    stream_->wait_for(0);
+  });
+}
+
 void Queue::through_ring(std::int64_t count, const std::function<void(std::int64_t piece, int slot)>& move) {
   // A transfer that failed may have left a copy under way, with no mark behind it to guard its slot.
-  if (std::exchange(transfer_unfinished_, true)) {
-    card_.ask([&] {
-      stream_->mark(0);
-      stream_->wait_for(0);
-    });
-  }
+  if (std::exchange(transfer_unfinished_, true)) finish();
   const int first_slot = std::exchange(next_slot_, (next_slot_ + 1) % Stream::kMarks);
   const auto take_turns = [&](std::int64_t first) {
     const int slot = static_cast<int>((first_slot + first) % Stream::kMarks);

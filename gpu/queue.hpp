@@ -17,6 +17,8 @@ class Card {
   Device& device() const { return *device_; }
   const GpuLimits& limits() const { return limits_; }
   Buffer allocate(std::int64_t bytes);
+  /// All of its memory, or the budget.
+  std::int64_t capacity() const;
   /// What is left on the device and within the budget.
   std::int64_t free_memory() const;
   DeviceInfo info() const;
@@ -46,6 +48,8 @@ class Queue {
  public:
   /// The most that one piece of a transfer holds.
   static constexpr std::int64_t kSlotBytes = 4 << 20;
+  /// Copies with a longer pitch are refused by some cards.
+  static constexpr std::int64_t kMostPitchBytes = std::int64_t{1} << 30;
 
   explicit Queue(Card& card);
 
@@ -63,6 +67,7 @@ class Queue {
   /// `fill` writes each piece into pinned memory and says where it goes. Several threads call it at once.
   void upload_pieces(std::int64_t count, const std::function<RowCopy(std::int64_t, std::byte* pinned)>& fill);
   /// These wait for the work before them.
+  void finish();
   void download(const Plane& device, const Plane& host) { fetch(pieces(host, device)); }
   void download(const void* device, void* host, std::int64_t bytes) { fetch(pieces(host, device, bytes)); }
 

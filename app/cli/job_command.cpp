@@ -82,6 +82,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
   check_recipe_names(options);
 
   DevicePool devices(make_gpu_driver(), options.resources);
+  if (options.device.id != "auto") devices.start_early(options.device);
   const platform::MemoryCeiling ceiling(devices.resources().memory);
   JobContext context{devices, options.device, stop};
   context.warn = [&](const std::string& warning) { console.warn(warning); };

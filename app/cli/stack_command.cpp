@@ -97,7 +97,7 @@ std::optional<Recipe> stack_groups(const Options& options, const JobContext& con
     const auto largest = std::ranges::max_element(orders.groups, {}, frames_in);
     others = tell_of_others(orders, {static_cast<std::size_t>(largest - orders.groups.begin())},
                             largest->group.name, warn);
-    run_group(*largest, context, [&](const Recipe& recipe) { save_stack(recipe, output, context, report); });
+    save_group(*largest, output, context, report);
     single = largest->recipe;
   }
   std::ranges::move(others, std::back_inserter(report.frames));

@@ -18,7 +18,8 @@ Arguments recipe_options(Options& options, bool for_every_job) {
   Arguments all;
   for (const Option& option : options_of(options.recipe, options.output)) {
     if (option.flag.empty() || option.for_every_job != for_every_job) continue;
-    Argument& argument = all.emplace_back(std::string(option.flag), option.value, std::string(option.help));
+    Argument& argument =
+        all.emplace_back(Argument{std::string(option.flag), option.value, std::string(option.help)});
     const Value::Texts plain = option.value.get();
     if (argument.repeats()) argument.help += "; may be repeated";
     if (!plain.empty() && option.value.form != Value::Form::flag)

@@ -5,6 +5,7 @@
 
 #include "app/gpu_choice.hpp"
 #include "core/image/version.hpp"
+#include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 #include "ui/application.hpp"
 #include "ui/base/theme.hpp"
@@ -49,6 +50,7 @@ std::filesystem::path user_folder(const char* variable, const char* under_home) 
 QString run_window(cairn::ui::Application& application, const cairn::ui::Paths& inputs,
                    const std::stop_token& interrupt) {
   cairn::DevicePool devices(cairn::make_gpu_driver());
+  const cairn::platform::MemoryCeiling ceiling(devices.resources().memory);
   const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"),
                                        user_folder("XDG_STATE_HOME", ".local/state"),
                                        user_folder("XDG_CACHE_HOME", ".cache")};

@@ -26,4 +26,4 @@ cairn_library(align
   star_shape.cpp
   stars.cpp
 )
-target_link_libraries(cairn_align PUBLIC cairn_ops PRIVATE cairn_opencv PkgConfig::HWY)
+target_link_libraries(cairn_align PUBLIC cairn_cpu PRIVATE cairn_opencv PkgConfig::HWY)

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/image/error.hpp"
+#include "core/ops/host_planes.hpp"
 
 namespace cairn::align {
 namespace {
@@ -15,9 +16,8 @@ constexpr int kSpread = 3;
 constexpr float kSpill = 0.09F;
 
 /// One pixel of an RGB image, and those around it.
-template <class T>
-struct Spot {
-  std::array<const T*, 3> centres;
+struct Neighbourhood {
+  std::array<const float*, 3> centres;
   std::int64_t pitch;
 
   float at(int channel, int x, int y) const { return centres[channel][y * pitch + x]; }
@@ -46,18 +46,15 @@ struct Spot {
 };
 
 /// Whether the brightest pixel of a square is a flaw.
-template <class T>
-bool holds_flaw(const Image& image, const Rect& square) {
-  const std::array planes{image.plane<T>(0).data(), image.plane<T>(1).data(), image.plane<T>(2).data()};
-  const auto light = [&](std::int64_t pixel) {
-    return 1.0F * planes[0][pixel] + planes[1][pixel] + planes[2][pixel];
-  };
-  std::int64_t brightest = square.y * image.width() + square.x;
+bool holds_flaw(const Planes& planes, const Rect& square) {
+  const auto light = [&](const float* red) { return red[0] + red[planes.step] + red[2 * planes.step]; };
+  const float* brightest = planes.at(square.x, square.y, 0);
   for (int y = square.y; y < square.bottom(); ++y) {
-    for (int x = square.x; x < square.right(); ++x)
-      brightest = std::ranges::max(brightest, y * image.width() + x, {}, light);
+    for (int x = square.x; x < square.right(); ++x) {
+      if (light(planes.at(x, y, 0)) > light(brightest)) brightest = planes.at(x, y, 0);
+    }
   }
-  return Spot<T>{{planes[0] + brightest, planes[1] + brightest, planes[2] + brightest}, image.width()}
+  return Neighbourhood{{brightest, brightest + planes.step, brightest + 2 * planes.step}, planes.first.pitch}
       .is_flaw();
 }
 
@@ -78,23 +75,39 @@ void paint_over(Raster& raster, int x, int y, int rim) {
 }  // namespace
 
 void erase_colour_flaws(const Luminance& luminance, int bin, Raster& reduced, const std::stop_token& stop) {
-  const Image& image = luminance.image();
-  if (image.channels() != 3) return;
+  constexpr int kBandRows = 24;
+  const Rect whole = bounds(luminance.shape());
+  if (luminance.shape().channels != 3) return;
   const int rim = divide_up(kSpread, bin) + 1;
   const int margin = std::max(rim, divide_up(kSpread + 2, bin));
   const auto least = static_cast<float>(5 * luminance.noise() / bin);
+  int asked = 0;
   for (int y = margin; y < reduced.height - margin; ++y) {
     throw_if_cancelled(stop);
+    if (y % kBandRows == 0) asked = 0;
     const float* row = reduced.row(y);
     const float* above = reduced.row(y - rim);
     const float* below = reduced.row(y + rim);
-    for (int x = margin; x < reduced.width - margin; ++x) {
+    const auto stands_out = [&](int x) {
       // The lower of each two, as another flaw may be near.
-      const float around = std::max(std::min(row[x - rim], row[x + rim]), std::min(above[x], below[x]));
-      if (!(row[x] > around + least)) continue;
+      return row[x] > larger(smaller(row[x - rim], row[x + rim]), smaller(above[x], below[x])) + least;
+    };
+    const int end = reduced.width - margin;
+    for (int x = margin; x < end; ++x) {
+      // In a sky most runs have no such pixel, which a vector loop shows soonest.
+      for (constexpr int kRun = 32; x % kRun == 0 && x + kRun < end; x += kRun) {
+        int any = 0;
+        for (int i = 0; i < kRun; ++i) any |= static_cast<int>(stands_out(x + i));
+        if (any != 0) break;
+      }
+      if (!stands_out(x)) continue;
       if (row[x] < std::max({row[x - 1], row[x + 1], reduced.at(x, y - 1), reduced.at(x, y + 1)})) continue;
       const Rect square = Rect{x * bin, y * bin, bin, bin}.grown(1);
-      if (with_sample_type(image.type(), [&]<class T>(T) { return holds_flaw<T>(image, square); }))
+      // A photograph has so many peaks that developing a whole band is quicker than doing so around each.
+      const Rect band{0, y * bin, whole.width, (kBandRows - y % kBandRows) * bin};
+      const bool many = ++asked > whole.width * bin / 64;
+      if (holds_flaw(luminance.channels((many ? band.grown(1) : square).grown(kSpread + 1).clipped(whole)),
+                     square))
         paint_over(reduced, x, y, rim);
     }
   }

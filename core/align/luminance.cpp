@@ -4,13 +4,17 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/align/rows_hwy.hpp"
-#include "core/image/error.hpp"
+#include "core/cpu/cpu_developer.hpp"
+#include "core/cpu/measure_hwy.hpp"
+#include "core/ops/host_planes.hpp"
 
 namespace cairn::align {
 namespace {
 
-constexpr std::int64_t kSurveyed = 16384;
+constexpr int kSurveyed = 16384;
+/// The survey is of whole rows, since each has to be developed.
+constexpr int kFewestSurveyedRows = 24;
+constexpr int kSurveyedRowPixels = 100'000;
 
 /// The standard deviation of a normal variable, from the smaller four fifths of its magnitudes.
 double spread(std::vector<float>& magnitudes) {
@@ -23,110 +27,87 @@ double spread(std::vector<float>& magnitudes) {
 
 /// The second difference across of the second difference down, which cancels edges and keeps the noise's
 /// standard deviation: Immerkær, "Fast noise variance estimation", 1996.
-template <class T>
-float immerkaer_residual(const T* centre, std::int64_t across, std::int64_t down) {
-  const auto bend = [&](const T* at) { return 1.0F * at[-across] - 2.0F * at[0] + at[across]; };
+float immerkaer_residual(const float* centre, std::int64_t across, std::int64_t down) {
+  const auto bend = [&](const float* at) { return at[-across] - 2 * at[0] + at[across]; };
   return (bend(centre - down) - 2 * bend(centre) + bend(centre + down)) / 6;
-}
-
-void add_across(const float* sums, int bin, float share, std::int64_t count, float* means) {
-  // The commonest size has its own loop, which the compiler can vectorise.
-  if (bin == 2) {
-    for (std::int64_t x = 0; x < count; ++x) means[x] = share * (sums[2 * x] + sums[2 * x + 1]);
-    return;
-  }
-  for (std::int64_t x = 0; x < count; ++x)
-    means[x] = share * std::accumulate(sums + x * bin, sums + (x + 1) * bin, 0.0F);
 }
 
 }  // namespace
 
-Luminance::Luminance(const Image& image) : image_(image) {
+Luminance::Luminance(const Undeveloped& frame, int period)
+    : frame_(frame), stored_(frame.samples->load()), shape_(frame.shape()), period_(period) {
   survey();
 }
 
 void Luminance::survey() {
-  const std::int64_t width = image_.width();
-  const std::int64_t height = image_.height();
-  const int channels = image_.channels();
+  const Rect whole = bounds(shape_);
   // Neighbours differ in colour on a mosaic, and share their noise once it is developed.
-  const std::int64_t step = channels == 3 || image_.metadata.mosaic ? 2 : 1;
+  const int step = shape_.channels == 3 || period_ > 1 ? 2 : 1;
+  const int rows = std::min(whole.height, std::max(kFewestSurveyedRows, kSurveyedRowPixels / whole.width));
+  const int stride =
+      static_cast<int>(std::min<std::int64_t>(whole.width, std::int64_t{rows} * whole.width / kSurveyed + 1));
+  const auto count = static_cast<float>(shape_.channels);
   std::vector<float> levels;
   std::vector<float> rough;
   std::vector<float> channel_rough;
-  const std::int64_t stride = image_.shape().pixels() / kSurveyed + 1;
-  with_sample_type(image_.type(), [&]<class T>(T) {
-    const std::span<const T> alpha = image_.alpha<T>();
-    std::uint64_t jitter = 1;
-    for (std::int64_t first = 0; first + stride <= image_.shape().pixels(); first += stride) {
-      jitter = jitter * 6364136223846793005U + 1442695040888963407U;
-      const std::int64_t pixel = first + static_cast<std::int64_t>(jitter >> 33) % stride;
-      if (!alpha.empty() && alpha[pixel] == 0) continue;
-      const std::int64_t x = pixel % width;
-      const std::int64_t y = pixel / width;
-      const bool inside = x >= step && y >= step && x + step < width && y + step < height;
+  std::uint64_t jitter = 1;
+  const auto chance = [&](std::int64_t choices) {
+    jitter = jitter * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<int>(static_cast<std::int64_t>(jitter >> 32) * choices >> 32);
+  };
+  for (auto* list : {&levels, &rough, &channel_rough}) list->reserve(kSurveyed);
+  // Rows that lie close together are developed at once.
+  if (rows * (2 * step + 1) > whole.height) channels(whole);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const int y = static_cast<int>(row * whole.height / rows) + chance(whole.height / rows);
+    const Planes& band = channels(Rect{0, y, whole.width, 1}.grown(0, step).clipped(whole));
+    for (int first = 0; first + stride <= whole.width; first += stride) {
+      const int x = first + chance(stride);
+      const bool inside = whole.grown(-step).contains({x, y, 1, 1});
       float level = 0;
       float sum = 0;
-      for (int channel = 0; channel < channels; ++channel) {
-        const T* centre = image_.plane<T>(channel).data() + pixel;
-        level += *centre / static_cast<float>(channels);
-        const float one = inside ? immerkaer_residual(centre, step, step * width) : NAN;
+      for (int channel = 0; channel < shape_.channels; ++channel) {
+        const float* centre = band.at(x, y, channel);
+        level += *centre / count;
+        const float one = inside ? immerkaer_residual(centre, step, step * band.first.pitch) : NAN;
         if (std::isfinite(one)) channel_rough.push_back(std::abs(one));
         sum += one;
       }
-      if (std::isfinite(sum)) rough.push_back(std::abs(sum) / channels);
+      if (std::isfinite(sum)) rough.push_back(std::abs(sum) / count);
       if (std::isfinite(level)) levels.push_back(level);
     }
-  });
+  }
   const float median = quantile(levels, 0.5);
-  if (image_.type() == SampleType::f32) {
+  if (shape_.type == SampleType::f32) {
     const float largest = std::max(std::abs(quantile(levels, 0.01)), std::abs(quantile(levels, 0.99)));
     if (std::isnormal(largest)) gain_ = std::ldexp(1.0, -std::ilogb(largest));
   }
   level_ = median * gain_;
   noise_ = spread(rough) * gain_;
-  channel_noise_ = spread(channel_rough) * gain_;
+  channel_noise_ = shape_.channels == 1 ? noise_ : spread(channel_rough) * gain_;
 }
 
-void Luminance::read(int x, int y, int count, float* values) const {
-  sum_channels(image_, y * image_.width() + x, count, static_cast<float>(gain_ / image_.channels()), values);
+const Planes& Luminance::channels(const Rect& area) const {
+  if (!developed_.area().contains(area)) {
+    developed_ = {};
+    developed_ = developer_.develop(frame_, area);
+  }
+  return developed_;
 }
 
 Raster Luminance::window(const Rect& area) const {
   Raster raster(area.width, area.height);
-  for (int y = 0; y < area.height; ++y) read(area.x, area.y + y, area.width, raster.row(y));
+  const Planes planes = channels(area).cropped(area);
+  for (int y = 0; y < area.height; ++y) cpu::sum_channels(planes, area.y + y, share(), raster.row(y));
   return raster;
 }
 
-Raster Luminance::reduced(int bin, const std::stop_token& stop) const {
-  const auto width = static_cast<int>(image_.width());
-  const auto height = static_cast<int>(image_.height());
-  Raster result(width / bin, height / bin);
-  // Three rows in turn, mirrored at the edges so that a hot pixel is never its own neighbour.
-  Raster ring(width + 2, 3);
-  const auto held = [&](int y) { return ring.row((y + 3) % 3) + 1; };
-  const auto load = [&](int y) {
-    float* row = held(y);
-    read(0, std::clamp(y < height ? std::abs(y) : height - 2, 0, height - 1), width, row);
-    row[-1] = row[std::min(1, width - 1)];
-    row[width] = row[std::max(width - 2, 0)];
-  };
-  load(-1);
-  load(0);
-  std::vector<float> cleaned(width);
-  std::vector<float> sums(width);
-  const float share = 1.0F / static_cast<float>(bin * bin);
-  for (int y = 0; y < result.height * bin; ++y) {
-    throw_if_cancelled(stop);
-    load(y + 1);
-    float* target = result.row(y / bin);
-    suppress_outliers(held(y - 1), held(y), held(y + 1), width, bin == 1 ? target : cleaned.data());
-    if (bin == 1) continue;
-    for (int x = 0; x < width; ++x) sums[x] += cleaned[x];
-    if (y % bin < bin - 1) continue;
-    add_across(sums.data(), bin, share, result.width, target);
-    std::ranges::fill(sums, 0.0F);
-  }
+Raster Luminance::reduced(int bin, Developer* developer, const std::stop_token& stop) const {
+  const Rect whole = bounds(shape_);
+  Raster result(whole.width / bin, whole.height / bin);
+  const Plane target = Planes::packed(result.values.data(), {0, 0, result.width, result.height}, 1).first;
+  developer != nullptr ? developer->reduce(frame_, share(), bin, target, stop)
+                       : cpu::reduce(frame_, share(), bin, target, stop);
   return result;
 }
 

@@ -3,18 +3,21 @@
 #include <stop_token>
 
 #include "core/align/raster.hpp"
-#include "core/image/image.hpp"
-#include "core/image/plane.hpp"
+#include "core/cpu/tile_developer.hpp"
 
 namespace cairn::align {
 
-/// The mean of an image's channels, worked out where it is asked for. The image must outlive it.
+/// The mean of a frame's channels, worked out where it is asked for. The frame must outlive it, and one
+/// thread may use it at a time.
 class Luminance {
  public:
-  explicit Luminance(const Image& image);
+  /// `period` is that of a mosaic which stays one once the frame is developed, else 1.
+  Luminance(const Undeveloped& frame, int period);
 
-  const Image& image() const { return image_; }
-  /// Luminance for each unit of the image: floats are brought near 1, so that their squares stay in range.
+  /// As developed.
+  const Shape& shape() const { return shape_; }
+  int period() const { return period_; }
+  /// Luminance for each unit of the frame: floats are brought near 1, so that their squares stay in range.
   double gain() const { return gain_; }
   /// The median.
   double level() const { return level_; }
@@ -22,16 +25,23 @@ class Luminance {
   double noise() const { return noise_; }
   double channel_noise() const { return channel_noise_; }
 
-  /// `area` must lie within the image.
+  /// The channels over at least `area`, which lies within the frame. They last until a call for another area.
+  const Planes& channels(const Rect& area) const;
   Raster window(const Rect& area) const;
-  /// The means of squares of `bin` pixels a side, without hot and dead pixels.
-  Raster reduced(int bin, const std::stop_token& stop) const;
+  /// The means of squares of `bin` pixels a side, without hot and dead pixels. Without a developer, the
+  /// calling thread makes them.
+  Raster reduced(int bin, Developer* developer, const std::stop_token& stop) const;
 
  private:
-  void read(int x, int y, int count, float* values) const;
+  float share() const { return static_cast<float>(gain_ / shape_.channels); }
   void survey();
 
-  const Image& image_;
+  const Undeveloped& frame_;
+  std::shared_ptr<const Image> stored_;
+  Shape shape_;
+  int period_;
+  mutable cpu::TileDeveloper developer_;
+  mutable Planes developed_;
   double gain_ = 1;
   double level_ = 0;
   double noise_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "core/ops/quantile.hpp"
 
 namespace cairn::align {
 
@@ -69,9 +70,9 @@ void close_holes(Raster& raster) {
 
 float quantile(std::span<float> values, double share) {
   if (values.empty()) return 0;
-  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
+  const std::size_t place = std::lround(share * static_cast<double>(values.size() - 1));
+  select_nth(values, place);
+  return values[place];
 }
 
 }  // namespace cairn::align

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "core/image/plane.hpp"
 
@@ -16,56 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace cairn::align::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-void sum_typed(const Image& image, std::int64_t first, int count, float gain, float* HWY_RESTRICT sums) {
-  constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
-  // Far beyond any real sample, yet its square can be summed.
-  constexpr float kLargest = 1e15F;
-  for (int channel = 0; channel < image.channels(); ++channel) {
-    const T* HWY_RESTRICT samples = image.plane<T>(channel).data() + first;
-    if (channel == 0) {
-      for (int x = 0; x < count; ++x) sums[x] = gain * samples[x];
-    } else {
-      for (int x = 0; x < count; ++x) sums[x] += gain * samples[x];
-    }
-  }
-  if constexpr (std::is_floating_point_v<T>) {
-    for (int x = 0; x < count; ++x) sums[x] = std::abs(sums[x]) < kLargest ? sums[x] : kMissing;
-  }
-  if (!image.has_alpha()) return;
-  const T* HWY_RESTRICT alpha = image.alpha<T>().data() + first;
-  for (int x = 0; x < count; ++x) sums[x] = alpha[x] == 0 ? kMissing : sums[x];
-}
-
-void sum_any(const Image& image, std::int64_t first, int count, float gain, float* sums) {
-  with_sample_type(image.type(), [&]<class T>(T) { sum_typed<T>(image, first, count, gain, sums); });
-}
-
-void suppress_row(const float* HWY_RESTRICT above, const float* HWY_RESTRICT row,
-                  const float* HWY_RESTRICT below, int count, float* HWY_RESTRICT cleaned) {
-  for (int x = 0; x < count; ++x) {
-    float highest = larger(row[x - 1], row[x + 1]);
-    float lowest = smaller(row[x - 1], row[x + 1]);
-    float next_highest = lowest;
-    float next_lowest = highest;
-    const auto take = [&](float value) {
-      next_highest = larger(next_highest, smaller(highest, value));
-      highest = larger(highest, value);
-      next_lowest = smaller(next_lowest, larger(lowest, value));
-      lowest = smaller(lowest, value);
-    };
-    take(above[x - 1]);
-    take(above[x]);
-    take(above[x + 1]);
-    take(below[x - 1]);
-    take(below[x]);
-    take(below[x + 1]);
-    const float allowed = 2 * (next_highest - next_lowest);
-    const float cooled = row[x] > next_highest + allowed ? next_highest : row[x];
-    cleaned[x] = cooled < next_lowest - allowed ? next_lowest : cooled;
-  }
-}
 
 using Floats = hn::CappedTag<float, kLineStep>;
 using Vector = hn::Vec<Floats>;
@@ -149,18 +98,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cairn::align {
 
-HWY_EXPORT(sum_any);
-HWY_EXPORT(suppress_row);
 HWY_EXPORT(interpolate_any);
 HWY_EXPORT(dot_squares);
-
-void sum_channels(const Image& image, std::int64_t first, int count, float gain, float* sums) {
-  HWY_DYNAMIC_DISPATCH(sum_any)(image, first, count, gain, sums);
-}
-
-void suppress_outliers(const float* above, const float* row, const float* below, int count, float* cleaned) {
-  HWY_DYNAMIC_DISPATCH(suppress_row)(above, row, below, count, cleaned);
-}
 
 void interpolate(const Raster& raster, Point first, Point step, int count, float* values) {
   HWY_DYNAMIC_DISPATCH(interpolate_any)(raster, first, step, count, values);

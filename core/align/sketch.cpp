@@ -17,20 +17,20 @@ constexpr int kCoarsestSide = 160;
 constexpr int kShortestSide = 32;
 constexpr int kCoarseReach = 12;
 
-int bin_for(const Image& frame) {
-  const int period = frame.metadata.mosaic ? frame.metadata.mosaic->period : 1;
+int bin_for(const Shape& frame, int period) {
   int bin = period;
-  while (frame.width() / bin * (frame.height() / bin) > kMostPixels) bin += period;
-  return static_cast<int>(std::min<std::int64_t>({bin, frame.width(), frame.height()}));
+  while (frame.width / bin * (frame.height / bin) > kMostPixels) bin += period;
+  return static_cast<int>(std::min<std::int64_t>({bin, frame.width, frame.height}));
 }
 
-std::vector<Level> build_levels(const Luminance& luminance, const std::stop_token& stop) {
-  const int bin = bin_for(luminance.image());
+std::vector<Level> build_levels(const Luminance& luminance, Developer* developer,
+                                const std::stop_token& stop) {
+  const int bin = bin_for(luminance.shape(), luminance.period());
   // The variance of the blur so far, in pixels of the finest level.
   double blur = 0.5;
   const auto noise = [&] { return luminance.noise() / bin / std::sqrt(4 * std::numbers::pi * blur); };
   std::vector<Level> levels;
-  levels.push_back({luminance.reduced(bin, stop), bin, noise()});
+  levels.push_back({luminance.reduced(bin, developer, stop), bin, noise()});
   close_holes(levels.back().raster);
   erase_colour_flaws(luminance, bin, levels.back().raster, stop);
   soften(levels.back().raster);
@@ -112,12 +112,17 @@ std::int64_t Sketch::bytes() const {
 }
 
 Sketch sketch_frame(const Image& frame, const std::stop_token& stop) {
-  const Luminance luminance(frame);
+  return sketch_frame(Undeveloped::plain(borrowed(frame)), frame.metadata, nullptr, stop);
+}
+
+Sketch sketch_frame(const Undeveloped& frame, const Metadata& metadata, Developer* developer,
+                    const std::stop_token& stop) {
+  const Luminance luminance(frame, metadata.mosaic ? metadata.mosaic->period : 1);
   Sketch sketch;
-  sketch.width = static_cast<int>(frame.width());
-  sketch.height = static_cast<int>(frame.height());
+  sketch.width = static_cast<int>(luminance.shape().width);
+  sketch.height = static_cast<int>(luminance.shape().height);
   sketch.gain = luminance.gain();
-  sketch.levels = build_levels(luminance, stop);
+  sketch.levels = build_levels(luminance, developer, stop);
 
   StarField field = find_stars(luminance, sketch.levels.front(), stop);
   sketch.stars = std::move(field.stars);

@@ -7,6 +7,11 @@
 #include "core/ops/stack_settings.hpp"
 #include "core/ops/transform.hpp"
 
+namespace cairn {
+class Developer;
+struct Undeveloped;
+}  // namespace cairn
+
 namespace cairn::align {
 
 struct Star {
@@ -54,5 +59,9 @@ struct Sketch {
 
 /// Works on the calling thread, and gives the same result every time.
 Sketch sketch_frame(const Image& frame, const std::stop_token& stop = {});
+/// The same as for the developed frame, which has this metadata. A developer takes over the pass over all
+/// pixels.
+Sketch sketch_frame(const Undeveloped& frame, const Metadata& metadata, Developer* developer,
+                    const std::stop_token& stop);
 
 }  // namespace cairn::align

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/align/rows_hwy.hpp"
+#include "core/cpu/measure_hwy.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn::align {
@@ -34,7 +34,7 @@ int reach_for(double size) {
 
 std::optional<Cutout> cut_out(const Luminance& luminance, Point centre, int reach) {
   const Rect middle{static_cast<int>(std::lround(centre.x)), static_cast<int>(std::lround(centre.y)), 1, 1};
-  const Rect frame = bounds(luminance.image().shape());
+  const Rect frame = bounds(luminance.shape());
   if (!frame.contains(middle.grown(reach * 2 / 3 + 1))) return std::nullopt;
   const Rect outer = middle.grown(reach + 1).clipped(frame);
   Raster raw = luminance.window(outer);
@@ -44,7 +44,7 @@ std::optional<Cutout> cut_out(const Luminance& luminance, Point centre, int reac
   std::vector<float> rim;
   for (int y = 0; y < values.height; ++y) {
     float* row = values.row(y);
-    suppress_outliers(raw.row(y) + 1, raw.row(y + 1) + 1, raw.row(y + 2) + 1, values.width, row);
+    cpu::suppress_outliers(raw.row(y) + 1, raw.row(y + 1) + 1, raw.row(y + 2) + 1, values.width, row);
     for (int x = 0; x < values.width; ++x) {
       if (std::isnan(row[x])) return std::nullopt;
       if (x == 0 || y == 0 || x == values.width - 1 || y == values.height - 1) rim.push_back(row[x]);
@@ -130,6 +130,10 @@ std::optional<Star> star_from(const Moments& seen, Point centre, double size, co
 std::optional<Star> measure_star(const Luminance& luminance, Point near, double size) {
   Point centre = near;
   size = std::clamp(size, kSmallestWindow, kLargestWindow);
+  // Cutouts mostly stay within this, which is then developed only once.
+  const Rect around =
+      Rect{static_cast<int>(near.x), static_cast<int>(near.y), 1, 1}.grown(reach_for(size) + 3);
+  luminance.channels(around.clipped(bounds(luminance.shape())));
   std::optional<Cutout> cutout;
   std::array<long, 3> cut_for{};
   for (int pass = 0; pass < 24; ++pass) {
@@ -155,19 +159,21 @@ std::optional<Star> measure_star(const Luminance& luminance, Point near, double 
   return std::nullopt;
 }
 
-bool has_one_colour(const Image& image, const Star& star) {
+bool has_one_colour(const Luminance& luminance, const Star& star) {
   constexpr int kRim = 3;
   const Rect middle{static_cast<int>(std::lround(star.centre.x)),
                     static_cast<int>(std::lround(star.centre.y)), 1, 1};
-  if (image.channels() != 3 || star.width > 3 || !bounds(image.shape()).contains(middle.grown(kRim)))
+  if (luminance.shape().channels != 3 || star.width > 3 ||
+      !bounds(luminance.shape()).contains(middle.grown(kRim)))
     return false;
+  const Planes& planes = luminance.channels(middle.grown(kRim));
   std::array<double, 3> fluxes{};
   for (int channel = 0; channel < 3; ++channel) {
     // The 25 pixels within, against the 24 of the rim.
     for (int y = -kRim; y <= kRim; ++y) {
       for (int x = -kRim; x <= kRim; ++x) {
         const bool on_rim = std::max(std::abs(x), std::abs(y)) == kRim;
-        fluxes[channel] += image.at(middle.x + x, middle.y + y, channel) / (on_rim ? -24 : 25);
+        fluxes[channel] += *planes.at(middle.x + x, middle.y + y, channel) / (on_rim ? -24.0 : 25.0);
       }
     }
   }

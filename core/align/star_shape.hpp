@@ -12,6 +12,6 @@ namespace cairn::align {
 std::optional<Star> measure_star(const Luminance& luminance, Point near, double size);
 
 /// Whether a star shows in only one of three channels, as a colour sensor's hot pixel does once developed.
-bool has_one_colour(const Image& image, const Star& star);
+bool has_one_colour(const Luminance& luminance, const Star& star);
 
 }  // namespace cairn::align

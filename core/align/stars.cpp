@@ -122,7 +122,7 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
   const Raster& raster = level.raster;
   const Background background(raster);
   // Without noise, rounding would pass for stars.
-  const float step = luminance.image().type() == SampleType::f32 ? 1e-4F : 0.2F;
+  const float step = luminance.shape().type == SampleType::f32 ? 1e-4F : 0.2F;
   const float spread = std::max(background.typical_spread(), step);
   const std::vector<Peak> peaks = find_peaks(raster, background, spread);
   const std::int64_t dents = background.dented_tiles(6 * spread);
@@ -146,7 +146,7 @@ StarField find_stars(const Luminance& luminance, const Level& level, const std::
         measure_star(luminance, near, (shortest + longest - 2) * level.scale / 4.7);
     if (!star) {
       ++misshapen;
-    } else if (has_one_colour(luminance.image(), *star)) {
+    } else if (has_one_colour(luminance, *star)) {
       tinted.push_back(*star);
     } else if (!overlaps(field.stars, star->centre)) {
       field.stars.push_back(*star);

@@ -40,7 +40,7 @@ std::vector<Candidate> read_candidates(const Survey& survey, std::span<const Fra
     for (const std::size_t place : central_places(left.size())) central.push_back(left[place]);
     survey.catalog.for_each(
         central, survey.runtime, survey.room(), [&](const Frame& frame, const Warn& /*warn*/) {
-          const auto sketch = survey.sketch(frame);
+          const auto sketch = survey.loader.sketch(frame, survey.alignment);
           return
               [&, one = Candidate{frame, sketch->quality, sketch->lone_body}] { candidates.push_back(one); };
         });
@@ -96,13 +96,12 @@ std::vector<Alignment> methods_to_try(const Survey& survey, const std::vector<Ca
 ReferenceChoice try_reference(const Survey& survey, const Frame& reference, Alignment method,
                               const std::vector<Candidate>& others) {
   ReferenceChoice choice{reference, method};
-  const auto sketch = survey.sketch(reference);
+  const auto sketch = survey.loader.sketch(reference, method);
   survey.runtime.workers.in_order(others.size(), survey.room(), [&](std::size_t i) -> InTurn {
     const Frame& other = others[i].frame;
     if (other == reference) return {};
-    return [&, match = align::match_frames(*sketch, *survey.sketch(other), method, survey.runtime.stop())] {
-      choice.matches[other] = match;
-    };
+    return [&, match = align::match_frames(*sketch, *survey.loader.sketch(other, method), method,
+                                           survey.runtime.stop())] { choice.matches[other] = match; };
   });
   return choice;
 }
@@ -115,7 +114,8 @@ ReferenceChoice choose_reference(const Survey& survey, std::span<const Frame> fr
   if (given && asked != Alignment::automatic) return {*given, asked};
   const std::vector<Candidate> candidates = read_candidates(survey, frames);
   const std::vector<Candidate> references =
-      given ? std::vector<Candidate>{{*given, survey.sketch(*given)->quality}} : by_preference(candidates);
+      given ? std::vector<Candidate>{{*given, survey.loader.sketch(*given, asked)->quality}}
+            : by_preference(candidates);
 
   const bool seems_sky = asked == Alignment::automatic && mostly_show(1, candidates);
   std::optional<ReferenceChoice> best;

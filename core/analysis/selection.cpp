@@ -18,7 +18,31 @@ const FrameFindings& found_of(const Frame& frame, const Findings& findings) {
   return found == findings.frames.end() ? kNothing : found->second;
 }
 
+std::vector<std::size_t> in_order(std::size_t count) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+std::vector<std::size_t> order_of_merit(std::span<const Frame> frames, const Findings& findings) {
+  std::vector<FrameQuality> qualities(frames.size());
+  std::ranges::transform(frames, qualities.begin(), [&](const Frame& frame) {
+    return found_of(frame, findings).quality.value_or(FrameQuality());
+  });
+  const std::vector<double> merits = frame_merits(qualities);
+  std::vector<std::size_t> order = in_order(frames.size());
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return merits[i]; });
+  return order;
+}
+
 }  // namespace
+
+std::vector<Frame> by_merit(std::span<const Frame> frames, const Findings& findings) {
+  std::vector<Frame> ranked;
+  ranked.reserve(frames.size());
+  for (const std::size_t i : order_of_merit(frames, findings)) ranked.push_back(frames[i]);
+  return ranked;
+}
 
 Frame reference_in(std::span<const Frame> stack, const FrameKey& key, const Catalog& catalog) {
   Frame reference = catalog.find(key);
@@ -56,15 +80,8 @@ std::vector<Frame> keep_usable(std::vector<Frame> frames, const Findings& findin
                                bool aligned, Catalog& catalog, Diagnostics& diagnostics) {
   const auto is_out = [&](const Frame& frame) { return catalog.is_out(frame); };
   std::erase_if(frames, is_out);
-  std::vector<std::size_t> order(frames.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (percent < 100) {
-    std::vector<FrameQuality> qualities(frames.size());
-    for (const std::size_t i : order)
-      qualities[i] = found_of(frames[i], findings).quality.value_or(FrameQuality());
-    const std::vector<double> merits = frame_merits(qualities);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return merits[i]; });
-  }
+  const std::vector<std::size_t> order =
+      percent < 100 ? order_of_merit(frames, findings) : in_order(frames.size());
   std::size_t places = count_best(frames.size(), percent);
   for (const std::size_t i : order) {
     Frame& frame = frames[i];

@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+/// The best first.
+std::vector<Frame> by_merit(std::span<const Frame> frames, const Findings& findings);
+
 /// The stack's frame that `key` names. Each stack of a file with two axes takes the one at the same place, so
 /// that the pages lie alike.
 Frame reference_in(std::span<const Frame> stack, const FrameKey& key, const Catalog& catalog);

@@ -1,6 +1,8 @@
 #include "core/analysis/survey.hpp"
 
+#include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
+#include "core/analysis/selection.hpp"
 
 namespace cairn {
 namespace {
@@ -26,12 +28,12 @@ std::vector<Frame> lacking(const Survey& survey, std::span<const Frame> frames,
 }
 
 /// Records each frame's quality, and gives its sketch to `work`.
-void sketch_each(const Survey& survey, std::span<const Frame> frames,
+void sketch_each(const Survey& survey, std::span<const Frame> frames, Alignment use,
                  const std::function<InTurn(const Frame&, const align::Sketch&)>& work) {
   const Stage stage = survey.alignment == Alignment::none ? Stage::reading : Stage::aligning;
   survey.catalog.for_each(frames, survey.runtime, survey.room(),
                           [&](const Frame& frame, const Warn& /*warn*/) {
-                            const auto sketch = survey.sketch(frame);
+                            const auto sketch = survey.loader.sketch(frame, use);
                             return [&, quality = sketch->quality, rest = work(frame, *sketch)] {
                               survey.findings.frames[frame].quality = quality;
                               if (rest) rest();
@@ -47,12 +49,12 @@ class Aligner {
 
   void to_reference(std::span<const Frame> frames) {
     check_reference(choice_.reference, survey_.loader.debayer);
-    const auto reference = survey_.sketch(choice_.reference);
-    sketch_each(survey_, frames, [&](const Frame& frame, const align::Sketch& sketch) -> InTurn {
+    const auto reference = sketch(choice_.reference);
+    sketch_each(survey_, frames, choice_.method, [&](const Frame& frame, const align::Sketch& own) -> InTurn {
       const auto known = choice_.matches.find(frame);
       const Match match = frame == choice_.reference       ? Match{Transform(), {}, 1}
                           : known != choice_.matches.end() ? known->second
-                                                           : match_to(*reference, sketch);
+                                                           : match_to(*reference, own);
       return [this, &frame, match] {
         if (is_convincing(match)) return record(frame, match);
         doubtful_[std::ranges::find(frames_, frame.entry, &Frame::entry) - frames_.begin()] = match;
@@ -84,6 +86,10 @@ class Aligner {
  private:
   FrameFindings& findings(const Frame& frame) { return survey_.findings.frames[frame]; }
 
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame) const {
+    return survey_.loader.sketch(frame, choice_.method);
+  }
+
   Match match_to(const align::Sketch& reference, const align::Sketch& frame) const {
     return align::match_frames(reference, frame, choice_.method, survey_.runtime.stop());
   }
@@ -106,7 +112,7 @@ class Aligner {
   Match match_neighbour(std::ptrdiff_t place, std::ptrdiff_t neighbour) const {
     const Frame& other = frames_[neighbour];
     if (neighbour == place || other == choice_.reference || survey_.catalog.is_out(other)) return {};
-    return match_to(*survey_.sketch(other), *survey_.sketch(frames_[place]));
+    return match_to(*sketch(other), *sketch(frames_[place]));
   }
 
   void settle(std::ptrdiff_t place, Match link, const std::optional<Transform>& neighbour) {
@@ -129,9 +135,29 @@ class Aligner {
 
 void Survey::measure(std::span<const Frame> frames) const {
   const Stopwatch watch(runtime.timings, alignment == Alignment::none ? "measure" : "align");
-  sketch_each(*this,
-              lacking(*this, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
-              [](const Frame& /*frame*/, const align::Sketch& /*sketch*/) { return InTurn(); });
+  sketch_each(
+      *this, lacking(*this, frames, [](const FrameFindings& known) { return known.quality.has_value(); }),
+      Alignment::none, [](const Frame& /*frame*/, const align::Sketch& /*sketch*/) { return InTurn(); });
+}
+
+Frame Survey::align_the_best(std::span<const Frame> frames, const std::optional<Frame>& reference,
+                             double percent) const {
+  measure(frames);
+  std::vector<Frame> ranked = lacking(*this, frames, [](const FrameFindings& /*known*/) { return false; });
+  if (ranked.empty()) catalog.throw_no_frames();
+  ranked = by_merit(ranked, findings);
+  const std::size_t wanted = count_best(ranked.size(), percent);
+  std::optional<Frame> leader = reference;
+  // One that cannot be aligned gives its place to the next.
+  for (std::size_t taken = 0, aligned = 0; aligned < wanted && taken < ranked.size();) {
+    taken = std::min(ranked.size(), taken + wanted - aligned);
+    std::vector<Frame> best(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(taken));
+    std::ranges::sort(best, {}, &Frame::entry);
+    leader = align(best, leader);
+    aligned = std::ranges::count_if(
+        best, [&](const Frame& frame) { return findings.frames[frame].transform.has_value(); });
+  }
+  return *leader;
 }
 
 Frame Survey::align(std::span<const Frame> frames, const std::optional<Frame>& reference) const {

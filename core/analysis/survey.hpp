@@ -20,10 +20,15 @@ struct Survey {
   /// cannot be aligned only gets FrameFindings::unaligned.
   Frame align(std::span<const Frame> frames, const std::optional<Frame>& reference) const;
 
-  std::shared_ptr<const align::Sketch> sketch(const Frame& frame) const {
-    return loader.sketch(frame, alignment != Alignment::none);
+  /// The same, but it aligns only as many of the best as keep_usable() will take.
+  Frame align_the_best(std::span<const Frame> frames, const std::optional<Frame>& reference,
+                       double percent) const;
+
+  /// How many frames may be sketched and matched at once.
+  std::int64_t room() const {
+    const bool by_stars = alignment == Alignment::stars || alignment == Alignment::none;
+    return loader.room_for_opening((by_stars ? 1 : 2) * Budget::to_sketch(catalog.shape));
   }
-  std::int64_t room() const { return runtime.budget.room_for_matching(catalog.shape); }
 };
 
 }  // namespace cairn

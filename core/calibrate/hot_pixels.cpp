@@ -40,23 +40,26 @@ std::uint32_t neighbours_of(const Shape& shape, const std::optional<Mosaic>& mos
   return places;
 }
 
-/// The values around a sample that are not missing, in order.
+/// The values around a sample that are not missing.
 class Around {
  public:
-  Around(const float* sample, std::int64_t width, std::uint32_t places) {
+  /// `value` takes the offset from that sample.
+  template <class Value>
+  Around(std::int64_t width, std::uint32_t places, const Value& value) {
     for (; places != 0; places &= places - 1) {
-      const float value = sample[offset_of(std::countr_zero(places), width)];
-      if (std::isfinite(value)) values_.at(count_++) = value;
+      const float one = value(offset_of(std::countr_zero(places), width));
+      if (std::isfinite(one)) values_.at(count_++) = one;
     }
-    std::ranges::sort(std::span(values_).first(count_));
   }
 
   bool enough() const { return count_ >= kFewestNeighbours; }
-  float median() const { return (values_.at((count_ - 1) / 2) + values_.at(count_ / 2)) / 2; }
+  float median() {
+    std::ranges::sort(std::span(values_).first(count_));
+    return (values_.at((count_ - 1) / 2) + values_.at(count_ / 2)) / 2;
+  }
   /// Further from all of them than they are from each other.
   bool excludes(float value) const {
-    const float low = values_.front();
-    const float high = values_.at(count_ - 1);
+    const auto [low, high] = std::ranges::minmax(std::span(values_).first(count_));
     return value < low - (high - low) || value > high + (high - low);
   }
 
@@ -91,14 +94,20 @@ HotPixels::HotPixels(const Image& dark, const std::optional<Mosaic>& mosaic, con
     for (std::int64_t y = 0; y < shape.height; ++y) {
       throw_if_cancelled(stop);
       const float* const row = &plane[y * shape.width];
+      // Nearly all samples are cleared by the two beside them, and most of those by a vector loop.
+      const auto is_cleared = [&](std::int64_t x) {
+        return static_cast<int>(row[x] - row[x - period] < limit / 2) &
+               static_cast<int>(row[x] - row[x + period] < limit / 2);
+      };
       for (std::int64_t x = 0; x < shape.width; ++x) {
-        // Nearly all samples are cleared by the two beside them.
-        if (x >= period && x + period < shape.width && row[x] - row[x - period] < limit / 2 &&
-            row[x] - row[x + period] < limit / 2) {
-          continue;
+        for (constexpr int kRun = 64; x % kRun == 0 && x > 0 && x + kRun + period < shape.width; x += kRun) {
+          int all = 1;
+          for (int i = 0; i < kRun; ++i) all &= is_cleared(x + i);
+          if (all == 0) break;
         }
+        if (x >= period && x + period < shape.width && is_cleared(x) != 0) continue;
         const std::uint32_t places = neighbours_of(shape, mosaic, x, y);
-        const Around around(row + x, shape.width, places);
+        Around around(shape.width, places, [&](std::int64_t offset) { return row[x + offset]; });
         if (around.enough() && row[x] - around.median() > limit)
           hot_.push_back({channel * shape.pixels() + y * shape.width + x, row[x] - around.median(), places});
       }
@@ -132,28 +141,35 @@ std::optional<double> HotPixels::share_seen_in(const Image& light, float dark_ga
   return asked < kFewestAsked ? std::nullopt : std::optional(static_cast<double>(seen) / asked);
 }
 
-std::vector<bool> HotPixels::saturated_in(const Image& light, double full_scale) const {
-  std::vector<bool> saturated(hot_.size());
-  with_sample_type(light.type(), [&]<class T>(T) {
-    const std::span<const T> samples = light.samples<T>();
-    for (std::size_t i = 0; i < hot_.size(); ++i)
-      saturated[i] = samples[hot_[i].index] >= kSaturated * full_scale;
+std::vector<Repair> HotPixels::repairs_for(const Undeveloped& light, double full_scale,
+                                           const std::stop_token& stop) const {
+  std::vector<Repair> repairs;
+  if (hot_.empty()) return repairs;
+  const std::shared_ptr<const Image> stored = light.samples->load();
+  const Shape& shape = stored->shape();
+  const float* const dark = light.dark->held_image()->samples<float>().data();
+  const float* const flat = light.flat ? light.flat->held_image()->samples<float>().data() : nullptr;
+  with_sample_type(shape.type, [&]<class T>(T) {
+    const T* const samples = stored->samples<T>().data();
+    for (const Hot& hot : hot_) {
+      throw_if_cancelled(stop);
+      const auto calibrated = [&](std::int64_t offset) {
+        const std::int64_t i = hot.index + offset;
+        return calibrated_sample(samples[i], dark[i], light.dark_gain, flat != nullptr ? flat[i] : 1);
+      };
+      Around around(shape.width, hot.neighbours, calibrated);
+      const float sample = calibrated(0);
+      if (!around.enough() || std::isnan(sample)) continue;
+      const bool flickered = around.excludes(sample) && std::abs(sample - around.median()) <=
+                                                            kMostFlicker * light.dark_gain * hot.excess;
+      if (!flickered && !(samples[hot.index] >= kSaturated * full_scale)) continue;
+      repairs.push_back({static_cast<int>(hot.index % shape.width),
+                         static_cast<int>(hot.index / shape.width % shape.height),
+                         static_cast<int>(hot.index / shape.pixels()), around.median()});
+    }
   });
-  return saturated;
-}
-
-void HotPixels::repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
-                       const std::stop_token& stop) const {
-  const std::span<float> samples = calibrated.samples<float>();
-  for (std::size_t i = 0; i < hot_.size(); ++i) {
-    if (i % 4096 == 0) throw_if_cancelled(stop);
-    float& sample = samples[hot_[i].index];
-    const Around around(&sample, calibrated.width(), hot_[i].neighbours);
-    if (!around.enough() || std::isnan(sample)) continue;
-    const bool flickered = around.excludes(sample) &&
-                           std::abs(sample - around.median()) <= kMostFlicker * dark_gain * hot_[i].excess;
-    if (saturated[i] || flickered) sample = around.median();
-  }
+  std::ranges::stable_sort(repairs, {}, &Repair::y);
+  return repairs;
 }
 
 }  // namespace cairn

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/image/image.hpp"
+#include "core/ops/preparation.hpp"
 
 namespace cairn {
 
@@ -22,12 +22,10 @@ class HotPixels {
   /// The share of them that stand out in a light too, or in its rows from the bottom up. Nothing if they are
   /// too few to tell. `dark_gain` takes the dark to the light's units.
   std::optional<double> share_seen_in(const Image& light, float dark_gain, bool upside_down) const;
-  /// For each hot sample, whether it is at the top of the light's range. To be asked before calibrating.
-  std::vector<bool> saturated_in(const Image& light, double full_scale) const;
-  /// Gives a hot sample the median of its sound neighbours if it was saturated, or still stands out from
-  /// them.
-  void repair(Image& calibrated, const std::vector<bool>& saturated, float dark_gain,
-              const std::stop_token& stop) const;
+  /// The median of its sound neighbours for each hot sample that is at the top of the light's range, or still
+  /// stands out from them once calibrated. The light has its masters.
+  std::vector<Repair> repairs_for(const Undeveloped& light, double full_scale,
+                                  const std::stop_token& stop) const;
 
  private:
   struct Hot {

@@ -5,9 +5,11 @@
 #include <array>
 #include <cmath>
 
+#include <atomic>
 #include "core/calibrate/master_units.hpp"
 #include "core/calibrate/stored_order.hpp"
 #include "core/catalog/decoder.hpp"
+#include "core/cpu/tile_developer.hpp"
 #include "core/ops/quantile.hpp"
 #include "core/ops/tone.hpp"
 
@@ -50,47 +52,76 @@ Recipe flat_recipe(const Calibration& files, bool skip_bad, const Warn& warn) {
   return recipe;
 }
 
-/// Calls visit(sample, colour) for each sample of a plane; the colour is 0 without a mosaic.
-template <class Visit>
-void for_each_colour(Image& image, int channel, const Mosaic& mosaic, const std::stop_token& stop,
-                     Visit visit) {
-  for (std::int64_t y = 0; y < image.height(); ++y) {
-    throw_if_cancelled(stop);
-    const std::uint8_t* const colours = &mosaic.colours.at(y % mosaic.period * mosaic.period);
-    int phase = 0;
-    for (float& sample : image.plane<float>(channel).subspan(y * image.width(), image.width())) {
-      visit(sample, colours[phase]);
-      phase = phase + 1 == mosaic.period ? 0 : phase + 1;
+/// The sum and the number of one plane's finite samples, for each colour, which is 0 without a mosaic.
+struct ColourTotals {
+  std::array<double, 3> sums{};
+  std::array<std::int64_t, 3> counts{};
+
+  /// Each colour's are added in their order, which decides the last bit.
+  void add_row(std::span<const float> row, const std::uint8_t* colours, int period) {
+    if (period == 2 && colours[0] != colours[1]) return add_pairs(row, colours[0], colours[1]);
+    for (int phase = 0; const float sample : row) {
+      if (std::isfinite(sample)) sums[colours[phase]] += sample;
+      counts[colours[phase]] += static_cast<int>(std::isfinite(sample));
+      phase = phase + 1 == period ? 0 : phase + 1;
     }
   }
-}
+
+  /// The same with both sums in registers.
+  void add_pairs(std::span<const float> row, int even, int odd) {
+    std::array<double, 2> own{sums[even], sums[odd]};
+    std::array<std::int64_t, 2> found{};
+    const auto add = [&](int phase, float sample) {
+      own[phase] += std::isfinite(sample) ? sample : 0;
+      found[phase] += static_cast<int>(std::isfinite(sample));
+    };
+    for (std::size_t x = 0; x < row.size(); x += 2) {
+      add(0, row[x]);
+      if (x + 1 < row.size()) add(1, row[x + 1]);
+    }
+    std::tie(sums[even], sums[odd]) = std::tuple(own[0], own[1]);
+    counts[even] += found[0];
+    counts[odd] += found[1];
+  }
+};
 
 void divide_by_mean(Runtime& runtime, Image& flat, const Mosaic& mosaic, const std::filesystem::path& path) {
-  std::int64_t dead = 0;
+  std::atomic<std::int64_t> dead = 0;
+  const auto colours_of = [&](std::int64_t y) {
+    return &mosaic.colours.at(y % mosaic.period * mosaic.period);
+  };
   for (int channel = 0; channel < flat.channels(); ++channel) {
+    const auto row = [&](std::int64_t y) {
+      return flat.plane<float>(channel).subspan(y * flat.width(), flat.width());
+    };
+    ColourTotals totals;
+    for (std::int64_t y = 0; y < flat.height(); ++y) {
+      throw_if_cancelled(runtime.stop());
+      totals.add_row(row(y), colours_of(y), mosaic.period);
+    }
     std::array<double, 3> means{};
-    std::array<std::int64_t, 3> counts{};
-    for_each_colour(flat, channel, mosaic, runtime.stop(), [&](float sample, int colour) {
-      if (!std::isfinite(sample)) return;
-      means[colour] += sample;
-      ++counts[colour];
-    });
     for (std::size_t colour = 0; colour < means.size(); ++colour) {
-      if (counts[colour] == 0 && counts != decltype(counts){}) continue;
-      if (means[colour] <= 0) {
+      if (totals.counts[colour] == 0 && totals.counts != decltype(totals.counts){}) continue;
+      if (totals.sums[colour] <= 0) {
         throw FileError(path, "the flat holds no light once its bias or flat-dark is subtracted",
                         "Check that these are the flats, and that they have not been corrected already.");
       }
-      means[colour] /= static_cast<double>(counts[colour]);
+      means[colour] = totals.sums[colour] / static_cast<double>(totals.counts[colour]);
     }
-    for_each_colour(flat, channel, mosaic, runtime.stop(), [&](float& sample, int colour) {
-      const bool lit = sample > 0 && std::isfinite(sample);
-      dead += static_cast<int>(!lit);
-      sample = lit ? static_cast<float>(sample / means[colour]) : missing_float();
+    runtime.workers.in_parallel(flat.height(), [&](std::int64_t y) {
+      const std::uint8_t* const colours = colours_of(y);
+      std::int64_t unlit = 0;
+      for (int phase = 0; float& sample : row(y)) {
+        const bool lit = sample > 0 && std::isfinite(sample);
+        unlit += static_cast<int>(!lit);
+        sample = lit ? static_cast<float>(sample / means[colours[phase]]) : missing_float();
+        phase = phase + 1 == mosaic.period ? 0 : phase + 1;
+      }
+      if (unlit > 0) dead += unlit;
     });
   }
   if (dead > 0) {
-    runtime.diagnostics.warn({Concern::calibration, "The flat holds no light in " + with_commas(dead) +
+    runtime.diagnostics.warn({Concern::calibration, "The flat holds no light in " + with_commas(dead.load()) +
                                                         (dead == 1 ? " sample" : " samples") +
                                                         ", which cannot be corrected and count as missing."});
   }
@@ -190,7 +221,9 @@ Masters::Masters(const Calibration& given, const Lights& lights, bool skip_bad, 
   if (is_there(flat_)) {
     divide_by_mean(runtime, flat_, mosaic.value_or(Mosaic()), files.flats.front());
     flat_top_ = std::max(1.0, top_of(flat_));
+    flat_samples_ = hold_in_memory(flat_image_, true);
   }
+  if (is_there(dark_)) dark_samples_ = hold_in_memory(dark_image_, true);
 }
 
 double Masters::scale_of(const Image& light) const {
@@ -236,53 +269,34 @@ void Masters::warn_of_bright_dark(const Lights& lights, const Image& first, cons
                                          name, path.string(), dark, level)});
 }
 
-template <class T>
-void Masters::correct(const Image& light, float dark_gain, Image& result, const std::stop_token& stop) const {
-  const std::int64_t width = light.width();
-  const std::vector<float> zeros(width, 0.0F);
-  const std::vector<float> ones(width, 1.0F);
-  for (std::int64_t first = 0; first < light.shape().samples(); first += width) {
-    throw_if_cancelled(stop);
-    const T* const samples = &light.samples<T>()[first];
-    const float* const dark = is_there(dark_) ? &dark_.samples<float>()[first] : zeros.data();
-    const float* const flat = is_there(flat_) ? &flat_.samples<float>()[first] : ones.data();
-    float* const row = &result.samples<float>()[first];
-    for (std::int64_t x = 0; x < width; ++x)
-      row[x] = (static_cast<float>(samples[x]) - dark[x] * dark_gain) / flat[x] + 0.0F;
-    for (std::int64_t x = 0; x < width; ++x) row[x] = is_nan(row[x]) ? missing_float() : row[x];
-    if (!light.has_alpha()) continue;
-    const T* const alpha = &light.alpha<T>()[first % light.shape().pixels()];
-    for (std::int64_t x = 0; x < width; ++x) row[x] = alpha[x] == 0 ? missing_float() : row[x];
-  }
+Undeveloped Masters::calibrate(const std::shared_ptr<const Image>& light, Metadata& metadata,
+                               const std::filesystem::path& path, const std::stop_token& stop) const {
+  const int own = orientation_of(light->metadata);
+  if (orientation_.value_or(own) == own || light->metadata.fits.has_value() != lights_are_fits_)
+    return calibrate_as_it_lies(light, metadata, path, stop);
+  const auto turned = std::make_shared<const Image>(reoriented(light->clone(), own, *orientation_, stop));
+  Image calibrated = cpu::develop_whole(calibrate_as_it_lies(turned, metadata, path, stop), stop);
+  return Undeveloped::plain(
+      std::make_shared<const Image>(reoriented(std::move(calibrated), *orientation_, own, stop)));
 }
 
-Image Masters::apply(const Image& light, const std::filesystem::path& path,
-                     const std::stop_token& stop) const {
-  const int own = orientation_of(light.metadata);
-  if (orientation_.value_or(own) == own || light.metadata.fits.has_value() != lights_are_fits_)
-    return calibrated(light, path, stop);
-  const Image turned = reoriented(light.clone(), own, *orientation_, stop);
-  return reoriented(calibrated(turned, path, stop), *orientation_, own, stop);
-}
-
-Image Masters::calibrated(const Image& light, const std::filesystem::path& path,
-                          const std::stop_token& stop) const {
-  Image result({light.width(), light.height(), light.channels(), SampleType::f32});
+Undeveloped Masters::calibrate_as_it_lies(const std::shared_ptr<const Image>& light, Metadata& metadata,
+                                          const std::filesystem::path& path,
+                                          const std::stop_token& stop) const {
+  const Shape shape{light->width(), light->height(), light->channels(), SampleType::f32};
   for (const Image* master : {&dark_, &flat_}) {
-    if (is_there(*master) && master->shape() != result.shape()) {
-      throw FileError(path, "before demosaicing and turning it is " + describe(result.shape()) +
+    if (is_there(*master) && master->shape() != shape) {
+      throw FileError(path, "before demosaicing and turning it is " + describe(shape) +
                                 ", but the calibration frames are " + describe(master->shape()));
     }
   }
-  const double scale = scale_of(light);
-  const float dark_gain = dark_gain_for(scale);
-  with_sample_type(light.type(), [&]<class T>(T) { correct<T>(light, dark_gain, result, stop); });
-  hot_pixels_.repair(result, hot_pixels_.saturated_in(light, scale), dark_gain, stop);
-  result.metadata = light.metadata;
-  result.metadata.full_scale = scale;
-  if (std::optional<double>& top = result.metadata.saturation)
-    top = std::max(*top - dark_top_ * dark_gain, *top / 2) / flat_top_;
-  return result;
+  const double scale = scale_of(*light);
+  Undeveloped frame{Undeveloped::plain(light).samples, dark_samples_, flat_samples_, dark_gain_for(scale)};
+  frame.repairs = hot_pixels_.repairs_for(frame, scale, stop);
+  metadata.full_scale = scale;
+  if (std::optional<double>& top = metadata.saturation)
+    top = std::max(*top - dark_top_ * frame.dark_gain, *top / 2) / flat_top_;
+  return frame;
 }
 
 }  // namespace cairn

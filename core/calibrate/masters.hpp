@@ -18,9 +18,10 @@ class Masters {
   /// What the masters take up.
   std::int64_t bytes() const { return dark_.shape().bytes() + flat_.shape().bytes(); }
 
-  /// An undeveloped frame in float, with NaN for what is missing and its full scale and saturation recorded.
-  /// Any thread may call it. Throws FileError if the masters do not fit the frame.
-  Image apply(const Image& light, const std::filesystem::path& path, const std::stop_token& stop) const;
+  /// The light with its masters and repairs. Its metadata gains the full scale, and the saturation that
+  /// calibrating leaves. Any thread may call it. Throws FileError if the masters do not fit the frame.
+  Undeveloped calibrate(const std::shared_ptr<const Image>& light, Metadata& metadata,
+                        const std::filesystem::path& path, const std::stop_token& stop) const;
 
  private:
   double scale_of(const Image& light) const;
@@ -29,16 +30,19 @@ class Masters {
   bool turn_dark_to_fit(const Image& light, const std::optional<Mosaic>& mosaic, const std::stop_token& stop);
   void warn_of_bright_dark(const Lights& lights, const Image& first, const std::filesystem::path& path,
                            const std::string& name, Runtime& runtime) const;
-  /// For a light that lies as the masters do.
-  Image calibrated(const Image& light, const std::filesystem::path& path, const std::stop_token& stop) const;
-  template <class T>
-  void correct(const Image& light, float dark_gain, Image& result, const std::stop_token& stop) const;
+  Undeveloped calibrate_as_it_lies(const std::shared_ptr<const Image>& light, Metadata& metadata,
+                                   const std::filesystem::path& path, const std::stop_token& stop) const;
 
   std::optional<double> guessed_scale_;
+  /// Frames share them, and may outlive the masters.
+  std::shared_ptr<Image> dark_image_ = std::make_shared<Image>();
+  std::shared_ptr<Image> flat_image_ = std::make_shared<Image>();
   /// The dark, else the bias. Either image is empty if there is none.
-  Image dark_;
+  Image& dark_ = *dark_image_;
   /// Divided by its mean.
-  Image flat_;
+  Image& flat_ = *flat_image_;
+  std::shared_ptr<const StoredSamples> dark_samples_;
+  std::shared_ptr<const StoredSamples> flat_samples_;
   HotPixels hot_pixels_;
   /// Set if the masters follow the lights' stored rows: the orientation that they were given.
   std::optional<int> orientation_;

@@ -23,6 +23,7 @@ T highest_in(std::span<const T> samples) {
   };
   std::size_t i = 0;
   for (; i + kLanes <= samples.size(); i += kLanes) {
+#pragma GCC unroll 1
     for (std::size_t lane = 0; lane < kLanes; ++lane) raise(maxima[lane], samples[i + lane]);
   }
   for (; i < samples.size(); ++i) raise(maxima[0], samples[i]);

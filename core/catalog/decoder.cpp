@@ -26,6 +26,12 @@ std::unique_ptr<ImageReader> open_frame(const Frame& frame) {
 }
 
 Image Decoder::decode(const Frame& frame, const Warn& warn, const std::stop_token& stop) {
+  Decoded decoded = decode(frame, false, stop);
+  if (warn) std::ranges::for_each(decoded.warnings, warn);
+  return std::move(decoded.image);
+}
+
+Decoded Decoder::decode(const Frame& frame, bool locates, const std::stop_token& stop) {
   std::unique_ptr<ImageReader> reader;
   if (const std::scoped_lock lock(mutex_); kept_path_ == frame.path && !kept_.empty()) {
     reader = std::move(kept_.back());
@@ -34,13 +40,17 @@ Image Decoder::decode(const Frame& frame, const Warn& warn, const std::stop_toke
   if (!reader) reader = open_frame(frame);
   const std::int64_t pages = reader->info().axes.frames();
   if (frame.page >= pages) throw FileError(frame.path, "the file has changed and lost pages");
-  Image image = reader->read(frame.page, warn, stop);
+  Decoded decoded;
+  decoded.image = reader->read(
+      frame.page, [&](const std::string& text) { decoded.warnings.push_back(text); }, stop);
+  if (locates && !decoded.image.has_alpha()) decoded.place = io::StoredFrame::locate(*reader, frame.page);
+  if (decoded.place && decoded.place->shape() != decoded.image.shape()) decoded.place.reset();
   if (pages > 1) {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(kept_path_, frame.path) != frame.path) kept_.clear();
     kept_.push_back(std::move(reader));
   }
-  return image;
+  return decoded;
 }
 
 }  // namespace cairn

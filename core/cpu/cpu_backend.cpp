@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "core/cpu/cpu_combiner.hpp"
+#include "core/cpu/cpu_developer.hpp"
 #include "core/cpu/cpu_processor.hpp"
 #include "core/cpu/cpu_stacker.hpp"
 #include "core/cpu/extremes_hwy.hpp"
 #include "core/cpu/focus_hwy.hpp"
-#include "core/cpu/warp_hwy.hpp"
 #include "core/platform/processor.hpp"
 
 namespace cairn {
@@ -43,10 +43,7 @@ class CpuBackend : public Backend {
     return cpu::make_processor(threads_, memory_budget_);
   }
 
-  void warp(const Image& frame, const Transform& to_result, Image& result,
-            const std::stop_token& stop) override {
-    cpu::warp(frame, to_result, result, threads_, stop);
-  }
+  std::unique_ptr<Developer> start_developer() override { return cpu::make_developer(threads_); }
 
   std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
     return cpu::make_focus_merger(shape, threads_);

@@ -172,6 +172,32 @@ class CleanTest {
   float needed_[kLanes];
 };
 
+/// The same for robust, whose spread is never under the noise.
+template <class Key>
+void test_within_noise(const Key* rows, int frames, const Thresholds& thresholds, const NoiseFloor& floor,
+                       std::uint32_t* HWY_RESTRICT clean) {
+  constexpr std::int64_t kLanes = Group<Key>::kLanes;
+  const auto low = static_cast<float>(0.999 * thresholds.low);
+  const auto high = static_cast<float>(0.999 * thresholds.high);
+  const Key* const lower = rows + (frames - 1) / 2 * kLanes;
+  const Key* const upper = rows + frames / 2 * kLanes;
+  const Key* const last = rows + (frames - 1) * kLanes;
+  int bins[kLanes];
+  for (int i = 0; i < kLanes; ++i)
+    bins[i] = floor.bin(0.5F * (static_cast<float>(lower[i]) + static_cast<float>(upper[i])));
+  float noises[kLanes];
+  for (int i = 0; i < kLanes; ++i) noises[i] = floor.spreads[bins[i]];
+  for (int i = 0; i < kLanes; ++i) {
+    const float half_gap = 0.5F * (static_cast<float>(upper[i]) - static_cast<float>(lower[i]));
+    const float below = static_cast<float>(lower[i]) - static_cast<float>(rows[i]) + half_gap;
+    const float above = static_cast<float>(last[i]) - static_cast<float>(upper[i]) + half_gap;
+    clean[i] = static_cast<std::uint32_t>(below < low * noises[i]) &
+               static_cast<std::uint32_t>(above < high * noises[i]) &
+               static_cast<std::uint32_t>(std::abs(static_cast<float>(upper[i])) < 1e30F) &
+               static_cast<std::uint32_t>(noises[i] > 1e-30F);
+  }
+}
+
 template <class Key>
 void take_medians(const Group<Key>& group, int frames, Quotients<Group<Key>::kLanes>& medians) {
   constexpr int kLanes = Group<Key>::kLanes;
@@ -204,6 +230,8 @@ Tally<std::uint32_t> judge_keys(const CombineTile& tile, int channel, const Sort
       const bool by_deviation = tile.method == StackMethod::sigma || tile.method == StackMethod::winsor;
       if (by_deviation && tile.frames > 1 && tile.frames <= CleanTest<Key>::kMostFrames)
         CleanTest<Key>(rows, tile.frames, tile.thresholds).run(tile.method, group.clean);
+      if (tile.method == StackMethod::robust)
+        test_within_noise(rows, tile.frames, tile.thresholds, tile.floors[channel], group.clean);
       judge_group(tile, channel, first, count, group);
     }
   }
@@ -243,16 +271,6 @@ void add_up(Window<SortedLane<Key>>& window) {
   }
 }
 
-/// The spread of robust is never under the noise.
-template <class Key>
-bool within_noise(const SortedLane<Key>& sorted, int count, const Thresholds& thresholds,
-                  const NoiseFloor& floor) {
-  const double centre = 0.5 * twice_median(sorted, 0, count);
-  const double noise = floor.at(centre);
-  return larger(centre - sorted[0] - thresholds.low * noise,
-                sorted[count - 1] - centre - thresholds.high * noise) <= 0;
-}
-
 template <class Key>
 void judge_lanes(const CombineTile& tile, int channel, std::int64_t first, int count,
                  const Group<Key>& group) {
@@ -267,12 +285,8 @@ void judge_lanes(const CombineTile& tile, int channel, std::int64_t first, int c
   int doubtful[Group<Key>::kLanes];
   int found = 0;
   for (int i = 0; i < count; ++i) {
-    const SortedLane<Key> sorted{group.rows + i};
-    const bool clean = robust ? std::isfinite(sorted[0] - sorted[tile.frames - 1]) &&
-                                    within_noise(sorted, tile.frames, tile.thresholds, *floor)
-                              : group.clean[i] != 0;
     doubtful[found] = i;
-    found += clean ? 0 : 1;
+    found += group.clean[i] != 0 ? 0 : 1;
   }
   for (const int i : std::span(doubtful, found)) {
     Window<SortedLane<Key>> window{{group.rows + i}, 0, static_cast<int>(group.counts[i])};

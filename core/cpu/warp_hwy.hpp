@@ -1,14 +1,21 @@
 #pragma once
 
-#include <stop_token>
-
-#include "core/image/image.hpp"
-#include "core/ops/transform.hpp"
+#include "core/ops/develop_maths.hpp"
+#include "core/ops/warp_maths.hpp"
 
 namespace cairn::cpu {
 
-/// Backend::warp() on this many threads.
-void warp(const Image& frame, const Transform& to_result, Image& result, int threads,
-          const std::stop_token& stop);
+struct CellWarp {
+  WarpCell cell;
+  /// The float samples of WarpPlan::taps(), with room for a vector after them.
+  Planes taps;
+  Rect frame;
+  SampleSpan possible;
+  /// As in Preparation.
+  bool nearest;
+};
+
+/// Fills float planes that lie within the cell.
+void warp_cell(const CellWarp& warp, const Planes& target);
 
 }  // namespace cairn::cpu

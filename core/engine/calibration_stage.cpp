@@ -58,7 +58,10 @@ void Pipeline::calibrate() {
   if (needs_masters || (retained_.masters && recipe.match_calibration && !retained_.masters_matched)) {
     const Stopwatch watch(runtime.timings, "calibrate");
     const std::shared_ptr<const MasterSets> masters = make_masters();
-    if (retained_.masters && gives_other_masters(*retained_.masters, *masters)) retained_.frames.reset();
+    if (retained_.masters && gives_other_masters(*retained_.masters, *masters)) {
+      retained_.frames.reset();
+      retained_.cache->forget_developed();
+    }
     retained_.masters = masters;
     retained_.masters_matched = true;
   }
@@ -88,6 +91,7 @@ std::shared_ptr<const MasterSets> Pipeline::make_masters() {
       return !recipe.match_calibration || paths.contains(frame.path.native());
     });
     if (lights.frames.empty()) continue;
+    made.first_lights.insert(lights.frames.front().path);
     for (const std::string_view path : paths) made.set_of.emplace(path, made.sets.size());
     const auto known = std::ranges::find(before.sources, made.sources.emplace_back(set.files, set.scaled_to));
     made.sets.push_back(
@@ -100,7 +104,9 @@ std::shared_ptr<const MasterSets> Pipeline::make_masters() {
 }
 
 Image Pipeline::stack_master(const std::string& name, const Recipe& order) {
-  JobContext context{runtime.device.pool, runtime.device.choice, runtime.stop()};
+  // A master that is ready is only read, which need not wait for a GPU to start.
+  const DeviceChoice device = rejects(order.method) ? runtime.device.choice : DeviceChoice{"cpu"};
+  JobContext context{runtime.device.pool, device, runtime.stop()};
   context.device_failed = runtime.device.failed;
   context.diagnose = [&](const Diagnostic& one) {
     runtime.diagnostics.warn(

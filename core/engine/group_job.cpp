@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
 #include "core/recipe/inputs.hpp"
 
@@ -29,6 +30,19 @@ void add_report(Report& all, const std::function<void(Report&)>& job) {
     throw;
   }
   add();
+}
+
+/// Looks at the group if need be, lays it on its target's reference, and gives `work` its pipeline.
+void run_group(GroupOrder& order, const JobContext& context, Report& report,
+               const std::function<void(Pipeline&)>& work) {
+  Retained retained;
+  if (const auto decide = std::exchange(order.decide, {})) {
+    look_at_frames(order.recipe, context, retained,
+                   [&](SceneReading reading) { decide(order.recipe, std::move(reading)); });
+  }
+  use_shared_reference(order.group.shared_reference, order.recipe);
+  retained.outdate(order.recipe);
+  Pipeline::run(order.recipe, context, report, retained, work);
 }
 
 /// No result may replace a file of any group.
@@ -63,12 +77,8 @@ void use_shared_reference(const std::optional<FrameKey>& shared, Recipe& recipe)
   if (recipe.scene && !recipe.set_by_user.contains(Setting::crop)) recipe.crop = Crop::none;
 }
 
-void run_group(GroupOrder& order, const JobContext& context, const std::function<void(const Recipe&)>& job) {
-  if (const auto decide = std::exchange(order.decide, {}))
-    look_at_frames(order.recipe, context,
-                   [&](SceneReading reading) { decide(order.recipe, std::move(reading)); });
-  use_shared_reference(order.group.shared_reference, order.recipe);
-  job(order.recipe);
+void save_group(GroupOrder& order, const Output& output, const JobContext& context, Report& report) {
+  run_group(order, context, report, [&](Pipeline& pipeline) { save_result(pipeline, output); });
 }
 
 std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
@@ -119,10 +129,8 @@ void save_groups(std::span<GroupOrder> orders, const Output& output, const JobCo
       if (stacks.contains(place)) stacks[place] = stack;
     };
     attempt(groups[place].name, place, [&](const Output& own) {
-      run_group(orders[place], context, [&](const Recipe& recipe) {
-        add_report(report, [&](Report& one) {
-          run_once(recipe, context, one, [&](Pipeline& pipeline) { save_result(pipeline, own, keep); });
-        });
+      add_report(report, [&](Report& one) {
+        run_group(orders[place], context, one, [&](Pipeline& pipeline) { save_result(pipeline, own, keep); });
       });
     });
   }
@@ -139,8 +147,12 @@ void save_composite(std::span<GroupOrder> orders, const Composite& composite, co
   protect_all(orders, {output.path});
   GroupStacks stacks;
   for (const std::size_t place : std::set(composite.groups.begin(), composite.groups.end())) {
-    run_group(orders[place], context, [&](const Recipe& recipe) {
-      add_report(report, [&](Report& one) { stacks[place] = stack_in_float(recipe, context, one); });
+    add_report(report, [&](Report& one) {
+      run_group(orders[place], context, one, [&](Pipeline& pipeline) {
+        pipeline.choose_device(1, {});
+        const Wishes in_float{[](const Admission& /*frames*/) { return StackDepth{SampleType::f32}; }};
+        stacks[place] = std::make_shared<const Image>(pipeline.stack(0, in_float).image);
+      });
     });
   }
   write_composite(orders, composite, stacks, output, context, report);

@@ -14,9 +14,9 @@ struct GroupOrder {
   std::function<void(Recipe&, SceneReading)> decide = {};
 };
 
-/// Stacks one group: looks at it if need be, lays it on its target's reference, and runs `job` on its recipe.
-/// The order keeps what was decided.
-void run_group(GroupOrder& order, const JobContext& context, const std::function<void(const Recipe&)>& job);
+/// Stacks and saves one group, on its target's reference. It is looked at first if need be, and the order
+/// keeps what was decided.
+void save_group(GroupOrder& order, const Output& output, const JobContext& context, Report& report);
 
 /// Gives the recipe the target's reference, if it aligns and has none of its own.
 void use_shared_reference(const std::optional<FrameKey>& shared, Recipe& recipe);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/stack/noise_gain.hpp"
@@ -78,6 +79,11 @@ struct LiveStack::State {
     };
     if (request.visible_ready)
       wishes.glimpse = [&](const Forthcoming& whole) { show_visible_part(whole, request, wishes.map); };
+    if (request.draft_ready && !image) {
+      wishes.draft = [&](Image draft, std::int64_t frames) {
+        request.draft_ready({std::make_shared<const Image>(std::move(draft)), {}, {}, false, frames});
+      };
+    }
     pipeline.wants_quality = request.wants_quality;
     Integrated made = pipeline.stack(0, wishes);
 
@@ -133,6 +139,7 @@ struct LiveStack::State {
   };
 
   Retained retained{.lasting = true};
+  int threads = 1;
   ResultPool pool;
   std::optional<Shown> shown;
   std::shared_ptr<const Image> image;
@@ -149,6 +156,7 @@ LiveResult LiveStack::stack(const Recipe& recipe, const JobContext& context, Rep
   if (!state_) state_ = std::make_unique<State>();
   state_->shown.reset();
   Retained& retained = state_->retained;
+  state_->threads = context.devices.resources().threads;
   retained.outdate(recipe);
   LiveResult result;
   Pipeline::run(recipe, context, report, retained, [&](Pipeline& pipeline) {
@@ -169,6 +177,13 @@ LiveResult LiveStack::stack(const Recipe& recipe, const JobContext& context, Rep
     keep_warnings();
   });
   return result;
+}
+
+void LiveStack::look(Recipe& recipe, const JobContext& context,
+                     const std::function<void(SceneReading)>& decide) {
+  if (!state_) state_ = std::make_unique<State>();
+  state_->shown.reset();
+  look_at_frames(recipe, context, state_->retained, decide);
 }
 
 void LiveStack::save(const Recipe& recipe, const Output& output, const JobContext& context, Report& report) {
@@ -223,7 +238,10 @@ std::shared_ptr<const Image> LiveStack::aligned_frame(const FrameKey& frame) {
     return nullptr;
   const HeldFrames& held = *state_->retained.frames;
   const int slot = *held.slot_of(frame);
-  auto image = std::make_shared<Image>(held.read(slot, state_->shown->combination.area));
+  const Rect& area = state_->shown->combination.area;
+  auto image = std::make_shared<Image>(
+      Shape{area.width, area.height, held.store.shape().channels, held.store.shape().type});
+  held.read(slot, area, {state_->threads}, *image);
   image->metadata = *held.traits_of(slot).metadata;
   if (image->type() == SampleType::f32) image->metadata.full_scale = state_->shown->full_scale;
   return image;

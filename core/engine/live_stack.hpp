@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/job.hpp"
+#include "core/scene/scene.hpp"
 #include "core/stack/pixel_story.hpp"
 
 namespace cairn {
@@ -16,6 +17,8 @@ struct LiveResult {
   std::optional<double> noise_gain;
   /// Set if the frames have two axes, so that the saved result has pages beyond this one.
   bool more_pages = false;
+  /// For a draft, the few frames that it is made of; else 0.
+  std::int64_t draft_frames = 0;
 };
 
 /// What the user is looking at, to be stacked before the rest.
@@ -27,6 +30,8 @@ struct LiveRequest {
   std::function<void(const LiveResult&)> visible_ready = {};
   /// As Recipe::measure_quality, but no part of the result's recipe.
   bool wants_quality = false;
+  /// Called on the job's thread with a draft, if a first result will take long.
+  std::function<void(const LiveResult&)> draft_ready = {};
 };
 
 /// A file that a result rests on has changed, so that the result is no longer the frames'.
@@ -35,13 +40,16 @@ class InputChanged : public FileError {
   using FileError::FileError;
 };
 
-/// Keeps a batch's frames decoded, calibrated and aligned, in memory, on the GPU or in a scratch file, so
-/// that another method, threshold or set of ticks needs no file again. Calls block and throw as jobs do. One
-/// thread may use it at a time, and the devices must outlive it.
+/// Keeps a batch's frames and all that was found out about them, so that another method, threshold or set of
+/// ticks decodes and measures none again. Calls block and throw as jobs do. One thread may use it at a time,
+/// and the devices must outlive it.
 class LiveStack {
  public:
   LiveStack();
   ~LiveStack();
+
+  /// As look_at_frames(), but the next stack reads and measures no frame again. It may throw DeviceError.
+  void look(Recipe& recipe, const JobContext& context, const std::function<void(SceneReading)>& decide);
 
   /// Reads only the frames that it does not hold. It carries its own findings from call to call while they
   /// hold, and puts them in the report: a recipe with those findings saves exactly this result.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
 #include "core/catalog/header.hpp"
@@ -12,8 +13,15 @@
 #include "core/stack/rejection_checks.hpp"
 
 namespace cairn {
+namespace {
+
+/// Of a longer video, only the frames that are kept are aligned.
+constexpr std::size_t kMostAlignedAnyway = 200;
+
+}  // namespace
 
 Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
+  make_room(stack, wishes);
   const Plan& planned = plan(stack);
   const StackSettings settings{recipe.method, recipe.rejection, recipe.normalize,
                                recipe.weight, aligns(),         recipe.reference.has_value()};
@@ -34,8 +42,29 @@ Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
   }
   for (const auto& [entry, reason] : result.left_out) used[entry].reason = reason;
   if (stack == 0) check_result(recipe, findings(), work, held, result, retained_.lasting);
-  if (!held.lasting()) result.combination = {};
+  if (!held.lasting()) {
+    result.combination = {};
+    // A later stack's frames take their place.
+    retained_.cache->forget_developed();
+  }
   return result;
+}
+
+/// Before any frame is measured, so that each is decoded once, and a want of disk space is told at once.
+void Pipeline::make_room(std::size_t stack, const Wishes& wishes) {
+  const std::vector<Frame>& frames = sort_frames().stacks[stack];
+  calibrate();
+  const bool will_hold = about(recipe.method).integrator == Integrator::tiles ||
+                         (works_by_pixel(recipe.method) && recipe.normalize != Normalize::none);
+  if (!(aligns() || measures()) || !(will_hold || retained_.lasting) || retained_.plans.contains(stack) ||
+      retained_.frames)
+    return;
+  try {
+    loader_->make_room(frames, static_cast<std::int64_t>(count_best(frames.size(), recipe.keep_best)),
+                       budget_for_frames(runtime.budget, catalog_->shape, retained_.lasting, wishes.map));
+  } catch (const NoScratchSpace&) {
+    if (will_hold) throw;
+  }
 }
 
 const Plan& Pipeline::plan(std::size_t stack) {
@@ -57,7 +86,7 @@ const Plan& Pipeline::plan(std::size_t stack) {
 
 std::vector<InputFile> Pipeline::list_files() {
   catalog_ = std::make_shared<Catalog>(recipe.skip_bad);
-  loader_.emplace(runtime, *catalog_, recipe.debayer);
+  loader_.emplace(runtime, *catalog_, *retained_.cache, recipe.debayer);
   return catalog_->list(recipe, runtime);
 }
 
@@ -66,7 +95,7 @@ const Catalog& Pipeline::sort_frames() {
   if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
     throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
   if (retained_.catalog) {
-    loader_.emplace(runtime, *(catalog_ = retained_.catalog), recipe.debayer);
+    loader_.emplace(runtime, *(catalog_ = retained_.catalog), *retained_.cache, recipe.debayer);
   } else {
     std::vector<InputFile> files = list_files();
     catalog_->sort_into_stacks(std::move(files), recipe, runtime.diagnostics);
@@ -75,6 +104,7 @@ const Catalog& Pipeline::sort_frames() {
     check_reference(leader, recipe.debayer);
     retained_.keep(catalog_, open_frame(leader)->info().metadata, recipe);
   }
+  retained_.cache->shelf.set_limit(runtime.budget.for_cache(catalog_->shape).bytes);
   loader_->leader = retained_.leader;
   loader_->ignores_borders = recipe.ignore_borders;
   repeat_warnings(PipelineStage::select);
@@ -93,12 +123,17 @@ Plan& Pipeline::select(std::size_t stack) {
   std::optional<Frame> reference;
   if (const auto& key = recipe.reference ? recipe.reference : found.reference)
     reference = reference_in(frames, *key, *catalog_);
-  if (aligns()) reference = survey.align(frames, reference);
+  if (aligns() && recipe.keep_best < 100 && frames.size() > kMostAlignedAnyway) {
+    reference = survey.align_the_best(frames, reference, recipe.keep_best);
+    if (recipe.measure_quality) survey.align(frames, reference);
+  } else if (aligns()) {
+    reference = survey.align(frames, reference);
+  }
   if (measures()) survey.measure(frames);
   Plan plan{keep_usable(frames, found, recipe.keep_best, aligns(), *catalog_, runtime.diagnostics),
             {},
             catalog_->shape};
-  loader_->keep_only(plan.frames);
+  retained_.cache->keep_only(plan.frames);
 
   plan.reference = reference.value_or(plan.frames.front());
   if (aligns()) plan.reference.movement = movement_of(plan.reference, found);
@@ -163,7 +198,7 @@ void Pipeline::choose_device(std::size_t stacks, std::span<const Edit> edits) {
   const double each_stack = cpu_method_seconds(recipe.method, shape, divide_up(frames, pages), threads) +
                             cpu_edit_seconds(result, edits, threads);
   runtime.device.choose(
-      static_cast<double>(pages) * each_stack + (aligns() ? cpu_warp_seconds(shape, frames, threads) : 0),
+      static_cast<double>(pages) * each_stack + (aligns() ? cpu_prepare_seconds(shape, frames, threads) : 0),
       gpu_seconds(frames * shape.bytes() * (aligns() ? 3 : 1) + 3 * pages * result.bytes()), runtime.timings);
 }
 
@@ -202,6 +237,7 @@ void Pipeline::write(Report& report) const {
 void Pipeline::run(const Recipe& recipe, const JobContext& context, Report& report, Retained& retained,
                    const std::function<void(Pipeline&)>& work) {
   Pipeline pipeline(recipe, context, retained);
+  pipeline.runtime.timings = std::exchange(retained.seconds_before, {});
   try {
     const Stopwatch watch(pipeline.runtime.timings, "total");
     work(pipeline);

@@ -4,6 +4,7 @@
 #include "core/engine/job.hpp"
 #include "core/engine/retained.hpp"
 #include "core/output/finisher.hpp"
+#include "core/scene/scene.hpp"
 
 namespace cairn {
 
@@ -23,6 +24,8 @@ class Pipeline {
 
   /// Under "auto", picks the device that would finish this many of the stacks, and the edits, first.
   void choose_device(std::size_t stacks, std::span<const Edit> edits);
+  /// The frames that are unfit for the recipe's scene. What it reads and measures serves the later stages.
+  std::vector<UnfitFrame> screen();
   /// The stages up to select, for one of the catalog's stacks.
   const Plan& plan(std::size_t stack);
   /// The stages up to integrate.
@@ -50,6 +53,7 @@ class Pipeline {
       : recipe(order), runtime(context), retained_(retained) {}
 
   void calibrate();
+  void make_room(std::size_t stack, const Wishes& wishes);
   std::shared_ptr<const MasterSets> make_masters();
   Image stack_master(const std::string& name, const Recipe& order);
   Plan& select(std::size_t stack);

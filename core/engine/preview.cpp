@@ -208,8 +208,15 @@ void Preview::release() {
 Preview::Resident& Preview::hold(const View& view) {
   edited_shape(view.image->shape(), view.edits);
   if (!resident_ || resident_->image != view.image || resident_->asked != view.device) {
-    resident_.reset();
-    resident_ = std::make_unique<Resident>(view);
+    auto next = std::make_unique<Resident>(view);
+    // Claiming a card's memory anew would take longer than a live stack does.
+    if (resident_ && resident_->canvas && resident_->asked == view.device &&
+        resident_->image->shape() == view.image->shape()) {
+      next->canvas = std::move(resident_->canvas);
+      next->canvas->replace_image(*view.image);
+      next->backend = resident_->backend;
+    }
+    resident_ = std::move(next);
   }
   return *resident_;
 }

@@ -88,7 +88,10 @@ void Retained::keep(std::shared_ptr<Catalog> listed, Metadata leading, const Rec
 
 void Retained::forget_from(PipelineStage stage) {
   std::erase_if(said, [&](const Diagnostic& one) { return stage_of(one.concern) >= stage; });
-  if (stage <= PipelineStage::calibrate) masters.reset();
+  if (stage <= PipelineStage::calibrate) {
+    masters.reset();
+    cache->forget_developed();
+  }
   if (stage <= PipelineStage::align) frames.reset();
   if (stage > PipelineStage::select) return;
   catalog.reset();

@@ -19,6 +19,7 @@ struct Retained {
   // From calibrate on. All of it is of frames that are developed in this way.
   std::optional<std::pair<Shape, std::optional<RawColour>>> development = {};
   std::shared_ptr<const MasterSets> masters = {};
+  std::unique_ptr<FrameCache> cache = std::make_unique<FrameCache>();
   // From measure on. `given` are those that the last recipe brought.
   Findings findings = {};
   Findings given = {};
@@ -32,6 +33,9 @@ struct Retained {
   /// Whether the masters have been matched to this catalog's frames.
   bool masters_matched = false;
   std::map<std::size_t, Plan> plans = {};
+
+  /// What a look at the frames took, which counts towards the job that follows it.
+  Timings seconds_before = {};
 
   /// Lets go of all that the recipe, or a change to a file, has outdated.
   void outdate(const Recipe& recipe);

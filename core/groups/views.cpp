@@ -113,7 +113,9 @@ void Views::read(const Headers& files) {
   std::ranges::copy_if(files, std::back_inserter(unread),
                        [&](const auto& file) { return sketches_.emplace(file.get(), nullptr).second; });
   if (unread.empty()) return;
-  runtime_.workers.in_order(unread.size(), runtime_.budget.room_for_matching(unread.front()->stored),
+  const Shape& shape = unread.front()->stored;
+  runtime_.workers.in_order(unread.size(),
+                            runtime_.budget.room_for(2 * shape.bytes() + Budget::to_sketch(shape)),
                             [&](std::size_t i) {
                               sketches_.at(unread[i].get()) = glance_at(*unread[i], runtime_.stop());
                               return InTurn();

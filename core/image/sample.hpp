@@ -5,8 +5,10 @@
 // Marks maths that the CPU back end and the GPU kernels share. Such headers stay C++17, for nvcc.
 #ifdef __CUDACC__
 #define CAIRN_SHARED __host__ __device__ __forceinline__
+#define CAIRN_SHARED_APART __host__ __device__ __noinline__
 #else
 #define CAIRN_SHARED inline
+#define CAIRN_SHARED_APART
 #endif
 
 namespace cairn {

@@ -14,5 +14,5 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 cairn_library(io ${sources})
 target_link_libraries(cairn_io
   PUBLIC cairn_image
-  PRIVATE fmt::fmt JPEG::JPEG PNG::PNG pugixml::pugixml TBB::tbb TIFF::TIFF PkgConfig::CAIRN_IO_LIBS
+  PRIVATE cairn_cpu fmt::fmt JPEG::JPEG PNG::PNG pugixml::pugixml TBB::tbb TIFF::TIFF PkgConfig::CAIRN_IO_LIBS
           ${CAIRN_LIBRAW} ${CAIRN_LIBDEFLATE})

@@ -5,6 +5,8 @@
 
 namespace cairn {
 
+struct Undeveloped;
+
 enum class Debayer { automatic, none, rggb, bggr, grbg, gbrg };
 
 /// The colour filter that a frame is taken to have, if any. A named pattern stands for the first rows in the
@@ -16,6 +18,9 @@ Shape developed_shape(const Shape& shape, const Metadata& metadata, Debayer deba
 
 /// The metadata that develop() gives a frame.
 Metadata developed_metadata(const Shape& shape, Metadata metadata, Debayer debayer);
+
+/// Gives `frame`, which has this metadata, the colour steps and the orientation that develop() would take.
+void plan_colours(const Metadata& metadata, Debayer debayer, const Metadata& reference, Undeveloped& frame);
 
 /// Turns a colour sensor's mosaic into upright RGB; any other image passes through. White balance, colour
 /// matrix and orientation are the `reference` frame's, so that a whole batch is treated alike. The sample

@@ -30,6 +30,7 @@ class StoredFrame {
   const Shape& shape() const { return shape_; }
   bool bottom_up() const { return layout_.bottom_up; }
 
+  bool lies_in(const SourceFile& file) const { return file.path() == path_ && file.status() == status_; }
   /// Throws FileError if the file is no longer the one in which the frame was found.
   SourceFile open() const;
 

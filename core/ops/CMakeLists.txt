@@ -6,8 +6,11 @@ cairn_library(ops
   footprint_plan.cpp
   host_planes.cpp
   plane_pool.cpp
+  preparation.cpp
+  quantile.cpp
   sky_colour.cpp
   stacker.cpp
+  stored_samples.cpp
   tone.cpp
   transform.cpp
   warp_plan.cpp

@@ -2,6 +2,7 @@
 
 #include "core/ops/combiner.hpp"
 #include "core/ops/focus_merger.hpp"
+#include "core/ops/preparation.hpp"
 
 namespace cairn {
 
@@ -9,9 +10,17 @@ std::unique_ptr<Combiner> Backend::start_combiner() {
   throw DeviceError(info().name + " cannot combine frames by this method");
 }
 
-void Backend::warp(const Image& /*frame*/, const Transform& /*to_result*/, Image& /*result*/,
-                   const std::stop_token& /*stop*/) {
-  throw DeviceError(info().name + " cannot align frames");
+std::unique_ptr<Developer> Backend::start_developer() {
+  throw DeviceError(info().name + " cannot prepare frames");
+}
+
+void Backend::warp(const Image& frame, const Transform& to_result, Image& result,
+                   const std::stop_token& stop) {
+  if (result.type() != SampleType::f32 || result.channels() != frame.channels())
+    throw std::logic_error("a warp's result must be float, with the frame's channels");
+  start_developer()->prepare({std::make_shared<const Undeveloped>(Undeveloped::plain(borrowed(frame))),
+                              WarpPlan(frame.shape(), to_result)},
+                             result, stop);
 }
 
 std::unique_ptr<FocusMerger> Backend::start_focus(const Shape& /*shape*/) {

@@ -13,6 +13,7 @@
 namespace cairn {
 
 class Combiner;
+class Developer;
 class FocusMerger;
 struct Transform;
 
@@ -65,11 +66,12 @@ class Backend {
   // A back end that lacks one of these throws DeviceError.
 
   virtual std::unique_ptr<Combiner> start_combiner();
+  virtual std::unique_ptr<Developer> start_developer();
+  virtual std::unique_ptr<FocusMerger> start_focus(const Shape& shape);
+
   /// Fills the samples of `result`, which is float and has the frame's channels, with the frame moved by
   /// `to_result`. What the frame does not cover is missing. Several threads may call it at once.
-  virtual void warp(const Image& frame, const Transform& to_result, Image& result,
-                    const std::stop_token& stop);
-  virtual std::unique_ptr<FocusMerger> start_focus(const Shape& shape);
+  void warp(const Image& frame, const Transform& to_result, Image& result, const std::stop_token& stop);
 };
 
 /// The usable GPUs; with none, the cause and what to do about it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "core/ops/stack_settings.hpp"
 
 namespace cairn {
+
+struct Preparation;
 
 /// Frames of one size that can be read in parts, by any number of threads at once. Only NaN is missing.
 class FrameSet {
@@ -26,6 +29,10 @@ class FrameSet {
   virtual void read(int frame, const Rect& area, std::byte* samples, std::int64_t pitch) const = 0;
   /// The whole frame, if it is in memory just as read() would give it.
   virtual const Image* in_memory(int /*frame*/) const { return nullptr; }
+  /// Set if read() has to prepare the samples. A back end then does so itself, which is quicker.
+  virtual const Preparation* preparation(int /*frame*/) const { return nullptr; }
+  /// The host memory that a back end may take for parts of the frames.
+  virtual std::int64_t room() const { return 0; }
 };
 
 /// How to make one image of a set's frames.
@@ -53,6 +60,8 @@ struct Combined {
   /// Empty, or a count of rejected samples for each frame that takes part. It and the tally are added to.
   std::vector<std::int64_t> rejected = {};
   Tally<std::int64_t> tally = {};
+  /// Told the share that is done, now and then, by one thread at a time.
+  std::function<void(double)> progress = {};
 };
 
 /// Combines frames tile by tile, in memory that does not grow with their size. One thread may use it at a
@@ -63,6 +72,7 @@ class Combiner {
 
   /// Keeps `area` of the set's frames on the device, with room for `capacity`, and sends only those that are
   /// new since the last call. False if they do not fit, or there is no device; combine() works either way.
+  /// The CPU keeps what it prepares from then on, as far as the set's room allows.
   virtual bool hold(const FrameSet& /*frames*/, const Rect& /*area*/, int /*capacity*/,
                     const std::stop_token& /*stop*/) {
     return false;

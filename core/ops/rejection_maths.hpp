@@ -24,6 +24,7 @@ struct Moments {
 /// The smallest spread that `robust` believes in, by brightness, for one channel.
 struct NoiseFloor {
   static constexpr int kBins = 16;
+  static constexpr float kFloatStep = 1.0F / (1 << 22);
 
   float lowest = 0;
   /// Bins grow with the square root of brightness, as photon noise does.
@@ -32,10 +33,9 @@ struct NoiseFloor {
 
   CAIRN_SHARED int bin(float level) const {
     const float position = (level - lowest) * gain;
-    return position > 0 ? static_cast<int>(smaller(sqrtf(position), float{kBins - 1})) : 0;
+    return static_cast<int>(smaller(sqrtf(position > 0 ? position : 0), float{kBins - 1}));
   }
   CAIRN_SHARED double at(double level) const {
-    constexpr double kFloatStep = 1.0 / (1 << 22);
     return larger<double>(spreads[bin(static_cast<float>(level))], fabs(level) * kFloatStep);
   }
 };
@@ -220,19 +220,21 @@ CAIRN_SHARED double majority_reach(const Window<Sorted>& window, double centre) 
   return larger(centre - window.sorted[first], window.sorted[first + majority - 1] - centre);
 }
 
+inline constexpr int kRobustPasses = 2;
+inline constexpr double kReachToSpread = 1.4826;
+/// Outliers among few samples swell that reach by up to this many noises over the root of their number.
+inline constexpr float kRobustSwelling = 8;
+
 /// Never drops half of the samples. The spread is the median distance from the median, but no less than the
 /// stack's noise.
 template <class Sorted>
 CAIRN_SHARED Verdict clip_robustly(Window<Sorted> window, const Thresholds& thresholds,
                                    const NoiseFloor& floor) {
-  constexpr double kReachToSpread = 1.4826;
-  // Outliers among few samples swell that distance by up to this many noises over the root of their number.
-  constexpr float kSwelling = 8;
   const int all = window.size();
-  const double swelling = kSwelling / sqrtf(static_cast<float>(all));
+  const double swelling = kRobustSwelling / sqrtf(static_cast<float>(all));
   double centre = 0;
   double spread = 0;
-  for (int pass = 0; pass < 2; ++pass) {
+  for (int pass = 0; pass < kRobustPasses; ++pass) {
     centre = 0.5 * twice_median(window.sorted, window.first, window.end);
     const double reach = majority_reach(window, centre);
     const double noise = floor.at(centre);

@@ -13,6 +13,8 @@ inline constexpr int kWarpLead = 2;
 /// The result is cut into cells of this size, from its top-left corner.
 inline constexpr int kCellWidth = 128;
 inline constexpr int kCellHeight = 32;
+/// How far evening out the noise of a warped frame looks.
+inline constexpr int kEveningReach = 2;
 
 /// A sample of the frame, and how far beyond it a position lies, from 0 to 1.
 struct WarpPosition {
@@ -96,16 +98,6 @@ CAIRN_SHARED SampleSpan span_of(float a, float b, float c, float d) {
   return {smaller(smaller(a, b), smaller(c, d)), larger(larger(a, b), larger(c, d))};
 }
 
-/// What a warped sample of this type may be.
-template <class T>
-CAIRN_SHARED SampleSpan possible_samples() {
-  if constexpr (std::is_floating_point_v<T>) {
-    return {neutral<float>(Extreme::max), neutral<float>(Extreme::min)};
-  } else {
-    return {0, static_cast<float>(opaque_value(kSampleTypeOf<T>))};
-  }
-}
-
 /// The spline through the taps that start at `first`; NaN unless all are finite.
 ///
 /// Against ringing it stays within the four nearest samples, except where these stand above (or below) their
@@ -130,21 +122,17 @@ CAIRN_SHARED float clamped_spline(const float* first, std::ptrdiff_t pitch, cons
   return smaller(larger(value, low), high) + value * 0;
 }
 
-/// One channel of a frame, or the part of it that some cells read.
+/// One channel of a developed frame, or the part of it that some cells read.
 struct WarpSource {
   Plane samples;
-  Plane alpha;
   /// Of the whole frame.
   int width = 0;
   int height = 0;
+  SampleSpan possible = {};
 
-  /// NaN if missing. The frame's outermost samples continue beyond it.
-  template <class T>
+  /// The frame's outermost samples continue beyond it.
   CAIRN_SHARED float at(int x, int y) const {
-    const int column = smaller(larger(x, 0), width - 1);
-    const int row = smaller(larger(y, 0), height - 1);
-    if (alpha && *alpha.at<T>(column, row) == 0) return missing_float();
-    return static_cast<float>(*samples.at<T>(column, row));
+    return *samples.at<float>(smaller(larger(x, 0), width - 1), smaller(larger(y, 0), height - 1));
   }
 };
 
@@ -154,20 +142,19 @@ CAIRN_SHARED bool is_finite(float value) {
 
 /// The result is missing only where the nearest sample is, so holes neither grow nor bleed: other missing
 /// taps stand in as the bilinear mean of the nearest ones that are there.
-template <class T>
 CAIRN_SHARED float warped_sample(const WarpSource& source, const WarpPosition& at) {
   if (!at.within(source.width, source.height)) return missing_float();
-  const float nearest = source.at<T>(at.nearest_x(), at.nearest_y());
+  const float nearest = source.at(at.nearest_x(), at.nearest_y());
   if (!is_finite(nearest)) return settled(nearest);
 
   float taps[kWarpTaps * kWarpTaps];
   for (int row = 0; row < kWarpTaps; ++row) {
     for (int column = 0; column < kWarpTaps; ++column)
-      taps[row * kWarpTaps + column] = source.at<T>(at.x - kWarpLead + column, at.y - kWarpLead + row);
+      taps[row * kWarpTaps + column] = source.at(at.x - kWarpLead + column, at.y - kWarpLead + row);
   }
   const SplineWeights across = spline_weights(at.across);
   const SplineWeights down = spline_weights(at.down);
-  const float value = clamped_spline(taps, kWarpTaps, across, down, possible_samples<T>());
+  const float value = clamped_spline(taps, kWarpTaps, across, down, source.possible);
   if (!is_nan(value)) return value + 0.0F;
 
   float sum = 0;
@@ -181,7 +168,7 @@ CAIRN_SHARED float warped_sample(const WarpSource& source, const WarpPosition& a
   }
   const float stand_in = nearest + sum / weights;
   for (float& tap : taps) tap = is_finite(tap) ? tap : stand_in;
-  const float mended = clamped_spline(taps, kWarpTaps, across, down, possible_samples<T>());
+  const float mended = clamped_spline(taps, kWarpTaps, across, down, source.possible);
   return (is_nan(mended) ? nearest : mended) + 0.0F;
 }
 

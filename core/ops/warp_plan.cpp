@@ -1,7 +1,6 @@
 #include "core/ops/warp_plan.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "core/image/error.hpp"
 #include "core/ops/host_planes.hpp"
@@ -16,18 +15,18 @@ constexpr float kSmallestDivisor = 0.25F;
 
 }  // namespace
 
-WarpPlan::WarpPlan(const Shape& frame, const Transform& to_result, const Shape& result)
-    : frame_(bounds(frame)), result_(bounds(result)), to_frame_(to_result.inverse()) {
-  if (result.type != SampleType::f32 || result.channels != frame.channels)
-    throw std::logic_error("a warp's result must be float, with the frame's channels");
+WarpPlan::WarpPlan(const Shape& frame, const Transform& to_result)
+    : frame_(bounds(frame)), to_frame_(to_result.inverse()) {
   const auto [a, b, c, d, e, f, g, h, i] = to_result.matrix;
   const double determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g);
   if (!std::isnormal(determinant))
     throw Error("A frame's transform cannot be undone", "Align the frames again.");
 }
 
-Rect WarpPlan::cells() const {
-  return {0, 0, divide_up(result_.width, kCellWidth), divide_up(result_.height, kCellHeight)};
+Rect WarpPlan::cells_under(const Rect& area) {
+  const int left = area.x / kCellWidth;
+  const int top = area.y / kCellHeight;
+  return {left, top, divide_up(area.right(), kCellWidth) - left, divide_up(area.bottom(), kCellHeight) - top};
 }
 
 WarpCell WarpPlan::cell(int column, int row) const {
@@ -49,20 +48,15 @@ WarpCell WarpPlan::cell(int column, int row) const {
           {step(g), step(h)}};
 }
 
-Rect WarpPlan::pixels(const Rect& some_cells) const {
-  return Rect{some_cells.x * kCellWidth, some_cells.y * kCellHeight, some_cells.width * kCellWidth,
-              some_cells.height * kCellHeight}
-      .clipped(result_);
-}
-
-Rect WarpPlan::taps(const WarpCell& one) const {
+Rect WarpPlan::taps(const WarpCell& one, const Rect& part) const {
   const Rect all = frame_.grown(kWarpLead + 1);
   const float tilt = (std::abs(one.w_steps[0]) * kCellWidth + std::abs(one.w_steps[1]) * kCellHeight) / 2;
-  if (!(1 - tilt > kSmallestDivisor)) return all;
+  if (!(1 - tilt > kSmallestDivisor) && part.pixels() > 1) return all;
 
-  const WarpPosition corners[] = {one.locate(0, 0), one.locate(kCellWidth - 1, 0),
-                                  one.locate(0, kCellHeight - 1),
-                                  one.locate(kCellWidth - 1, kCellHeight - 1)};
+  const Rect own{part.x % kCellWidth, part.y % kCellHeight, part.width, part.height};
+  const WarpPosition corners[] = {one.locate(own.x, own.y), one.locate(own.right() - 1, own.y),
+                                  one.locate(own.x, own.bottom() - 1),
+                                  one.locate(own.right() - 1, own.bottom() - 1)};
   const auto [left, right] = std::minmax({corners[0].x, corners[1].x, corners[2].x, corners[3].x});
   const auto [top, bottom] = std::minmax({corners[0].y, corners[1].y, corners[2].y, corners[3].y});
   if (right - left > kLongestReach || bottom - top > kLongestReach) return all;
@@ -72,9 +66,38 @@ Rect WarpPlan::taps(const WarpCell& one) const {
   return reach.clipped(frame_).empty() ? Rect() : reach.clipped(all);
 }
 
-WarpSource warp_source(const Image& frame, int channel) {
-  return {channel_plane(frame, channel), alpha_plane(frame), static_cast<int>(frame.width()),
-          static_cast<int>(frame.height())};
+Rect WarpPlan::taps(const Rect& area) const {
+  const Rect within = area.clipped({0, 0, area.right(), area.bottom()});
+  const Rect cells = cells_under(within);
+  Rect all;
+  for (int row = cells.y; row < cells.bottom(); ++row) {
+    for (int column = cells.x; column < cells.right(); ++column)
+      all = joined(all, taps(cell(column, row), pixels_of(column, row).clipped(within)));
+  }
+  return all;
+}
+
+Rect joined(const Rect& one, const Rect& other) {
+  if (one.empty() || other.empty()) return one.empty() ? other : one;
+  const int left = std::min(one.x, other.x);
+  const int top = std::min(one.y, other.y);
+  return {left, top, std::max(one.right(), other.right()) - left,
+          std::max(one.bottom(), other.bottom()) - top};
+}
+
+std::array<Rect, 2> halves_of(const Rect& area) {
+  const auto first_length = [](int start, int length, int cell) {
+    const int at_edge = (start + length / 2) / cell * cell - start;
+    return 4 * at_edge > length ? at_edge : length / 2;
+  };
+  if (area.width > area.height) {
+    const int width = first_length(area.x, area.width, kCellWidth);
+    return {
+        {{area.x, area.y, width, area.height}, {area.x + width, area.y, area.width - width, area.height}}};
+  }
+  const int height = first_length(area.y, area.height, kCellHeight);
+  return {
+      {{area.x, area.y, area.width, height}, {area.x, area.y + height, area.width, area.height - height}}};
 }
 
 }  // namespace cairn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/image/image.hpp"
+#include "core/image/shape.hpp"
 #include "core/ops/transform.hpp"
 #include "core/ops/warp_maths.hpp"
 
@@ -9,24 +9,31 @@ namespace cairn {
 /// The geometry of one warp, worked out on the host for either back end.
 class WarpPlan {
  public:
-  /// Throws Error if the transform cannot be undone, and std::logic_error if `result` does not suit `frame`.
-  WarpPlan(const Shape& frame, const Transform& to_result, const Shape& result);
+  /// Throws Error if the transform cannot be undone.
+  WarpPlan(const Shape& frame, const Transform& to_result);
 
-  /// All cells, as columns and rows of cells.
-  Rect cells() const;
+  const Transform& to_frame() const { return to_frame_; }
+  /// The columns and rows of the cells that these pixels of the result lie in.
+  static Rect cells_under(const Rect& area);
+  static Rect pixels_of(int column, int row) {
+    return {column * kCellWidth, row * kCellHeight, kCellWidth, kCellHeight};
+  }
   WarpCell cell(int column, int row) const;
-  /// The result's pixels in these cells.
-  Rect pixels(const Rect& some_cells) const;
-  /// Holds every tap of the cell's covered pixels, so it may reach a little beyond the frame. It is empty if
-  /// the frame covers none.
-  Rect taps(const WarpCell& one) const;
+  /// Holds every tap of the covered pixels in `part`, which lies in that one cell, so it may reach a little
+  /// beyond the frame. It is empty if the frame covers none.
+  Rect taps(const WarpCell& one, const Rect& part) const;
+  /// The same for any pixels.
+  Rect taps(const Rect& area) const;
 
  private:
   Rect frame_;
-  Rect result_;
   Transform to_frame_;
 };
 
-WarpSource warp_source(const Image& frame, int channel);
+/// The smallest rectangle that holds both.
+Rect joined(const Rect& one, const Rect& other);
+
+/// Cut across its longer side, at an edge of a warp's cells if it spans one. It has two pixels at least.
+std::array<Rect, 2> halves_of(const Rect& area);
 
 }  // namespace cairn

@@ -13,6 +13,7 @@
 #include <optional>
 #include <string>
 
+#include <cstring>
 #include "core/platform/memory_ceiling.hpp"
 
 namespace cairn::platform {
@@ -64,7 +65,13 @@ void apply_cgroup_limits(MemoryStatus& status) {
 }  // namespace
 
 void FreeBytes::operator()(std::byte* bytes) const {
-  if (!free_under_ceiling(bytes)) std::free(bytes);
+  if (bytes == nullptr || free_under_ceiling(bytes)) return;
+#ifdef CAIRN_SANITIZED
+  return ::operator delete (bytes, std::align_val_t{kCacheLine});
+#endif
+  void* block = nullptr;
+  std::memcpy(static_cast<void*>(&block), bytes - sizeof block, sizeof block);
+  std::free(block);
 }
 
 Bytes allocate_bytes(std::int64_t size) {
@@ -73,10 +80,19 @@ Bytes allocate_bytes(std::int64_t size) {
     return Bytes(block);
   // Huge pages make first touch several times cheaper and keep column-wise reads within the TLB.
   const bool huge = wanted >= 2 * kHugePage;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, wanted) != 0) throw std::bad_alloc();
+#ifdef CAIRN_SANITIZED
+  // Any slack around a block would hide a stray access.
+  return Bytes(static_cast<std::byte*>(::operator new (wanted, std::align_val_t{kCacheLine})));
+#endif
+  // Aligned by hand, since glibc's aligned allocations do not reuse freed blocks of their own size.
+  const std::size_t alignment = huge ? kHugePage : kCacheLine;
+  void* const block = std::malloc(wanted + alignment);
+  if (block == nullptr) throw std::bad_alloc();
+  std::byte* const memory =
+      static_cast<std::byte*>(block) + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+  std::memcpy(memory - sizeof block, static_cast<const void*>(&block), sizeof block);
   if (huge) madvise(memory, wanted, MADV_HUGEPAGE);
-  return Bytes(static_cast<std::byte*>(memory));
+  return Bytes(memory);
 }
 
 MemoryStatus memory_status() {

@@ -22,7 +22,7 @@ namespace {
 /// Mapping new pages is slow enough that little comes in between two trims.
 constexpr std::chrono::milliseconds kTrimInterval{3};
 /// Freed blocks are kept for the next of their size, since fresh pages cost as much as decoding into them.
-constexpr std::size_t kMostIdleBlocks = 4;
+constexpr std::size_t kMostIdleBlocks = 8;
 
 struct Block {
   std::size_t size = 0;

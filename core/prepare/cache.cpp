@@ -3,59 +3,74 @@
 #include <utility>
 
 namespace cairn {
-namespace {
 
-/// More sketches than a focus bracket has are rarely asked for twice.
-constexpr std::int64_t kMostSketchBytes = 1 << 30;
-/// A sky is matched by its stars, and only the candidates for its reference are matched twice.
-constexpr std::size_t kMostSkies = 5;
-
-std::int64_t bytes_of(const Image& image) {
-  return image.shape().bytes() + (image.has_alpha() ? image.shape().plane_bytes() : 0);
+void FrameCache::keep(const Frame& frame, Decoded decoded, const Budget& budget) {
+  const std::scoped_lock lock(mutex_);
+  const std::int64_t bytes = decoded.image.shape().bytes();
+  if (budget.holds(shelf.bytes_in_memory() + decoded_bytes_ + bytes) &&
+      decoded_.try_emplace(frame, frame.stamp, std::move(decoded)).second)
+    decoded_bytes_ += bytes;
 }
 
-}  // namespace
-
-void DecodeCache::keep(const FrameKey& frame, Image image, const Budget& budget) {
+std::optional<Decoded> FrameCache::take_decoded(const Frame& frame) {
   const std::scoped_lock lock(mutex_);
-  const std::int64_t bytes = bytes_of(image);
-  if (budget.holds(image_bytes_ + sketch_bytes_ + bytes) && images_.emplace(frame, std::move(image)).second)
-    image_bytes_ += bytes;
-}
-
-void DecodeCache::keep(const FrameKey& frame, const std::shared_ptr<const align::Sketch>& sketch,
-                       const Budget& budget) {
-  const std::scoped_lock lock(mutex_);
-  if ((sketch->is_sky() && sketches_.size() >= kMostSkies) || sketch_bytes_ >= kMostSketchBytes) return;
-  if (budget.holds(image_bytes_ + sketch_bytes_ + sketch->bytes()) && sketches_.emplace(frame, sketch).second)
-    sketch_bytes_ += sketch->bytes();
-}
-
-std::optional<Image> DecodeCache::take(const FrameKey& frame) {
-  const std::scoped_lock lock(mutex_);
-  auto kept = images_.extract(frame);
+  auto kept = decoded_.extract(frame);
   if (!kept) return std::nullopt;
-  image_bytes_ -= bytes_of(kept.mapped());
-  return std::move(kept.mapped());
+  auto& [stamp, decoded] = kept.mapped();
+  decoded_bytes_ -= decoded.image.shape().bytes();
+  return stamp == frame.stamp ? std::optional(std::move(decoded)) : std::nullopt;
 }
 
-std::shared_ptr<const align::Sketch> DecodeCache::sketch(const FrameKey& frame) {
-  const std::scoped_lock lock(mutex_);
-  return sketches_.contains(frame) ? sketches_[frame] : nullptr;
+FrameCache::Entry& FrameCache::entry_of(const Frame& frame) {
+  Entry& entry = entries_[frame];
+  if (entry.stamp == frame.stamp) return entry;
+  if (entry.sketch) sketch_bytes_ -= entry.sketch->bytes();
+  return entry = {frame.stamp, nullptr, nullptr};
 }
 
-std::int64_t DecodeCache::bytes() {
+void FrameCache::keep(const Frame& frame, std::shared_ptr<const Loaded> loaded) {
   const std::scoped_lock lock(mutex_);
-  return image_bytes_ + sketch_bytes_;
+  entry_of(frame).loaded = std::move(loaded);
 }
 
-void DecodeCache::keep_only(std::span<const Frame> frames) {
+std::shared_ptr<const Loaded> FrameCache::loaded(const Frame& frame) {
   const std::scoped_lock lock(mutex_);
-  std::map<FrameKey, Image> before = std::exchange(images_, {});
-  for (const Frame& frame : frames) images_.insert(before.extract(frame));
-  for (const auto& [key, dropped] : before) image_bytes_ -= bytes_of(dropped);
-  sketches_.clear();
+  return entry_of(frame).loaded;
+}
+
+void FrameCache::keep(const Frame& frame, std::shared_ptr<const align::Sketch> sketch, const Budget& budget) {
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = entry_of(frame);
+  const std::int64_t bytes = sketch_bytes_ + sketch->bytes() - (entry.sketch ? entry.sketch->bytes() : 0);
+  if (!budget.holds(bytes)) return;
+  sketch_bytes_ = bytes;
+  entry.sketch = std::move(sketch);
+}
+
+std::shared_ptr<const align::Sketch> FrameCache::sketch(const Frame& frame) {
+  const std::scoped_lock lock(mutex_);
+  return entry_of(frame).sketch;
+}
+
+std::int64_t FrameCache::bytes() {
+  const std::scoped_lock lock(mutex_);
+  return shelf.bytes_in_memory() + decoded_bytes_ + sketch_bytes_;
+}
+
+void FrameCache::keep_only(std::span<const Frame> frames) {
+  const std::scoped_lock lock(mutex_);
+  std::map<FrameKey, Entry> before = std::exchange(entries_, {});
+  for (const Frame& frame : frames) entries_.insert(before.extract(frame));
+  for (auto& [key, entry] : entries_) entry.sketch.reset();
+  decoded_.clear();
+  decoded_bytes_ = sketch_bytes_ = 0;
+}
+
+void FrameCache::forget_developed() {
+  const std::scoped_lock lock(mutex_);
+  entries_.clear();
   sketch_bytes_ = 0;
+  shelf.forget_scratch();
 }
 
 }  // namespace cairn

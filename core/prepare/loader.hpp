@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/catalog/decoder.hpp"
 #include "core/prepare/cache.hpp"
+#include "core/prepare/job_developer.hpp"
 #include "core/prepare/master_sets.hpp"
 
 namespace cairn {
@@ -29,15 +29,42 @@ class Loader {
   /// It may move from the image.
   using Use = std::function<void(const Frame&, Image&)>;
 
-  Loader(Runtime& runtime, Catalog& catalog, Debayer way)
-      : debayer(way), runtime_(runtime), catalog_(catalog) {}
+  /// A loaded frame, with its stored samples if they were read just now. They stay in memory while this
+  /// lives.
+  struct Opened {
+    std::shared_ptr<const Loaded> loaded;
+    std::shared_ptr<const Image> stored = nullptr;
+    /// Set if it was decoded just now, and is not kept.
+    std::shared_ptr<Image> decoded = nullptr;
+  };
+  /// What becomes of a frame's samples after this use.
+  enum class Keep { no, if_there_is_room, always };
 
-  /// Not warped. A calibrated frame is float, with its full scale recorded. Any thread may call it, and the
-  /// next. Both throw FileError.
+  Loader(Runtime& runtime, Catalog& catalog, FrameCache& kept, Debayer way)
+      : debayer(way), cache(kept), developer(runtime.device), runtime_(runtime), catalog_(catalog) {}
+
+  // Any thread may call these four. They throw FileError.
+
+  /// Decodes the frame only if it is not kept.
+  Opened open(const Frame& frame, const Warn& warn, Keep keep, bool with_saturation);
+  /// Not warped. A calibrated frame is float, with its full scale recorded.
   Image read(const Frame& frame, const Warn& warn);
-  /// The frame is kept for its next use if there is room, and so is a sketch that is `for_aligning`.
-  std::shared_ptr<const align::Sketch> sketch(const Frame& frame, bool for_aligning);
-  void keep_only(std::span<const Frame> frames) { cache_.keep_only(frames); }
+  /// Enough of the frame for aligning it in that way, or for its quality. Unless that is all, the sketch is
+  /// kept for its next use if there is room.
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame, Alignment use);
+  std::shared_ptr<const align::Sketch> sketch(const Frame& frame, const Opened& opened, Alignment use);
+
+  /// Plans for `count` of these frames to be held within the budget, and claims scratch space for those that
+  /// fit neither there nor in their files. Throws NoScratchSpace.
+  void make_room(std::span<const Frame> frames, std::int64_t count, const Budget& budget);
+  /// Whether that would take no scratch space.
+  bool can_hold(std::span<const Frame> frames, const Budget& budget);
+  /// How many frames may be open at once, each with this many bytes more.
+  std::int64_t room_for_opening(std::int64_t beside);
+  /// What the masters and the cache leave of a budget.
+  Budget left_of(const Budget& budget) const {
+    return budget.less(cache.bytes() + (masters ? masters->bytes() : 0));
+  }
 
   /// Prepares these frames of the plan on all threads, as many at once as the budget allows, and hands them
   /// over in order, uncropped. Bad ones are set aside.
@@ -51,12 +78,32 @@ class Loader {
   bool ignores_borders = false;
   /// Null for no calibration.
   std::shared_ptr<const MasterSets> masters;
+  FrameCache& cache;
+  JobDeveloper developer;
 
  private:
+  /// Of a typical frame.
+  struct Storage {
+    std::int64_t bytes = 0;
+    bool in_file = false;
+  };
+
+  const Storage& storage();
+  Opened load(const Frame& frame, Keep keep, bool with_saturation);
+  /// In float, with its full scale and saturation recorded.
+  Image read_moved(const Frame& frame, const Warn& warn, Developer& on);
+
   Runtime& runtime_;
   Catalog& catalog_;
   Decoder decoder_;
-  DecodeCache cache_;
+  std::optional<Storage> storage_;
+  /// Every frame that is opened will be held.
+  bool holds_all_ = false;
 };
+
+Preparation preparation_of(std::shared_ptr<const Undeveloped> undeveloped, const Frame& frame);
+
+/// The full scale of those float frames that record none, from a pass over all of them.
+double guess_full_scale(std::span<const Frame> frames, Catalog& catalog, Loader& loader, Runtime& runtime);
 
 }  // namespace cairn

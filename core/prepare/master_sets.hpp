@@ -11,6 +11,8 @@ struct MasterSets {
   std::vector<std::shared_ptr<const Masters>> sets;
   /// What each was made from: as in CalibrationSet.
   std::vector<std::pair<Calibration, std::optional<double>>> sources;
+  /// The lights by which the masters' units and row order were judged.
+  std::set<std::filesystem::path> first_lights;
 
   const Masters& of(const FrameKey& light) const {
     const auto found = set_of.find(light.path.native());

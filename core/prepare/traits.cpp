@@ -38,15 +38,4 @@ double ScaleSurvey::shared(Diagnostics& diagnostics, std::optional<double> guess
   return *scales.rbegin();
 }
 
-double guess_full_scale(std::span<const Frame> frames, Catalog& catalog, Loader& loader, Runtime& runtime) {
-  ScaleSurvey scales;
-  const Frame& largest =
-      *std::ranges::max_element(frames, {}, [](const Frame& one) { return one.shape.bytes(); });
-  catalog.for_each(frames, runtime, runtime.budget.room_for(largest.shape.bytes()),
-                   [&](const Frame& frame, const Warn& warn) {
-                     return [&, traits = traits_of(loader.read(frame, warn))] { scales.add(frame, traits); };
-                   });
-  return scales.guess(runtime.diagnostics, Concern::file);
-}
-
 }  // namespace cairn

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/catalog/catalog.hpp"
 #include "core/ops/tone.hpp"
-#include "core/prepare/loader.hpp"
 
 namespace cairn {
 
@@ -30,8 +30,5 @@ class ScaleSurvey {
   std::map<double, std::filesystem::path> alone_;
   std::set<double> recorded_;
 };
-
-/// The full scale of those float frames that record none, from a pass over all of them.
-double guess_full_scale(std::span<const Frame> frames, Catalog& catalog, Loader& loader, Runtime& runtime);
 
 }  // namespace cairn

@@ -16,16 +16,18 @@ struct Budget {
   /// How many pieces of work of this size may be under way.
   std::int64_t room_for(std::int64_t each) const { return bytes / std::max<std::int64_t>(each, 1); }
 
-  /// For decoded frames and sketches that wait to be integrated: half of what integrating may leave.
+  /// For decoded frames that wait to be integrated: half of what integrating may leave.
   Budget for_cache(const Shape& frame) const {
     constexpr std::int64_t kIntegratingBytesPerSample = 32;
     return {std::max<std::int64_t>(bytes - kIntegratingBytesPerSample * frame.samples(), 0) / 2, threads};
   }
 
-  /// How many frames may be sketched and matched at once. Two sketches and their comparison take up to 64 MB.
-  std::int64_t room_for_matching(const Shape& frame) const {
-    const std::int64_t matching = std::min<std::int64_t>(64 << 20, 20 * frame.pixels());
-    return less(for_cache(frame).bytes).room_for(2 * frame.bytes() + matching);
+  /// For the sketches that are kept while frames are aligned. It is the share that tiles take afterwards.
+  Budget for_sketches() const { return {bytes / 8, threads}; }
+
+  /// What sketching a frame takes. Comparing two pictures takes twice as much.
+  static std::int64_t to_sketch(const Shape& frame) {
+    return std::min<std::int64_t>(32 << 20, 10 * frame.pixels());
   }
 
   /// What running totals leave for decoding.
@@ -44,9 +46,9 @@ struct Budget {
     return {std::max(bytes / 4, bytes - bytes / 8 - results), threads};
   }
 
-  /// The part of a store's budget that preparing its frames takes: two frames on each thread, at most half.
-  Budget for_preparing(const Shape& frame) const {
-    return {std::clamp<std::int64_t>(bytes / 2, 0, 2 * frame.bytes() * (threads + 1)), threads};
+  /// The part of a store's budget that decoding its frames takes: two frames on each thread, at most half.
+  Budget for_decoding(std::int64_t frame_bytes) const {
+    return {std::clamp<std::int64_t>(bytes / 2, 0, 2 * frame_bytes * (threads + 1)), threads};
   }
 };
 

@@ -45,7 +45,7 @@ double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t f
   return static_cast<double>(shape.samples()) * each * 1e-9 / threads;
 }
 
-double cpu_warp_seconds(const Shape& shape, std::int64_t frames, int threads) {
+double cpu_prepare_seconds(const Shape& shape, std::int64_t frames, int threads) {
   return static_cast<double>(frames * shape.samples()) * kWarpSecondsPerSample / threads;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/cpu/cpu_backend.hpp"
 #include "core/runtime/self_test.hpp"
 
@@ -39,21 +40,39 @@ GpuSurvey DevicePool::gpus() {
   return now;
 }
 
+Backend& DevicePool::find(const std::string& id) {
+  const GpuSurvey& found = survey();
+  if (found.devices.empty()) {
+    if (id == "auto") return *cpu_;
+    throw DeviceError(found.reason, found.remedy);
+  }
+  if (id == "auto" || id == "cuda") return open_gpu(found.devices.front().id);
+  if (std::ranges::find(found.devices, id, &DeviceInfo::id) == found.devices.end())
+    throw DeviceError("There is no usable GPU called " + id,
+                      "The first is " + found.devices.front().id + ".");
+  return open_gpu(id);
+}
+
+void DevicePool::start_early(const DeviceChoice& choice) {
+  if (choice.id == "cpu") return;
+  std::call_once(starts_early_, [&] {
+    starting_ = std::async(std::launch::async, [this, id = choice.id] {
+      const std::scoped_lock lock(mutex_);
+      try {
+        if (!surveyed_) find(id);
+      } catch (const Error&) {
+        early_failure_ = std::current_exception();
+      }
+    });
+  });
+}
+
 Backend& DevicePool::select(const DeviceChoice& choice, const DeviceFailed& failed) {
   if (choice.id == "cpu") return *cpu_;
   try {
     const std::scoped_lock lock(mutex_);
-    const GpuSurvey& found = survey();
-    if (found.devices.empty()) {
-      if (choice.id == "auto") return *cpu_;
-      throw DeviceError(found.reason, found.remedy);
-    }
-    if (choice.id == "auto" || choice.id == "cuda") return open_gpu(found.devices.front().id);
-    if (std::ranges::find(found.devices, choice.id, &DeviceInfo::id) == found.devices.end()) {
-      throw DeviceError("There is no usable GPU called " + choice.id,
-                        "The first is " + found.devices.front().id + ".");
-    }
-    return open_gpu(choice.id);
+    if (early_failure_) std::rethrow_exception(std::exchange(early_failure_, nullptr));
+    return find(choice.id);
   } catch (const Error& error) {
     hand_over(choice, error, failed);
     return *cpu_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -42,6 +43,9 @@ class DevicePool {
   /// The GPUs that can be used now, or why there are none. Free memory is 0 until one has been selected.
   GpuSurvey gpus();
 
+  /// Starts that GPU in the background, so that a later select() need not wait. A failure is told then.
+  void start_early(const DeviceChoice& choice);
+
   /// The back end for a choice; a GPU has passed its self-test. Having no GPU is no failure under "auto".
   /// Throws DeviceError if the choice cannot be met and allows no fallback.
   Backend& select(const DeviceChoice& choice, const DeviceFailed& failed);
@@ -53,6 +57,8 @@ class DevicePool {
 
  private:
   GpuSurvey& survey();
+  /// The CPU if there is no GPU under "auto".
+  Backend& find(const std::string& id);
   Backend& open_gpu(std::string id);
   std::string id_of(const Backend& gpu);
   void retire(const std::string& id, const DeviceError& error);
@@ -64,6 +70,10 @@ class DevicePool {
   bool surveyed_ = false;
   GpuSurvey survey_;
   std::map<std::string, std::unique_ptr<Backend>> opened_;
+  std::once_flag starts_early_;
+  std::exception_ptr early_failure_;
+  /// Last, so that it is waited for first.
+  std::future<void> starting_;
 };
 
 }  // namespace cairn

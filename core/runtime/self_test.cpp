@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/cpu/cpu_developer.hpp"
 #include "core/ops/combiner.hpp"
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
@@ -160,6 +161,36 @@ void test_warp(Backend& backend, SampleType type) {
   }
 }
 
+/// A calibrated mosaic is prepared and measured, and must come out as it does on the CPU.
+void test_developing(Backend& backend, std::string_view filter) {
+  constexpr int kRows = 12;
+  const auto samples = [](SampleType type, const Pattern& pattern) {
+    return hold_in_memory(std::make_shared<const Image>(paint(type, 1, pattern, kRows)), false);
+  };
+  Undeveloped frame{samples(SampleType::u16, [](int x, int y, int) { return 50 + ramp(x, y); }),
+                    samples(SampleType::f32, [](int x, int, int) { return x % 7; }),
+                    samples(SampleType::f32, [](int, int y, int) { return 1 + y % 3; }),
+                    1,
+                    {{kSpotX, 5, 0, 250}}};
+  frame.colour = {.period = filter.size() == 4 ? 2 : 6, .ceiling = 1000};
+  std::ranges::transform(filter, frame.colour.colours, [](char colour) { return colour - '0'; });
+  const Preparation preparation{std::make_shared<const Undeveloped>(frame),
+                                WarpPlan(frame.shape(), translation(1.25, 0.5))};
+  const auto results = [&](Developer& developer) {
+    std::array images{Image(frame.shape()), Image({kWidth / 2, kRows / 2, 1, SampleType::f32}),
+                      Image({kWidth / 4, kRows / 4, 4, SampleType::f32})};
+    developer.prepare(preparation, images[0], {});
+    developer.reduce(frame, 1, 2, channel_plane(images[1], 0), {});
+    developer.measure(preparation, {4, 0, planes_of(images[2])}, {});
+    return images;
+  };
+  const auto same = [](const Image& one, const Image& other) {
+    return std::equal(one.bytes(), one.bytes() + one.shape().bytes(), other.bytes());
+  };
+  require(std::ranges::equal(results(*backend.start_developer()), results(*cpu::make_developer(1)), same),
+          "calibrated frame", SampleType::u16);
+}
+
 /// A blank frame has no detail, so all comes from the other one.
 void test_focus(Backend& backend, SampleType type) {
   constexpr int kRows = 5;
@@ -192,6 +223,8 @@ void self_test(Backend& backend) {
     test_warp(backend, type);
     test_focus(backend, type);
   }
+  for (const char* filter : {"0112", "110112112110201021112110110112021201"})
+    test_developing(backend, filter);
 }
 
 }  // namespace cairn

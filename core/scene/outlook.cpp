@@ -4,7 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/calibrate/saturation.hpp"
 #include "core/ops/pixel_maths.hpp"
 #include "core/ops/quantile.hpp"
 
@@ -30,8 +29,8 @@ float probe_at(const Image& frame, std::int64_t x, std::int64_t y) {
 
 }  // namespace
 
-Outlook::Outlook(const Image& frame) {
-  const auto saturated = static_cast<float>(0.98 * saturation_of(frame));
+Outlook::Outlook(const Image& frame, double saturation) {
+  const auto saturated = static_cast<float>(0.98 * saturation);
   std::vector<float> steps;
   int burnt = 0;
   for (int part = 0; part < kColumns * kRows; ++part) {
@@ -68,6 +67,10 @@ std::optional<std::string> Outlook::blank() const {
   if (burnt_share > kBurntShare) return "it is saturated all over";
   if (!varies) return "it is blank, with one value all over";
   return std::nullopt;
+}
+
+double Outlook::level() const {
+  return median_of_those_there({levels.begin(), levels.end()});
 }
 
 double Outlook::contrast() const {

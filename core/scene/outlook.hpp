@@ -16,10 +16,13 @@ struct Outlook {
   static constexpr int kRows = 14;
   using Grid = std::array<float, std::size_t{kColumns} * kRows>;
 
-  explicit Outlook(const Image& frame);
+  /// `saturation` is as Metadata::saturation.
+  Outlook(const Image& frame, double saturation);
 
   /// Why the frame can show nothing at all, as a phrase.
   std::optional<std::string> blank() const;
+  /// The grid's median.
+  double level() const;
   /// Between the grid's darkest and brightest parts.
   double contrast() const;
 

@@ -53,7 +53,7 @@ Sample take_sample(Sampler& sampler, std::span<const Frame> stack) {
     std::vector<Frame> frames(std::min(kSampled - sample.frames.size(), places.size() - next));
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = stack[places[next + i]];
     sampler.visit(frames, [&](const Frame& frame, Image& image) {
-      const std::size_t digest = sampler.digest_of(image);
+      const std::size_t digest = digest_of(image, 1, sample.stop);
       Header header(image.metadata);
       const auto seen =
           std::make_shared<Specimen>(Specimen{sampler.sketch_of(std::move(image)), std::move(header)});

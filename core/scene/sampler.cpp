@@ -5,8 +5,8 @@
 namespace cairn {
 namespace scene {
 
-Sampler::Sampler(const Recipe& recipe, const JobContext& context)
-    : debayer_(recipe.debayer), silent_{context.devices, context.device, context.stop} {
+Sampler::Sampler(const Recipe& recipe, const JobContext& context, FrameCache* cache)
+    : debayer_(recipe.debayer), cache_(cache), silent_{context.devices, context.device, context.stop} {
   try {
     catalog_.sort_into_stacks(catalog_.list(recipe, runtime_), recipe, runtime_.diagnostics);
   } catch (const Error&) {
@@ -16,9 +16,12 @@ Sampler::Sampler(const Recipe& recipe, const JobContext& context)
 
 void Sampler::visit(std::span<const Frame> frames, const std::function<InTurn(const Frame&, Image&)>& use) {
   const std::int64_t room = runtime_.budget.room_for(2 * catalog_.shape.bytes());
-  catalog_.for_each(frames, runtime_, room, [&](const Frame& frame, const Warn& warn) {
-    Image image = decoder_.decode(frame, warn, runtime_.stop());
-    return use(frame, image);
+  catalog_.for_each(frames, runtime_, room, [&](const Frame& frame, const Warn& /*warn*/) {
+    Decoded decoded = decoder_.decode(frame, cache_ != nullptr, runtime_.stop());
+    if (cache_ != nullptr && !decoded.place)
+      cache_->keep(frame, {decoded.image.clone(), {}, decoded.warnings},
+                   runtime_.budget.for_cache(catalog_.shape));
+    return use(frame, decoded.image);
   });
 }
 
@@ -28,18 +31,18 @@ align::Sketch Sampler::sketch_of(Image frame) const {
   return align::sketch_frame(frame, runtime_.stop());
 }
 
-std::size_t Sampler::digest_of(const Image& frame) const {
-  constexpr std::int64_t kBytesAtOnce = 16 << 20;
+std::size_t digest_of(const Image& frame, int step, const std::stop_token& stop) {
+  const std::int64_t row_bytes = byte_count(frame.width(), frame.type());
   std::size_t digest = 0;
-  const auto add = [&](const std::byte* bytes, std::int64_t count) {
-    const std::string_view all(reinterpret_cast<const char*>(bytes), count);
-    for (std::int64_t first = 0; first < count; first += kBytesAtOnce) {
-      throw_if_cancelled(runtime_.stop());
-      digest = 31 * digest + std::hash<std::string_view>()(all.substr(first, kBytesAtOnce));
+  const auto add = [&](const std::byte* bytes, std::int64_t rows) {
+    for (std::int64_t row = 0; row < rows; row += step) {
+      throw_if_cancelled(stop);
+      const std::string_view samples(reinterpret_cast<const char*>(bytes + row * row_bytes), row_bytes);
+      digest = 31 * digest + std::hash<std::string_view>()(samples);
     }
   };
-  add(frame.bytes(), frame.shape().bytes());
-  if (frame.has_alpha()) add(frame.alpha_bytes(), frame.shape().plane_bytes());
+  add(frame.bytes(), frame.height() * frame.channels());
+  if (frame.has_alpha()) add(frame.alpha_bytes(), frame.height());
   return digest;
 }
 
@@ -48,18 +51,6 @@ std::size_t Sampler::digest_of(const Image& frame) const {
 SceneReading recognise_scene(const Recipe& recipe, const JobContext& context) {
   scene::Sampler sampler(recipe, context);
   return scene::recognise(recipe, sampler);
-}
-
-std::vector<UnfitFrame> screen_frames(const Recipe& recipe, const JobContext& context) {
-  scene::Sampler sampler(recipe, context);
-  return scene::screen(recipe, sampler, context);
-}
-
-void look_at_frames(Recipe& recipe, const JobContext& context,
-                    const std::function<void(SceneReading)>& decide) {
-  scene::Sampler sampler(recipe, context);
-  decide(scene::recognise(recipe, sampler));
-  set_aside(recipe, scene::screen(recipe, sampler, context));
 }
 
 }  // namespace cairn

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/align/sketch.hpp"
-#include "core/catalog/decoder.hpp"
+#include "core/prepare/cache.hpp"
 #include "core/scene/scene.hpp"
 
 namespace cairn::scene {
@@ -10,7 +10,8 @@ namespace cairn::scene {
 /// job that follows gives the warnings.
 class Sampler {
  public:
-  Sampler(const Recipe& recipe, const JobContext& context);
+  /// Frames that took decoding go to the cache, if there is one.
+  Sampler(const Recipe& recipe, const JobContext& context, FrameCache* cache = nullptr);
 
   /// It has no stacks if there is nothing to stack, or too much.
   const Catalog& catalog() const { return catalog_; }
@@ -20,18 +21,19 @@ class Sampler {
   void visit(std::span<const Frame> frames, const std::function<InTurn(const Frame&, Image&)>& use);
   /// A colour sensor's mosaic is sketched without its tint, which spares demosaicing it.
   align::Sketch sketch_of(Image frame) const;
-  /// Equal for equal pixels. It is not to be stored.
-  std::size_t digest_of(const Image& frame) const;
 
  private:
   Debayer debayer_;
+  FrameCache* cache_;
   JobContext silent_;
   Runtime runtime_{silent_};
   Catalog catalog_{true};
   Decoder decoder_;
 };
 
+/// Equal for equal pixels in every `step`th row. It is not to be stored.
+std::size_t digest_of(const Image& frame, int step, const std::stop_token& stop);
+
 SceneReading recognise(const Recipe& recipe, Sampler& sampler);
-std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const JobContext& context);
 
 }  // namespace cairn::scene

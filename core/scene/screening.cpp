@@ -1,3 +1,5 @@
+#include "core/scene/screening.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,28 +29,47 @@ struct Measured {
   Outlook outlook;
 };
 
-bool shows_a_sky(const Recipe& recipe) {
-  return recipe.scene == Scene::night_sky || recipe.scene == Scene::star_trails ||
-         recipe.scene == Scene::nightscape;
-}
+/// Frames nearly always differ in these rows already.
+constexpr int kDigestStep = 16;
 
-Measured measure(Image image, const Recipe& recipe, const Sampler& sampler) {
-  const Metadata& metadata = image.metadata;
-  Measured measured{sampler.digest_of(image),
+Measured measure(const Frame& frame, const Warn& warn, const Recipe& recipe, Loader& loader,
+                 const std::stop_token& stop) {
+  const Loader::Opened opened = loader.open(frame, warn, Loader::Keep::if_there_is_room, true);
+  const Metadata& metadata = *opened.loaded->traits.metadata;
+  const std::shared_ptr<const Image> stored = opened.loaded->frame->samples->load();
+  Measured measured{digest_of(*stored, kDigestStep, stop),
                     {},
                     0,
                     0,
                     metadata.frame_exposure_seconds,
                     metadata.frame_count.value_or(1) > 1 && !metadata.history.empty(),
-                    Outlook(image)};
+                    Outlook(*stored, *opened.loaded->saturation)};
   if (!shows_a_sky(recipe)) return measured;
-  const align::Sketch sketch = sampler.sketch_of(std::move(image));
-  for (const align::Star& star : sketch.stars) {
-    if (measured.stars.size() < 2 * kMostCounted) measured.stars.push_back(star.flux / sketch.gain);
+  std::shared_ptr<const align::Sketch> sketch = loader.cache.sketch(frame);
+  if (!sketch) sketch = loader.sketch(frame, opened, metadata.mosaic ? Alignment::none : Alignment::stars);
+  for (const align::Star& star : sketch->stars) {
+    if (measured.stars.size() < 2 * kMostCounted) measured.stars.push_back(star.flux / sketch->gain);
   }
-  measured.background = sketch.quality.background;
-  measured.noise = sketch.quality.noise;
+  // Its own level, since the masters may take all of a dark sky's away.
+  measured.background = loader.masters ? measured.outlook.level() : sketch->quality.background;
+  measured.noise = sketch->quality.noise;
   return measured;
+}
+
+/// Gives a digest of all their pixels to the frames that share one.
+void tell_apart(std::span<const Frame> frames, std::map<std::size_t, Measured>& measured, Catalog& catalog,
+                Loader& loader, Runtime& runtime) {
+  std::map<std::size_t, int> uses;
+  for (const auto& [entry, one] : measured) ++uses[one.digest];
+  std::vector<Frame> alike;
+  std::ranges::copy_if(frames, std::back_inserter(alike), [&](const Frame& frame) {
+    return measured.contains(frame.entry) && uses[measured.at(frame.entry).digest] > 1;
+  });
+  catalog.for_each(alike, runtime, loader.room_for_opening(0), [&](const Frame& frame, const Warn& warn) {
+    const Loader::Opened opened = loader.open(frame, warn, Loader::Keep::no, false);
+    measured.at(frame.entry).digest = digest_of(*opened.loaded->frame->samples->load(), 1, runtime.stop());
+    return InTurn();
+  });
 }
 
 template <class Value>
@@ -128,17 +149,24 @@ bool may_repeat(const Recipe& recipe, const Entry& frame) {
 
 }  // namespace
 
-std::vector<UnfitFrame> screen(const Recipe& recipe, Sampler& sampler, const JobContext& context) {
-  const std::vector<Entry>& entries = sampler.catalog().entries();
-  std::vector<Frame> frames = sampler.catalog().all_frames();
+bool shows_a_sky(const Recipe& recipe) {
+  return recipe.scene == Scene::night_sky || recipe.scene == Scene::star_trails ||
+         recipe.scene == Scene::nightscape;
+}
+
+std::vector<UnfitFrame> screen(const Recipe& recipe, Catalog& catalog, Loader& loader, Runtime& runtime) {
+  const std::vector<Entry>& entries = catalog.entries();
+  std::vector<Frame> frames = catalog.all_frames();
   std::ranges::sort(frames, {}, &Frame::entry);
   std::map<std::size_t, Measured> measured;
-  sampler.visit(frames, [&](const Frame& frame, Image& image) {
-    return [&, one = measure(std::move(image), recipe, sampler)] {
+  const std::int64_t room = loader.room_for_opening(Budget::to_sketch(catalog.shape));
+  catalog.for_each(frames, runtime, room, [&](const Frame& frame, const Warn& warn) {
+    return [&, one = measure(frame, warn, recipe, loader, runtime.stop())] {
       measured.emplace(frame.entry, one);
-      if (context.progress) context.progress(Stage::checking, std::ssize(measured), std::ssize(frames));
+      runtime.progress(Stage::checking, std::ssize(measured), std::ssize(frames));
     };
   });
+  tell_apart(frames, measured, catalog, loader, runtime);
 
   std::map<std::size_t, std::string> reasons;
   const auto stacks = std::ranges::count_if(measured, [](const auto& one) { return one.second.stack; });

@@ -46,17 +46,21 @@ std::array<float, 3> offsets_in(const Image& image, const Rect& tile,
 template <class T>
 void add_offsets(Image& image, const Rect& tile, const std::array<float, 3>& offsets) {
   const Mosaic& filter = *image.metadata.mosaic;
+  using Offset = std::conditional_t<std::is_floating_point_v<T>, float, int>;
+  std::array<std::array<Offset, kTintTile>, kTintStep> phases{};
+  for (int y = 0; y < filter.period; ++y) {
+    for (int x = 0; x < kTintTile; ++x)
+      phases[y][x] = x < filter.period ? static_cast<Offset>(offsets[filter.colour_at(x, y)])
+                                       : phases[y][x - filter.period];
+  }
   for (int y = tile.y; y < tile.bottom(); ++y) {
-    std::array<float, kTintTile> along{};
-    for (int x = 0; x < tile.width; ++x)
-      along[x] = x < filter.period ? offsets[filter.colour_at(x, y)] : along[x - filter.period];
+    const auto& along = phases[y % filter.period];
     T* row = image.plane<T>(0).data() + y * image.width() + tile.x;
     for (int x = 0; x < tile.width; ++x) {
       if constexpr (std::is_floating_point_v<T>) {
         row[x] += along[x];
       } else {
-        row[x] = static_cast<T>(
-            std::clamp<int>(row[x] + static_cast<int>(along[x]), 0, std::numeric_limits<T>::max()));
+        row[x] = static_cast<T>(std::clamp<int>(row[x] + along[x], 0, std::numeric_limits<T>::max()));
       }
     }
   }

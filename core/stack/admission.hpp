@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/prepare/loader.hpp"
 #include "core/prepare/traits.hpp"
 #include "core/stack/captures.hpp"
 

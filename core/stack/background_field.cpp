@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
+#include <span>
+#include "core/ops/host_planes.hpp"
 #include "core/ops/quantile.hpp"
 
 namespace cairn {
 namespace {
 
-/// Along the longer side. That follows a town's glow, the Moon's and a bank of haze, but no nebula's detail.
-constexpr std::int64_t kMostSpans = 6;
-constexpr std::int64_t kShortestSpan = 48;
 /// From a plane to nearly no penalty, as shares of the samples' weight for each node.
 constexpr std::array kStiffnesses{1e4, 1.0, 0.03, 1e-3, 3e-5};
 
@@ -55,31 +55,17 @@ struct BackgroundField::Equations {
   double total_weight = 0;
 };
 
-BackgroundField::Axis::Axis(std::int64_t pixels, const Shape& shape) : length(pixels) {
-  const std::int64_t span = std::max(kShortestSpan, std::max(shape.width, shape.height) / kMostSpans);
-  spans = static_cast<int>(std::max<std::int64_t>(1, (pixels + span / 2) / span));
-}
-
-BackgroundField::Basis BackgroundField::Axis::at(double pixel) const {
-  const double position = (pixel + 0.5) * spans / static_cast<double>(length);
-  const int first = std::clamp(static_cast<int>(position), 0, spans - 1);
-  const auto t = static_cast<float>(position - first);
-  const float u = 1 - t;
-  constexpr float kSixth = 1.0F / 6;
-  return {first,
-          {u * u * u * kSixth, ((3 * t - 6) * t * t + 4) * kSixth, ((3 * u - 6) * u * u + 4) * kSixth,
-           t * t * t * kSixth}};
-}
+BackgroundField::BackgroundField(const Shape& shape) : grid_(FieldGrid::over(bounds(shape))) {}
 
 BackgroundField::Equations BackgroundField::equations_for(const std::vector<Sample>& samples) const {
   Equations equations(nodes());
   for (const Sample& sample : samples) {
-    const Basis x = across_.at(sample.place.x);
-    const Basis y = down_.at(sample.place.y);
+    const FieldAxis::Basis x = grid_.across.at(static_cast<float>(sample.place.x));
+    const FieldAxis::Basis y = grid_.down.at(static_cast<float>(sample.place.y));
     std::array<int, 16> touched{};
     std::array<double, 16> factors{};
     for (int i = 0; i < 16; ++i) {
-      touched[i] = (y.first + i / 4) * across_.nodes() + x.first + i % 4;
+      touched[i] = (y.first + i / 4) * grid_.across.nodes() + x.first + i % 4;
       factors[i] = double{y.weights[i / 4]} * x.weights[i % 4];
     }
     equations.add(touched, factors, sample.value, sample.weight);
@@ -90,8 +76,8 @@ BackgroundField::Equations BackgroundField::equations_for(const std::vector<Samp
 
 /// The penalty is a thin plate's, so where there are no samples the surface goes on flat.
 std::vector<double> BackgroundField::solve(Equations equations, double stiffness) const {
-  const int columns = across_.nodes();
-  const int rows = down_.nodes();
+  const int columns = grid_.across.nodes();
+  const int rows = grid_.down.nodes();
   const double for_each_node = equations.total_weight / static_cast<double>(nodes());
   const double weight = stiffness * for_each_node;
   for (int node = 0; node < rows * columns; ++node) {
@@ -108,12 +94,12 @@ std::vector<double> BackgroundField::solve(Equations equations, double stiffness
 }
 
 double BackgroundField::value_at(const std::vector<double>& surface, const Point& place) const {
-  const Basis x = across_.at(place.x);
-  const Basis y = down_.at(place.y);
+  const FieldAxis::Basis x = grid_.across.at(static_cast<float>(place.x));
+  const FieldAxis::Basis y = grid_.down.at(static_cast<float>(place.y));
   double value = 0;
   for (int i = 0; i < 16; ++i)
-    value +=
-        surface[(y.first + i / 4) * across_.nodes() + x.first + i % 4] * y.weights[i / 4] * x.weights[i % 4];
+    value += surface[(y.first + i / 4) * grid_.across.nodes() + x.first + i % 4] * y.weights[i / 4] *
+             x.weights[i % 4];
   return value;
 }
 
@@ -153,35 +139,6 @@ std::vector<double> BackgroundField::fit(std::vector<Sample> samples) const {
       return surface;
   }
   return loosest;
-}
-
-void BackgroundField::add(std::span<const float> surface, const Rect& area, float* samples) const {
-  // Within a span, a row of the surface is one cubic in the distance from the span's start.
-  const auto per_pixel = static_cast<float>(across_.spans) / static_cast<float>(across_.length);
-  const auto start_of = [&](std::int64_t span) {
-    return static_cast<int>(span * across_.length / across_.spans);
-  };
-  for (int row = 0; row < area.height; ++row) {
-    const Basis y = down_.at(area.y + row);
-    float* const line = samples + std::int64_t{row} * area.width;
-    for (int span = 0; span < across_.spans; ++span) {
-      const int first = std::max(area.x, start_of(span));
-      const int end = std::min(area.right(), start_of(span + 1));
-      if (first >= end) continue;
-      std::array<float, 4> node{};
-      for (int i = 0; i < 16; ++i)
-        node[i % 4] += y.weights[i / 4] * surface[(y.first + i / 4) * across_.nodes() + span + i % 4];
-      const float constant = (node[0] + 4 * node[1] + node[2]) / 6;
-      const float linear = (node[2] - node[0]) / 2;
-      const float square = (node[0] - 2 * node[1] + node[2]) / 2;
-      const float cube = (node[3] - node[0]) / 6 + (node[1] - node[2]) / 2;
-      const float origin = 0.5F * per_pixel - static_cast<float>(span);
-      for (int x = first; x < end; ++x) {
-        const float t = static_cast<float>(x) * per_pixel + origin;
-        line[x - area.x] += ((cube * t + square) * t + linear) * t + constant;
-      }
-    }
-  }
 }
 
 }  // namespace cairn

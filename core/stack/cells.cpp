@@ -14,7 +14,6 @@ constexpr std::int64_t kMostCells = 100'000;
 /// Five of these take in nearly all of a star that is 7 pixels wide at half its height.
 constexpr std::int64_t kSmallestSquare = 4;
 constexpr std::int64_t kMostBends = 20'000;
-constexpr float kNoPeak = std::numeric_limits<float>::lowest();
 
 int cell_size_for(const Shape& shape) {
   std::int64_t size = kSmallestSquare;
@@ -23,50 +22,9 @@ int cell_size_for(const Shape& shape) {
   return static_cast<int>(std::min({size, shape.width, shape.height}));
 }
 
-/// One channel of a row of squares.
-class StripTotals {
- public:
-  explicit StripTotals(int width) : sums_(width), counts_(width), peaks_(width) {}
-
-  void add_up(const float* samples, int rows, bool zeros_are_missing) {
-    std::ranges::fill(sums_, 0.0F);
-    std::ranges::fill(counts_, 0.0F);
-    std::ranges::fill(peaks_, kNoPeak);
-    const float least = zeros_are_missing ? std::numeric_limits<float>::min() : 0;
-    const std::size_t width = sums_.size();
-    for (int row = 0; row < rows; ++row, samples += width) {
-      for (std::size_t x = 0; x < width; ++x) {
-        const float sample = samples[x];
-        // The upper limit keeps sums finite.
-        const bool counts =
-            (static_cast<int>(std::abs(sample) >= least) & static_cast<int>(std::abs(sample) < 1e30F)) != 0;
-        sums_[x] += counts ? sample : 0;
-        counts_[x] += counts ? 1.0F : 0;
-        peaks_[x] = larger(peaks_[x], counts ? sample : kNoPeak);
-      }
-    }
-  }
-
-  float mean(int first, int size) const {
-    double sum = 0;
-    double count = 0;
-    for (int x = first; x < first + size; ++x) {
-      sum += sums_[x];
-      count += counts_[x];
-    }
-    return 3 * count > 2 * size * size ? static_cast<float>(sum / count) : missing_float();
-  }
-  float peak(int first, int size) const { return std::ranges::max(std::span(peaks_).subspan(first, size)); }
-
- private:
-  std::vector<float> sums_;
-  std::vector<float> counts_;
-  std::vector<float> peaks_;
-};
-
-void add_bends(std::span<const float> row, std::size_t reach, std::size_t stride, std::vector<float>& bends) {
-  for (std::size_t x = reach; x + reach < row.size(); x += stride) {
-    const float bend = row[x - reach] - 2 * row[x] + row[x + reach];
+void add_bends(std::span<const float> row, std::vector<float>& bends) {
+  for (std::size_t x = 1; x + 1 < row.size(); ++x) {
+    const float bend = row[x - 1] - 2 * row[x] + row[x + 1];
     if (std::isfinite(bend)) bends.push_back(bend);
   }
 }
@@ -77,7 +35,7 @@ double noise_of_means(const Cells& cells, const std::vector<float>& means, doubl
   constexpr double kMostShared = 2.5;
   std::vector<float> bends;
   for (int row = 0; row < cells.rows; row += 1 + cells.count() / static_cast<int>(kMostBends))
-    add_bends(std::span(means).subspan(std::size_t{1} * row * cells.columns, cells.columns), 1, 1, bends);
+    add_bends(std::span(means).subspan(std::size_t{1} * row * cells.columns, cells.columns), bends);
   float largest = 0;
   for (const float mean : means) largest = larger(largest, std::abs(mean));
   // Frames without noise still have their rounding errors.
@@ -105,37 +63,28 @@ double find_ceiling(const HeldFrames& held, int slot, const Cells& cells) {
 Cells::Cells(const HeldFrames& held, int slot, const std::stop_token& stop)
     : size(cell_size_for(held.store.shape())),
       columns(static_cast<int>(held.store.shape().width / size)),
-      rows(static_cast<int>(held.store.shape().height / size)),
-      peaks(count(), kNoPeak) {
+      rows(static_cast<int>(held.store.shape().height / size)) {
   const Shape shape = held.store.shape();
-  const auto width = static_cast<int>(shape.width);
-  const bool padded = held.has_black_borders(slot);
-  layers.assign(shape.channels == 1 ? 1 : shape.channels + 1, {std::vector<float>(count())});
-  std::vector<std::vector<float>> bends(shape.channels);
-  std::vector<float> samples(shape.width * size * shape.channels);
-  StripTotals totals(width);
-  for (int row = 0; row < rows; ++row) {
-    throw_if_cancelled(stop);
-    const Rect strip{0, row * size, width, size};
-    held.store.read_floats(slot, strip, samples.data(), strip.pixels(), false);
-    for (int channel = 0; channel < shape.channels; ++channel) {
-      const float* const plane = &samples[channel * strip.pixels()];
-      add_bends({plane, static_cast<std::size_t>(width)}, 2, 1 + shape.width * rows / kMostBends,
-                bends[channel]);
-      totals.add_up(plane, size, padded);
-      for (int column = 0, cell = row * columns; column < columns; ++column, ++cell) {
-        const float mean = layers[channel].means[cell] = totals.mean(column * size, size);
-        if (shape.channels > 1) layers.back().means[cell] += mean / static_cast<float>(shape.channels);
-        peaks[cell] = std::max(peaks[cell], totals.peak(column * size, size));
-      }
-    }
-  }
+  Preparation frame = held.store.frame(slot).unlevelled();
+  frame.nearest = true;
+  std::vector<float> totals(std::size_t{1} * count() * (shape.channels + 1));
+  const float least = held.has_black_borders(slot) ? std::numeric_limits<float>::min() : 0;
+  held.developer->measure(
+      frame, {size, least, Planes::packed(totals.data(), {0, 0, columns, rows}, shape.channels + 1)}, stop);
+  peaks.assign(totals.end() - count(), totals.end());
+
+  const std::vector<double> pixel_noises = held.glance(slot).noises;
+  std::vector<float> grey_means(count());
   double mean_noise = 0;
-  for (int channel = 0; channel < shape.channels; ++channel) {
-    const double pixel_noise = robust_spread(bends[channel]) / std::sqrt(6.0);
-    layers[channel].noise = noise_of_means(*this, layers[channel].means, pixel_noise);
-    mean_noise += pixel_noise / shape.channels;
+  for (std::int64_t channel = 0; channel < shape.channels; ++channel) {
+    Layer& layer = layers.emplace_back();
+    layer.means.assign(totals.begin() + channel * count(), totals.begin() + (channel + 1) * count());
+    layer.noise = noise_of_means(*this, layer.means, pixel_noises[channel]);
+    for (int cell = 0; cell < count(); ++cell)
+      grey_means[cell] += layer.means[cell] / static_cast<float>(shape.channels);
+    mean_noise += pixel_noises[channel] / shape.channels;
   }
+  if (shape.channels > 1) layers.push_back({std::move(grey_means)});
   if (shape.channels > 1) layers.back().noise = noise_of_means(*this, grey().means, mean_noise);
   ceiling = find_ceiling(held, slot, *this);
 }

@@ -17,7 +17,7 @@ struct Cells {
     double noise = 0;
   };
 
-  /// Reads all of the frame, a strip at a time.
+  /// Reads all of the frame. Its nearest samples stand in for the warp's.
   Cells(const HeldFrames& held, int slot, const std::stop_token& stop);
 
   int count() const { return columns * rows; }

@@ -17,8 +17,8 @@ void Exposures::set_full_scale(double full_scale) {
   ceiling_ = static_cast<float>(kSaturated * full_scale);
 }
 
-void Exposures::measure(const Image& frame) {
-  const LightGrid light(frame, ceiling_);
+void Exposures::measure(const Shape& frame, const LightGrid::Rows& rows) {
+  const LightGrid light(frame, rows, ceiling_);
   if (!first_) first_ = light;
   frames_.push_back({light.gains_to(*first_), light.has_saturated_samples(), light.channel_means()});
 }

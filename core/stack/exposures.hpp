@@ -14,7 +14,7 @@ class Exposures {
   /// Before the first frame.
   void set_full_scale(double full_scale);
   /// Takes the next frame. Until settle(), the first frame's exposure counts as the typical one.
-  void measure(const Image& frame);
+  void measure(const Shape& frame, const LightGrid::Rows& rows);
   /// Once all are measured. Returns whether an answer about any frame has changed.
   bool settle(bool may_be_a_specimen);
 

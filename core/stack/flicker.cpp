@@ -67,37 +67,46 @@ struct Blocks {
 
 }  // namespace
 
-LightGrid::LightGrid(const Image& frame, float ceiling)
-    : columns_(std::clamp<std::int64_t>(frame.width() / kSmallestCell, 1, kCells)),
-      rows_(std::clamp<std::int64_t>(frame.height() / kSmallestCell, 1, kCells)) {
-  for (int channel = 0; channel < frame.channels(); ++channel)
-    with_sample_type(frame.type(), [&]<class T>(T) { measure<T>(frame, channel, ceiling); });
+LightGrid::LightGrid(const Shape& frame, const Rows& rows, float ceiling)
+    : columns_(std::clamp<std::int64_t>(frame.width / kSmallestCell, 1, kCells)),
+      rows_(std::clamp<std::int64_t>(frame.height / kSmallestCell, 1, kCells)),
+      channels_(frame.channels, std::vector<Cell>(columns_ * rows_)) {
+  std::vector<double> rows_read(rows_);
+  for (std::int64_t y = 0; y < frame.height; y += frame.height / kRowsRead | 1) {
+    const std::pair<const Image*, std::int64_t> band = rows(y);
+    const std::int64_t row = y * rows_ / frame.height;
+    with_sample_type(band.first->type(),
+                     [&]<class T>(T) { add_row<T>(*band.first, y - band.second, row * columns_, ceiling); });
+    ++rows_read[row];
+  }
+  for (std::vector<Cell>& cells : channels_) {
+    for (std::int64_t i = 0; i < std::ssize(cells); ++i) {
+      const Cell sums = cells[i];
+      const std::int64_t column = i % columns_;
+      const std::int64_t width = (column + 1) * frame.width / columns_ - column * frame.width / columns_;
+      const double count = rows_read[i / columns_] * static_cast<double>(width);
+      if (sums.present > 0)
+        cells[i] = {sums.mean / sums.present, sums.present / count, sums.saturated / sums.present};
+    }
+  }
 }
 
 template <class T>
-void LightGrid::measure(const Image& frame, int channel, float ceiling) {
-  std::vector<Cell>& cells = channels_.emplace_back(columns_ * rows_);
-  std::vector<double> counts(cells.size());
-  const std::int64_t width = frame.width();
-  const T* const samples = frame.plane<T>(channel).data();
-  const T* const alpha = frame.alpha<T>().data();
-  for (std::int64_t y = 0; y < frame.height(); y += frame.height() / kRowsRead | 1) {
+void LightGrid::add_row(const Image& band, std::int64_t y, std::int64_t first_cell, float ceiling) {
+  const std::int64_t width = band.width();
+  const T* const alpha = band.alpha<T>().data();
+  for (int channel = 0; channel < band.channels(); ++channel) {
+    const T* const samples = band.plane<T>(channel).data();
     for (std::int64_t column = 0; column < columns_; ++column) {
       const std::int64_t first = y * width + column * width / columns_;
       const std::int64_t end = y * width + (column + 1) * width / columns_;
       const Sums sums =
           add_up(samples + first, alpha == nullptr ? nullptr : alpha + first, end - first, ceiling);
-      const std::int64_t index = y * rows_ / frame.height() * columns_ + column;
-      cells[index].mean += sums.values;
-      cells[index].present += sums.present;
-      cells[index].saturated += sums.saturated;
-      counts[index] += static_cast<double>(end - first);
+      Cell& cell = channels_[channel][first_cell + column];
+      cell.mean += sums.values;
+      cell.present += sums.present;
+      cell.saturated += sums.saturated;
     }
-  }
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const Cell sums = cells[i];
-    if (sums.present > 0)
-      cells[i] = {sums.mean / sums.present, sums.present / counts[i], sums.saturated / sums.present};
   }
 }
 

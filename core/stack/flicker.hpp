@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,8 +12,11 @@ namespace cairn {
 /// focus.
 class LightGrid {
  public:
+  /// Gives an image that holds row `y` of the frame, and the number of its own first row.
+  using Rows = std::function<std::pair<const Image*, std::int64_t>(std::int64_t y)>;
+
   /// Samples from `ceiling` up count as saturated.
-  LightGrid(const Image& frame, float ceiling);
+  LightGrid(const Shape& frame, const Rows& rows, float ceiling);
 
   bool has_saturated_samples() const;
   std::vector<double> channel_means() const;
@@ -30,7 +34,7 @@ class LightGrid {
   };
 
   template <class T>
-  void measure(const Image& frame, int channel, float ceiling);
+  void add_row(const Image& band, std::int64_t y, std::int64_t first_cell, float ceiling);
   float gain_to(const LightGrid& other, std::size_t channel) const;
 
   std::int64_t columns_;

@@ -21,6 +21,18 @@ void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int f
   }
 }
 
+/// The mergers, the results, and a tile of one frame; or, unless it comes `in_parts`, one tile's result.
+std::int64_t bytes_for_tiles(const Shape& whole, int width, int height, int channels_together,
+                             bool with_depth_map, bool in_parts) {
+  const Shape tile{std::min<std::int64_t>(width + 2 * FocusMerger::kMargin, whole.width),
+                   std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height), channels_together,
+                   SampleType::f32};
+  const int mergers = whole.channels / channels_together;
+  const std::int64_t results = whole.samples() + (with_depth_map ? mergers * whole.pixels() : 0);
+  return mergers * FocusMerger::bytes_for(tile) + (in_parts ? mergers : 1) * tile.bytes() +
+         byte_count(results, SampleType::f32);
+}
+
 class FocusStack {
  public:
   FocusStack(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,
@@ -58,20 +70,15 @@ class FocusStack {
   }
 
   std::int64_t bytes_for(int width, int height) const {
-    const Shape& whole = plan_.shape;
-    const Shape tile{std::min<std::int64_t>(width + 2 * FocusMerger::kMargin, whole.width),
-                     std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height),
-                     channels_together_, SampleType::f32};
-    const int mergers = whole.channels / channels_together_;
-    const std::int64_t results = whole.samples() + (with_depth_map_ ? mergers * whole.pixels() : 0);
-    return mergers * FocusMerger::bytes_for(tile) + tile.bytes() + byte_count(results, SampleType::f32);
+    return bytes_for_tiles(plan_.shape, width, height, channels_together_, with_depth_map_,
+                           bracket_.part != nullptr);
   }
 
   void choose_tiles() {
     const Rect all = bounds(plan_.shape);
-    const Budget& budget = runtime_.budget;
+    const Budget budget = runtime_.budget.less(bracket_.held_bytes);
     // One frame as it was read, and one as it was prepared.
-    const std::int64_t frame_bytes = (plan_.as_stored ? 1 : 2) * plan_.shape.bytes();
+    const std::int64_t frame_bytes = bracket_.part ? 0 : (plan_.as_stored ? 1 : 2) * plan_.shape.bytes();
     int width = all.width;
     int height = all.height;
     for (int across = 1, down = 1;
@@ -85,10 +92,11 @@ class FocusStack {
     }
     spare_ = budget.less(bytes_for(width, height));
     if (!spare_.holds(frame_bytes)) {
-      runtime_.diagnostics.warn({Concern::result, "Frames of this size need about " +
-                                                      describe_bytes(bytes_for(width, height) + frame_bytes) +
-                                                      " to merge, more than the memory budget of " +
-                                                      describe_bytes(budget.bytes) + "."});
+      runtime_.diagnostics.warn(
+          {Concern::result, "Frames of this size need about " +
+                                describe_bytes(bytes_for(width, height) + frame_bytes + bracket_.held_bytes) +
+                                " to merge, more than the memory budget of " +
+                                describe_bytes(runtime_.budget.bytes) + "."});
     }
     // A tile whose margins reach both sides saves nothing.
     if (width + 2 * FocusMerger::kMargin >= all.width) width = all.width;
@@ -107,7 +115,8 @@ class FocusStack {
   }
 
   void add(const Rect& tile, const Image& image, std::size_t frame) {
-    FocusInput input{with_margin(tile).x, with_margin(tile).y, 0, exposures_.gains(frame)};
+    const Rect place = bracket_.part ? Rect() : with_margin(tile);
+    FocusInput input{place.x, place.y, 0, exposures_.gains(frame)};
     if (exposures_.is_overexposed(frame)) input.ceiling = exposures_.ceiling();
     for (const auto& merger : mergers_) {
       merger->add(image, input, runtime_.stop());
@@ -115,16 +124,43 @@ class FocusStack {
     }
   }
 
+  /// Each image is the whole frame, or only the tile with its margin if frames come in parts.
+  void feed(std::span<const Frame> frames, const Rect& tile, const Bracket::Use& use) const {
+    if (!bracket_.part) return bracket_.feed(frames, spare_, use);
+    for (const Frame& frame : frames) use(frame, bracket_.part(frame, with_margin(tile)));
+  }
+
+  void measure(const Frame& frame, const Image* whole) {
+    constexpr int kBandRows = 4 * kCellHeight;
+    const Rect all = bounds(plan_.shape);
+    const Image* band = whole;
+    Rect held = whole != nullptr ? all : Rect();
+    exposures_.measure(plan_.shape, [&](std::int64_t y) {
+      if (const auto row = static_cast<int>(y); !held.has_row(row))
+        band = &bracket_.part(frame,
+                              held = Rect{0, row / kBandRows * kBandRows, all.width, kBandRows}.clipped(all));
+      return std::pair<const Image*, std::int64_t>(band, held.y);
+    });
+  }
+
   bool merge_while_measuring() {
-    bracket_.feed(bracket_.frames, spare_, [&](const Frame& frame, const Image& image) {
+    const bool measures_apart = bracket_.part && tiles_.size() > 1;
+    for (std::size_t i = 0; measures_apart && i < bracket_.frames.size(); ++i) {
+      if (i == 0) exposures_.set_full_scale(bracket_.full_scale(bracket_.frames[i], Image()));
+      measure(bracket_.frames[i], nullptr);
+    }
+    feed(bracket_.frames, tiles_.front(), [&](const Frame& frame, const Image& image) {
       if (!bracket_.admit(frame, image)) return;
       if (admitted_.empty()) {
         start(tiles_.front());
         exposures_.set_full_scale(bracket_.full_scale(frame, image));
       }
-      exposures_.measure(image);
+      if (!measures_apart) measure(frame, &image);
       add(tiles_.front(), image, admitted_.size());
       admitted_.push_back(frame);
+      if (bracket_.part)
+        runtime_.progress(Stage::stacking, std::ssize(admitted_),
+                          std::ssize(tiles_) * std::ssize(bracket_.frames));
     });
     return !admitted_.empty();
   }
@@ -133,7 +169,7 @@ class FocusStack {
     start(tiles_[tile]);
     std::int64_t done = 0;
     const std::int64_t frames = std::ssize(admitted_);
-    bracket_.feed(admitted_, spare_, [&](const Frame& frame, const Image& image) {
+    feed(admitted_, tiles_[tile], [&](const Frame& frame, const Image& image) {
       if (frame.entry != admitted_[done].entry) return;
       add(tiles_[tile], image, done++);
       runtime_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
@@ -176,6 +212,12 @@ class FocusStack {
 };
 
 }  // namespace
+
+std::int64_t bytes_to_merge(const Shape& shape, bool separate_channels, bool with_depth_map) {
+  const Rect all = bounds(shape);
+  return bytes_for_tiles(shape, all.width, all.height, separate_channels ? 1 : shape.channels, with_depth_map,
+                         true);
+}
 
 FocusResult merge_focus(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,
                         Backend& backend, Runtime& runtime) {

@@ -22,7 +22,15 @@ struct Bracket {
   /// It sees each frame once, and says whether it takes part.
   std::function<bool(const Frame&, const Image&)> admit;
   std::function<double(const Frame&, const Image&)> full_scale;
+  /// If set, frames are asked for in parts, in place of `feed`, and all take part. An image lasts until the
+  /// next call.
+  std::function<const Image&(const Frame&, const Rect&)> part = {};
+  /// What they take of the budget.
+  std::int64_t held_bytes = 0;
 };
+
+/// What merging frames of this shape takes without tiles.
+std::int64_t bytes_to_merge(const Shape& shape, bool separate_channels, bool with_depth_map);
 
 /// Merges frames of the plan's shape, evening out their flicker, within the job's budget. If memory is short
 /// they are fed again for each tile.

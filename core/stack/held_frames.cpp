@@ -8,9 +8,6 @@
 namespace cairn {
 namespace {
 
-/// A combination is cut into slabs of about this many bytes of frames, so that it can show its progress.
-constexpr std::int64_t kSlabBytes = std::int64_t{1} << 30;
-
 template <class Value, class Find>
 std::vector<Value> found_once(std::map<int, Value>& known, std::span<const int> slots, const Workers& workers,
                               const Find& find) {
@@ -40,16 +37,21 @@ std::optional<int> HeldFrames::slot_of(const FrameKey& frame) const {
 }
 
 std::optional<double> HeldFrames::full_scale_of(int slot) const {
-  const SampleType type = store.type_of(slot);
+  const SampleType type = store.frame(slot).frame->shape().type;
   return type == SampleType::f32 ? traits_of(slot).metadata->full_scale : opaque_value(type);
 }
 
 bool HeldFrames::has_black_borders(int slot) const {
-  if (!store.is_in_its_file(slot)) return traits_of(slot).metadata->black_borders;
+  if (!unread_[slot]) return traits_of(slot).metadata->black_borders;
   const Shape shape = store.shape();
   return cairn::has_black_borders(shape, [&](int y, std::span<float> row) {
-    store.read_floats(slot, {0, y, static_cast<int>(shape.width), 1}, row.data(), shape.width, false);
+    store.read_unmoved(slot, {0, y, static_cast<int>(shape.width), 1}, row.data(), shape.width);
   });
+}
+
+Glance HeldFrames::glance(int slot) const {
+  const auto known = glances_.find(slot);
+  return known != glances_.end() ? known->second : glance_at(*this, slot);
 }
 
 std::vector<Glance> HeldFrames::glances(std::span<const int> slots, const Workers& workers) {
@@ -62,14 +64,20 @@ std::vector<bool> HeldFrames::show_light(std::span<const int> slots, const Worke
   return {shown.begin(), shown.end()};
 }
 
-Image HeldFrames::read(int slot, const Rect& area) const {
-  Image image({area.width, area.height, store.shape().channels, store.shape().type});
-  store.read(slot, area, image.bytes(), area.pixels());
-  store.require_unchanged(slot);
-  return image;
+void HeldFrames::read(int slot, const Rect& area, const Workers& workers, Image& image) const {
+  const Rect cells = WarpPlan::cells_under(area);
+  workers.in_parallel(cells.height, [&](std::size_t row) {
+    const Rect band =
+        Rect{area.x, (cells.y + static_cast<int>(row)) * kCellHeight, area.width, kCellHeight}.clipped(area);
+    store.read(slot, band,
+               image.bytes() + byte_count(std::int64_t{band.y - area.y} * area.width, image.type()),
+               area.pixels());
+  });
+  store.frame(slot).frame->samples->require_unchanged();
 }
 
-void HeldFrames::note(const Frame& frame, int slot, Traits traits) {
+void HeldFrames::add(const Frame& frame, std::shared_ptr<const Undeveloped> undeveloped, Traits traits,
+                     std::shared_ptr<const SamplesInFile> unread) {
   // The pages of a file share its metadata, which may be far larger than they are.
   if (frame.path == last_path_) {
     const std::shared_ptr<const Metadata>& last = traits_.back().metadata;
@@ -78,7 +86,8 @@ void HeldFrames::note(const Frame& frame, int slot, Traits traits) {
       traits.metadata = last;
   }
   last_path_ = frame.path;
-  slots_[frame] = slot;
+  slots_[frame] = store.add(preparation_of(std::move(undeveloped), frame));
+  unread_.push_back(std::move(unread));
   traits_.push_back(std::move(traits));
 }
 
@@ -104,8 +113,11 @@ bool HeldFrames::use_files(const Integration& work) {
   const auto located = locate_plain_frames(frames, work.loader.debayer, work.runtime.workers);
   if (located && work.loader.ignores_borders && std::ranges::any_of(*located, lies_in_black_borders))
     return false;
-  for (std::size_t i = 0; located && i < frames.size(); ++i)
-    note(frames[i], store.add((*located)[i].stored), (*located)[i].traits);
+  for (std::size_t i = 0; located && i < frames.size(); ++i) {
+    const auto samples = work.loader.cache.shelf.leave_in_file((*located)[i].stored);
+    add(frames[i], std::make_shared<const Undeveloped>(Undeveloped::plain(samples)), (*located)[i].traits,
+        samples);
+  }
   return located.has_value();
 }
 
@@ -116,31 +128,36 @@ void HeldFrames::load(const Integration& work, Backend& backend, const Budget& b
   const Plan& plan = work.plan;
   const Stopwatch watch(runtime.timings, "read");
   const std::int64_t count = std::ssize(frames);
-  const Budget free = budget.less(store.bytes_in_memory());
-  // A decoded frame that is itself what is kept needs no room of its own.
-  const bool all_fit = plan.as_stored && free.holds(count * plan.shape.bytes());
-  const Budget preparing = all_fit ? free : free.for_preparing(plan.shape);
-  store.reserve(count, plan.shape.bytes(), budget.less(all_fit ? 0 : preparing.bytes).bytes);
+  work.loader.make_room(frames, count, budget);
 
-  // Sending each frame now hides the transfer behind the decoding, unless normalising is yet to change it.
-  bool sends = work.settings.normalize == Normalize::none && works_by_pixel(work.settings.method);
+  // Sending each frame now hides the transfer behind the decoding, unless it is yet to be changed.
+  bool sends = plan.as_stored && work.settings.normalize == Normalize::none &&
+               works_by_pixel(work.settings.method) && &backend != &runtime.device.pool.cpu();
   const int capacity = store.size() + static_cast<int>(count);
   std::int64_t done = 0;
   runtime.progress(Stage::reading, done, count);
-  work.loader.stream(plan, frames, backend, preparing, [&](const Frame& frame, Image& image) {
-    Traits traits = cairn::traits_of(image);
-    note(frame, store.add(std::move(image)), std::move(traits));
-    if (sends)
-      on_combiner(backend,
-                  [&](Combiner& on) { sends = on.hold(store, plan.area, capacity, runtime.stop()); });
-    runtime.progress(Stage::reading, ++done, count);
-  });
+  work.catalog.for_each(
+      frames, runtime, work.loader.room_for_opening(0), [&](const Frame& frame, const Warn& warn) {
+        return [&, loaded = work.loader.open(frame, warn, Loader::Keep::always, !plan.as_stored).loaded] {
+          Traits traits = loaded->traits;
+          if (!plan.as_stored && !traits.metadata->saturation) {
+            Metadata noted = *traits.metadata;
+            noted.saturation = loaded->saturation;
+            traits.metadata = std::make_shared<const Metadata>(std::move(noted));
+          }
+          add(frame, loaded->frame, std::move(traits));
+          if (sends)
+            on_combiner(backend,
+                        [&](Combiner& on) { sends = on.hold(store, plan.area, capacity, runtime.stop()); });
+          runtime.progress(Stage::reading, ++done, count);
+        };
+      });
   sent_while_decoding_ = sends;
 }
 
-const StackNoise& HeldFrames::noise(const Combination& combination, bool whole) {
+const StackNoise& HeldFrames::noise(const Combination& combination, bool whole, const Workers& workers) {
   if (const std::tuple now(store.revision(), combination.frames, combination.area); now != noise_of_) {
-    noise_ = measure_stack_noise(store, combination, whole);
+    noise_ = measure_stack_noise(store, combination, whole, workers);
     noise_of_ = now;
   }
   return noise_;
@@ -170,24 +187,16 @@ bool HeldFrames::is_on_device(Backend& backend, const Rect& area, const std::sto
 
 void HeldFrames::combine(Runtime& runtime, Backend& backend, const Combination& combination, const Rect& part,
                          Combined& into) {
-  const Shape shape = store.shape();
-  const std::int64_t bytes =
-      byte_count(part.pixels() * shape.channels, shape.type) * std::ssize(combination.frames);
-  const int most = std::max(1, part.height / (16 + 16 * combination.rejection.grow));
-  const auto slabs = is_on_device(backend, combination.area, runtime.stop())
-                         ? 1
-                         : static_cast<int>(std::min<std::int64_t>(divide_up(bytes, kSlabBytes), most));
-  const auto top = [&](std::int64_t slab) { return part.y + static_cast<int>(slab * part.height / slabs); };
-  runtime.progress(Stage::stacking, 0, slabs);
-  for (int done = 0; done < slabs; ++done) {
-    const int slab = store.reads_upward() ? slabs - 1 - done : done;
-    on_combiner(backend, [&](Combiner& combiner) {
-      combiner.combine(store, combination, {part.x, top(slab), part.width, top(slab + 1) - top(slab)}, into,
-                       runtime.stop());
-    });
-    runtime.progress(Stage::stacking, done + 1, slabs);
-  }
-  for (const int frame : combination.frames) store.require_unchanged(frame);
+  constexpr std::int64_t kSteps = 100;
+  is_on_device(backend, combination.area, runtime.stop());
+  runtime.progress(Stage::stacking, 0, kSteps);
+  into.progress = [&](double share) {
+    runtime.progress(Stage::stacking, std::min<std::int64_t>(share * kSteps, kSteps - 1), kSteps);
+  };
+  on_combiner(backend,
+              [&](Combiner& combiner) { combiner.combine(store, combination, part, into, runtime.stop()); });
+  runtime.progress(Stage::stacking, kSteps, kSteps);
+  for (const int frame : combination.frames) store.frame(frame).frame->samples->require_unchanged();
 }
 
 }  // namespace cairn

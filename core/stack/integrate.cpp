@@ -59,8 +59,10 @@ Integrated pick_extremes(const Integration& work, Backend& backend) {
   const Budget& budget = work.runtime.budget;
   const auto combiner = backend.start_combiner();
   std::optional<Store> group;
-  const auto start_group = [&] {
-    group.emplace(plan.shape).reserve(0, plan.shape.bytes(), std::numeric_limits<std::int64_t>::max());
+  const auto start_group = [&] { group.emplace(plan.shape); };
+  const auto add = [&](Image image) {
+    group->add({std::make_shared<const Undeveloped>(
+        Undeveloped::plain(std::make_shared<const Image>(std::move(image))))});
   };
   const auto combine_group = [&](const Rescale& rescale, Image& image) {
     Combination combination{work.settings.method, std::vector<int>(group->size()), plan.area};
@@ -76,12 +78,12 @@ Integrated pick_extremes(const Integration& work, Backend& backend) {
   work.loader.stream(plan, plan.frames, backend, budget.beside_extremes(),
                      [&](const Frame& frame, Image& image) {
                        if (!admit(work, admission, frame, image)) return;
-                       group->add(std::move(image));
+                       add(std::move(image));
                        if (group->size() < budget.extremes_at_once(plan.shape)) return;
                        Image so_far(group->shape());
                        combine_group({}, so_far);
                        start_group();
-                       group->add(std::move(so_far));
+                       add(std::move(so_far));
                      });
   const ResultLayout layout(work, admission);
   Integrated result = layout.blank();
@@ -113,22 +115,68 @@ Integrated merge_while_decoding(const Integration& work, Backend& backend) {
 
 Integrated merge_held(const Integration& work, Backend& backend, const HeldFrames& held,
                       const Admission& admission) {
-  const auto feed = [&](std::span<const Frame> frames, const Budget& /*budget*/, const Bracket::Use& use) {
-    for (const Frame& frame : frames) {
-      const int slot = *held.slot_of(frame);
-      const Image* image = held.store.in_memory(slot);
-      work.runtime.progress(Stage::stacking, &frame - frames.data(), std::ssize(frames));
-      image != nullptr ? use(frame, *image) : use(frame, held.read(slot, bounds(work.plan.shape)));
+  const bool on_gpu = &backend != &work.runtime.device.pool.cpu();
+  const std::unique_ptr<Developer> developer = on_gpu ? backend.start_developer() : nullptr;
+  Image room;
+  const auto part = [&](const Frame& frame, const Rect& area) -> const Image& {
+    const int slot = *held.slot_of(frame);
+    const bool whole = area == bounds(work.plan.shape);
+    if (const Image* image = held.store.in_memory(slot); image != nullptr && whole && !image->has_alpha())
+      return *image;
+    const Shape shape{area.width, area.height, work.plan.shape.channels, held.store.shape().type};
+    if (room.shape() != shape) {
+      room = Image();
+      room = Image(shape);
     }
+    if (developer && whole && held.store.frame(slot).warp) {
+      developer->prepare(held.store.frame(slot), room, work.runtime.stop());
+    } else {
+      held.read(slot, area, work.runtime.workers, room);
+    }
+    return room;
   };
   const auto scale_of = [&](const Frame& frame, const Image& /*image*/) {
     const Traits& traits = held.traits_of(*held.slot_of(frame));
     if (frame.shape.type != SampleType::f32) return opaque_value(frame.shape.type);
     return traits.guess ? traits.guess->value() : *traits.metadata->full_scale;
   };
-  return merge_pyramids(
-      work, backend, admission,
-      {admission.frames(), feed, [](const Frame&, const Image&) { return true; }, scale_of});
+  return merge_pyramids(work, backend, admission,
+                        {admission.frames(),
+                         {},
+                         [](const Frame&, const Image&) { return true; },
+                         scale_of,
+                         part,
+                         work.loader.cache.bytes()});
+}
+
+/// From a few frames, if all would take long on the CPU.
+void show_draft(const Integration& work, Backend& backend, HeldFrames& held, const ResultLayout& layout,
+                const Combination& combination) {
+  constexpr double kLongSeconds = 2;
+  constexpr std::size_t kFewestFrames = 3;
+  constexpr std::size_t kFramesForEach = 8;
+  const std::size_t all = combination.frames.size();
+  const std::size_t some = std::max(kFewestFrames, all / kFramesForEach);
+  const Shape shape = held.store.shape();
+  const int threads = work.runtime.workers.threads;
+  const double seconds =
+      cpu_method_seconds(combination.method, shape, std::ssize(combination.frames), threads) +
+      (work.plan.as_stored ? 0 : cpu_prepare_seconds(shape, std::ssize(combination.frames), threads));
+  if (&backend != &work.runtime.device.pool.cpu() || seconds < kLongSeconds || 3 * some > all ||
+      !has(combination.method, kAverages))
+    return;
+  Combination few = combination;
+  few.frames.clear();
+  few.weights.clear();
+  for (std::size_t i = 0; i < some; ++i) {
+    const std::size_t place = (2 * i + 1) * all / (2 * some);
+    few.frames.push_back(combination.frames[place]);
+    if (!combination.weights.empty()) few.weights.push_back(combination.weights[place]);
+  }
+  Image image = layout.blank().image;
+  Combined into{&image};
+  held.combine(work.runtime, backend, few, few.area, into);
+  work.wishes.draft(std::move(image), static_cast<std::int64_t>(some));
 }
 
 Integrated combine_tiles(const Integration& work, Backend& backend, HeldFrames& held, Levelled& frames) {
@@ -145,9 +193,12 @@ Integrated combine_tiles(const Integration& work, Backend& backend, HeldFrames& 
     };
     work.wishes.glimpse({layout.shape(), layout.metadata(),
                          cpu_method_seconds(combination.method, held.store.shape(),
-                                            std::ssize(combination.frames), runtime.workers.threads),
+                                            std::ssize(combination.frames), runtime.workers.threads) *
+                             (work.plan.as_stored ? 1 : 2),
                          fill});
   }
+
+  if (work.wishes.draft) show_draft(work, backend, held, layout, combination);
 
   Integrated result = layout.blank();
   Combined into{&result.image};
@@ -161,32 +212,46 @@ Integrated combine_tiles(const Integration& work, Backend& backend, HeldFrames& 
   return result;
 }
 
+/// A merge in tiles asks for each frame many times. Without tiles, it saves memory to warp one frame at a
+/// time.
+bool hold_bracket(const Integration& work, HeldFrames& held) {
+  const Plan& plan = work.plan;
+  const Budget left = work.runtime.budget.less(
+      bytes_to_merge(plan.shape, work.loader.leader.separate_channels, work.wishes.map));
+  const bool in_tiles = !left.holds(plan.shape.bytes());
+  if (!in_tiles && (plan.as_stored || !work.loader.can_hold(plan.frames, left))) return false;
+  try {
+    work.runtime.device.run([&](Backend& backend) { held.load(work, backend, left); });
+  } catch (const NoScratchSpace&) {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool hold(const Integration& work, HeldFrames& held) {
   const Plan& plan = work.plan;
   const Budget& budget = work.runtime.budget;
-  if (!held.lasting() && !works_by_pixel(work.settings.method)) return false;
+  if (!held.lasting() && !works_by_pixel(work.settings.method)) return hold_bracket(work, held);
   const bool in_place = held.lasting() || work.catalog.stacks.size() <= kMostStacksInPlace ||
                         !budget.holds(std::ssize(plan.frames) * plan.shape.bytes());
   if (in_place && held.use_files(work)) return true;
-  if (!held.lasting() && can_stream(work)) return false;
-
-  // A lasting stack has three results: the one on screen, the one being made, and the preview's planes.
-  const std::int64_t results =
-      byte_count(held.lasting() ? 3 * plan.shape.samples() : plan.area.pixels() * plan.shape.channels,
-                 SampleType::f32) +
-      byte_count(work.wishes.map && !held.lasting() ? plan.area.pixels() : 0, SampleType::u16);
-  work.runtime.device.run([&](Backend& backend) { held.load(work, backend, budget.for_store(results)); });
+  // Preparing a whole frame takes several times its stored size, and tiles take none of that.
+  const bool fits = !plan.as_stored && work.loader.can_hold(plan.frames, work.budget_for_frames(false));
+  if (!held.lasting() && can_stream(work) && !fits) return false;
+  work.runtime.device.run(
+      [&](Backend& backend) { held.load(work, backend, work.budget_for_frames(held.lasting())); });
   return true;
 }
 
 Integrated integrate(const Integration& work, HeldFrames& held, Levelled frames) {
   const Stopwatch watch(work.runtime.timings, "stack");
   Combination& combination = frames.combination;
+  held.store.set_room(work.loader.left_of(work.budget_for_frames(held.lasting())).bytes);
   const StackNoise* noise = nullptr;
   if (has(combination.method, kNeedsNoise) && !combination.frames.empty()) {
-    noise = &held.noise(combination, work.catalog.shape.type != SampleType::f32);
+    noise = &held.noise(combination, work.catalog.shape.type != SampleType::f32, work.runtime.workers);
     combination.floors = noise->floors;
   }
   warn_of_weak_rejection(combination, noise != nullptr && noise->under_one_step, work.runtime.diagnostics);
@@ -198,7 +263,7 @@ Integrated integrate(const Integration& work, HeldFrames& held, Levelled frames)
   // Frames that are read in place are looked at only now, so that most are not read twice.
   for (std::size_t i = 0; i < combination.frames.size(); ++i) {
     const int slot = combination.frames[i];
-    if (held.store.showed_black_corner(slot) && held.has_black_borders(slot))
+    if (held.showed_black_corner(slot) && held.has_black_borders(slot))
       frames.admission.warn_of_black_borders(frames.admission.frames()[i]);
   }
   result.combination = std::move(combination);

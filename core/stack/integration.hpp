@@ -35,6 +35,8 @@ struct Wishes {
   std::function<Image(const Shape&)> blank = {};
   /// Not called where the whole result takes little longer than a part.
   std::function<void(const Forthcoming&)> glimpse = {};
+  /// Gets a stack of so many of the frames first, if all would take long.
+  std::function<void(Image, std::int64_t frames)> draft = {};
 };
 
 struct StackSettings {
@@ -47,6 +49,13 @@ struct StackSettings {
   bool reference_named;
 };
 
+/// What the results leave of a budget for a stack's frames. A lasting stack has three: the one on screen, the
+/// one being made, and the preview's planes.
+inline Budget budget_for_frames(const Budget& budget, const Shape& shape, bool lasting, bool with_map) {
+  return budget.for_store(byte_count((lasting ? 3 : 1) * shape.samples(), SampleType::f32) +
+                          byte_count(with_map && !lasting ? shape.pixels() : 0, SampleType::u16));
+}
+
 struct Integration {
   Runtime& runtime;
   Catalog& catalog;
@@ -57,6 +66,9 @@ struct Integration {
   /// The full scale of float frames that record none, if it was guessed from the whole catalog.
   std::optional<double> guessed_scale;
 
+  Budget budget_for_frames(bool lasting) const {
+    return cairn::budget_for_frames(runtime.budget, plan.shape, lasting, wishes.map);
+  }
   Admission admission() const {
     const bool scales = settings.normalize != Normalize::none && settings.normalize != Normalize::offset;
     return {catalog, runtime.diagnostics, plan.reference, scales || !works_by_pixel(settings.method)};

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/stack/even_noise.hpp"
+#include "core/stack/background_field.hpp"
 #include "core/stack/highlights.hpp"
 #include "core/stack/levels.hpp"
 #include "core/stack/light_meter.hpp"
@@ -11,6 +11,16 @@
 
 namespace cairn {
 namespace {
+
+/// Whether the warp's phase changes across the frame, as it does with any turn or change of scale.
+bool has_uneven_noise(const Transform& movement, const Shape& shape) {
+  const Point origin = movement({0, 0});
+  const auto strays = [&](double x, double y) {
+    const Point moved = movement({x, y});
+    return std::abs(moved.x - origin.x - x) + std::abs(moved.y - origin.y - y) > 0.1;
+  };
+  return strays(static_cast<double>(shape.width), 0) || strays(0, static_cast<double>(shape.height));
+}
 
 /// Takes held frames through the level stage.
 class Leveller {
@@ -34,9 +44,9 @@ class Leveller {
       measure_levels();
     }
     admit();
-    std::vector<Adjustment> adjustments = find_adjustments();
-    if (!frames_.empty() && (weighs_ || warns_of_equal_weights())) weigh(adjustments);
-    held_.store.adjust(std::move(adjustments), find_refinements());
+    const std::map<int, Levelling> levellings = find_levellings();
+    if (!frames_.empty() && (weighs_ || warns_of_equal_weights())) weigh(levellings);
+    held_.store.level(levellings);
     result_.combination.frames = slots_;
     const bool scales = normalises() && normalize_ != Normalize::offset && !frames_.empty();
     result_.admission.describe_scale(
@@ -157,8 +167,9 @@ class Leveller {
     });
     if (!unmeasured.empty()) {
       const LightMeter meter(held_, reference_, workers_.stop);
-      workers_.in_parallel(unmeasured.size(), [&](std::size_t i) {
+      workers_.in_order(unmeasured.size(), work_.loader.room_for_opening(0), [&](std::size_t i) {
         unmeasured[i].second->light = meter.match(unmeasured[i].first, with_field);
+        return InTurn();
       });
     }
     std::vector<std::string> reasons(frames_.size());
@@ -202,32 +213,25 @@ class Leveller {
     return {};
   }
 
-  std::vector<Adjustment> find_adjustments() {
-    std::vector<Adjustment> adjustments(held_.store.size() * channels_);
-    for (std::size_t i = 0; normalises() && i < frames_.size(); ++i) {
-      for (std::size_t channel = 0; channel < channels_; ++channel)
-        adjustments[slots_[i] * channels_ + channel] = adjustment_of(i, channel);
-    }
-    return adjustments;
-  }
-
-  std::vector<Refinement> find_refinements() {
+  std::map<int, Levelling> find_levellings() {
     const StackMethod method = work_.settings.method;
-    std::vector<Refinement> refinements(held_.store.size());
+    std::map<int, Levelling> levellings;
     std::vector<const LightMatch*> matches;
     for (std::size_t i = 0; i < frames_.size(); ++i) {
-      Refinement& refinement = refinements[slots_[i]];
-      if (needs_even_noise(method, frames_[i])) refinement.uneven_after = frames_[i].movement;
+      Levelling& own = levellings[slots_[i]] = {std::vector<Adjustment>(channels_)};
+      for (std::size_t channel = 0; normalises() && channel < channels_; ++channel)
+        own.adjustments[channel] = adjustment_of(i, channel);
+      own.evens_noise = needs_even_noise(method, frames_[i]);
       if (!matches_light(normalize_)) continue;
       const LightMatch& match = *matches.emplace_back(&*found(i).light);
-      if (normalize_ == Normalize::local) refinement.field.assign(match.field.begin(), match.field.end());
+      if (normalize_ == Normalize::local) own.field.assign(match.field.begin(), match.field.end());
     }
     // A sum would be darker for each sample that gave way.
-    if (!matches.empty() && !has(method, kAddsLight)) choose_witnesses(slots_, matches, refinements);
-    return refinements;
+    if (!matches.empty() && !has(method, kAddsLight)) choose_witnesses(slots_, matches, levellings);
+    return levellings;
   }
 
-  void weigh(const std::vector<Adjustment>& adjustments) {
+  void weigh(const std::map<int, Levelling>& levellings) {
     // Noise of less than half a step cannot be told from rounding.
     const double least_noise =
         work_.catalog.shape.type != SampleType::f32 ? sample_step(held_.store, slots_) / 2 : 0;
@@ -236,7 +240,7 @@ class Leveller {
       for (std::size_t channel = 0; channel < channels_; ++channel) {
         const double own = found(i).noise[channel];
         const double noise =
-            own > 0 ? std::max(own, least_noise) * adjustments[slots_[i] * channels_ + channel].gain : 0;
+            own > 0 ? std::max(own, least_noise) * levellings.at(slots_[i]).adjustments[channel].gain : 0;
         variances[i] += noise * noise;
       }
     }
@@ -287,7 +291,11 @@ bool needs_even_noise(StackMethod method, const Frame& frame) {
 
 Levelled level(const Integration& work, HeldFrames& held, Findings& findings) {
   const Stopwatch watch(work.runtime.timings, "stack");
-  return Leveller(work, held, findings).run();
+  const Stopwatch part(work.runtime.timings, "level");
+  held.developer = &work.loader.developer;
+  Levelled levelled = Leveller(work, held, findings).run();
+  work.loader.developer.rest();
+  return levelled;
 }
 
 }  // namespace cairn

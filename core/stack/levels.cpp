@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/ops/host_planes.hpp"
+#include "core/ops/quantile.hpp"
 
 namespace cairn {
 namespace {
@@ -22,12 +23,15 @@ std::vector<Rect> rows_to_sample(const Shape& shape, std::int64_t samples) {
   return spread_rows(bounds(shape), std::max(kFewestRows, samples / shape.width));
 }
 
-/// Each channel's rows in turn.
-std::vector<float> sample_rows(const HeldFrames& held, int slot, const std::vector<Rect>& rows) {
+/// Each channel's rows in turn. Only frames that are compared pixel by pixel need be `moved`.
+std::vector<float> sample_rows(const HeldFrames& held, int slot, const std::vector<Rect>& rows, bool moved) {
   const std::int64_t in_channel = std::ssize(rows) * rows.front().width;
   std::vector<float> samples(in_channel * held.store.shape().channels);
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    held.store.read_floats(slot, rows[row], &samples[row * rows[row].width], in_channel, false);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    float* const first = &samples[row * rows[row].width];
+    moved ? held.store.read_floats(slot, rows[row], first, in_channel, false)
+          : held.store.read_unmoved(slot, rows[row], first, in_channel);
+  }
   if (held.has_black_borders(slot)) std::ranges::replace(samples, 0.0F, missing_float());
   return samples;
 }
@@ -50,9 +54,9 @@ double mean_between(std::vector<float>& values, double low, double high) {
   const auto size = static_cast<double>(values.size());
   const auto first = values.begin() + static_cast<std::ptrdiff_t>(low * size);
   const auto end = values.end() - static_cast<std::ptrdiff_t>((1 - high) * size);
-  std::nth_element(values.begin(), first, values.end());
-  std::nth_element(first, end - 1, values.end());
-  // The order within the range is the library's choice, and must not reach the sum's last bit.
+  if (first != values.begin()) select_nth(values, first - values.begin());
+  select_nth({first, values.end()}, end - 1 - first);
+  // The order within the range is arbitrary, and must not reach the sum's last bit.
   const float largest = std::max(std::abs(*std::min_element(first, end)), std::abs(*(end - 1)));
   int exponent = 0;
   std::frexp(largest, &exponent);
@@ -120,11 +124,12 @@ float sample_step(const Store& store, const std::vector<int>& frames) {
 
 Glance glance_at(const HeldFrames& held, int slot) {
   const Shape shape = held.store.shape();
-  const std::vector<float> samples = sample_rows(held, slot, rows_to_sample(shape, kLevelSamples / 10));
+  const std::vector<float> samples =
+      sample_rows(held, slot, rows_to_sample(shape, kLevelSamples / 10), false);
   const std::size_t in_channel = samples.size() / shape.channels;
   const std::optional<double> noted = held.traits_of(slot).metadata->saturation;
   const double ceiling = 0.99 * (noted ? *noted : held.full_scale_of(slot).value_or(HUGE_VAL));
-  Glance glance;
+  Glance glance{std::vector<double>(shape.channels)};
   for (std::size_t first = 0; first < samples.size(); first += in_channel) {
     const auto channel = std::span(samples).subspan(first, in_channel);
     std::vector<float> values;
@@ -135,7 +140,8 @@ Glance glance_at(const HeldFrames& held, int slot) {
     glance.flat &= std::ranges::count(values, values.front()) == std::ssize(values);
     const auto burnt = std::ranges::count_if(values, [&](float sample) { return sample >= ceiling; });
     glance.burnt_share += static_cast<double>(burnt) / static_cast<double>(values.size()) / shape.channels;
-    glance.noise += noise_along_rows(channel, shape.width) / shape.channels;
+    glance.noises[first / in_channel] = noise_along_rows(channel, shape.width);
+    glance.noise += glance.noises[first / in_channel] / shape.channels;
     glance.level += level_of(values) / shape.channels;
   }
   return glance;
@@ -145,10 +151,10 @@ LevelMeter::LevelMeter(const HeldFrames& held, int reference)
     : held_(held),
       rows_(rows_to_sample(held.store.shape(), kLevelSamples)),
       channel_samples_(std::ssize(rows_) * held.store.shape().width),
-      reference_(sample_rows(held, reference, rows_)) {}
+      reference_(sample_rows(held, reference, rows_, true)) {}
 
 std::vector<double> LevelMeter::levels(int frame) const {
-  const std::vector<float> samples = sample_rows(held_, frame, rows_);
+  const std::vector<float> samples = sample_rows(held_, frame, rows_, true);
   std::vector<double> levels;
   for (std::int64_t first = 0; first < std::ssize(samples); first += channel_samples_) {
     std::vector<float> own;
@@ -164,7 +170,7 @@ std::vector<double> LevelMeter::levels(int frame) const {
 }
 
 std::vector<double> LevelMeter::noise(int frame) const {
-  std::vector<float> samples = sample_rows(held_, frame, rows_);
+  std::vector<float> samples = sample_rows(held_, frame, rows_, false);
   std::vector<double> noise;
   for (std::int64_t first = 0; first < std::ssize(samples); first += channel_samples_) {
     const auto channel = std::span(samples).subspan(first, channel_samples_);

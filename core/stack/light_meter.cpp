@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/ops/quantile.hpp"
+#include "core/stack/background_field.hpp"
 #include "core/stack/common_ratio.hpp"
 #include "core/stack/levels.hpp"
 #include "core/stack/lights.hpp"

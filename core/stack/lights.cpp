@@ -169,8 +169,8 @@ std::vector<int> find_lights(const Cells& cells) {
   }
   std::ranges::sort(found);
   // Burnt ones cannot be measured, and must not crowd out those that can.
-  std::ranges::stable_partition(found,
-                                [&](const auto& one) { return !is_aperture_burnt(cells, one.second); });
+  std::stable_partition(found.begin(), found.end(),
+                        [&](const auto& one) { return !is_aperture_burnt(cells, one.second); });
   const std::size_t wanted = std::clamp(cells.count() / kCellsForOneLight, kFewestWanted, kMostLights);
   std::vector<int> lights(std::min(found.size(), wanted));
   for (std::size_t i = 0; i < lights.size(); ++i) lights[i] = found[i].second;

@@ -19,7 +19,8 @@ constexpr std::size_t kFewestInBin = 24;
 using Column = std::vector<float>;
 
 /// The columns of each channel that have two samples or more.
-std::vector<std::vector<Column>> scatter(const Store& store, const Combination& combination) {
+std::vector<std::vector<Column>> scatter(const Store& store, const Combination& combination,
+                                         const Workers& workers) {
   const int channels = store.shape().channels;
   const std::vector<Rect> rows =
       spread_rows(combination.area, std::max(kRows, kPixels / combination.area.width));
@@ -27,9 +28,9 @@ std::vector<std::vector<Column>> scatter(const Store& store, const Combination& 
   const std::int64_t across = std::min(width, kPixels / std::ssize(rows));
   const std::size_t frames = std::min(kMostFrames, combination.frames.size());
   std::vector<std::vector<Column>> columns(channels, std::vector<Column>(rows.size() * across));
-  std::vector<float> samples(width * channels);
-  for (std::size_t i = 0; i < frames; ++i) {
-    for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+  workers.in_parallel(rows.size(), [&](std::int64_t row) {
+    std::vector<float> samples(width * channels);
+    for (std::size_t i = 0; i < frames; ++i) {
       store.read_floats(combination.frames[i * combination.frames.size() / frames], rows[row], samples.data(),
                         width, true);
       for (std::int64_t index = 0; index < across * channels; ++index) {
@@ -40,7 +41,7 @@ std::vector<std::vector<Column>> scatter(const Store& store, const Combination& 
         if (std::isfinite(sample)) column.push_back(sample);
       }
     }
-  }
+  });
   for (std::vector<Column>& channel : columns) {
     std::erase_if(channel, [](const Column& column) { return column.size() < 2; });
     for (Column& column : channel) std::ranges::sort(column);
@@ -117,12 +118,16 @@ float fit_floor(const std::vector<Column>& columns, float step, NoiseFloor& floo
 
 }  // namespace
 
-StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole) {
+StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole,
+                               const Workers& workers) {
   StackNoise noise;
   const float step = whole ? sample_step(store, combination.frames) : 0;
-  for (const std::vector<Column>& columns : scatter(store, combination)) {
-    noise.under_one_step |= fit_floor(columns, step, noise.floors.emplace_back()) < step;
-  }
+  const std::vector<std::vector<Column>> columns = scatter(store, combination, workers);
+  std::vector<float> spreads(columns.size());
+  noise.floors.resize(columns.size());
+  workers.in_parallel(columns.size(),
+                      [&](std::size_t i) { spreads[i] = fit_floor(columns[i], step, noise.floors[i]); });
+  noise.under_one_step = std::ranges::min(spreads) < step;
   return noise;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/runtime/workers.hpp"
 #include "core/stack/store.hpp"
 
 // How much a stack's samples differ from frame to frame, from a scatter of its pixels.
@@ -14,6 +15,7 @@ struct StackNoise {
 };
 
 /// `whole` says that the frames had integer samples before they were prepared or adjusted.
-StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole);
+StackNoise measure_stack_noise(const Store& store, const Combination& combination, bool whole,
+                               const Workers& workers);
 
 }  // namespace cairn

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/catalog/decoder.hpp"
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
 

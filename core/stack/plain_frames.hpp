@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/develop.hpp"
 #include "core/io/stored_frame.hpp"
 #include "core/prepare/traits.hpp"
 

@@ -37,7 +37,7 @@ std::vector<Rect> halves(const Rect& tile, int unit, int smallest) {
 }  // namespace
 
 Canvas::Canvas(Backend& backend, const Image& image, Use use)
-    : image_(image),
+    : image_(&image),
       masked_(may_have_missing(image)),
       resident_(use == Use::resident),
       largest_tile_(image.shape().pixels()),
@@ -47,15 +47,22 @@ Canvas::Canvas(Backend& backend, const Image& image, Use use)
   if (resident_) planes_.reserve_for(bounds(image.shape()).grown(kLargestMargin), image.type());
 }
 
+void Canvas::replace_image(const Image& image) {
+  image_ = &image;
+  masked_ = may_have_missing(image);
+  source_ = remembered_ = {};
+  remembered_area_ = {};
+}
+
 void Canvas::apply(std::span<const Edit> edits, Image& result, const std::stop_token& stop) {
-  if (result.shape() != edited_shape(image_.shape(), edits))
+  if (result.shape() != edited_shape(image_->shape(), edits))
     throw std::logic_error("a result has the wrong shape");
   std::vector<Plane> host;
   host.reserve(result.channels());
   for (int channel = 0; channel < result.channels(); ++channel)
     host.push_back(channel_plane(result, channel));
 
-  in_tiles(bounds(image_.shape()), 1, reach(edits), [&](const Rect& tile) {
+  in_tiles(bounds(image_->shape()), 1, reach(edits), [&](const Rect& tile) {
     const Layers layers =
         edited_layers(edits, tile, stop, processor_->works_in_host_memory() ? host : std::vector<Plane>());
     for (std::size_t channel = 0; channel < host.size(); ++channel) {
@@ -64,19 +71,19 @@ void Canvas::apply(std::span<const Edit> edits, Image& result, const std::stop_t
       if (from.data != to.data) processor_->download(from, to);
     }
   });
-  copy_alpha(image_, result);
+  copy_alpha(*image_, result);
 }
 
 void Canvas::render(std::span<const Edit> edits, const Rect& region, int reduction,
                     const std::shared_ptr<const ToneTable>& tone, std::span<std::uint32_t> pixels,
                     const std::stop_token& stop) {
-  edited_shape(image_.shape(), edits);
+  edited_shape(image_->shape(), edits);
   const auto on_screen = [&](const Rect& part) {
     return Rect{(part.x - region.x) / reduction, (part.y - region.y) / reduction,
                 divide_up(part.width, reduction), divide_up(part.height, reduction)};
   };
   const Rect whole = on_screen(region);
-  if (!bounds(image_.shape()).contains(region) || std::ssize(pixels) != whole.pixels()) {
+  if (!bounds(image_->shape()).contains(region) || std::ssize(pixels) != whole.pixels()) {
     throw std::logic_error("a picture does not match its region");
   }
   const Plane screen{reinterpret_cast<std::byte*>(pixels.data()), whole.width, whole, SampleType::f32};
@@ -104,8 +111,8 @@ void Canvas::render(std::span<const Edit> edits, const Rect& region, int reducti
 
 std::vector<double> Canvas::values_at(std::span<const Edit> edits, int x, int y,
                                       const std::stop_token& stop) {
-  Image pixel({1, 1, edited_shape(image_.shape(), edits).channels, image_.type()});
-  if (!bounds(image_.shape()).contains({x, y, 1, 1})) return {};
+  Image pixel({1, 1, edited_shape(image_->shape(), edits).channels, image_->type()});
+  if (!bounds(image_->shape()).contains({x, y, 1, 1})) return {};
   in_tiles({x, y, 1, 1}, 1, 0, [&](const Rect& tile) {
     const Layers layers = edited_layers(edits, tile, stop);
     for (int channel = 0; channel < pixel.channels(); ++channel) {
@@ -113,8 +120,8 @@ std::vector<double> Canvas::values_at(std::span<const Edit> edits, int x, int y,
                            {pixel.bytes(channel), 1, tile, pixel.type()});
     }
   });
-  const bool transparent = image_.has_alpha() && with_sample_type(image_.type(), [&]<class T>(T) {
-                             return *alpha_plane(image_).at<T>(x, y) == 0;
+  const bool transparent = image_->has_alpha() && with_sample_type(image_->type(), [&]<class T>(T) {
+                             return *alpha_plane(*image_).at<T>(x, y) == 0;
                            });
   std::vector<double> values(pixel.channels(), std::numeric_limits<double>::quiet_NaN());
   for (int channel = 0; channel < pixel.channels() && !transparent; ++channel)
@@ -142,7 +149,7 @@ void Canvas::in_tiles(const Rect& region, int unit, int overlap,
         continue;
       } catch (const OutOfMemory&) {
         source_ = remembered_ = {};
-        planes_.reserve_for({}, image_.type());
+        planes_.reserve_for({}, image_->type());
         planes_.trim();
         screens_.trim();
         if (std::exchange(resident_, false)) continue;
@@ -163,9 +170,9 @@ Layers Canvas::source_layers(const Rect& area) {
     processor_->upload(host.cropped(copy.plane.area), copy.plane);
     return copy;
   };
-  Layers layers{{}, bring(alpha_plane(image_))};
-  for (int channel = 0; channel < image_.channels(); ++channel) {
-    layers.channels.push_back(bring(channel_plane(image_, channel)));
+  Layers layers{{}, bring(alpha_plane(*image_))};
+  for (int channel = 0; channel < image_->channels(); ++channel) {
+    layers.channels.push_back(bring(channel_plane(*image_, channel)));
   }
   if (resident_) source_ = layers;
   return layers;
@@ -176,7 +183,7 @@ Layers Canvas::edited_layers(std::span<const Edit> edits, const Rect& area, cons
   throw_if_cancelled(stop);
   if (remembers(edits, area)) return remembered_;
   if (area.pixels() > 1) remembered_ = {};  // Its buffers serve the new picture; a look-up leaves it be.
-  const Rect image = bounds(image_.shape());
+  const Rect image = bounds(image_->shape());
   const EditRunner runner{*processor_, planes_, image, masked_, stop};
   return runner.run(source_layers(area.grown(reach(edits)).clipped(image)), edits, area, into);
 }

@@ -20,6 +20,9 @@ class Canvas {
   /// The image must outlive the canvas.
   Canvas(Backend& backend, const Image& image, Use use);
 
+  /// Takes another image of the same shape, into the buffers that it has.
+  void replace_image(const Image& image);
+
   /// Fills `result`, which has the edited shape, with the edited samples and the image's alpha.
   void apply(std::span<const Edit> edits, Image& result, const std::stop_token& stop = {});
 
@@ -41,7 +44,7 @@ class Canvas {
                        std::span<const Plane> into = {});
   const std::uint8_t* tone_on_device(const std::shared_ptr<const ToneTable>& tone);
 
-  const Image& image_;
+  const Image* image_;
   bool masked_;
   bool resident_;
   std::int64_t largest_tile_;

@@ -6,7 +6,7 @@
 #include "core/ops/window_plan.hpp"
 #include "gpu/kernels/combine_calls.hpp"
 #include "gpu/kernels/focus_call.hpp"
-#include "gpu/kernels/warp_call.hpp"
+#include "gpu/kernels/prepare_calls.hpp"
 
 // Each kernel's arguments. What a block covers is decided in kernel_plan.cpp and arrives here.
 
@@ -114,6 +114,6 @@ struct StackCall {
 };
 
 using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, DifferenceCall, RenderCall,
-                                StackCall, WarpCall, FocusCall, TileCall>;
+                                StackCall, PrepareCall, FocusCall, TileCall>;
 
 }  // namespace cairn::gpu

@@ -4,8 +4,8 @@
 #include "gpu/kernels/focus.hpp"
 #include "gpu/kernels/gather.hpp"
 #include "gpu/kernels/pointwise.hpp"
+#include "gpu/kernels/prepare.hpp"
 #include "gpu/kernels/stack.hpp"
-#include "gpu/kernels/warp.hpp"
 
 namespace cairn::gpu {
 
@@ -38,8 +38,8 @@ void dispatch(const KernelCall& any, const Start& start) {
     start_typed<DifferenceKernel>(*difference, difference->step.target.type, start);
   } else if (const auto* render = std::get_if<RenderCall>(&any)) {
     start_typed<RenderKernel>(*render, render->step.red.type, start);
-  } else if (const auto* warp = std::get_if<WarpCall>(&any)) {
-    start_typed<WarpKernel>(*warp, warp->source.samples.type, start);
+  } else if (const auto* prepare = std::get_if<PrepareCall>(&any)) {
+    start_prepare_step(*prepare, start);
   } else if (const auto* focus = std::get_if<FocusCall>(&any)) {
     start_focus_step(*focus, start);
   } else {

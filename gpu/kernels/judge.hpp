@@ -4,6 +4,7 @@
 
 #include "core/ops/sorting_network.hpp"
 #include "gpu/kernels/combine_calls.hpp"
+#include "gpu/kernels/quick_verdict.hpp"
 #include "gpu/kernels/vector.hpp"
 
 // What the two sorting kernels share. `Key` is std::uint16_t for both integer types, or float.
@@ -32,8 +33,13 @@ struct Keys {
     return is_nan(same_bits<float>(bits)) ? kLastWord : (bits & kSign) != 0 ? ~bits : bits | kSign;
   }
 
+  static CAIRN_KERNEL float single(std::uint32_t word, int pixel) {
+    if constexpr (kWhole) return static_cast<float>(word >> 16 * pixel & 0xFFFFU);
+    return same_bits<float>((word & kSign) != 0 ? word ^ kSign : ~word);
+  }
+
   static CAIRN_KERNEL double value(std::uint32_t word, int pixel) {
-    if constexpr (!kWhole) return same_bits<float>((word & kSign) != 0 ? word ^ kSign : ~word);
+    if constexpr (!kWhole) return single(word, pixel);
     // Placing it in a double's last bits is several times quicker than a conversion.
     constexpr std::uint64_t kTwoToThe52 = 0x4330000000000000U;
     return same_bits<double>(kTwoToThe52 | (word >> 16 * pixel & 0xFFFFU)) - same_bits<double>(kTwoToThe52);
@@ -121,6 +127,25 @@ CAIRN_KERNEL void store_result(const CombineTile& tile, int channel, std::int64_
   }
 }
 
+/// Writes one pixel's bounds, unless that takes doubles.
+template <class Sorted>
+CAIRN_KERNEL bool judge_in_floats(const CombineTile& tile, StackMethod method, int channel,
+                                  std::int64_t index, const Sorted& sorted, int count) {
+  if (count == 0 || !is_finite(sorted.single(count - 1) - sorted.single(0))) return false;
+  const auto low = static_cast<float>(tile.thresholds.low);
+  const auto high = static_cast<float>(tile.thresholds.high);
+  QuickVerdict verdict;
+  if (method == StackMethod::robust)
+    verdict = clip_robustly_in_floats(sorted, count, low, high, tile.floors[channel]);
+  // Integers come with their moments, which leaves few doubles.
+  if (method == StackMethod::sigma && !Sorted::kWhole && count <= kMostQuickSigmaSamples)
+    verdict = clip_by_sigma_in_floats(sorted, count, low, high);
+  if (!verdict.sure) return false;
+  tile.lowest[index] = sorted.single(verdict.first);
+  tile.highest[index] = sorted.single(verdict.end - 1);
+  return true;
+}
+
 /// Writes one pixel's bounds, or its result. `moments` are those of integer samples; floats are added up
 /// here.
 template <class Sorted>
@@ -135,6 +160,7 @@ CAIRN_KERNEL void judge_pixel(const CombineTile& tile, StackMethod method, int c
   if (method == StackMethod::median) {
     if (count > 0) quotient.total = twice_median(sorted, 0, count);
   } else {
+    if (tile.lowest != nullptr && judge_in_floats(tile, method, channel, index, sorted, count)) return;
     Window<Sorted> window{sorted, 0, count, moments};
     if (!keep_finite(window)) {
       tile.lowest[index] = neutral<float>(Extreme::max);

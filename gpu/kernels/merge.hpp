@@ -20,6 +20,7 @@ struct MergeKernel {
     int pixel;
 
     CAIRN_KERNEL std::uint32_t word(int index) const { return column[(index + (index >> 5)) * columns]; }
+    CAIRN_KERNEL float single(int index) const { return Keys<Key>::single(word(index), pixel); }
     CAIRN_KERNEL double operator[](int index) const { return Keys<Key>::value(word(index), pixel); }
   };
 

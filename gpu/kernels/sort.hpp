@@ -19,6 +19,7 @@ struct SortKernel {
     int pixel;
 
     CAIRN_KERNEL std::uint32_t word(int index) const { return column[index * Call::kMaxThreads]; }
+    CAIRN_KERNEL float single(int index) const { return Keys<Key>::single(word(index), pixel); }
     CAIRN_KERNEL double operator[](int index) const { return Keys<Key>::value(word(index), pixel); }
   };
 

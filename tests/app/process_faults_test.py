@@ -75,7 +75,7 @@ class Disks(WholeOrAbsent):
     def test_the_scratch_disk_fills_at_each_write(self) -> None:
         for number in range(24):
             shutil.copy(self.folder / f"frames/{number % 3}.png", self.folder / f"{number}.png")
-        job = "stack . -o out/r.tif --method median --align stars --memory 1M"
+        job = "stack . -o out/r.tif --method median --align stars --memory 256K"
         wanted = self.undisturbed(job)
         outcomes = []
         for outcome in self.sweep(job, "full", old=("r.tif",), thinned=False):
@@ -195,7 +195,7 @@ class Inputs(WholeOrAbsent):
             frame.with_suffix(".new").replace(frame)
 
         # With little memory a frame is read once to align it and again to stack it.
-        for tamper, options in ((rewrite, "--method median"), (replace, "--align stars --memory 1M")):
+        for tamper, options in ((rewrite, "--method median"), (replace, "--align stars --memory 256K")):
             self.check_tampering(stack("fits", "-o out/r.tif " + options), "2.fits", tamper, 2)
 
     def test_a_results_recipe_never_vouches_for_a_frame_that_changed(self) -> None:

@@ -3,7 +3,8 @@
 #include <numbers>
 
 #include "core/cpu/cpu_backend.hpp"
-#include "core/ops/warp_plan.hpp"
+#include "core/cpu/tile_developer.hpp"
+#include "core/ops/host_planes.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/suite.hpp"
 
@@ -151,14 +152,17 @@ class WarpTest : public BackendTest {
       if (frame.type() == SampleType::f32) set_sample(frame, 60, 30, 0, INFINITY);
       ++seed;
       Image expected({frame.width(), frame.height(), 2, SampleType::f32});
-      const WarpPlan plan(frame.shape(), transform, expected.shape());
+      const WarpPlan plan(frame.shape(), transform);
+      const Undeveloped plain = Undeveloped::plain(borrowed(frame));
+      Image floats(expected.shape());
+      cpu::TileDeveloper().develop(plain, planes_of(floats));
       for (int channel = 0; channel < 2; ++channel) {
         for (int i = 0; i < expected.shape().pixels(); ++i) {
           const auto [y, x] = std::div(i, int(frame.width()));
           const WarpPosition at =
               plan.cell(x / kCellWidth, y / kCellHeight).locate(x % kCellWidth, y % kCellHeight);
-          expected.plane<float>(channel)[i] = with_sample_type(
-              frame.type(), [&]<class T>(T) { return warped_sample<T>(warp_source(frame, channel), at); });
+          expected.plane<float>(channel)[i] = warped_sample(
+              {channel_plane(floats, channel), int(frame.width()), 70, plain.possible_samples()}, at);
         }
       }
       COMPARE_IMAGES_IN(warped(backend(), frame, transform), expected, std::to_string(seed));

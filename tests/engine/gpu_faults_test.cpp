@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "tests/engine/gpu_fault_sweep.hpp"
+#include "tests/engine/night_files.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"
@@ -37,14 +38,14 @@ class GpuFaultsTest : public QObject {
 #endif
   }
 
-  void sweep(std::vector<UserAction> actions, std::int64_t memory = 4 << 20) const {
+  void sweep(std::vector<UserAction> actions, std::int64_t memory = 4 << 20, int step = 1) const {
     GpuSetup card = card_;
     card.memory = memory;
     const FaultSweep faults(card, files_, std::move(actions));
     const std::int64_t calls = faults.run_undisturbed();
     QCOMPARE_GT(calls, 20);
     qInfo() << calls << "device calls";
-    for (std::int64_t call = 1; call <= calls; call += stride(1)) {
+    for (std::int64_t call = 1; call <= calls; call += stride(step)) {
       for (const bool sticky : {false, true}) {
         for (const bool fall_back : {false, true}) {
           // Each call meets both faults and both choices, but only on request in all four pairings.
@@ -179,6 +180,10 @@ class GpuFaultsTest : public QObject {
   void any_call_of_an_aligned_stack_may_fail() {
     sweep({files_.saving(
         with_known_movement(files_.frames(2, {13, 9, 1, SampleType::u16}, ".tif", StackMethod::mean)))});
+  }
+
+  void any_call_of_a_night_may_fail() {
+    sweep({files_.saving(write_night(folder_.path(), 2, ".fits"))}, 4 << 20, 3);
   }
 
   void any_call_of_a_focus_merge_may_fail() {

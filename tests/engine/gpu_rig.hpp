@@ -21,10 +21,7 @@ class VouchedBackend : public Backend {
   }
   std::unique_ptr<PlaneProcessor> start_processor() override { return active().start_processor(); }
   std::unique_ptr<Combiner> start_combiner() override { return active().start_combiner(); }
-  void warp(const Image& frame, const Transform& to_result, Image& result,
-            const std::stop_token& stop) override {
-    active().warp(frame, to_result, result, stop);
-  }
+  std::unique_ptr<Developer> start_developer() override { return active().start_developer(); }
   std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
     return active().start_focus(shape);
   }

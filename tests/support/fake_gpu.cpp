@@ -27,12 +27,15 @@ void count_call(GpuFaults& faults) {
   if (call == failing) throw OutOfMemory("The GPU had too little memory");
 }
 
-constexpr int kCallKinds = std::variant_size_v<KernelCall> - 2;
+constexpr int kCallKinds = std::variant_size_v<KernelCall> - 3;
 constexpr int kStageKinds = std::variant_size_v<decltype(TileCall::stage)>;
-static_assert(std::is_same_v<std::variant_alternative_t<kCallKinds, KernelCall>, FocusCall>,
-              "the two calls that hold kinds of their own come last");
+constexpr int kFocusKinds = std::variant_size_v<focus::AnyStep>;
+static_assert(std::is_same_v<std::variant_alternative_t<kCallKinds, KernelCall>, PrepareCall>,
+              "the three calls that hold kinds of their own come last");
 
 std::size_t kind_of(const KernelCall& call) {
+  if (const auto* prepare = std::get_if<PrepareCall>(&call))
+    return kCallKinds + kStageKinds + kFocusKinds + prepare->step.index();
   if (const auto* stage = std::get_if<TileCall>(&call)) return kCallKinds + stage->stage.index();
   if (const auto* step = std::get_if<FocusCall>(&call)) return kCallKinds + kStageKinds + step->step.index();
   return call.index();
@@ -182,7 +185,8 @@ std::unique_ptr<GpuDriver> test_gpu_driver(const GpuSetup& setup) {
 }
 
 int kernel_kinds() {
-  return kCallKinds + kStageKinds + static_cast<int>(std::variant_size_v<focus::AnyStep>);
+  return kCallKinds + kStageKinds + kFocusKinds +
+         static_cast<int>(std::variant_size_v<decltype(PrepareCall::step)>);
 }
 
 bool real_gpu_wanted() {

@@ -29,6 +29,9 @@ Scheduler::Scheduler(Document& document, FrameScanner& scanner, DeviceMonitor& m
   connect(&scanner, &FrameScanner::finished, this, &Scheduler::start_when_possible);
   connect(&monitor, &DeviceMonitor::changed, this, &Scheduler::start_when_possible);
   connect(&live_, &LiveRunner::glimpsed, this, &Scheduler::show_interim);
+  connect(&live_, &LiveRunner::drafted, this, [this](const Source& draft) {
+    if (running_revision_ >= showable_from_) show_draft(draft);
+  });
 }
 
 std::shared_ptr<const Findings> Scheduler::known_findings() const {
@@ -87,8 +90,42 @@ void Scheduler::start_when_possible() {
   if (!stack_wanted_ || scanner_.scanning() || !device || looking_ || live_.running()) return;
   // Their headers may have shown that they are all darks.
   if (!frames_.has_ticked_light()) return outdate(Prepared::useless);
+  if (!result_.image && std::exchange(first_picture_for_, showable_from_) != showable_from_)
+    start_first_picture();
   if (!frames_.all_sorted()) return start_sort(*device);
   document_.state().look_wanted ? start_look(*device) : start_stack(*device);
+}
+
+/// One frame stands in for a stack that will take long.
+void Scheduler::start_first_picture() {
+  constexpr std::int64_t kLongJobPixels = 150'000'000;
+  std::vector<FrameKey> lights;
+  std::int64_t pixels = 0;
+  for (int row = 0; row < frames_.rowCount(); ++row) {
+    const Row& frame = frames_.at(row);
+    if (!frame.is_light() || !frame.used() || !frame.shape) continue;
+    lights.push_back(frame.id);
+    pixels += frame.shape->pixels();
+  }
+  if (pixels < kLongJobPixels || lights.size() < 2) return;
+  const auto picture = std::make_shared<Source>();
+  jobs_.look_up(
+      [picture, id = lights[lights.size() / 2],
+       debayer = document_.settings().debayer](const std::stop_token& stop) {
+        const auto image = load_frame(
+            id.path, id.page, debayer, [](const std::string& /*told_later*/) {}, stop);
+        *picture = Source::of(LiveResult{image, {}, {}, false, 1});
+      },
+      [this, picture, wanted = showable_from_](const Outcome& outcome) {
+        if (outcome.succeeded() && wanted == showable_from_) show_draft(*picture);
+      });
+}
+
+void Scheduler::show_draft(const Source& draft) {
+  if (result_.state != Source::State::working || (result_.image && result_.draft_frames == 0)) return;
+  result_ = draft;
+  result_.state = Source::State::working;
+  emit result_changed();
 }
 
 void Scheduler::start_sort(const DeviceChoice& device) {
@@ -119,9 +156,10 @@ void Scheduler::start_look(const DeviceChoice& device) {
   const auto look = std::make_shared<Look>(Look{document_.begin_look()});
   looking_ = jobs_.run(
       tr("Looking at the frames"), device,
-      [look, settled = document_.state().scene_settled](const JobContext& context, Report&) {
-        look_at_frames(look->batch, context, [&](SceneReading reading) {
-          if (!settled) look->batch.scene = reading.scene;
+      [look, stack = live_.stack(), settled = document_.state().scene_settled](const JobContext& context,
+                                                                               Report&) {
+        stack->look(look->batch, context, [&](SceneReading reading) {
+          if (!settled) apply_scene(look->batch, reading.scene, reading);
           look->reading = std::move(reading);
         });
         std::vector<Input>& inputs = look->batch.inputs;
@@ -139,7 +177,7 @@ void Scheduler::start_stack(const DeviceChoice& device) {
   stack_wanted_ = false;
   LiveRequest request = request_;
   request.visible =
-      result_.image
+      result_.image && result_.draft_frames == 0
           ? request.visible.grown(reach(document_.settings().edits)).clipped(bounds(result_.image->shape()))
           : Rect();
   running_revision_ = revision_;
@@ -180,6 +218,7 @@ void Scheduler::show_interim(const LiveResult& interim) {
   if (result_.state != Source::State::working || running_revision_ < showable_from_ || !result_.image) return;
   result_.image = interim.image;
   result_.rejected = interim.rejected;
+  result_.draft_frames = 0;
   emit result_changed();
 }
 

@@ -45,6 +45,8 @@ class Scheduler : public QObject {
   void follow_recipe(Document::Frames frames);
   void outdate(Prepared prepared);
   void start_when_possible();
+  void start_first_picture();
+  void show_draft(const Source& draft);
   void start_sort(const DeviceChoice& device);
   void start_look(const DeviceChoice& device);
   void start_stack(const DeviceChoice& device);
@@ -73,6 +75,8 @@ class Scheduler : public QObject {
   std::int64_t revision_ = 0;
   /// The first revision whose results may still be shown while a newer one is made.
   std::int64_t showable_from_ = 0;
+  /// What that was when a first picture was last asked for.
+  std::int64_t first_picture_for_ = -1;
   std::int64_t running_revision_ = 0;
   /// Set while frames are being sorted or looked at.
   std::optional<std::stop_source> looking_;

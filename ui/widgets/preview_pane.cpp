@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <cmath>
 
+#include "ui/base/text.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
@@ -159,9 +160,11 @@ void PreviewPane::update_badges() {
   const Rendering& shown = canvas_->rendering();
   const bool outdated = viewer_.source().state == Source::State::working ||
                         (shown.view != viewer_.view() && !grace_.isActive());
-  canvas_->set_badges(title_, shown.draft ? tr("Draft")
-                              : outdated  ? tr("Updating…")
-                                          : viewer_.why_no_comparison());
+  const std::int64_t few = viewer_.source().draft_frames;
+  canvas_->set_badges(title_, few > 0       ? tr("Draft, from %1").arg(count_frames(few))
+                              : shown.draft ? tr("Draft")
+                              : outdated    ? tr("Updating…")
+                                            : viewer_.why_no_comparison());
 }
 
 void PreviewPane::update_readout() {

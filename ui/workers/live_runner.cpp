@@ -36,6 +36,9 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, co
       stop_if_due();
     });
   };
+  asked.draft_ready = [this, jobs = &jobs_](const LiveResult& draft) {
+    jobs->deliver([this, source = Source::of(draft)] { emit drafted(source); });
+  };
   const auto made = std::make_shared<Source>();
   const auto order = std::make_shared<Recipe>(std::move(recipe));
   stop_ = jobs_.run(

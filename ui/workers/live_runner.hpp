@@ -55,6 +55,7 @@ class LiveRunner : public QObject {
  signals:
   /// The running stack's result, exact only in the visible part.
   void glimpsed(const cairn::LiveResult& result);
+  void drafted(const cairn::ui::Source& draft);
 
  private:
   void stop_if_due();

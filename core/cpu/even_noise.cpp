@@ -1,22 +1,21 @@
-#include "core/stack/even_noise.hpp"
+#include "core/cpu/even_noise.hpp"
 
 #include <cmath>
+#include <vector>
 
-#include "core/ops/host_planes.hpp"
 #include "core/ops/warp_maths.hpp"
 
-namespace cairn {
+namespace cairn::cpu {
 namespace {
 
 constexpr int kPhases = 32;
-constexpr int kDampingReach = 2;
 
 /// The variance that the warp's spline, and then taking away `damping` times the fourth difference, leave of
 /// white noise.
 double variance_left(float phase, double damping) {
   const SplineWeights spline = spline_weights(phase);
   const std::array filter{-damping, 4 * damping, 1 - 6 * damping, 4 * damping, -damping};
-  std::array<double, kWarpTaps + 2 * kDampingReach> joined{};
+  std::array<double, kWarpTaps + 2 * kEveningReach> joined{};
   for (int tap = 0; tap < kWarpTaps; ++tap) {
     for (std::size_t i = 0; i < filter.size(); ++i) joined[tap + i] += spline.taps[tap] * filter[i];
   }
@@ -57,47 +56,37 @@ float damped(const float* sample, std::int64_t step, float damping) {
 
 }  // namespace
 
-bool has_uneven_noise(const Transform& movement, const Shape& shape) {
-  const Point origin = movement({0, 0});
-  const auto strays = [&](double x, double y) {
-    const Point moved = movement({x, y});
-    return std::abs(moved.x - origin.x - x) + std::abs(moved.y - origin.y - y) > 0.1;
-  };
-  return strays(static_cast<double>(shape.width), 0) || strays(0, static_cast<double>(shape.height));
-}
-
-void read_with_even_noise(const Store& store, int frame, const Transform& movement, const Rect& area,
-                          float* samples, std::int64_t pitch) {
-  const Shape shape = store.shape();
-  const Rect wide = area.grown(kDampingReach).clipped(bounds(shape));
-  std::vector<float> stored(wide.pixels() * shape.channels);
-  store.read_floats(frame, wide, stored.data(), wide.pixels(), false);
-  std::vector<float> across(stored.size());
-  std::vector<float> down_dampings(wide.pixels());
-  const Transform back = movement.inverse();
+void even_out_noise(const Planes& warped, const Transform& to_frame, const Rect& frame,
+                    const Planes& target) {
+  const Rect& area = target.area();
+  const Rect& wide = warped.area();
+  std::vector<float> room(wide.pixels() * (target.channels + 1));
+  const Planes across = Planes::packed(room.data(), wide, target.channels + 1);
+  const Plane down_dampings = across[target.channels];
   // After a quarter turn, the frame's columns run along the result's rows.
-  const bool sideways = std::abs(back.matrix[1]) > std::abs(back.matrix[0]);
-  const auto index_of = [&](int x, int y) { return std::int64_t{y - wide.y} * wide.width + x - wide.x; };
+  const bool sideways = std::abs(to_frame.matrix[1]) > std::abs(to_frame.matrix[0]);
   for (int y = wide.y; y < wide.bottom(); ++y) {
     for (int x = area.x; x < area.right(); ++x) {
-      const Point source = back({static_cast<double>(x), static_cast<double>(y)});
+      const Point source = to_frame({static_cast<double>(x), static_cast<double>(y)});
       const float damping = damping_at(sideways ? source.y : source.x);
-      down_dampings[index_of(x, y)] = damping_at(sideways ? source.x : source.y);
-      const bool inside = x >= kDampingReach && x + kDampingReach < shape.width;
-      for (std::int64_t i = index_of(x, y); i < std::ssize(stored); i += wide.pixels())
-        across[i] = inside ? damped(&stored[i], 1, damping) : stored[i];
+      *down_dampings.at<float>(x, y) = damping_at(sideways ? source.x : source.y);
+      const bool inside = x >= kEveningReach && x + kEveningReach < frame.width;
+      for (int channel = 0; channel < target.channels; ++channel) {
+        const float* const sample = warped.at(x, y, channel);
+        *across.at(x, y, channel) = inside ? damped(sample, 1, damping) : *sample;
+      }
     }
   }
-  for (int channel = 0; channel < shape.channels; ++channel) {
-    float* out = samples + channel * pitch;
+  for (int channel = 0; channel < target.channels; ++channel) {
     for (int y = area.y; y < area.bottom(); ++y) {
-      const bool inside = y >= kDampingReach && y + kDampingReach < shape.height;
+      const bool inside = y >= kEveningReach && y + kEveningReach < frame.height;
       for (int x = area.x; x < area.right(); ++x) {
-        const float* const sample = &across[channel * wide.pixels() + index_of(x, y)];
-        *out++ = inside ? damped(sample, wide.width, down_dampings[index_of(x, y)]) : *sample;
+        const float* const sample = across.at(x, y, channel);
+        *target.at(x, y, channel) =
+            inside ? damped(sample, wide.width, *down_dampings.at<float>(x, y)) : *sample;
       }
     }
   }
 }
 
-}  // namespace cairn
+}  // namespace cairn::cpu
