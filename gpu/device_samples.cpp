@@ -52,10 +52,10 @@ void DeviceSamples::send(const std::vector<Transfer>& transfers, const std::stop
 Planes DeviceSamples::resident(const StoredSamples& samples, const std::stop_token& stop) {
   if (!samples.lasting()) return {};
   const Shape& shape = samples.shape();
-  const Card& card = queue_.card();
+  Card& card = queue_.card();
   StoredSamples::DeviceCopy& copy = samples.on_device;
   const std::scoped_lock lock(copy.mutex);
-  if (copy.device != &card) {
+  if (copy.device != card.identity()) {
     copy.memory.reset();
     const auto spare = static_cast<std::int64_t>(kSpareShare * static_cast<double>(card.capacity()));
     try {
@@ -64,12 +64,12 @@ Planes DeviceSamples::resident(const StoredSamples& samples, const std::stop_tok
         send({{&samples, Planes::packed(memory.get(), bounds(shape), shape.channels, shape.type)}}, stop);
         // Other queues will read them too.
         queue_.finish();
-        copy.memory = std::move(memory);
+        copy.memory = card.lend(std::move(memory));
       }
     } catch (const OutOfMemory&) {
       copy.memory.reset();
     }
-    copy.device = &card;
+    copy.device = card.identity();
   }
   return Planes::packed(copy.memory.get(), bounds(shape), shape.channels, shape.type);
 }

@@ -43,6 +43,21 @@ Buffer Card::allocate(std::int64_t bytes) {
   }
 }
 
+Card::~Card() {
+  const std::scoped_lock lock(loans_->mutex);
+  loans_->buffers.clear();
+}
+
+std::shared_ptr<std::byte> Card::lend(Buffer buffer) {
+  std::shared_ptr<std::byte> lent(buffer.get(), [loans = loans_](std::byte* memory) {
+    const std::scoped_lock lock(loans->mutex);
+    loans->buffers.erase(memory);
+  });
+  const std::scoped_lock lock(loans_->mutex);
+  loans_->buffers.emplace(lent.get(), std::move(buffer));
+  return lent;
+}
+
 std::int64_t Card::capacity() const {
   const std::int64_t total = device_->info().total_memory;
   return budget_ > 0 ? std::min(total, budget_) : total;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "gpu/device.hpp"
@@ -14,9 +16,15 @@ class Card {
   /// A budget of 0 is no limit.
   Card(std::unique_ptr<Device> device, std::int64_t budget);
 
+  ~Card();
+
   Device& device() const { return *device_; }
   const GpuLimits& limits() const { return limits_; }
   Buffer allocate(std::int64_t bytes);
+  /// The buffer lasts while the result does, but no longer than the card.
+  std::shared_ptr<std::byte> lend(Buffer buffer);
+  /// No other card has it while anything that this one lent is alive.
+  const void* identity() const { return loans_.get(); }
   /// All of its memory, or the budget.
   std::int64_t capacity() const;
   /// What is left on the device and within the budget.
@@ -35,6 +43,12 @@ class Card {
   }
 
  private:
+  struct Loans {
+    std::mutex mutex;
+    std::map<std::byte*, Buffer> buffers;
+  };
+
+  std::shared_ptr<Loans> loans_ = std::make_shared<Loans>();
   std::unique_ptr<Device> device_;
   GpuLimits limits_;
   std::int64_t budget_;
@@ -53,7 +67,7 @@ class Queue {
 
   explicit Queue(Card& card);
 
-  const Card& card() const { return card_; }
+  Card& card() const { return card_; }
 
   /// Filled with a pattern, so that a sample that no kernel wrote cannot pass for a result.
   Buffer allocate(std::int64_t bytes);

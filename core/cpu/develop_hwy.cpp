@@ -4,7 +4,8 @@
 #define CAIRN_DEVELOP_TAPS
 namespace cairn::cpu {
 
-/// Not a lambda, which would be compiled for one instruction set, and could then not be inlined into malvar().
+/// Not a lambda, which would be compiled for one instruction set, and could then not be inlined into
+/// malvar().
 struct Taps {
   const float* centre;
   std::ptrdiff_t pitch;
@@ -70,8 +71,7 @@ HWY_FLATTEN bool balance_any(const ColourSteps& steps, int first, int y, int cou
 HWY_FLATTEN void bayer_any(const float* HWY_RESTRICT row, std::ptrdiff_t pitch, int first_green, int count,
                            float* HWY_RESTRICT same, float* HWY_RESTRICT green, float* HWY_RESTRICT other) {
   in_whole_vectors(count, [&](int x) {
-    const BayerColours colours =
-        malvar(Taps{row + x, pitch}, (x & 1) == first_green);
+    const BayerColours colours = malvar(Taps{row + x, pitch}, (x & 1) == first_green);
     same[x] = settled(colours.same);
     green[x] = settled(colours.green);
     other[x] = settled(colours.other);

@@ -27,7 +27,9 @@ bool changes_nothing(const Levelling& levelling) {
 Store::Store(const Shape& shape) : shape_(shape), revision_(new_revision()) {}
 
 int Store::add(Preparation frame) {
-  if (frame.frame->samples->shape().type == SampleType::f32 && shape_.type != SampleType::f32) {
+  const bool in_floats =
+      frame.warp || frame.frame->colour.top == 0 || frame.frame->samples->shape().type == SampleType::f32;
+  if (in_floats && shape_.type != SampleType::f32) {
     shape_.type = SampleType::f32;
     revision_ = new_revision();
   }

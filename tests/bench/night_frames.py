@@ -19,10 +19,15 @@ def write_fits(path: Path, image: Pixels, cards: Cards, whole: bool = True) -> N
     head: Cards = {"SIMPLE": "T", "BITPIX": 16 if whole else -32, "NAXIS": 2}
     head |= {"NAXIS1": image.shape[1], "NAXIS2": image.shape[0]}
     head |= {"BZERO": 32768, "BSCALE": 1} if whole else {}
-    lines = (f"{key:8}= {value:{'<' if str(value)[0] == chr(39) else '>'}20}" for key, value in (head | cards).items())
+    lines = (
+        f"{key:8}= {value:{'<' if str(value)[0] == chr(39) else '>'}20}"
+        for key, value in (head | cards).items()
+    )
     header = "".join(line.ljust(80) for line in lines) + "END"
     stored = (image.clip(0, 65535).astype(np.uint16) ^ 0x8000).astype(">u2") if whole else image.astype(">f4")
-    path.write_bytes(header.ljust(FITS_BLOCK).encode() + stored.tobytes() + bytes(-stored.nbytes % FITS_BLOCK))
+    path.write_bytes(
+        header.ljust(FITS_BLOCK).encode() + stored.tobytes() + bytes(-stored.nbytes % FITS_BLOCK)
+    )
 
 
 @dataclass
@@ -55,10 +60,17 @@ class Night:
         random = np.random.default_rng(100 + number)
         stars = np.random.default_rng(2)
         count = self.width * self.height // 6000
-        places = stars.uniform(-0.52, 0.52, count) * self.width + 1j * stars.uniform(-0.52, 0.52, count) * self.height
+        places = (
+            stars.uniform(-0.52, 0.52, count) * self.width
+            + 1j * stars.uniform(-0.52, 0.52, count) * self.height
+        )
         peaks = 150 * stars.uniform(0, 1, count) ** -1.1 * random.uniform(0.9, 1)
         turn = np.radians(0.5 * number / self.count + 180 * (number >= 0.6 * self.count))
-        places = places * np.exp(1j * turn) + complex(*random.uniform(-15, 15, 2)) + complex(self.width, self.height) / 2
+        places = (
+            places * np.exp(1j * turn)
+            + complex(*random.uniform(-15, 15, 2))
+            + complex(self.width, self.height) / 2
+        )
         sky = np.empty((self.height, self.width), np.float32)
         sky[:] = np.linspace(900, 1000 + 100 * number / self.count, self.width)
         steps = np.arange(-8, 9)
@@ -66,7 +78,9 @@ class Night:
         for place, peak in zip(places, peaks, strict=True):
             x, y = int(place.real), int(place.imag)
             if 8 <= x < self.width - 8 and 8 <= y < self.height - 8:
-                down, across = (np.exp(-((steps + off) ** 2) / spread) for off in (y - place.imag, x - place.real))
+                down, across = (
+                    np.exp(-((steps + off) ** 2) / spread) for off in (y - place.imag, x - place.real)
+                )
                 sky[y - 8 : y + 9, x - 8 : x + 9] += peak * np.outer(down, across)
         sky *= self.flat
         lit: Pixels = sky + np.sqrt(sky + 10) * random.standard_normal(sky.shape, np.float32) + self.dark

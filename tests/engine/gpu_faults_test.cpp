@@ -183,7 +183,7 @@ class GpuFaultsTest : public QObject {
   }
 
   void any_call_of_a_night_may_fail() {
-    sweep({files_.saving(write_night(folder_.path(), 2, ".fits"))}, 4 << 20, 3);
+    sweep({files_.saving(write_night(folder_.path(), 2, ".fits"))}, 4 << 20, 7);
   }
 
   void any_call_of_a_focus_merge_may_fail() {

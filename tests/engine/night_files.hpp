@@ -7,7 +7,7 @@
 
 namespace cairn::test {
 
-/// A colour sensor's drifting sky of 200 × 150, with a master dark and a master flat, and a night's settings.
+/// A colour sensor's drifting sky of 240 × 180, with a master dark and a master flat, and a night's settings.
 inline Recipe write_night(const std::filesystem::path& folder, int count, const std::string& extension) {
   Recipe recipe;
   const auto save = [&](const std::string& name, Image image, std::optional<double> hot) {

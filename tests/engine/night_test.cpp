@@ -11,7 +11,7 @@ using namespace cairn::test;
 namespace {
 
 constexpr int kNightFrames = 12;
-constexpr std::int64_t kNightFrameBytes = std::int64_t{200} * 150 * 2;
+constexpr std::int64_t kNightFrameBytes = std::int64_t{240} * 180 * 2;
 
 /// While it lasts, no scratch file can be made.
 class WithoutScratch {
@@ -91,6 +91,18 @@ class NightTest : public QObject {
     COMPARE_IMAGES(*result.image, *stack_for_viewing(recipe, {devices}, report_));
   }
 
+  void frames_that_join_an_unmoved_one_are_not_rounded() {
+    DevicePool devices(nullptr);
+    LiveStack live;
+    Recipe recipe{
+        .inputs = plain_.inputs, .align = Alignment::stars, .reference = FrameKey{plain_.inputs[0].path}};
+    for (const bool all : {false, true}) {
+      for (Input& input : std::span(recipe.inputs).subspan(1)) input.ticked = all;
+      COMPARE_IMAGES(*live.stack(recipe, {devices}, report_).image,
+                     *stack_for_viewing(recipe, {devices}, report_));
+    }
+  }
+
   void a_frame_crosses_the_bus_once() {
     DevicePool devices(test_gpu_driver({real_gpu_wanted()}));
     devices.select({"cuda"}, {});
@@ -112,7 +124,7 @@ class NightTest : public QObject {
     save_frames(folder_ / "video.tif", {1, 210},
                 [&](std::int64_t page) {
                   auto frame = std::make_shared<Image>(skies[page % 3].clone());
-                  set_sample(*frame, page % 200, 3, 0, 900);
+                  set_sample(*frame, page % 240, 3, 0, 900);
                   return frame;
                 },
                 {}, {}, {});
