@@ -87,7 +87,7 @@ class Night:
         return lit
 
     def write_light(self, number: int) -> None:
-        cards = CAMERA | {"IMAGETYP": "'Light'", "EXPTIME": 120, "OBJECT": "'Field'"}
+        cards: Cards = CAMERA | {"IMAGETYP": "'Light'", "EXPTIME": 120, "OBJECT": "'Field'"}
         cards["DATE-OBS"] = f"'2026-01-01T{number // 30 % 24:02}:{number % 30 * 2:02}:00'"
         write_fits(self.folder / "lights" / f"light_{number + 1:05}.fit", self.light(number), cards)
 
