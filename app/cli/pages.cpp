@@ -38,6 +38,7 @@ constexpr const char* kCompletion = R"(# shellcheck shell=bash
 
 _cairn() {{
   local current=$2 previous=$3 command=${{COMP_WORDS[1]}} words=
+  if [[ $current == -* ]]; then previous=; fi
   case $previous in
 {}    *)
       if ((COMP_CWORD == 1)); then
