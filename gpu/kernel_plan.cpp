@@ -127,6 +127,15 @@ std::vector<PlannedCall> plan(const GpuLimits& limits, const RenderStep& step) {
             box * threads * kVectorBytes}}};
 }
 
+std::vector<PlannedCall> plan(const GpuLimits& limits, const FormulaStep& step) {
+  constexpr std::int64_t kItemTraffic = 200;
+  const int threads = block_threads(limits, FormulaCall::kMaxThreads);
+  const Rect& area = step.target.area;
+  return {{FormulaCall{step},
+           {divide_up(area.width, PrepareCall::kBlockWidth),
+            divide_up(area.height, threads / PrepareCall::kBlockWidth), threads, 0, threads * kItemTraffic}}};
+}
+
 }  // namespace
 
 std::vector<PlannedCall> plan_step(const GpuLimits& limits, const Step& step) {

@@ -49,7 +49,9 @@ struct Actions {
   QAction* copy_command = make("copy_command", tr("Copy as c&ommand"), tr("Ctrl+Shift+C"));
   QAction* undo = make("undo", tr("&Undo"), QKeySequence::Undo);
   QAction* redo = make("redo", tr("&Redo"));
-  QAction* compare = make("compare", tr("&Compare"), tr("C"), tr("Wipe between a frame and the result"));
+  QAction* compare =
+      make("compare", tr("&Compare"), tr("C"),
+           tr("Wipe between a frame and the result or, on the Finish page, between before and after"));
   QAction* previous_frame = make("previous_frame", tr("&Previous frame"), tr("["));
   QAction* next_frame = make("next_frame", tr("&Next frame"), tr("]"));
   QAction* rejected = make("rejected", tr("Re&jected"), tr("X"),

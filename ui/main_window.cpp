@@ -54,6 +54,7 @@ MainWindow::MainWindow(Session& session, Viewer& viewer, QString gpu_support, co
   connect_help_actions();
 
   connect(&viewer, &Viewer::changed, this, &MainWindow::refresh);
+  connect(&viewer, &Viewer::facts_changed, this, &MainWindow::refresh);
   connect(&session.document(), &Document::changed, this, &MainWindow::refresh);
   connect(&session.jobs(), &JobRunner::progressed, this, [this] { actions_.cancel->setEnabled(true); });
   connect(&session.jobs(), &JobRunner::became_idle, this, &MainWindow::refresh);
@@ -77,7 +78,7 @@ MainWindow::~MainWindow() = default;
 
 void MainWindow::lay_out(Banner* offers, const UserFolders& folders) {
   empty_ = new EmptyPane(actions_.add_images, actions_.try_sample);
-  workspace_ = new Workspace(session_, viewer_);
+  workspace_ = new Workspace(session_, viewer_, preferences_);
   workspace_->preview().add_to_footer(make_button(actions_.quality, "chip"));
   workspace_->preview().add_to_footer(new ResultHandle(
       session_, folders.cache, [this](const auto& folder) { return saving_->as_shown(folder); }));
@@ -171,8 +172,7 @@ void MainWindow::refresh() {
                           actions_.next_frame, actions_.previous_frame, actions_.quality}) {
     action->setEnabled(has_frames);
   }
-  for (QAction* action :
-       {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out, actions_.stretch}) {
+  for (QAction* action : {actions_.fit, actions_.actual_size, actions_.zoom_in, actions_.zoom_out}) {
     action->setEnabled(viewer_.source().image != nullptr);
   }
   for (QAction* action : {actions_.save_all, actions_.save_each, actions_.save_recipe, actions_.copy_command})
@@ -182,7 +182,9 @@ void MainWindow::refresh() {
   actions_.cancel->setEnabled(!session_.jobs().idle());
   actions_.rejected->setEnabled(has_stack && rejects(session_.settings().method));
   actions_.rejected->setChecked(viewer_.shows_rejected());
-  actions_.stretch->setChecked(viewer_.stretch());
+  const bool finished = viewer_.shows_all_steps() && viewer_.facts().toned;
+  actions_.stretch->setEnabled(viewer_.source().image && !finished);
+  actions_.stretch->setChecked(viewer_.stretch() && !finished);
   const Viewer::Mode mode = viewer_.mode();
   (mode == Viewer::Mode::frame    ? actions_.show_frame
    : mode == Viewer::Mode::result ? actions_.show_result
@@ -207,7 +209,9 @@ void MainWindow::refresh_title() {
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   // The result on its way out passes over the window first.
-  if (event->source() != nullptr || dropped_paths(*event->mimeData()).empty()) return;
+  if (event->source() != nullptr ||
+      (dropped_paths(*event->mimeData()).empty() && remote_addresses(*event->mimeData()).isEmpty()))
+    return;
   // Accepting a move would let the file manager delete the originals.
   event->setDropAction(Qt::CopyAction);
   event->accept();
@@ -228,7 +232,12 @@ void MainWindow::dropEvent(QDropEvent* event) {
   drop_hint_->hide();
   event->setDropAction(Qt::CopyAction);
   event->accept();
-  open(dropped_paths(*event->mimeData()));
+  if (const QStringList remote = remote_addresses(*event->mimeData()); !remote.isEmpty()) {
+    session_.log().add(Severity::error,
+                       tr("%1 is not on this computer. Copy it here first, or mount the place as a folder.")
+                           .arg(remote.front()));
+  }
+  if (const Paths paths = dropped_paths(*event->mimeData()); !paths.empty()) open(paths);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

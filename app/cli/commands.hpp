@@ -7,7 +7,7 @@
 
 namespace cairn::cli {
 
-/// stack, grey, morph and replay.
+/// stack, align, edit, grey, morph and replay.
 void run_job(Options options, Console& console, const std::stop_token& stop);
 
 void run_plan(Options options, Console& console, const std::stop_token& stop);

@@ -7,6 +7,7 @@
 #include "app/cli/orders.hpp"
 #include "app/cli/replay.hpp"
 #include "app/gpu_choice.hpp"
+#include "core/engine/finishing.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
 #include "core/io/recognise.hpp"
@@ -105,7 +106,8 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     if (options.command == Command::stack && !options.automatic)
       warn_of_idle_settings(options.recipe, warn_early);
     warn_of_reference_pages(options, warn_early);
-    if (!each && !options.inputs.empty() && (sorts(options) || names_a_folder(options.output.path))) {
+    const bool stacks = !each && options.recipe.along != Along::none;
+    if (stacks && !options.inputs.empty() && (sorts(options) || names_a_folder(options.output.path))) {
       const auto start = std::chrono::steady_clock::now();
       made = stack_groups(options, context, console, warn_early, report);
       const std::chrono::duration<double> all = std::chrono::steady_clock::now() - start;
@@ -121,6 +123,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
         recipe.inputs.push_back({std::move(path)});
       for (const auto list : Calibration::kLists)
         recipe.calibration.*list = expand_inputs(recipe.calibration.*list);
+      if (options.finish) add_own_finish(recipe, options.output, context, warn_early);
       if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
       each ? save_each(recipe, options.output, saves_into_folder(options, recipe), context, report)
            : save_stack(recipe, options.output, context, report);

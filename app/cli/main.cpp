@@ -65,6 +65,7 @@ void run(Options options, Console& console) {
   console.set_quiet(options.quiet);
   switch (options.command) {
     case Command::stack:
+    case Command::align:
     case Command::replay:
     case Command::each: platform::survive_closed_pipes(); return run_job(options, console, stop);
     case Command::plan: return run_plan(options, console, stop);

@@ -36,7 +36,10 @@ void add_subcommand(CLI::App& app, const Subcommand& subcommand, Options& option
     options.command = subcommand.command;
     if (subcommand.step != nullptr) options.recipe.edits = {*subcommand.step};
   });
-  for (const Argument& argument : subcommand.arguments) add_argument(command, argument);
+  for (const Argument& argument : subcommand.arguments) {
+    add_argument(command, argument);
+    if (argument.value.form == Value::Form::steps) command.footer("Steps:\n" + describe_steps());
+  }
 }
 
 }  // namespace
@@ -84,6 +87,10 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   }
   for (const CLI::Option* option : app.get_subcommands().front()->parse_order())
     options.given.insert(option->get_name());
+  if (options.command == Command::align) {
+    options.recipe.along = Along::none;
+    if (!options.given.contains("--align")) options.recipe.align = Alignment::automatic;
+  }
   return options;
 }
 

@@ -11,8 +11,8 @@
 
 namespace cairn::cli {
 
-/// `each` is grey and morph.
-enum class Command { stack, each, info, devices, selftest, sample, replay, plan };
+/// `each` is edit, grey and morph.
+enum class Command { stack, align, each, info, devices, selftest, sample, replay, plan };
 
 struct Options {
   Command command = Command::stack;
@@ -29,6 +29,7 @@ struct Options {
   /// The long names of the options that were typed, such as "--method".
   std::set<std::string> given;
   bool automatic = false;
+  bool finish = false;
   bool recursive = false;
   /// By default automatic under --auto, else none.
   std::optional<Split> split;

@@ -90,6 +90,7 @@ Orders make_orders(const Options& options, const JobContext& context, Console& c
 
     const std::string prefix = sorted.groups.size() > 1 ? group.name + ". " : "";
     GroupOrder& order = orders.groups.emplace_back(GroupOrder{std::move(group), std::move(recipe)});
+    order.finishes = options.finish;
     if (options.automatic)
       order.decide = std::bind_front(decide_aloud, prefix, std::cref(options.output), std::ref(console));
   }

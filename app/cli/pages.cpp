@@ -77,7 +77,8 @@ std::string words_for(const Value& value) {
   for (const Choice& choice : value.choices) {
     Edit edit;
     const bool goes_on =
-        value.form == Value::Form::steps && kind_of(edit).set(choice.word) && !parameters_of(edit).empty();
+        value.form == Value::Form::steps && kind_of(edit).set(choice.word) &&
+        std::ranges::any_of(parameters_of(edit), [](const auto& one) { return !is_optional(one.second); });
     words += fmt::format("{}{}{}", words.empty() ? "" : " ", choice.word, goes_on ? ":" : "");
   }
   return words;

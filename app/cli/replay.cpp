@@ -51,6 +51,7 @@ Output merged_output(const Output& stored, const Options& options, const Warn& w
   Output output = options.output;
   output.stretch |= stored.stretch;
   output.stretch_if_dark |= stored.stretch_if_dark;
+  if (!options.given.contains("--page")) output.page = stored.page;
   if (!options.given.contains("--quality")) output.save.jpeg_quality = stored.save.jpeg_quality;
   if (output.depth || output.unit_range) return output;
   const auto format = output_format(output.path);

@@ -1,5 +1,7 @@
 #include "app/cli/syntax.hpp"
 
+#include <fmt/core.h>
+
 #include "app/cli/values.hpp"
 #include "core/recipe/options.hpp"
 
@@ -53,6 +55,13 @@ Arguments job_options(Options& options) {
 
 }  // namespace
 
+std::string describe_steps() {
+  std::string lines;
+  for (const Edit& kind : every_edit())
+    lines += fmt::format("  {:32} {}\n", pattern_of(kind), name_of(kind).purpose);
+  return lines;
+}
+
 std::vector<Subcommand> syntax_of(Options& options) {
   static const Edit kGrey = Grey{};
   auto& morph = std::get<Morph>(options.morph);
@@ -74,11 +83,26 @@ std::vector<Subcommand> syntax_of(Options& options) {
                         {"--auto", flag(options.automatic),
                          "Sort the frames into groups, calibrate each, choose the settings that are not "
                          "given, and leave out unfit frames"}};
+  const Argument finish{
+      "--finish", flag(options.finish),
+      "Put Cairn's own steps for the scene before yours, except in FITS, floats and a microscope's TIFF"};
+  const auto some_options = [&](std::initializer_list<std::string_view> flags) {
+    Arguments chosen = recipe_options(options, false);
+    std::erase_if(chosen,
+                  [&](const Argument& argument) { return std::ranges::count(flags, argument.names) == 0; });
+    return chosen;
+  };
+  Arguments edit = joined({{inputs}, some_options({"--then"})});
+  edit.back().required = true;
+  Arguments align =
+      joined({{inputs}, some_options({"--align", "--reference", "--crop", "--frames", "--then"})});
+  align[1].help = "How to match the frames (default: auto)";
   const Value operation = one_of(morph.op);
   const Arguments morphology{{"OPERATION", operation, operation.allowed, true},
                              inputs,
                              {"-r,--radius", whole(morph.radius, 0, kMaxRadius), "In pixels", true},
-                             {"--shape", one_of(morph.footprint), "The footprint (default: disc)"}};
+                             {"--shape", one_of(morph.footprint),
+                              "The footprint; the last three work through a file's slices (default: disc)"}};
   const Arguments replay{
       {"RECIPE", one_file(options.recipe_file), "A .cairn file, or an image that Cairn saved", true},
       {"INPUT", inputs.value, "Other frames to use the settings on"},
@@ -91,7 +115,11 @@ std::vector<Subcommand> syntax_of(Options& options) {
   return {
       {{"stack", "", "Combine images into one"},
        Command::stack,
-       joined({stack, sorting, recipe_options(options, false), job})},
+       joined({stack, sorting, recipe_options(options, false), {finish}, job})},
+      {{"align", "", "Move frames onto each other, and save them apart"},
+       Command::align,
+       joined({align, job})},
+      {{"edit", "", "Apply steps to each image"}, Command::each, joined({edit, job})},
       {{"plan", "", "Say what stack --auto would do, and write nothing"},
        Command::plan,
        joined({plan, sorting, device_options(options)})},

@@ -26,9 +26,10 @@ struct Subcommand {
 };
 
 inline constexpr const char* kSummary =
-    "Cairn stacks images, and applies greyscale and morphology, with the same bits on CPU and GPU.";
+    "Cairn stacks images, and finishes them, with the same bits on CPU and GPU.";
 inline constexpr const char* kExamples = R"(cairn sample night
 cairn stack night -o night.tif
+cairn stack night -o night.jpg --auto --finish
 cairn stack night -o stars.png --then grey --then tophat:12
 cairn morph erode scan.tif -o eroded.tif --radius 5
 )";
@@ -37,6 +38,9 @@ inline constexpr const char* kExitCodes =
 
 /// All that can be typed, bound to `options`. Parsing, help, the manual page and completion come from it.
 std::vector<Subcommand> syntax_of(Options& options);
+
+/// A line for each, with its parameters and what it does.
+std::string describe_steps();
 
 /// In roff.
 std::string manual_page(const std::vector<Subcommand>& syntax);

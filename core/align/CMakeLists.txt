@@ -9,6 +9,7 @@ cairn_library(align
   fit.cpp
   keypoints.cpp
   least_squares.cpp
+  linear_fit.cpp
   luminance.cpp
   match_body.cpp
   match_pictures.cpp

@@ -67,6 +67,40 @@ void turn_alike(std::vector<InputFile>& files, const Recipe& recipe) {
   }
 }
 
+bool runs_along_z(const Axes& axes, Along along) {
+  return along == Along::automatic ? axes.slices > 1
+         : along == Along::none    ? axes.slices > 1 && axes.times == 1
+                                   : along == Along::z;
+}
+
+/// Leaves out what lies outside the recipe's range of frames.
+void keep_range(std::vector<Listing>& listings, const Recipe& recipe) {
+  const auto [first, last] = *recipe.frames;
+  const auto require = [end = last](std::int64_t count, const std::string& holder, const char* what) {
+    if (end <= count) return;
+    throw Error("The range of frames ends at " + std::to_string(end) + ", but " + holder + " only " +
+                std::to_string(count) + " " + what);
+  };
+  std::int64_t singles = 0;
+  for (std::size_t i = 0; i < listings.size(); ++i) {
+    InputFile& file = listings[i].file;
+    const Axes& axes = file.axes;
+    if (!recipe.inputs[i].ticked && recipe.inputs[i].set_aside.empty()) continue;
+    if (axes.frames() == 1) {
+      if (++singles < first || singles > last) listings[i] = {};
+      continue;
+    }
+    const bool along_z = axes.times == 1 || (axes.slices > 1 && runs_along_z(axes, recipe.along));
+    require(along_z ? axes.slices : axes.times, recipe.inputs[i].path.string() + " has",
+            along_z ? "slices" : "frames");
+    std::erase_if(file.frames, [&, from = first, to = last](const Frame& frame) {
+      const std::int64_t place = 1 + (along_z ? frame.page % axes.slices : frame.page / axes.slices);
+      return place < from || place > to;
+    });
+  }
+  if (singles > 0) require(singles, "there are", "frames");
+}
+
 /// A lone file with one axis has only that to stack along, whatever its header calls it.
 Along usable_axis(const std::vector<InputFile>& files, Along asked, Diagnostics& diagnostics) {
   const Axes& axes = files.front().axes;
@@ -95,6 +129,8 @@ std::vector<InputFile> Catalog::list(const Recipe& recipe, Runtime& runtime) {
     listings[i] = read_listing(inputs[i], recipe.debayer);
     runtime.progress(Stage::checking, ++done, std::ssize(inputs));
   });
+
+  if (recipe.frames) keep_range(listings, recipe);
 
   std::vector<InputFile> files;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -137,9 +173,7 @@ void Catalog::sort_into_stacks(std::vector<InputFile> files, const Recipe& recip
   }
   turn_alike(files, recipe);
   const Along along = usable_axis(files, recipe.along, diagnostics);
-  const auto along_z = [&](const Axes& axes) {
-    return along == Along::automatic ? axes.slices > 1 : along == Along::z;
-  };
+  const auto along_z = [&](const Axes& axes) { return runs_along_z(axes, along); };
   const auto stacks_in = [&](const Axes& axes) { return along_z(axes) ? axes.times : axes.slices; };
   std::vector<Shape> shapes;
   for (const InputFile& file : files)

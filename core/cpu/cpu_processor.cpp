@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/cpu/formulas_hwy.hpp"
 #include "core/cpu/morphology.hpp"
 #include "core/cpu/pointwise_hwy.hpp"
 #include "core/cpu/workers.hpp"

@@ -69,7 +69,19 @@ std::vector<Task> plan_tasks(Pipeline& pipeline, const Output& output, bool into
     drop_bad_pages(file, catalog);
     Task task{file, output, usual};
     try {
-      task.shape = edited_shape(usual, pipeline.recipe.edits);
+      const std::vector<Edit>& edits = pipeline.recipe.edits;
+      const std::filesystem::path& path = file.frames.front().path;
+      task.shape = keeps_released_bits(edits)
+                       ? edited_shape(usual, edits)
+                       : check_edits(usual, open_image(path)->info().metadata, file.axes.slices, edits);
+      const auto flat = std::ranges::find_if(edits, works_slice_by_slice);
+      if (file.axes.slices > 1 && flat != edits.end()) {
+        diagnostics.warn(
+            {Concern::result,
+             path.string() + " is a volume, and " + to_text(*flat) + " works on each slice by itself." +
+                 (std::holds_alternative<Morph>(*flat) ? " A ball or a cube works in three dimensions." : ""),
+             path});
+      }
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
@@ -140,7 +152,8 @@ void save_files(Pipeline& pipeline, const Output& output, bool into_folder) {
   protect_inputs(pipeline.recipe, paths);
   runtime.device.choose(seconds, gpu_seconds(bytes), runtime.timings);
   if (into_folder) make_folder(output.path, "With several inputs, the output must be a folder.");
-  for (const Task& task : tasks) check_can_save(task.output.path, task.shape, task.source.axes, output.save);
+  for (const Task& task : tasks)
+    check_can_save(task.output.path, task.shape, saved_axes(output, task.source.axes), output.save);
 
   // Float files without a full scale share one. A lone frame can tell its own.
   std::optional<double> scale;

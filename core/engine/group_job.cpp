@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/finishing.hpp"
 #include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
 #include "core/recipe/inputs.hpp"
@@ -32,17 +33,42 @@ void add_report(Report& all, const std::function<void(Report&)>& job) {
   add();
 }
 
-/// Looks at the group if need be, lays it on its target's reference, and gives `work` its pipeline.
+/// A job starts its report afresh, so what was said before it is added afterwards.
+void with_early_warnings(const JobContext& context, Report& report,
+                         const std::function<void(const Warn&)>& job) {
+  std::vector<std::string> said;
+  job([&](const std::string& warning) {
+    if (context.warn) context.warn(warning);
+    said.push_back(warning);
+  });
+  report.warnings.insert(report.warnings.begin(), said.begin(), said.end());
+}
+
+/// Looks at the group if need be, lays it on its target's reference, and gives `work` its pipeline. `finish`
+/// may change the recipe once its scene is known.
 void run_group(GroupOrder& order, const JobContext& context, Report& report,
-               const std::function<void(Pipeline&)>& work) {
+               const std::function<void(Pipeline&)>& work, const std::function<void()>& finish = {}) {
   Retained retained;
   if (const auto decide = std::exchange(order.decide, {})) {
     look_at_frames(order.recipe, context, retained,
                    [&](SceneReading reading) { decide(order.recipe, std::move(reading)); });
   }
   use_shared_reference(order.group.shared_reference, order.recipe);
+  if (finish) finish();
   retained.outdate(order.recipe);
   Pipeline::run(order.recipe, context, report, retained, work);
+}
+
+void stack_and_save(GroupOrder& order, Output output, const JobContext& context, Report& report,
+                    const std::function<void(const std::shared_ptr<const Image>&)>& stacked = {}) {
+  with_early_warnings(context, report, [&](const Warn& warn) {
+    run_group(
+        order, context, report, [&](Pipeline& pipeline) { save_result(pipeline, output, stacked); },
+        [&] {
+          order.steps_given = order.recipe.edits;
+          if (order.finishes) add_own_finish(order.recipe, output, context, warn);
+        });
+  });
 }
 
 /// No result may replace a file of any group.
@@ -63,8 +89,16 @@ void write_composite(std::span<const GroupOrder> orders, const Composite& compos
       std::ranges::find_if(red.group.frames, [](const auto& file) { return file->problem.empty(); });
   const auto image = std::make_shared<const Image>(compose(composite, channels, context.stop));
   add_report(all, [&](Report& report) {
-    run_once({.inputs = {}, .method = red.recipe.method, .edits = red.recipe.edits}, context, report,
-             [&](Pipeline& pipeline) { save_made(pipeline, output, image, (*sound)->stored.type); });
+    with_early_warnings(context, report, [&](const Warn& warn) {
+      Recipe recipe{
+          .inputs = {}, .method = red.recipe.method, .edits = red.steps_given.value_or(red.recipe.edits)};
+      Output own = output;
+      const SampleType frames = (*sound)->stored.type;
+      if (red.finishes)
+        add_own_finish({image->shape(), image->metadata}, red.recipe.scene.value_or(Scene::plain),
+                       recipe.edits, own, warn);
+      run_once(recipe, context, report, [&](Pipeline& pipeline) { save_made(pipeline, own, image, frames); });
+    });
   });
 }
 
@@ -78,7 +112,7 @@ void use_shared_reference(const std::optional<FrameKey>& shared, Recipe& recipe)
 }
 
 void save_group(GroupOrder& order, const Output& output, const JobContext& context, Report& report) {
-  run_group(order, context, report, [&](Pipeline& pipeline) { save_result(pipeline, output); });
+  stack_and_save(order, output, context, report);
 }
 
 std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
@@ -129,9 +163,7 @@ void save_groups(std::span<GroupOrder> orders, const Output& output, const JobCo
       if (stacks.contains(place)) stacks[place] = stack;
     };
     attempt(groups[place].name, place, [&](const Output& own) {
-      add_report(report, [&](Report& one) {
-        run_group(orders[place], context, one, [&](Pipeline& pipeline) { save_result(pipeline, own, keep); });
-      });
+      add_report(report, [&](Report& one) { stack_and_save(orders[place], own, context, one, keep); });
     });
   }
   for (std::size_t i = 0; i < composites.size(); ++i) {

@@ -12,6 +12,9 @@ struct GroupOrder {
   Recipe recipe;
   /// Set if its frames are still to be looked at. As for look_at_frames(), it puts a scene in the recipe.
   std::function<void(Recipe&, SceneReading)> decide = {};
+  /// Cairn's own steps for the scene go before the recipe's. `steps_given` then keeps those, for a composite.
+  bool finishes = false;
+  std::optional<std::vector<Edit>> steps_given = {};
 };
 
 /// Stacks and saves one group, on its target's reference. It is looked at first if need be, and the order

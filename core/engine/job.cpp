@@ -8,6 +8,7 @@ namespace {
 
 /// A file that has gone counts as plain, so that a result on screen can still be saved.
 bool is_one_stack(const Recipe& recipe) {
+  if (recipe.along == Along::none) return false;
   const bool automatic = recipe.along == Along::automatic;
   return std::ranges::all_of(recipe.inputs, [&](const Input& input) {
     try {
@@ -27,7 +28,7 @@ bool save_given(Pipeline& pipeline, const Output& output, const std::shared_ptr<
 
 std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobContext& context,
                                                Report& report) {
-  return std::make_shared<const Image>(stack_once(recipe, context, report, viewing_depth(recipe.method)));
+  return std::make_shared<const Image>(stack_once(recipe, context, report, viewing_depth(recipe)));
 }
 
 std::shared_ptr<const Image> stack_in_float(const Recipe& recipe, const JobContext& context, Report& report) {

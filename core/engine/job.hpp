@@ -39,8 +39,9 @@ struct Report {
 // Jobs block until they are done. They throw UsageError, DeviceError, another Error, std::bad_alloc or
 // Cancelled.
 
-/// The stack before its edits, at the depth that a TIFF gets by default; a single frame keeps its depth. Of a
-/// file with two axes, the first stack. LiveStack must give the same.
+/// The stack before its edits, at the depth that a TIFF gets by default; a single frame keeps its depth. For
+/// steps other than greyscale and flat morphology it is float. Of a file with two axes, the first stack.
+/// LiveStack must give the same.
 std::shared_ptr<const Image> stack_for_viewing(const Recipe& recipe, const JobContext& context,
                                                Report& report);
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/engine/frame_series.hpp"
 #include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
 #include "core/ops/host_planes.hpp"
@@ -70,7 +71,9 @@ void make_opaque(Image& image, const Rect& part) {
 struct LiveStack::State {
   LiveResult stack(Pipeline& pipeline, const LiveRequest& request) {
     const StackMethod method = pipeline.recipe.method;
-    Wishes wishes{viewing_depth(method), request.wants_rejected && rejects(method), true};
+    if (pipeline.recipe.along == Along::none) return keep_apart(pipeline);
+    const auto page = std::min<std::size_t>(request.page, pipeline.sort_frames().stacks.size() - 1);
+    Wishes wishes{viewing_depth(pipeline.recipe), request.wants_rejected && rejects(method), true};
     wishes.blank = [&](const Shape& shape) {
       bool reused = false;
       Image blank = pool.take(shape, reused);
@@ -85,10 +88,13 @@ struct LiveStack::State {
       };
     }
     pipeline.wants_quality = request.wants_quality;
-    Integrated made = pipeline.stack(0, wishes);
+    Integrated made = pipeline.stack(page, wishes);
 
     LiveResult result = publish(std::move(made.image), std::move(made.map));
     result.more_pages = pipeline.catalog().stacks.size() > 1;
+    result.axes = pipeline.catalog().result_axes;
+    // Only the first page's frames are held.
+    if (page > 0) made.frames.clear();
     if (!made.combination.frames.empty()) {
       if (!on_cpu) on_cpu = pipeline.runtime.device.pool.cpu().start_combiner();
       result.noise_gain =
@@ -96,6 +102,22 @@ struct LiveStack::State {
     }
     shown = {{made.frames.begin(), made.frames.end()}, std::move(made.combination), made.full_scale};
     return result;
+  }
+
+  LiveResult keep_apart(Pipeline& pipeline) {
+    Runtime& runtime = pipeline.runtime;
+    const auto series = std::make_shared<const FrameSeries>(series_of(pipeline));
+    const std::int64_t middle = series->axes.slices / 2;
+    const Warn warn = runtime.diagnostics.warner(Concern::file, series->frames[middle].path);
+    image.reset();
+    shown.emplace();
+    return {series->read(middle, runtime.device.pool.cpu(), warn, runtime.stop()),
+            {},
+            {},
+            true,
+            0,
+            series->axes,
+            series};
   }
 
   void show_visible_part(const Forthcoming& whole, const LiveRequest& request, bool with_shares) {
@@ -198,7 +220,7 @@ void LiveStack::save(const Recipe& recipe, const Output& output, const JobContex
   if (!changes.changed.empty())
     throw InputChanged(changes.changed.front(), "it has changed since it was stacked");
   const std::optional<std::filesystem::path> lost = state_->lost_among(changes.gone);
-  const bool one_stack = retained.catalog->stacks.size() == 1;
+  const bool one_stack = retained.catalog->stacks.size() == 1 && recipe.along != Along::none;
 
   Pipeline::run(recipe, context, report, retained, [&](Pipeline& pipeline) {
     if (!save_shown(pipeline, output, one_stack ? state_->image : nullptr)) {

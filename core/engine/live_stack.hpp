@@ -6,6 +6,8 @@
 
 namespace cairn {
 
+struct FrameSeries;
+
 /// A stack for the screen.
 struct LiveResult {
   /// As stack_for_viewing() gives it.
@@ -19,6 +21,10 @@ struct LiveResult {
   bool more_pages = false;
   /// For a draft, the few frames that it is made of; else 0.
   std::int64_t draft_frames = 0;
+  /// Of the saved result.
+  Axes axes = {};
+  /// Set for Along::none. The image is then the middle slice of the first time point.
+  std::shared_ptr<const FrameSeries> series = {};
 };
 
 /// What the user is looking at, to be stacked before the rest.
@@ -32,6 +38,8 @@ struct LiveRequest {
   bool wants_quality = false;
   /// Called on the job's thread with a draft, if a first result will take long.
   std::function<void(const LiveResult&)> draft_ready = {};
+  /// Of a result with several pages, the one to make.
+  std::int64_t page = 0;
 };
 
 /// A file that a result rests on has changed, so that the result is no longer the frames'.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/align/common_area.hpp"
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
@@ -67,16 +68,16 @@ void Pipeline::make_room(std::size_t stack, const Wishes& wishes) {
   }
 }
 
-const Plan& Pipeline::plan(std::size_t stack) {
+const Plan& Pipeline::plan(std::size_t stack, bool alone) {
   sort_frames();
   calibrate();
   Plan& planned = select(stack);
   // Who chose the crop is in no stage's key, so each run works it out again.
-  if (planned.area.empty() || (stack == 0 && aligns() && recipe.crop != Crop::none)) {
+  if (planned.area.empty() || ((stack == 0 || alone) && aligns() && recipe.crop != Crop::none)) {
     // The pages of one result share their size.
     std::vector<Frame> all;
     for (std::size_t other = 0; other < catalog_->stacks.size(); ++other)
-      std::ranges::copy(select(other).frames, std::back_inserter(all));
+      if (!alone || other == stack) std::ranges::copy(select(other).frames, std::back_inserter(all));
     const bool asked_for = !recipe.scene || recipe.set_by_user.contains(Setting::crop);
     const Rect area = cropped_area(all, asked_for, runtime.diagnostics, runtime.stop());
     for (auto& [place, one] : retained_.plans) one.area = area;
@@ -151,6 +152,13 @@ Plan& Pipeline::select(std::size_t stack) {
   plan.as_stored = !warps && recipe.calibration.empty();
   if (!plan.as_stored) plan.shape.type = SampleType::f32;
   if (!aligns() || recipe.crop == Crop::none) plan.area = bounds(plan.shape);
+  if (warps) {
+    std::vector<Transform> movements(plan.frames.size());
+    std::ranges::transform(plan.frames, movements.begin(),
+                           [](const Frame& frame) { return frame.movement.value_or(Transform()); });
+    const Rect size = bounds(plan.shape);
+    plan.covered = align::well_covered_area(std::move(movements), size.width, size.height, runtime.stop());
+  }
   return retained_.plans[stack] = std::move(plan);
 }
 
@@ -169,19 +177,20 @@ bool Pipeline::hold_for_later(const Integration& work) {
 void Pipeline::save(const Output& output, const SaveOptions& options, const Axes& axes, Finisher& finisher,
                     const FrameSource& page) {
   runtime.timings.try_emplace("save");
-  finisher.measure_pages(axes.frames(), page);
-  std::shared_ptr<const Image> first = finisher.finish(page(0));
+  const Axes kept = saved_axes(output, axes);
+  finisher.open(axes, page);
+  std::shared_ptr<const Image> first = finisher.finish(std::max(output.page - 1, 0));
   // The writer pulls each page, and the time that making it takes is not the writer's.
   std::optional<Stopwatch> watch(std::in_place, runtime.timings, "save");
   const auto finished = [&](std::int64_t index) {
     watch.reset();
-    auto image = index == 0 ? std::exchange(first, nullptr) : finisher.finish(page(index));
-    const std::int64_t total = std::max(pages_to_save, axes.frames());
+    auto image = index == 0 ? std::exchange(first, nullptr) : finisher.finish(index);
+    const std::int64_t total = std::max(pages_to_save, kept.frames());
     runtime.progress(Stage::saving, std::min(pages_saved_++, total), total);
     watch.emplace(runtime.timings, "save");
     return image;
   };
-  save_frames(output.path, axes, finished, options, runtime.diagnostics.warner(Concern::result),
+  save_frames(output.path, kept, finished, options, runtime.diagnostics.warner(Concern::result),
               runtime.stop());
   saved.push_back(output.path);
 }

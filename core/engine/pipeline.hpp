@@ -20,14 +20,19 @@ class Pipeline {
   /// The catalog stage. After either, catalog() and loader() can be used.
   const Catalog& sort_frames();
   Catalog& catalog() { return *catalog_; }
+  /// The frames' sample type, if an earlier run has left their catalog.
+  std::optional<SampleType> known_frame_type() const {
+    return retained_.catalog ? std::optional(retained_.catalog->shape.type) : std::nullopt;
+  }
   Loader& loader() { return *loader_; }
 
   /// Under "auto", picks the device that would finish this many of the stacks, and the edits, first.
   void choose_device(std::size_t stacks, std::span<const Edit> edits);
   /// The frames that are unfit for the recipe's scene. What it reads and measures serves the later stages.
   std::vector<UnfitFrame> screen();
-  /// The stages up to select, for one of the catalog's stacks.
-  const Plan& plan(std::size_t stack);
+  /// The stages up to select, for one of the catalog's stacks. `alone`, it is cropped without regard to the
+  /// others.
+  const Plan& plan(std::size_t stack, bool alone = false);
   /// The stages up to integrate.
   Integrated stack(std::size_t stack, const Wishes& wishes);
   /// The last two stages: takes each page through the steps, and writes the file.

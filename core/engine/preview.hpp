@@ -6,16 +6,19 @@
 #include <vector>
 
 #include "core/engine/device_pool.hpp"
+#include "core/ops/transform.hpp"
+#include "core/steps/edit.hpp"
 
 namespace cairn {
 
 class Canvas;
+struct FrameSeries;
 
 /// What the user is looking at.
 struct View {
   std::shared_ptr<const Image> image;
   std::vector<Edit> edits;
-  /// The part to show, in image pixels. It is clipped to the image.
+  /// The part to show, in pixels of the edited image. It is clipped to that.
   Rect region;
   /// Image pixels per picture pixel, along a side.
   int reduction = 1;
@@ -24,8 +27,31 @@ struct View {
   DeviceChoice device;
   /// Another image of the same scene, whose stretch is used if it suits, so that the two compare fairly.
   std::shared_ptr<const Image> stretch_like = {};
+  /// If set, this page of it is shown in place of the image.
+  std::shared_ptr<const FrameSeries> series = {};
+  std::int64_t page = 0;
 
   bool operator==(const View&) const = default;
+};
+
+/// What the edits make of an image.
+struct EditedFacts {
+  Shape shape;
+  double full_scale = 1;
+  /// Takes the unedited image's pixels to the edited one's.
+  Transform from_source = {};
+  std::optional<double> micrometres_per_pixel = {};
+  /// It is fit to look at, so the automatic stretch has no effect.
+  bool toned = false;
+  /// What the step colours came to.
+  step::Tints tints = {};
+  /// The unedited image's highest sample, and its longer side.
+  double brightest = 1;
+  int source_side = 1;
+  /// If there is a step levels: how many samples it finds at each of 256 levels.
+  std::vector<int> histogram_before_levels = {};
+
+  bool operator==(const EditedFacts&) const = default;
 };
 
 /// Screen pixels: 0xAARRGGBB in sRGB, not premultiplied, rows without padding.
@@ -42,6 +68,7 @@ struct Picture {
   bool draft = false;
   std::string device;
   double seconds = 0;
+  EditedFacts edited = {};
 };
 
 /// Renders views, keeping the last image resident on its device. Calls block; one thread may use it at a
@@ -52,7 +79,7 @@ class Preview {
   ~Preview();
 
   /// A quick approximation, if the exact picture is likely to take longer than a drag can wait.
-  std::optional<Picture> draft(const View& view);
+  std::optional<Picture> draft(const View& view, const std::stop_token& stop = {});
   /// Throws Error if the edits do not suit the image, and Cancelled.
   Picture exact(const View& view, const std::stop_token& stop = {});
   /// The edited image's samples at one pixel, a value for each channel, NaN where missing.
@@ -63,6 +90,7 @@ class Preview {
  private:
   struct Resident;
   Resident& hold(const View& view);
+  void stage(Resident& held, const View& view, const std::stop_token& stop);
   std::string on_canvas(Resident& held, const std::function<void(Canvas&)>& work);
 
   DevicePool& devices_;

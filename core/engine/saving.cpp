@@ -1,5 +1,6 @@
 #include "core/engine/saving.hpp"
 
+#include "core/engine/frame_series.hpp"
 #include "core/output/aligned_frames.hpp"
 #include "core/output/maps.hpp"
 #include "core/output/recipe_embedding.hpp"
@@ -12,6 +13,8 @@ namespace {
 Maps check_output(const Recipe& recipe, const Output& output) {
   saved_depth(output, SampleType::u8);
   Maps maps(recipe.method, output);
+  if (output.page > 0 && !maps.path().empty())
+    throw UsageError("A map is saved with all pages, or not at all");
   protect_inputs(recipe, std::array{output.path, maps.path()});
   return maps;
 }
@@ -28,6 +31,7 @@ Finisher finisher_for(Pipeline& pipeline, const Output& output, SampleType frame
 /// saved.
 StackDepth working_depth(const Finisher& finisher, const Output& output, SampleType gained,
                          const Metadata& metadata) {
+  if (finisher.takes_floats()) return {SampleType::f32};
   return finisher.applies_curve(metadata) ? StackDepth{gained}
                                           : StackDepth{finisher.depth(), output.unit_range};
 }
@@ -39,9 +43,12 @@ bool save_shown(Pipeline& pipeline, const Output& output, const std::shared_ptr<
   if (!check_output(recipe, output).path().empty() || !stacked || output.unit_range ||
       !output.aligned_folder.empty())
     return false;
-  const SampleType type = stacked->type();
+  // Floats that were made for the steps do not tell what the frames were.
+  if (!pipeline.known_frame_type() && !keeps_released_bits(recipe.edits)) return false;
+  const SampleType type = pipeline.known_frame_type().value_or(stacked->type());
   Finisher finisher = finisher_for(pipeline, output, type);
-  if (working_depth(finisher, output, gained_depth(recipe.method, type), stacked->metadata).type != type)
+  if (working_depth(finisher, output, gained_depth(recipe.method, type), stacked->metadata).type !=
+      stacked->type())
     return false;
   pipeline.repeat_warnings(PipelineStage::integrate);
   pipeline.save(output, with_recipe(recipe, pipeline.findings(), false, output, pipeline.runtime), {},
@@ -62,14 +69,15 @@ void save_result(Pipeline& pipeline, const Output& output,
                  const std::function<void(const std::shared_ptr<const Image>&)>& stacked) {
   const Recipe& recipe = pipeline.recipe;
   Runtime& runtime = pipeline.runtime;
+  if (recipe.along == Along::none) return save_series(pipeline, output);
   Maps maps = check_output(recipe, output);
   const SaveOptions options = with_recipe(recipe, pipeline.findings(), false, output, runtime);
   const Catalog& catalog = pipeline.sort_frames();
   const Axes& axes = catalog.result_axes;
-  Shape shape = edited_shape(catalog.shape, recipe.edits);
+  Shape shape = check_edits(catalog.shape, pipeline.loader().leader, axes.slices, recipe.edits);
   Finisher finisher = finisher_for(pipeline, output, shape.type);
   shape.type = finisher.depth();
-  check_can_save(output.path, shape, axes, output.save);
+  check_can_save(output.path, shape, saved_axes(output, axes), output.save);
   maps.check(catalog.shape, axes);
   pipeline.choose_device(catalog.stacks.size(), recipe.edits);
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/image/plane.hpp"
+
 namespace cairn {
 
 /// The repeating colour filter over a sensor, from the image's top-left pixel.
@@ -41,6 +43,20 @@ struct PixelSize {
   std::string unit;
 
   bool operator==(const PixelSize&) const = default;
+};
+
+/// How a microscope's channel is named and shown.
+struct ChannelLook {
+  std::string name = {};
+  /// Red, green and blue at its brightest.
+  std::optional<std::array<std::uint8_t, 3>> colour = {};
+  /// The stored numbers that are shown as black and as that colour.
+  std::optional<std::array<double, 2>> range = {};
+  bool shown = true;
+  /// ImageJ's 256 reds, greens and blues, if the file had them.
+  std::string table = {};
+
+  bool operator==(const ChannelLook&) const = default;
 };
 
 struct FitsHeader {
@@ -100,6 +116,15 @@ struct Metadata {
   /// For camera RAW data: the sensor's numbers that became 0 and the full scale. Known once it is decoded,
   /// if all colours share them.
   std::optional<std::array<float, 2>> sensor_range;
+  /// For a stack of aligned frames: the pixels that are not thinly covered.
+  std::optional<Rect> covered = {};
+
+  // These are saved in a TIFF.
+
+  /// One for each channel, or none.
+  std::vector<ChannelLook> channels = {};
+  /// The full scale of the numbers that their ranges count in; 0 for floats.
+  double channel_scale = 0;
 };
 
 }  // namespace cairn

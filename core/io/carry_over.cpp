@@ -1,13 +1,16 @@
 #include "core/io/carry_over.hpp"
 
-#include "core/io/meta/fits_cards.hpp"
+#include <cmath>
+
 #include "core/io/meta/icc.hpp"
 #include "core/io/meta/mosaic.hpp"
+#include "core/io/meta/sky_coordinates.hpp"
 
 namespace cairn {
 
 void fit_metadata(Metadata& metadata, const Shape& shape) {
   if (shape.type != SampleType::f32) metadata.full_scale.reset();
+  if (std::ssize(metadata.channels) != shape.channels) metadata.channels.clear();
   if (shape.channels == 1) {
     metadata.separate_channels = false;
   } else {
@@ -21,23 +24,35 @@ void fit_metadata(Metadata& metadata, const Shape& shape) {
 }
 
 void crop_metadata(Metadata& metadata, const Shape& before, const CropArea& area) {
-  if (metadata.mosaic) metadata.mosaic = io::shifted(*metadata.mosaic, area.left, area.top);
-  if (!metadata.fits) return;
-  const std::int64_t rows_before =
-      metadata.fits->top_down ? area.top : before.height - area.top - area.height;
-  io::FitsCards cards(std::move(metadata.fits->cards));
-  const auto move = [&](const std::string& key, std::int64_t by) {
-    if (const auto value = cards.number(key); value && by != 0) {
-      cards.set_number(key, *value - static_cast<double>(by), "reference pixel, after cropping");
-    }
-  };
-  // A letter after the key marks an alternative coordinate system.
-  for (char letter = 'A' - 1; letter <= 'Z'; ++letter) {
-    const std::string suffix = letter < 'A' ? "" : std::string(1, letter);
-    move("CRPIX1" + suffix, area.left);
-    move("CRPIX2" + suffix, rows_before);
+  move_metadata(metadata, before, {area.width, area.height},
+                {1, 0, static_cast<double>(area.left), 0, 1, static_cast<double>(area.top)});
+}
+
+void move_metadata(Metadata& metadata, const Shape& before, const Shape& after,
+                   const std::array<double, 6>& m) {
+  const bool only_shifts = m[0] == 1 && m[1] == 0 && m[3] == 0 && m[4] == 1;
+  if (metadata.mosaic && only_shifts)
+    metadata.mosaic = io::shifted(*metadata.mosaic, std::llround(m[2]), std::llround(m[5]));
+  if (!only_shifts) metadata.mosaic.reset();
+  if (auto& size = metadata.pixel_size) {
+    std::tie(size->width, size->height) = std::pair(std::hypot(m[0] * size->width, m[3] * size->height),
+                                                    std::hypot(m[1] * size->width, m[4] * size->height));
   }
+  if (!metadata.fits) return;
+  // FITS counts from 1, and usually from the bottom row: a displayed row is first + sign × its FITS row.
+  const double sign = metadata.fits->top_down ? 1 : -1;
+  const auto first = [&](const Shape& shape) { return sign > 0 ? -1 : static_cast<double>(shape.height); };
+  io::FitsCards cards(std::move(metadata.fits->cards));
+  io::move_sky_coordinates(cards, {m[0], m[1] * sign, m[2] - m[0] + m[1] * first(after) + 1, m[3] * sign,
+                                   m[4], sign * (m[5] - m[3] + m[4] * first(after) - first(before))});
   metadata.fits->cards = cards.all();
+}
+
+std::optional<std::array<double, 2>> range_in(const Metadata& metadata, int channel, double full_scale) {
+  if (channel >= std::ssize(metadata.channels) || !metadata.channels[channel].range) return std::nullopt;
+  const auto [low, high] = *metadata.channels[channel].range;
+  const double gain = metadata.channel_scale > 0 ? full_scale / metadata.channel_scale : 1;
+  return std::array{low * gain, high * gain};
 }
 
 }  // namespace cairn

@@ -21,4 +21,12 @@ struct CropArea {
 /// shape `before` is cut down to `area`.
 void crop_metadata(Metadata& metadata, const Shape& before, const CropArea& area);
 
+/// The same for any affine change. The old pixel is (m[0] x + m[1] y + m[2], m[3] x + m[4] y + m[5]) of the
+/// new.
+void move_metadata(Metadata& metadata, const Shape& before, const Shape& after,
+                   const std::array<double, 6>& m);
+
+/// The range that a channel is shown with, for samples of this full scale.
+std::optional<std::array<double, 2>> range_in(const Metadata& metadata, int channel, double full_scale);
+
 }  // namespace cairn

@@ -69,7 +69,38 @@ bool agree(const Convert& first, const Convert& second) {
                             });
 }
 
+/// It belongs to the profile. Null if there is none.
+const cmsToneCurve* tone_curve_of(const io::Profile& profile, int channel) {
+  constexpr std::array kTags{cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
+  if (!profile) return nullptr;
+  const bool grey = cmsGetColorSpace(profile.get()) == cmsSigGrayData;
+  return static_cast<const cmsToneCurve*>(
+      cmsReadTag(profile.get(), grey ? cmsSigGrayTRCTag : kTags[channel % 3]));
+}
+
 }  // namespace
+
+std::vector<float> light_curve(std::span<const std::uint8_t> icc_profile, int channel) {
+  constexpr int kSteps = 4096;
+  if (same_colour_profile(icc_profile, {})) return {};
+  const io::Profile profile = io::open_profile(icc_profile);
+  const cmsToneCurve* const curve = tone_curve_of(profile, channel);
+  if (curve == nullptr) return {};
+  std::vector<float> light(kSteps + 1);
+  for (int step = 1; step <= kSteps; ++step)
+    light[step] = std::max(light[step - 1], cmsEvalToneCurveFloat(curve, static_cast<float>(step) / kSteps));
+  return light;
+}
+
+std::vector<std::uint8_t> grey_profile_for(std::span<const std::uint8_t> icc_profile) {
+  if (!io::profile_fits(icc_profile, 3)) return {};
+  const io::Profile profile = io::open_profile(icc_profile);
+  const cmsToneCurve* const curve = tone_curve_of(profile, 1);
+  if (curve == nullptr) return {};
+  std::vector<std::uint8_t> grey =
+      io::bytes_of(io::Profile(cmsCreateGrayProfile(cmsD50_xyY(), curve)), "Grey");
+  return same_colour_profile(grey, {}) ? std::vector<std::uint8_t>() : grey;
+}
 
 DisplayColour::DisplayColour(std::span<const std::uint8_t> icc_profile) {
   if (io::profile_fits(icc_profile, 3)) convert_ = rgb_conversion(io::open_profile(icc_profile));

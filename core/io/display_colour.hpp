@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace cairn {
 
@@ -21,5 +22,12 @@ class DisplayColour {
 
 /// Whether two ICC profiles give numbers the same colours. No profile counts as sRGB.
 bool same_colour_profile(std::span<const std::uint8_t> first, std::span<const std::uint8_t> second);
+
+/// The light that even steps of a channel's numbers stand for, from 0 to 1. Empty for sRGB, and for a profile
+/// without such curves.
+std::vector<float> light_curve(std::span<const std::uint8_t> icc_profile, int channel);
+
+/// A grey profile with an RGB one's tone curve. Empty where that is sRGB's, which needs none.
+std::vector<std::uint8_t> grey_profile_for(std::span<const std::uint8_t> icc_profile);
 
 }  // namespace cairn

@@ -6,6 +6,8 @@
 
 #include "core/io/carry_over.hpp"
 #include "core/io/formats/formats.hpp"
+#include "core/io/meta/exif.hpp"
+#include "core/io/meta/fits_cards.hpp"
 #include "core/io/meta/icc.hpp"
 
 namespace cairn {
@@ -40,11 +42,28 @@ void check_fits_in_format(const std::filesystem::path& path, const Shape& shape,
 Metadata metadata_to_save(const Image& image) {
   Metadata metadata = image.metadata;
   fit_metadata(metadata, image.shape());
+  const double scale = image.type() == SampleType::f32 ? metadata.full_scale.value_or(metadata.channel_scale)
+                                                       : opaque_value(image.type());
+  for (int channel = 0; channel < std::ssize(metadata.channels); ++channel) {
+    // Nothing tells what a float file's range has become in whole numbers.
+    const bool known = metadata.channel_scale > 0 || image.type() == SampleType::f32;
+    metadata.channels[channel].range = known ? range_in(metadata, channel, scale) : std::nullopt;
+  }
   if (metadata.linear && !metadata.separate_channels && image.type() != SampleType::u8 &&
       (image.channels() == 1 || image.channels() == 3)) {
     metadata.icc_profile = io::linear_profile(image.channels());
   }
   return metadata;
+}
+
+void drop_location(Metadata& metadata) {
+  io::Exif exif(metadata);
+  exif.gps.clear();
+  exif.store_in(metadata);
+  if (!metadata.fits) return;
+  io::FitsCards cards(std::move(metadata.fits->cards));
+  cards.remove("SITE* OBSGEO* LAT-OBS LONG-OBS ALT-OBS LATITUDE LONGITUD");
+  metadata.fits->cards = cards.all();
 }
 
 }  // namespace
@@ -78,6 +97,7 @@ void save_frames(const std::filesystem::path& path, const Axes& axes, const Fram
     if (warn) warn(path.string() + ": " + text);
   };
   Metadata metadata = metadata_to_save(*first);
+  if (!options.location) drop_location(metadata);
   if (options.recipe) metadata.recipe = options.recipe();
   io::OutputFile file(path, options.overwrite, stop);
   format.writing->write(

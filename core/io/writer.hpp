@@ -22,6 +22,8 @@ struct SaveOptions {
   /// If set, it gives the recipe that the file carries in place of the image's own. It is asked once the
   /// first frame is made.
   std::function<std::string()> recipe = {};
+  /// Whether the file says where it was taken, if its source did.
+  bool location = true;
 };
 
 /// Throws the FileError that saving would end in, as far as that can be known beforehand: an unknown

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <variant>
 
-#include "core/ops/pixel_maths.hpp"
+#include "core/ops/formulas.hpp"
 
 // The few primitives that a back end implements. Each writes all of its target's area and nothing else that
 // matters. Whatever lies outside a source's area is ignored, which is also the rule for the image's border.
@@ -80,7 +80,13 @@ struct RenderStep {
   ColourBalance balance = {};
 };
 
-using Step = std::variant<RowStep, ColumnStep, GatherStep, GreyStep, DifferenceStep, RenderStep>;
+/// The target is float, and is none of the formula's planes.
+struct FormulaStep {
+  formula::Any formula;
+  Plane target;
+};
+
+using Step = std::variant<RowStep, ColumnStep, GatherStep, GreyStep, DifferenceStep, RenderStep, FormulaStep>;
 
 /// What DifferenceStep does to one sample.
 template <class T>

@@ -181,8 +181,11 @@ Levels measure_levels(const Image& image) {
 
 double ToneCurve::operator()(double value) const {
   const double x = midtone_curve(midtone, std::clamp((value - black) / (white - black), 0.0, 1.0));
-  if (!srgb) return x;
-  return x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055;
+  return srgb ? srgb_encoded(x) : x;
+}
+
+double srgb_encoded(double light) {
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
 }
 
 ToneCurve plain_curve(const Levels& levels) {

@@ -79,6 +79,9 @@ struct ToneCurve {
   bool operator==(const ToneCurve&) const = default;
 };
 
+/// The sRGB curve, from 0 to 1 and on beyond.
+double srgb_encoded(double light);
+
 /// Shows the image as it is, with the sRGB curve for linear camera data. Data far above its full scale, such
 /// as a sum, is brought into view.
 ToneCurve plain_curve(const Levels& levels);

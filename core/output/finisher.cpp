@@ -4,7 +4,6 @@
 
 #include "core/io/written_formats.hpp"
 #include "core/stack/result.hpp"
-#include "core/steps/canvas.hpp"
 
 namespace cairn {
 namespace {
@@ -38,6 +37,13 @@ SampleType saved_depth(const Output& output, SampleType gained) {
   return depth;
 }
 
+Axes saved_axes(const Output& output, const Axes& axes) {
+  if (output.page > axes.frames())
+    throw Error("There is no page " + std::to_string(output.page) + ": the result has " +
+                std::to_string(axes.frames()));
+  return output.page > 0 ? Axes() : axes;
+}
+
 void make_folder(const std::filesystem::path& folder, const std::string& remedy) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -69,16 +75,44 @@ bool Finisher::applies_curve(const Metadata& metadata) const {
   return output_.stretch || may_stretch_dark() || (metadata.linear && saved_ == SampleType::u8);
 }
 
-void Finisher::measure_pages(std::int64_t pages, const FrameSource& page) {
-  if (!(output_.stretch || may_stretch_dark()) || pages == 1) return;
-  std::vector<Levels> each(pages);
-  for (std::int64_t index = 0; index < pages; ++index) each[index] = measure_levels(*page(index));
-  stretch_ = stretch_after(edits_, spanning(std::move(each)));
+void Finisher::open(const Axes& axes, FrameSource pages) {
+  pages_ = std::move(pages);
+  const bool may_stretch = output_.stretch || may_stretch_dark();
+  if (takes_floats()) {
+    series_.emplace(axes, pages_);
+    if (!may_stretch) return;
+    const StagedPage lead = stage(series_->lead());
+    stretch_ = stretch_for(lead, lead.gauge->levels());
+  } else if (may_stretch && axes.frames() > 1) {
+    std::vector<Levels> each(axes.frames());
+    for (std::int64_t index = 0; index < axes.frames(); ++index) each[index] = measure_levels(*pages_(index));
+    stretch_ = stretch_after(edits_, spanning(std::move(each)));
+  }
 }
 
-std::shared_ptr<const Image> Finisher::finish(std::shared_ptr<const Image> image) {
+StagedPage Finisher::stage(std::int64_t page) {
+  return series_->stage(
+      page, steps_, [this](const auto& work) { runtime_.device.run(work); }, runtime_.stop());
+}
+
+std::shared_ptr<const Image> Finisher::through_steps(std::int64_t page) {
+  const StagedPage staged = stage(page);
   const Stopwatch watch(runtime_.timings, "edit");
-  if (!may_stretch_dark()) return finished(std::move(image), output_.stretch);
+  toned_ = staged.sheet.tones == Tones::finished;
+  auto result = std::make_shared<Image>();
+  runtime_.device.run([&](Backend& backend) {
+    // Without passes, the page need not visit a card.
+    *result = make_image(staged.sheet.passes.empty() ? runtime_.device.pool.cpu() : backend, *staged.image,
+                         staged.sheet, runtime_.stop());
+  });
+  for (const Edit& edit : steps_) add_to_history(result->metadata, to_text(edit));
+  return result;
+}
+
+std::shared_ptr<const Image> Finisher::finish(std::int64_t page) {
+  std::shared_ptr<const Image> image = takes_floats() ? through_steps(page) : pages_(page);
+  const Stopwatch watch(runtime_.timings, "edit");
+  if (toned_ || !may_stretch_dark()) return finished(std::move(image), output_.stretch && !toned_);
   if (!dark_) {
     auto plain = unstretched(image);
     const Levels levels = measure_levels(*plain);
@@ -101,7 +135,7 @@ std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> 
   if (!image->metadata.linear && image->type() != saved_) {
     Converted converted =
         convert_depth(*image, depth_change(full_scale(*image), saved_, false), runtime_.stop());
-    if (converted.clipped > 0) runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
+    warn_of_clipping(converted);
     image = std::make_shared<const Image>(std::move(converted.image));
   }
   return finished(std::move(image), false);
@@ -109,7 +143,8 @@ std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> 
 
 std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> image, bool stretch) {
   const double scale = full_scale(*image);
-  const DepthChange change = depth_change(scale, saved_, output_.unit_range);
+  const DepthChange change = depth_change(scale, saved_, output_.unit_range,
+                                          keeps_numbers_ && takes_floats() && !toned_ && !stretch);
   const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);
   const bool converts = saved_ != image->type() || change.rescale.divisor != 1;
   if (stretch && !stretch_) stretch_ = stretch_after(edits_, measure_levels(*image));
@@ -125,7 +160,7 @@ std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> ima
                                  change, runtime_.stop())
         : grey_while_converting ? convert_to_grey(from, change, runtime_.stop())
                                 : convert_depth(from, change, runtime_.stop());
-    if (!stretch && converted.clipped > 0) runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
+    if (!stretch) warn_of_clipping(converted);
     result = std::make_shared<Image>(std::move(converted.image));
   }
   if (result) {
@@ -144,8 +179,14 @@ std::shared_ptr<Image> Finisher::edited(const Image& image) {
   return result;
 }
 
+void Finisher::warn_of_clipping(const Converted& converted) {
+  // Sharpening and saturation take some of a finished picture's samples past the ends, as they are meant to.
+  if (converted.clipped > (toned_ ? converted.image.shape().samples() / 10 : 0))
+    runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
+}
+
 void Finisher::warn_if_dark(const Image& image) {
-  if (saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
+  if (toned_ || saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
   const Levels levels = measure_levels(image);
   if (levels.median < (levels.faint() ? kDarkSky : kDarkMedian) * opaque_value(saved_))
     runtime_.diagnostics.warn(

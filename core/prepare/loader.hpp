@@ -21,6 +21,8 @@ struct Plan {
   /// Set if the frames are aligned to one of another filter. That gives the geometry, in place of the
   /// reference.
   std::optional<Frame> grid = {};
+  /// As Metadata::covered, before any crop.
+  std::optional<Rect> covered = {};
 };
 
 /// Takes a catalog's frames from their files to what is integrated: calibrated, developed and warped.

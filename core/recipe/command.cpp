@@ -69,12 +69,15 @@ void name_the_reference(Recipe& recipe) {
 }
 
 Words editing_command(const std::vector<Edit>& edits) {
-  if (edits.size() > 1) refuse("several steps for each image");
   if (edits == std::vector<Edit>{Grey{}}) return {"grey"};
   // At radius 0, erosion changes nothing.
   const Edit edit = edits.empty() ? Morph{MorphOp::erode, Footprint::disc, 0} : edits.front();
   const auto* morph = std::get_if<Morph>(&edit);
-  if (morph == nullptr) refuse(to_text(edit) + " for each image");
+  if (morph == nullptr || edits.size() > 1) {
+    Words words{"edit"};
+    for (const Edit& one : edits) words.insert(words.end(), {"--then", to_text(one)});
+    return words;
+  }
   Words words{"morph", word_for(morph->op), "--radius", std::to_string(morph->radius)};
   if (morph->footprint != Footprint::disc) words.insert(words.end(), {"--shape", word_for(morph->footprint)});
   return words;

@@ -25,7 +25,7 @@ Edit read_edit(const JsonField& field) {
   for (const auto& [key, value] : parameters_of(edit)) keys += " " + key;
   field.allow_only(keys);
   for (const auto& [key, value] : parameters_of(edit)) {
-    if (value.form != Value::Form::word || field.find(key)) field.member(key).give_to(value);
+    if (!is_optional(value) || field.find(key)) field.member(key).give_to(value);
   }
   return edit;
 }

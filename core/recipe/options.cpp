@@ -49,6 +49,52 @@ Value many_steps(std::vector<Edit>& edits) {
           kind_of(any).choices};
 }
 
+Value range_of_frames(std::optional<FrameRange>& range) {
+  return {Value::Form::word, "FIRST-LAST", "two numbers from 1 up, the lower first, such as 3-12",
+          [&range] {
+            return Value::Texts(range ? 1 : 0, range ? fmt::format("{}-{}", range->first, range->last) : "");
+          },
+          [&range](std::string_view text) {
+            FrameRange typed;
+            const std::size_t dash = text.find('-');
+            if (!whole(typed.first, 1, kMaxFrames).set(text.substr(0, dash)) ||
+                !whole(typed.last, typed.first, kMaxFrames).set(text.substr(dash + 1)))
+              return false;
+            range = typed;
+            return true;
+          }};
+}
+
+Value list_of_tints(step::Tints& tints) {
+  return {Value::Form::word, "COLOUR[=LOW-HIGH],...",
+          "one for each channel, with commas between: red, green, blue, cyan, magenta, yellow, orange, grey, "
+          "#RRGGBB or "
+          "off, each with =LOW-HIGH if wanted",
+          [&tints] { return Value::Texts{tints.empty() ? "auto" : step::spell_tints(tints)}; },
+          [&tints](std::string_view text) {
+            const std::optional<step::Tints> typed = step::parse_tints(text);
+            if (typed) tints = *typed;
+            return typed.has_value();
+          }};
+}
+
+std::string_view stem_of(std::string_view word) {
+  return word.substr(0, word.find(':'));
+}
+
+[[noreturn]] void refuse_step(std::string_view text) {
+  const std::string stem = io::lower_case(io::trimmed(stem_of(text)));
+  std::vector<std::string> patterns;
+  std::vector<std::string> stems;
+  for (const Edit& kind : every_edit()) {
+    const std::string own(stem_of(name_of(kind).word));
+    if (own == stem || is_spelling_of(name_of(kind), stem)) patterns.push_back(pattern_of(kind));
+    if (stems.empty() || stems.back() != own) stems.push_back(own);
+  }
+  throw UsageError(fmt::format("A step cannot be \"{}\"", text),
+                   "Use " + io::listed(patterns.empty() ? stems : patterns, "or") + ".");
+}
+
 bool takes_weights(StackMethod method) {
   return has(method, kTakesWeights);
 }
@@ -87,7 +133,9 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
       {"--measure", "measure_quality", select, flag(recipe.measure_quality),
        "Report each frame's quality even without aligning"},
       {"--along", "along", catalog, one_of(recipe.along),
-       "The axis of a multi-page file to stack along; auto is z, else t"},
+       "The axis of a multi-page file to stack along; auto is z, else t; none keeps the frames apart"},
+      {"--frames", "frames", select, range_of_frames(recipe.frames),
+       "Use only these slices (at every time point), time points or frames, counted from 1"},
       {"--dark", "darks", calibrate, many_files(masters.darks), "A master dark, or a folder of darks"},
       {"--flat", "flats", calibrate, many_files(masters.flats), "A master flat, or a folder of flats"},
       {"--bias", "biases", calibrate, many_files(masters.biases), "A master bias, or a folder of bias frames"},
@@ -98,7 +146,7 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
       {"--ignore-borders", "ignore_borders", calibrate, flag(recipe.ignore_borders),
        "Count black borders from an earlier alignment as missing, as --auto does"},
       {"--then", "then", steps, many_steps(recipe.edits),
-       "A step after stacking: its name and parameters with colons between, as in grey or erode:5:square"},
+       "A step after stacking: its name, a colon and its parameters, as in stretch, sharpen:1.5,1 or erode:5:square"},
       {"--rejection-map", "", save, one_file(output.rejection_map),
        "Also save the share of frames rejected at each pixel"},
       {"--depth-map", "", save, one_file(output.depth_map),
@@ -116,8 +164,10 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
       {"--stretch-if-dark", "stretch_if_dark", save, flag(output.stretch_if_dark),
        "Stretch only a nearly black 8-bit result"},
       {"--quality", "quality", save, whole(output.save.jpeg_quality, 1, 100), "JPEG quality"},
+      {"--page", "page", save, whole(output.page, 0, kMaxFrames), "Of a result with several pages, save only this one; 0 is all"},
       {"--no-recipe", "", save, flag(output.embed_recipe, false),
        "Leave the recipe, which names your files, out of OUT"},
+      {"--no-location", "", save, flag(output.save.location, false), "Leave out where the frames were taken"},
       {"--overwrite", "", save, flag(output.save.overwrite), "Replace an existing OUT (never an input)"}}) {
     // clang-format on
     option.for_every_job = true;
@@ -144,11 +194,14 @@ std::vector<Option> changed_options(const Recipe& recipe, const Output& output) 
 
 std::vector<std::pair<std::string, Value>> parameters_of(Edit& edit) {
   std::vector<std::pair<std::string, Value>> all;
-  const Overloaded bind{[&](const char* key, int& number, int lowest, int highest) {
-                          all.emplace_back(key, whole(number, lowest, highest));
-                        },
-                        [&](const char* key, auto& choice) { all.emplace_back(key, one_of(choice)); }};
-  std::visit([&](auto& step) { step.parameters(bind); }, edit);
+  const Overloaded bind{
+      [&](const char* key, int& number, int lowest, int highest) {
+        all.emplace_back(key, whole(number, lowest, highest));
+      },
+      [&](const char* key, double& number, const Dial& dial) { all.emplace_back(key, real(number, dial)); },
+      [&](const char* key, step::Tints& tints) { all.emplace_back(key, list_of_tints(tints)); },
+      [&](const char* key, auto& choice) { all.emplace_back(key, one_of(choice)); }};
+  visit_parameters(edit, bind);
   return all;
 }
 
@@ -161,23 +214,39 @@ Value kind_of(Edit& edit) {
       [&edit](std::size_t place) { edit = kKinds[place]; });
 }
 
-Edit parse_edit(std::string_view text) {
-  std::vector<std::string_view> parts = io::split(text, ':');
-  if (parts.empty()) parts.emplace_back();
-  Edit edit;
-  kind_of(edit).take(parts.front(), "A step");
-  std::string pattern(name_of(edit).word);
-  std::size_t fewest = 1;
-  std::size_t most = 1;
-  for (const auto& [key, value] : parameters_of(edit)) {
-    if (most < parts.size()) value.take(parts[most], "The " + key);
-    const bool optional = value.form == Value::Form::word;
-    fewest = optional ? fewest : most + 1;
-    ++most;
-    pattern += optional ? "[:" + io::upper_case(key) + "]" : ":" + io::upper_case(key);
+bool is_optional(const Value& parameter) {
+  return parameter.form == Value::Form::word || (parameter.dial && parameter.dial->optional);
+}
+
+std::string pattern_of(Edit kind) {
+  std::string pattern(name_of(kind).word);
+  const std::size_t name = pattern.size();
+  for (const auto& [key, value] : parameters_of(kind)) {
+    const std::string part = (pattern.size() == name || !value.choices.empty() ? ":" : ",") +
+                             (key == "colours" ? value.pattern : io::upper_case(key));
+    pattern += is_optional(value) ? "[" + part + "]" : part;
   }
-  if (parts.size() >= fewest && parts.size() <= most) return edit;
-  throw UsageError(fmt::format("A step cannot be \"{}\"", text), "Use " + pattern + ".");
+  return pattern;
+}
+
+Edit parse_edit(std::string_view text) {
+  Edit edit;
+  std::string tight(text);
+  std::erase(tight, ' ');
+  const bool bare = kind_of(edit).set(tight);
+  if (!bare && !kind_of(edit).set(stem_of(text))) refuse_step(text);
+  std::optional<std::string_view> rest;
+  if (!bare) rest = text.substr(std::min(text.size(), stem_of(text).size() + 1));
+  for (const auto& [key, value] : parameters_of(edit)) {
+    if (!rest && !is_optional(value)) refuse_step(text);
+    if (!rest) break;
+    // A list of colours has commas of its own.
+    const std::size_t end = key == "colours" ? std::string_view::npos : rest->find_first_of(":,");
+    value.take(rest->substr(0, end), fmt::format("In the step {}, the {}", text, key));
+    rest = end == std::string_view::npos ? std::nullopt : std::optional(rest->substr(end + 1));
+  }
+  if (rest) refuse_step(text);
+  return edit;
 }
 
 }  // namespace cairn

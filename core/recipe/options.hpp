@@ -32,8 +32,11 @@ std::vector<Option> options_of(const Recipe& recipe, const Output& output);
 /// Those that are not at their defaults.
 std::vector<Option> changed_options(const Recipe& recipe, const Output& output);
 
-/// A step's parameters by their keys, in the order typed. Those that are words may be left out.
+/// A step's parameters by their keys, in the order typed.
 std::vector<std::pair<std::string, Value>> parameters_of(Edit& edit);
+bool is_optional(const Value& parameter);
+/// As help shows it: "levels:BLACK,WHITE[,GAMMA]".
+std::string pattern_of(Edit kind);
 /// Makes it another step, with default parameters.
 Value kind_of(Edit& edit);
 /// What to_text() writes. Throws UsageError.

@@ -28,14 +28,16 @@ struct Input {
   bool operator==(const Input&) const = default;
 };
 
-/// The axis of a multi-page file to stack along; the other one survives. Automatic is z, else t.
-enum class Along { automatic, z, t };
+/// The axis of a multi-page file to stack along; the other one survives. Automatic is z, else t. With
+/// none, the frames are aligned but kept apart.
+enum class Along { automatic, z, t, none };
 
 constexpr Choice about(Along along) {
   switch (along) {
     case Along::automatic: return {"auto"};
     case Along::z: return {"z"};
     case Along::t: return {"t"};
+    case Along::none: return {"none"};
   }
   return {};
 }
@@ -95,6 +97,14 @@ constexpr Choice about(Setting setting) {
 inline constexpr auto kSceneNames = words_of<Scene>();
 inline constexpr auto kSettingNames = words_of<Setting>();
 
+/// Counted from 1, with both ends.
+struct FrameRange {
+  int first = 1;
+  int last = 1;
+
+  bool operator==(const FrameRange&) const = default;
+};
+
 /// What to make. The window and the command line both build one and hand it to the same functions.
 struct Recipe {
   std::vector<Input> inputs;
@@ -126,6 +136,8 @@ struct Recipe {
   bool match_calibration = false;
   /// Black borders that an earlier alignment left count as missing.
   bool ignore_borders = false;
+  /// Only these steps along each file's stacked axis take part; of single frames, these among the inputs.
+  std::optional<FrameRange> frames = {};
 
   bool operator==(const Recipe&) const = default;
 };
@@ -148,6 +160,8 @@ struct Output {
   bool embed_recipe = true;
   /// As `stretch`, but only for an 8-bit result that would be nearly black.
   bool stretch_if_dark = false;
+  /// Of a result with several pages, the only one to save, counted from 1; or 0.
+  int page = 0;
 };
 
 }  // namespace cairn

@@ -68,6 +68,21 @@ Value positive(double& variable, int highest, std::string_view unit) {
           unit};
 }
 
+Value real(double& variable, const Dial& dial) {
+  const auto set = [=, &variable](std::string_view text) {
+    const std::optional<double> number = io::parse_number(text);
+    if (!number || *number < dial.lowest || *number > dial.highest) return false;
+    variable = *number + 0.0;
+    return true;
+  };
+  Value value{
+      Value::Form::number, "NUMBER",
+      dial.highest > 1e9 ? "a number" : fmt::format("a number from {} to {}", dial.lowest, dial.highest),
+      [&variable] { return Value::Texts{fmt::format("{}", variable)}; }, set};
+  value.dial = dial;
+  return value;
+}
+
 Value one_file(std::filesystem::path& variable, const char* pattern) {
   return {Value::Form::file, pattern, "",
           [&variable] { return Value::Texts(variable.empty() ? 0 : 1, variable); },

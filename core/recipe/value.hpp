@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/ops/choice.hpp"
+#include "core/steps/step.hpp"
 
 namespace cairn {
 
@@ -30,6 +30,8 @@ struct Value {
   int highest = 0;
   int usual = 0;
   std::string_view unit = {};
+  /// Set for a number that need not be whole.
+  std::optional<Dial> dial = {};
 
   /// As set(), but throws UsageError, which names `what`.
   void take(std::string_view text, std::string_view what) const;
@@ -43,6 +45,7 @@ Value whole(int& variable, int lowest, int highest, std::optional<int> usual = {
             std::string_view unit = {});
 /// Above 0, with or without the `unit` after it.
 Value positive(double& variable, int highest, std::string_view unit = {});
+Value real(double& variable, const Dial& dial);
 Value one_file(std::filesystem::path& variable, const char* pattern = "FILE");
 Value many_files(std::vector<std::filesystem::path>& variable);
 

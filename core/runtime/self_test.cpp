@@ -7,7 +7,8 @@
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/ops/transform.hpp"
-#include "core/steps/canvas.hpp"
+#include "core/runtime/formula_test.hpp"
+#include "core/steps/series.hpp"
 
 namespace cairn {
 namespace {
@@ -225,6 +226,7 @@ void self_test(Backend& backend) {
   }
   for (const char* filter : {"0112", "110112112110201021112110110112021201"})
     test_developing(backend, filter);
+  test_formulas(backend);
 }
 
 }  // namespace cairn

@@ -21,8 +21,9 @@ std::optional<FitsHeader> header_of(const Frame& reference, Debayer debayer) {
 
 }  // namespace
 
-std::function<StackDepth(const Admission&)> viewing_depth(StackMethod method) {
-  return [method](const Admission& admitted) {
+std::function<StackDepth(const Admission&)> viewing_depth(const Recipe& recipe) {
+  return [method = recipe.method, unrounded = !keeps_released_bits(recipe.edits)](const Admission& admitted) {
+    if (unrounded) return StackDepth{SampleType::f32};
     const SampleType own = admitted.frames().front().shape.type;
     return StackDepth{admitted.frames().size() == 1 ? own : gained_depth(method, own)};
   };
@@ -50,6 +51,10 @@ ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
   admission.correct_header(work.settings.method, metadata_);
   metadata_.full_scale = change_.full_scale;
   const Rect& area = plan.area;
+  metadata_.covered = area == bounds(plan.shape) ? plan.covered : std::nullopt;
+  // Neither is as bright as a frame.
+  if (has(work.settings.method, kAddsLight) || work.settings.method == StackMethod::stddev)
+    std::ranges::for_each(metadata_.channels, [](ChannelLook& look) { look.range.reset(); });
   if (area != bounds(plan.shape))
     crop_metadata(metadata_, plan.shape, {area.x, area.y, area.width, area.height});
 }

@@ -12,8 +12,8 @@ inline SampleType gained_depth(StackMethod method, SampleType frames) {
   return std::max(frames, about(method).depth);
 }
 
-/// That depth, except that a single frame keeps its own.
-std::function<StackDepth(const Admission&)> viewing_depth(StackMethod method);
+/// That depth, except that a single frame keeps its own, and that most steps take floats.
+std::function<StackDepth(const Admission&)> viewing_depth(const Recipe& recipe);
 
 /// What one stack's result is to be, once its frames are known.
 class ResultLayout {

@@ -1,6 +1,7 @@
 #include "core/steps/grey.hpp"
 
-#include "core/steps/edit_runner.hpp"
+#include "core/io/display_colour.hpp"
+#include "core/steps/sheet.hpp"
 
 namespace cairn {
 
@@ -9,15 +10,21 @@ Effect Grey::effect(const Shape& shape) {
     return {{shape.width, shape.height, 1, shape.type}, shape.bytes()};
   throw Error("Greyscale needs an RGB or grey image, and this one has " + std::to_string(shape.channels) +
                   " channels",
-              "Leave greyscale off to keep the channels apart.");
+              "Put the step colours before it, or leave it off to keep the channels apart.");
 }
 
-void Grey::run(const EditWork& work) {
-  std::vector<HeldPlane>& channels = work.layers.channels;
-  if (channels.size() != 3) return;
-  const HeldPlane grey = work.runner.target(work.area, channels[0].plane.type, work.destination(0));
-  work.runner.run(GreyStep{channels[0].plane, channels[1].plane, channels[2].plane, grey.plane});
-  channels = {grey};
+void Grey::bind(Sheet& sheet) {
+  if (sheet.shape.channels != 3) return;
+  if (sheet.unrounded) sheet.widen();
+  sheet.shape.channels = 1;
+  sheet.metadata.icc_profile = grey_profile_for(sheet.metadata.icc_profile);
+  sheet.metadata.channels.clear();
+  const auto run = [](const PassWork& work) {
+    const HeldPlane grey = work.target(work.area, work.channel(0).type, work.destination(0));
+    work.run(GreyStep{work.channel(0), work.channel(1), work.channel(2), grey.plane});
+    work.layers.channels = {grey};
+  };
+  sheet.passes.push_back(std::make_shared<const Pass>(Pass{run, {}, sheet.shape}));
 }
 
 }  // namespace cairn

@@ -1,23 +1,20 @@
 #pragma once
 
-#include <vector>
-
-#include "core/ops/choice.hpp"
-#include "core/steps/effect.hpp"
+#include "core/steps/step.hpp"
 
 namespace cairn {
 
-/// RGB to its luma, with the weights of ITU-R BT.601. Grey passes through. See Edit for the members.
+/// RGB to its luma, with the weights of ITU-R BT.601. Grey passes through.
 struct Grey {
-  static std::vector<Grey> kinds() { return {Grey{}}; }
-  static Choice name() { return {"grey", "Greyscale", "Turn the result grey", "gray"}; }
-  static void parameters(const auto& /*visit*/) {}
+  static Choice name() {
+    return {"grey", "Greyscale", "Turns the picture grey.", "gray greyscale grayscale"};
+  }
   static Effect effect(const Shape& shape);
-  static int reach() { return 0; }
-  static Grey reduced(int /*factor*/) { return {}; }
-  static void run(const EditWork& work);
+  static void bind(Sheet& sheet);
 
   bool operator==(const Grey&) const = default;
 };
+
+inline constexpr std::array<float, 3> kLumaWeights{0.299F, 0.587F, 0.114F};
 
 }  // namespace cairn

@@ -1,6 +1,8 @@
 #include "gpu/cuda/cuda_driver.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "core/platform/processor.hpp"
 #include "gpu/cuda/check.hpp"
@@ -48,12 +50,27 @@ DeviceInfo probe(int index, int driver_cuda) {
           limits};
 }
 
+/// Without a card, the advice to install its driver would be of no use.
+bool has_nvidia_card() {
+  std::error_code absent;
+  for (const auto& device : std::filesystem::directory_iterator("/sys/bus/pci/devices", absent)) {
+    std::string vendor;
+    std::ifstream(device.path() / "vendor") >> vendor;
+    if (vendor == "0x10de") return true;
+  }
+  return false;
+}
+
 class CudaDriver : public GpuDriver {
  public:
   GpuSurvey survey() override {
     int driver_cuda = 0;
     check_quietly(cudaDriverGetVersion(&driver_cuda));
-    if (const auto problem = driver_problem(this_build(), driver_cuda)) return refusal(*problem);
+    if (const auto problem = driver_problem(this_build(), driver_cuda)) {
+      GpuSurvey none = refusal(*problem);
+      if (!has_nvidia_card()) none.remedy.clear();
+      return none;
+    }
 
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);

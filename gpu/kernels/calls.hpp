@@ -113,7 +113,13 @@ struct StackCall {
   Tally<unsigned long long>* tally = nullptr;
 };
 
+/// A block does a patch of the target, as for a PrepareCall.
+struct FormulaCall {
+  static constexpr int kMaxThreads = PrepareCall::kMaxThreads;
+  FormulaStep step;
+};
+
 using KernelCall = std::variant<RowCall, ColumnCall, GatherCall, GreyCall, DifferenceCall, RenderCall,
-                                StackCall, PrepareCall, FocusCall, TileCall>;
+                                StackCall, PrepareCall, FocusCall, TileCall, FormulaCall>;
 
 }  // namespace cairn::gpu

@@ -2,6 +2,7 @@
 
 #include "gpu/kernels/box.hpp"
 #include "gpu/kernels/focus.hpp"
+#include "gpu/kernels/formula.hpp"
 #include "gpu/kernels/gather.hpp"
 #include "gpu/kernels/pointwise.hpp"
 #include "gpu/kernels/prepare.hpp"
@@ -42,6 +43,8 @@ void dispatch(const KernelCall& any, const Start& start) {
     start_prepare_step(*prepare, start);
   } else if (const auto* focus = std::get_if<FocusCall>(&any)) {
     start_focus_step(*focus, start);
+  } else if (const auto* fill = std::get_if<FormulaCall>(&any)) {
+    start_formula(fill->step, start);
   } else {
     const auto& stack = std::get<StackCall>(any);
     start_typed<StackKernel>(stack, stack.frame_type, start);

@@ -1,5 +1,5 @@
 # One contract suite, run on every back end.
-set(contract stack combine morphology picture silent_failures scikit_image warp prepare focus)
+set(contract stack combine morphology picture silent_failures scikit_image warp prepare focus finish)
 set(without_device plans)
 if(CAIRN_HAS_CUDA)
   list(APPEND without_device cuda_errors)

@@ -1,7 +1,7 @@
 #include "tests/backend/backend_test.hpp"
 
 #include "core/cpu/cpu_backend.hpp"
-#include "core/steps/canvas.hpp"
+#include "core/steps/series.hpp"
 
 namespace cairn::test {
 
@@ -58,7 +58,7 @@ std::unique_ptr<Backend> BackendTest::backend_within(std::int64_t memory_budget)
 
 Image BackendTest::edited(Backend& backend, const Image& image, const std::vector<Edit>& edits) {
   Image result = poisoned_image(edited_shape(image.shape(), edits));
-  Canvas(backend, image, Canvas::Use::once).apply(edits, result);
+  Canvas(backend, image, Canvas::Use::once).apply(passes_for(image, edits), result);
   return result;
 }
 

@@ -6,10 +6,16 @@
 
 #include "core/ops/backend.hpp"
 #include "core/steps/edit.hpp"
+#include "core/steps/series.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/images.hpp"
 
 namespace cairn::test {
+
+/// For edits that can all be done in tiles.
+inline Passes passes_for(const Image& image, std::span<const Edit> edits) {
+  return Series(image).stage(0, edits, {}, {}).sheet.passes;
+}
 
 #ifdef CAIRN_SANITIZED
 inline constexpr bool kSanitized = true;

@@ -1,5 +1,5 @@
 #include "core/cpu/cpu_backend.hpp"
-#include "core/steps/canvas.hpp"
+#include "core/steps/series.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"
@@ -11,8 +11,7 @@ namespace {
 
 using Pixels = std::vector<std::uint32_t>;
 
-Pixels rendered(Canvas& canvas, const std::vector<Edit>& edits, const Rect& region, int reduction,
-                double white) {
+Pixels rendered(Canvas& canvas, const Passes& edits, const Rect& region, int reduction, double white) {
   Pixels pixels(std::size_t(divide_up(region.width, reduction)) * divide_up(region.height, reduction),
                 0x12345678);
   canvas.render(edits, region, reduction, tabulate({0, white}), pixels);
@@ -75,13 +74,14 @@ class PictureTest : public BackendTest {
             once_for(image, describe(image.shape()), [&] { return reference_edits(image, edits); });
         Canvas canvas(backend(), image, Canvas::Use::resident);
         Canvas on_cpu(*cpu, image, Canvas::Use::once);
+        const Passes passes = passes_for(image, edits);
         for (const Rect& region : {Rect{77, 21, 101, 30}, Rect{0, 0, 211, 67}, Rect{210, 66, 1, 1}}) {
           for (const int reduction : {1, 3, 20}) {
-            const Pixels pixels = rendered(canvas, edits, region, reduction, opaque_value(type));
+            const Pixels pixels = rendered(canvas, passes, region, reduction, opaque_value(type));
             QVERIFY(worst_error(pixels, expected, region, reduction) < 0.51);
-            QVERIFY(pixels == rendered(on_cpu, edits, region, reduction, opaque_value(type)));
+            QVERIFY(pixels == rendered(on_cpu, passes, region, reduction, opaque_value(type)));
           }
-          QCOMPARE(canvas.values_at(edits, 5, 60).back(), expected.at(5, 60, channels - 1));
+          QCOMPARE(canvas.values_at(passes, 5, 60).back(), expected.at(5, 60, channels - 1));
         }
       }
     }
@@ -129,7 +129,7 @@ class PictureTest : public BackendTest {
 
   void a_tiled_picture_is_the_same() {
     const Image image = random_image({700, 500, 3, SampleType::u16}, 6);
-    const std::vector<Edit> edits{Morph{MorphOp::erode, Footprint::disc, 5}};
+    const Passes edits = passes_for(image, std::array{Edit(Morph{MorphOp::erode, Footprint::disc, 5})});
     const auto small = backend_within(500 << 10);
     Canvas tiled(*small, image, Canvas::Use::resident);
     Canvas whole(backend(), image, Canvas::Use::resident);
@@ -144,7 +144,8 @@ class PictureTest : public BackendTest {
     Canvas canvas(*limited, image, Canvas::Use::resident);
     std::int64_t allocations = 0;
     for (const int radius : {9, 1, 2, 30, 77, 5, 400}) {
-      const std::vector<Edit> edits{Morph{MorphOp::erode, Footprint::disc, radius}};
+      const Passes edits =
+          passes_for(image, std::array{Edit(Morph{MorphOp::erode, Footprint::disc, radius})});
       rendered(canvas, edits, {0, 0, 150, 100}, 2, 65535);
       QVERIFY(canvas.remembers(edits, {0, 0, 150, 100}));
       if (radius == 9) allocations = setup().faults->allocations;
@@ -159,8 +160,8 @@ class PictureTest : public BackendTest {
     Image result = poisoned_image(image.shape());
     const std::stop_source stop;
     stop.request_stop();
-    QVERIFY_THROWS_EXCEPTION(Cancelled, canvas.apply(edits, result, stop.get_token()));
-    canvas.apply(edits, result);
+    QVERIFY_THROWS_EXCEPTION(Cancelled, canvas.apply(passes_for(image, edits), result, stop.get_token()));
+    canvas.apply(passes_for(image, edits), result);
     COMPARE_IMAGES(result, reference_edits(image, edits));
   }
 };

@@ -6,8 +6,9 @@
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 
+#include "core/canvas/canvas.hpp"
+#include "core/canvas/morphology.hpp"
 #include "core/cpu/cpu_backend.hpp"
-#include "core/steps/canvas.hpp"
 #include "tests/bench/measure.hpp"
 
 namespace cairn::bench {
@@ -64,7 +65,9 @@ void morphology_table(Backend& all, Image& image, bool alone) {
   for (const int radius : kRadii) {
     const auto erosion = [&](Canvas& canvas, Footprint footprint) {
       return median_milliseconds([&] {
-        canvas.apply(std::array{Edit(Morph{MorphOp::erode, footprint, radius})}, ours);
+        canvas.apply(
+            {std::make_shared<const Pass>(morphology_pass(image.shape(), MorphOp::erode, footprint, radius))},
+            ours);
       });
     };
     const double square = erosion(on_one, Footprint::square);

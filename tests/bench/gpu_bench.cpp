@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/canvas/morphology.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/steps/edit_runner.hpp"
 #include "gpu/cuda/check.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/cuda/cuda_driver.hpp"
@@ -136,10 +136,11 @@ class Bench {
   }
 
   double erosion(Footprint footprint, int radius) {
-    const EditRunner runner{*processor_, pool_, kArea};
-    const std::array edits{Edit(Morph{MorphOp::erode, footprint, radius})};
+    const Pass pass = morphology_pass(image_.shape(), MorphOp::erode, footprint, radius);
     return gpu_milliseconds(60, [&](int i) {
-      runner.run({{sources_[i % kCopies]}, {}}, edits, kArea, std::span(&targets_[i % kCopies].plane, 1));
+      Layers layers{{sources_[i % kCopies]}, {}};
+      pass.run(
+          {*processor_, pool_, layers, kArea, kArea, 1, false, std::span(&targets_[i % kCopies].plane, 1)});
     });
   }
 

@@ -27,13 +27,18 @@ void count_call(GpuFaults& faults) {
   if (call == failing) throw OutOfMemory("The GPU had too little memory");
 }
 
-constexpr int kCallKinds = std::variant_size_v<KernelCall> - 3;
+constexpr int kCallKinds = std::variant_size_v<KernelCall> - 4;
 constexpr int kStageKinds = std::variant_size_v<decltype(TileCall::stage)>;
 constexpr int kFocusKinds = std::variant_size_v<focus::AnyStep>;
+constexpr int kPrepareKinds = std::variant_size_v<decltype(PrepareCall::step)>;
+static_assert(kCallKinds + kStageKinds + kFocusKinds + kPrepareKinds + std::variant_size_v<formula::Any> <=
+              64);
 static_assert(std::is_same_v<std::variant_alternative_t<kCallKinds, KernelCall>, PrepareCall>,
-              "the three calls that hold kinds of their own come last");
+              "the four calls that hold kinds of their own come last");
 
 std::size_t kind_of(const KernelCall& call) {
+  if (const auto* fill = std::get_if<FormulaCall>(&call))
+    return kCallKinds + kStageKinds + kFocusKinds + kPrepareKinds + fill->step.formula.index();
   if (const auto* prepare = std::get_if<PrepareCall>(&call))
     return kCallKinds + kStageKinds + kFocusKinds + prepare->step.index();
   if (const auto* stage = std::get_if<TileCall>(&call)) return kCallKinds + stage->stage.index();
@@ -185,8 +190,8 @@ std::unique_ptr<GpuDriver> test_gpu_driver(const GpuSetup& setup) {
 }
 
 int kernel_kinds() {
-  return kCallKinds + kStageKinds + kFocusKinds +
-         static_cast<int>(std::variant_size_v<decltype(PrepareCall::step)>);
+  return kCallKinds + kStageKinds + kFocusKinds + kPrepareKinds +
+         static_cast<int>(std::variant_size_v<formula::Any>);
 }
 
 bool real_gpu_wanted() {

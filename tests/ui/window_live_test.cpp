@@ -160,7 +160,7 @@ class WindowLiveTest : public QObject {
       QTest::keyClick(&rig.canvas(), Qt::Key_Right);
       QVERIFY(rig.settle());
       QCOMPARE(rig.find<QListView>("frames")->currentIndex().row(), row);
-      QCOMPARE(rig.viewer.title_of(rig.canvas().rendering().view.image), QString("%1.tif").arg(row + 1));
+      QCOMPARE(rig.viewer.title_of(rig.canvas().rendering().view), QString("%1.tif").arg(row + 1));
       QVERIFY(rig.canvas().rendering().view.image->at(star.x(), star.y()) > 0.9 * peak);
       QCOMPARE(rig.canvas().viewport().zoom(), 3);
     }
@@ -284,7 +284,7 @@ class WindowLiveTest : public QObject {
     QVERIFY(plot->plot().band && plot->plot().band->second < plot->plot().dots[2].value);
     QTest::mouseClick(plot, Qt::LeftButton, {}, plot->position_of(2).toPoint());
     QVERIFY(rig.settle());
-    QCOMPARE(rig.viewer.title_of(rig.canvas().rendering().view.image), "3.tif");
+    QCOMPARE(rig.viewer.title_of(rig.canvas().rendering().view), "3.tif");
 
     rig.session.frames().set_ticked({2}, false);
     QVERIFY(rig.settle());

@@ -45,6 +45,8 @@ WindowRig::WindowRig(std::unique_ptr<GpuDriver> driver, const Resources& resourc
       viewer(session),
       window(session, viewer, "a test build", folders),
       canvas_(find<ui::ImageCanvas>()) {
+  // The tests of the finish switch it on.
+  session.document().finishes = false;
   window.installEventFilter(new RepaintFilter(&window));
   window.resize(1440, 880);
   window.show();

@@ -2,6 +2,7 @@
 
 #include <QCoreApplication>
 #include <QMimeData>
+#include <QUrl>
 
 #include "core/ops/device_info.hpp"
 
@@ -37,6 +38,14 @@ QString display_name(const std::filesystem::path& path) {
 
 std::filesystem::path to_path(const QString& text) {
   return text.toStdString();
+}
+
+QStringList remote_addresses(const QMimeData& mime) {
+  QStringList remote;
+  for (const QUrl& url : mime.urls()) {
+    if (!url.isLocalFile() && !url.scheme().isEmpty()) remote << url.toDisplayString();
+  }
+  return remote;
 }
 
 Paths dropped_paths(const QMimeData& mime) {

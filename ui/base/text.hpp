@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -20,6 +20,9 @@ std::filesystem::path to_path(const QString& text);
 
 /// The local files of a drag, with every byte of their names.
 Paths dropped_paths(const QMimeData& mime);
+
+/// Those of its addresses that are on a network or a device, without any password.
+QStringList remote_addresses(const QMimeData& mime);
 
 /// Tooltips guess whether their text is HTML; this one shows exactly `text`.
 QString plain_tooltip(const QString& text);

@@ -40,7 +40,37 @@ std::filesystem::path Saving::batch_folder() const {
   while (row + 1 < frames.rowCount() && !frames.at(row).is_light()) ++row;
   const std::filesystem::path folder = frames.at(row).id.path.parent_path();
   const bool suits = folder != session_.document().sample_folder() && platform::is_writable(folder);
-  return suits ? folder : to_path(QDir::homePath());
+  if (!suits) return to_path(QDir::homePath());
+  // Among the frames, a result would be hard to find, and other programs would stack it with them.
+  const bool of_many = frames.count(Role::light) > frames.at(row).axes.frames();
+  const std::filesystem::path above = folder.parent_path();
+  return of_many && above != above.root_path() && platform::is_writable(above) &&
+                 folder != to_path(QDir::homePath())
+             ? above
+             : folder;
+}
+
+QString Saving::own_name() const {
+  const Document& document = session_.document();
+  const auto rows = session_.frames().rows();
+  const auto light = std::ranges::find_if(rows, &Row::is_light);
+  if (light == rows.end() || light->id.path.parent_path() == document.sample_folder()) return tr("stack");
+  if (session_.frames().count(Role::light) > light->axes.frames())
+    return document.state().name.empty() ? tr("stack") : display_text(document.state().name);
+  const bool edited = document.is_single_image() || document.settings().along == Along::none;
+  return display_text(light->id.path.stem().string()) + (edited ? tr("-edited") : tr("-stack"));
+}
+
+SaveDialog::Picture Saving::picture_to_save() const {
+  const Document& document = session_.document();
+  const std::vector<Edit>& edits = document.settings().edits;
+  const auto& sitter = document.state().sitter;
+  return {viewer_.facts().shape.channels,
+          session_.result().axes.frames(),
+          viewer_.page(),
+          document.subject_of(document.shown_group()),
+          sitter && sitter->metadata.fits,
+          for_measuring(edits) != edits};
 }
 
 std::filesystem::path Saving::propose(const QString& stem, const char* extension) const {
@@ -60,8 +90,8 @@ void Saving::remember_folder(const std::filesystem::path& folder) {
 }
 
 Output Saving::as_shown(const std::filesystem::path& folder) const {
-  return {.path = folder / to_path(tr("stack") + ".tif"),
-          .stretch = viewer_.stretch(),
+  return {.path = folder / to_path(own_name() + ".tif"),
+          .stretch = viewer_.stretch() && !viewer_.facts().toned,
           .embed_recipe = preferences_.value(kEmbedKey).toBool(true)};
 }
 
@@ -81,35 +111,37 @@ void Saving::ask_to_save(SaveDialog::Kind kind, const Then& then) {
   const QString about =
       result ? QString()
       : all  ? tr("Saves each group's stack under its name, and the colour composite of any filters.")
-             : tr("Saves %1 under the same names, with these edits but not stacked.")
-                  .arg(count_files(std::ssize(session_.exporter().ticked_files())));
-  const QString own_name =
-      session_.document().group_count() > 1 ? display_text(session_.document().state().name) : tr("stack");
+      : session_.exporter().saves_each_aligned()
+          ? tr("Saves this group's frames aligned, with these edits but not stacked or calibrated.")
+          : tr("Saves %1 under the same names, with these edits but not stacked.")
+                .arg(count_files(std::ssize(session_.exporter().ticked_files())));
   auto* dialog =
       new SaveDialog(kind, session_.frames(),
-                     result ? propose(own_name, ".tif") : propose(all ? tr("stacks") : tr("edited"), ""),
-                     viewer_.stretch(), window_, about);
+                     result ? propose(own_name(), ".tif") : propose(all ? tr("stacks") : tr("edited"), ""),
+                     viewer_.stretch() && !viewer_.facts().toned, window_, about);
   Output preset = preset_.value_or(Output{});
   preset.embed_recipe = preferences_.value(kEmbedKey).toBool(true);
   dialog->preset(preset);
-  if (result) dialog->offer_extras(session_.settings());
+  if (result && session_.settings().along != Along::none) dialog->offer_extras(session_.settings());
+  if (result) dialog->describe_picture(picture_to_save(), preset_.has_value());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QDialog::accepted, this, [this, dialog, result, all, then] {
     if (session_.frames().rowCount() == 0) return;
     const Output output = dialog->output();
     remember_folder(output.path.parent_path());
-    preferences_.set(kEmbedKey, output.embed_recipe);
+    if (dialog->embedding_was_chosen()) preferences_.set(kEmbedKey, output.embed_recipe);
     after_saving(output.path, then);
     if (all) return session_.exporter().save_all(output);
     if (!result) return session_.exporter().save_each_frame(output);
     last_output_ = output;
-    session_.exporter().save_result(output);
+    last_with_finish_ = dialog->with_finish();
+    session_.exporter().save_result(output, last_with_finish_);
   });
   dialog->open();
 }
 
 void Saving::ask_to_save_recipe(const Then& then) {
-  const std::filesystem::path proposal = recipe_file_.empty() ? propose(tr("stack"), ".cairn") : recipe_file_;
+  const std::filesystem::path proposal = recipe_file_.empty() ? propose(own_name(), ".cairn") : recipe_file_;
   auto* dialog = new QFileDialog(window_, tr("Save recipe"), display_text(proposal.string()),
                                  tr("Cairn recipes (*.cairn)"));
   dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -144,12 +176,13 @@ void Saving::copy_command() {
   if (!session_.frames().all_placed())
     return session_.log().add(Severity::error, tr("The frames are still being read. Try again in a moment."));
   Output output = last_output_;
-  if (output.path.empty()) output.path = propose(tr("stack"), ".tif");
+  if (output.path.empty()) output.path = propose(own_name(), ".tif");
   output.save.overwrite = false;
   const auto command = std::make_shared<std::string>();
+  const std::pair<Recipe, Output> order = session_.exporter().order_for(output, last_with_finish_);
   helper_.post(
-      [command, recipe = session_.document().recipe(), known = session_.scheduler().known_findings(),
-       output](const std::stop_token&) mutable {
+      [command, recipe = order.first, known = session_.scheduler().known_findings(),
+       output = order.second](const std::stop_token&) mutable {
         // The command would choose another reference among the frames that are ticked now.
         if (known) recipe.findings = *known;
         *command = command_line(recipe, output);

@@ -40,6 +40,9 @@ class Saving : public QObject {
 
  private:
   std::filesystem::path batch_folder() const;
+  /// From the target, the folder or the one file.
+  QString own_name() const;
+  SaveDialog::Picture picture_to_save() const;
   std::filesystem::path propose(const QString& stem, const char* extension) const;
   void remember_folder(const std::filesystem::path& folder);
   void after_saving(const std::filesystem::path& target, const Then& then);
@@ -54,6 +57,7 @@ class Saving : public QObject {
   std::filesystem::path recipe_file_;
   /// How the result was last saved, for recipes and commands.
   Output last_output_;
+  bool last_with_finish_ = false;
   /// How the recipe that was opened saves its result.
   std::optional<Output> preset_;
   Worker helper_;

@@ -90,6 +90,8 @@ class FrameList : public QAbstractListModel {
   std::span<const Row> rows() const { return frames_; }
   /// -1 if it is not listed.
   int row_of(const FrameKey& id) const;
+  /// Its first row, and the one after its last.
+  std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
   bool has_file(const std::filesystem::path& path) const;
   /// Of the lights.
   int used_count() const;
@@ -145,7 +147,6 @@ class FrameList : public QAbstractListModel {
 
  private:
   int first_row_from(const FrameKey& id) const;
-  std::pair<int, int> rows_of_file(const std::filesystem::path& path) const;
   /// Sorted. A job takes a calibration file whole or not at all, and its rows must not say otherwise.
   std::vector<int> with_whole_calibration_files(std::vector<int> rows) const;
   QString detail(const Row& frame) const;

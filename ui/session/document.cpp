@@ -3,20 +3,6 @@
 #include "core/engine/group_job.hpp"
 
 namespace cairn::ui {
-namespace {
-
-bool differ_only_in_radius(std::vector<Edit> left, const std::vector<Edit>& right) {
-  auto* before = left.empty() ? nullptr : std::get_if<Morph>(&left.back());
-  const auto* after = right.empty() ? nullptr : std::get_if<Morph>(&right.back());
-  if (after == nullptr) return false;
-  // The first move of the slider also switches the step on.
-  if (before == nullptr) return true;
-  before->radius = after->radius;
-  return left == right;
-}
-
-}  // namespace
-
 Document::Document(MessageLog& log, std::filesystem::path sample_folder)
     : log_(log), sample_folder_(std::move(sample_folder)) {
   connect(&frames_, &FrameList::about_to_edit, this, [this](const QString& name) {
@@ -66,7 +52,12 @@ Recipe Document::recipe_without_inputs(int place) const {
   const auto has_two_axes = [](const Row& row) {
     return row.is_light() && row.axes.slices > 1 && row.axes.times > 1;
   };
-  if (!state.opened && std::ranges::none_of(rows_of(place), has_two_axes)) recipe.along = Along::automatic;
+  if (state.opened) return recipe;
+  const bool paged = std::ranges::any_of(
+      rows_of(place), [](const Row& row) { return row.is_light() && row.axes.frames() > 1; });
+  if (recipe.along == Along::none ? !paged : std::ranges::none_of(rows_of(place), has_two_axes))
+    recipe.along = Along::automatic;
+  if (!paged) recipe.frames.reset();
   return recipe;
 }
 
@@ -101,6 +92,9 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
   State state{.look_wanted = unseen, .scene_settled = !unseen};
   state.stored_findings = std::make_shared<const Findings>(std::exchange(recipe.findings, {}));
   state.settings = recipe;
+  state.cards = cards_of(recipe.edits);
+  if (const auto sitter = sitter_of(recipe, false, stop))
+    state.sitter = std::make_shared<const Sitter>(*sitter);
   state.settings.inputs = std::vector<Input>();
   state.settings.calibration = {};
   state.settings.skip_bad = true;
@@ -178,14 +172,51 @@ void Document::change(const QString& name, const std::function<void(Recipe&)>& e
 
 void Document::adopt_settings(Recipe settings) {
   const Recipe old = std::exchange(state_.settings, std::move(settings));
+  if (state_.settings.edits != edits_of(state_.cards)) state_.cards = cards_of(state_.settings.edits);
   announce(Frames::same, old.edits != state_.settings.edits);
 }
 
-void Document::set_edits(const std::vector<Edit>& edits) {
-  const bool radius = differ_only_in_radius(settings().edits, edits);
-  change(
-      radius ? tr("the morphology") : tr("the edit"), [&](Recipe& recipe) { recipe.edits = edits; }, {},
-      radius ? Pace::continuous : Pace::single);
+void Document::set_cards(const QString& name, Cards cards, Pace pace) {
+  if (cards == state_.cards) return;
+  begin_change(name, pace);
+  state_.cards = std::move(cards);
+  state_.settings.edits = edits_of(state_.cards);
+  announce(Frames::same, true);
+}
+
+std::vector<Edit> Document::own_finish() const {
+  return state_.sitter ? state_.sitter->finish(settings().scene.value_or(Scene::plain)) : std::vector<Edit>();
+}
+
+Subject Document::subject_of(int place) const {
+  const State& state = state_of(place);
+  return (state.sitter ? *state.sitter : Sitter()).subject(state.settings.scene.value_or(Scene::plain));
+}
+
+bool Document::shows_volumes() const {
+  const auto paged = [](const Row& row) { return row.is_light() && row.axes.frames() > 1; };
+  return frames_.has_two_axes() ||
+         (std::ranges::any_of(frames_.rows(), paged) &&
+          (settings().scene == Scene::microscope || settings().along == Along::none));
+}
+
+/// Steps that the user has changed or added stay.
+void Document::renew_own_steps(Recipe& settings) {
+  if (!finishes || !state_.sitter) return;
+  std::vector<Edit> own = state_.sitter->finish(settings.scene.value_or(Scene::plain));
+  if (own == state_.own_steps) return;
+  Cards given = state_.cards;
+  for (const Edit& earlier : state_.own_steps) {
+    const auto found = std::ranges::find(given, earlier, &Card::edit);
+    if (found == given.end()) return;
+    given.erase(found);
+  }
+  // Work that was recovered has its finish already.
+  if (state_.own_steps.empty() && !keeps_released_bits(edits_of(given))) return;
+  state_.cards = cards_of(own);
+  for (const Card& card : given) state_.cards[add_card(state_.cards, card.edit)].on = card.on;
+  state_.own_steps = std::move(own);
+  settings.edits = edits_of(state_.cards);
 }
 
 void Document::set_reference(int row) {
@@ -202,6 +233,7 @@ void Document::pick_scene(Scene scene) {
   Recipe edited = settings();
   edited.set_by_user.clear();
   apply_scene(edited, scene, state_.reading);
+  renew_own_steps(edited);
   adopt_settings(std::move(edited));
 }
 
@@ -241,14 +273,17 @@ Recipe Document::begin_look() {
   return recipe();
 }
 
-void Document::end_look(const SceneReading& reading, const std::vector<Input>& set_aside) {
+void Document::end_look(const SceneReading& reading, const std::vector<Input>& set_aside,
+                        const std::optional<Sitter>& sitter) {
   // A recipe that was saved meanwhile lacks what Cairn chooses here.
   state_.id = ++last_id_;
   state_.look_wanted = false;
   state_.reading = reading;
   if (!state_.scene_settled) apply_scene(state_.settings, reading.scene, reading);
+  if (sitter) state_.sitter = std::make_shared<const Sitter>(*sitter);
+  renew_own_steps(state_.settings);
   frames_.set_aside(set_aside);
-  announce(Frames::selected);
+  announce(Frames::selected, true);
 }
 
 }  // namespace cairn::ui

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "core/engine/finishing.hpp"
 #include "core/groups/grouping.hpp"
 #include "core/recipe/recipe_file.hpp"
 #include "core/recipe/stages.hpp"
 #include "core/scene/scene.hpp"
+#include "ui/models/cards.hpp"
 #include "ui/models/frame_list.hpp"
 #include "ui/models/message_log.hpp"
 
@@ -39,6 +41,11 @@ class Document : public QObject {
     /// The calibration files that the user chose for a role, which may be none. Cairn matches the other
     /// roles.
     std::map<Role, Paths> masters = {};
+    /// Those that are on are the settings' edits.
+    Cards cards = {};
+    /// What Cairn chose its own steps by, and those steps as it gave them. Null until it has looked.
+    std::shared_ptr<const Sitter> sitter = {};
+    std::vector<Edit> own_steps = {};
   };
   struct Group {
     State state;
@@ -107,7 +114,13 @@ class Document : public QObject {
   /// Changes settings for the user. `name` suits "Undo …". Cairn no longer chooses `setting` by itself.
   void change(const QString& name, const std::function<void(Recipe&)>& edit,
               std::optional<Setting> setting = {}, Pace pace = Pace::single);
-  void set_edits(const std::vector<Edit>& edits);
+  void set_cards(const QString& name, Cards cards, Pace pace = Pace::single);
+  /// For the shown group's scene.
+  std::vector<Edit> own_finish() const;
+  Subject subject_of(int place) const;
+  bool is_single_image() const { return frames_.count(Role::light) == 1; }
+  /// Whether the lights are files that are gone through with sliders, in place of a row for each page.
+  bool shows_volumes() const;
   /// A light's row in the list; -1 leaves the choice to Cairn.
   void set_reference(int row);
   /// Takes all of the scene's settings, in place of the user's too.
@@ -121,7 +134,11 @@ class Document : public QObject {
   void remember(std::shared_ptr<const Findings> findings) { found_ = std::move(findings); }
   /// Gives the recipe to look at, and takes what was seen.
   Recipe begin_look();
-  void end_look(const SceneReading& reading, const std::vector<Input>& set_aside);
+  void end_look(const SceneReading& reading, const std::vector<Input>& set_aside,
+                const std::optional<Sitter>& sitter);
+
+  /// Whether new pictures get Cairn's own steps.
+  bool finishes = true;
 
  signals:
   /// Comes before each change that can be undone.
@@ -144,6 +161,7 @@ class Document : public QObject {
   void move_files(std::vector<Group>& groups, const std::set<std::string>& files, int place);
   void begin_change(const QString& name, Pace pace);
   void adopt_settings(Recipe settings);
+  void renew_own_steps(Recipe& settings);
   void follow_selection();
   void announce(Frames frames, bool edits_differ = false);
 

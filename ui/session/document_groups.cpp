@@ -197,7 +197,7 @@ void Document::end_sort(const std::vector<FrameGroup>& planned) {
     if (first_drop && named.empty()) place = place_;
     if (place == std::ssize(groups)) groups.push_back(new_group(plan.name, groups));
     State& state = groups[place].state;
-    if (first_drop) state.settings = state_.settings;
+    if (first_drop) std::tie(state.settings, state.cards) = std::tie(state_.settings, state_.cards);
     if (named.insert(place).second) {
       state.name = name_among(groups, plan.name, &groups[place]);
       if (plan.shared_reference) state.shared_reference = plan.shared_reference;

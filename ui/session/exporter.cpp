@@ -2,6 +2,7 @@
 
 #include "core/engine/group_job.hpp"
 #include "core/recipe/inputs.hpp"
+#include "core/stack/result.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -25,30 +26,53 @@ QString describe_saved(const Paths& saved, const std::filesystem::path& target) 
 
 }  // namespace
 
-JobRunner::Job Exporter::result_job(const Output& output) {
-  if (scheduler_.result().state != Source::State::ready)
-    return refusal(Error("The stack is not ready", "Save it once it is on screen."));
-  return
-      [jobs = &jobs_, scheduler = &scheduler_, stack = scheduler_.live().stack(), order = document_.recipe(),
-       others = document_.frames().other_files(), output](const JobContext& context, Report& report) mutable {
-        protect_inputs({.inputs = std::move(others), .edits = {}},
-                       Paths{output.path, output.rejection_map, output.depth_map});
-        try {
-          stack->save(order, output, context, report);
-        } catch (const InputChanged& changed) {
-          jobs->deliver([scheduler] { scheduler->restack(); });
-          throw FileError(changed.path(), changed.cause(),
-                          "The frames are being stacked again: look at the new result, then save it.");
-        }
-      };
+std::pair<Recipe, Output> Exporter::order_for(Output output, bool with_finish) const {
+  Recipe recipe = document_.recipe();
+  const Subject subject = document_.subject_of(document_.shown_group());
+  const bool measured = holds_measurements(output, subject);
+  if (measured && !with_finish) recipe.edits = for_measuring(recipe.edits);
+  const auto& sitter = document_.state().sitter;
+  if (!sitter || output.depth || output.unit_range || output_format(output.path) != FileFormat::tiff)
+    return {recipe, output};
+  // The numbers on screen are the ones that are saved. A specimen's mean needs floats for that.
+  const SampleType stored = sitter->shape.type;
+  const bool looks_only = for_measuring(recipe.edits) != recipe.edits;
+  if (looks_only && stored == SampleType::f32) {
+    output.depth = SampleType::u16;
+  } else if (!looks_only && recipe.calibration.empty() && document_.is_single_image()) {
+    output.depth = stored;
+  } else if (measured && !looks_only && recipe.along != Along::none &&
+             gained_depth(recipe.method, stored) != stored) {
+    output.depth = SampleType::f32;
+  }
+  return {recipe, output};
 }
 
-void Exporter::save_result(const Output& output) {
-  save(output.path, result_job(output), Keeps::work);
+JobRunner::Job Exporter::result_job(const Output& wanted, bool with_finish) {
+  const std::pair<Recipe, Output> settled = order_for(wanted, with_finish);
+  if (scheduler_.result().state != Source::State::ready)
+    return refusal(Error("The stack is not ready", "Save it once it is on screen."));
+  return [jobs = &jobs_, scheduler = &scheduler_, stack = scheduler_.live().stack(), order = settled.first,
+          others = document_.frames().other_files(),
+          output = settled.second](const JobContext& context, Report& report) mutable {
+    protect_inputs({.inputs = std::move(others), .edits = {}},
+                   Paths{output.path, output.rejection_map, output.depth_map});
+    try {
+      stack->save(order, output, context, report);
+    } catch (const InputChanged& changed) {
+      jobs->deliver([scheduler] { scheduler->restack(); });
+      throw FileError(changed.path(), changed.cause(),
+                      "The frames are being stacked again: look at the new result, then save it.");
+    }
+  };
+}
+
+void Exporter::save_result(const Output& output, bool with_finish) {
+  save(output.path, result_job(output, with_finish), Keeps::work);
 }
 
 void Exporter::export_result(const Output& output, std::function<void()> done) {
-  jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), result_job(output),
+  jobs_.run(tr("Saving"), monitor_.choice().value_or(DeviceChoice{}), result_job(output, true),
             [this, done = std::move(done)](const JobEnd& end) {
               if (!end.error.isEmpty()) log_.add(Severity::error, end.error);
               done();
@@ -73,7 +97,12 @@ void Exporter::save_all(const Output& output) {
         {state.name, files, common_filter(files), state.shared_reference}, document_.recipe_of(place)});
     const auto known = place == document_.shown_group() ? scheduler_.known_findings() : state.stored_findings;
     if (known) order.recipe.findings = *known;
+    Output own = output;
+    own.path = result_in(output.path, state.name, files);
+    const bool measured = holds_measurements(own, document_.subject_of(place));
+    if (measured) order.recipe.edits = for_measuring(order.recipe.edits);
     if (!state.look_wanted) continue;
+    order.finishes = document_.finishes && !measured;
     order.decide = [settled = state.scene_settled](Recipe& recipe, const SceneReading& reading) {
       if (!settled) apply_scene(recipe, reading.scene, reading);
     };
@@ -88,10 +117,25 @@ void Exporter::save_each_frame(const Output& output) {
   const Recipe& settings = document_.settings();
   Recipe order{
       .inputs = ticked_files(), .edits = settings.edits, .debayer = settings.debayer, .skip_bad = true};
+  // Files keep their formats, so those that hold measurements keep their numbers too.
+  const auto& sitter = document_.state().sitter;
+  if (document_.subject_of(document_.shown_group()) == Subject::specimen ||
+      (sitter && sitter->metadata.fits) || output.depth == SampleType::f32)
+    order.edits = for_measuring(order.edits);
+  if (saves_each_aligned()) {
+    const Recipe shown = document_.recipe();
+    const auto known = scheduler_.known_findings();
+    std::tie(order.inputs, order.align, order.crop, order.along) =
+        std::tuple(shown.inputs, shown.align, shown.crop, Along::none);
+    order.reference = shown.reference || !known ? shown.reference : known->reference;
+  }
   // They take no part, but a job replaces none of its inputs.
   std::ranges::move(document_.frames().other_files(), std::back_inserter(order.inputs));
   const auto job = [order = std::move(order), output](const JobContext& context, Report& report) {
-    save_each(order, output, true, context, report);
+    if (order.along != Along::none) return save_each(order, output, true, context, report);
+    Output folder = output;
+    folder.path /= "";
+    save_stack(order, folder, context, report);
   };
   save(output.path, job, Keeps::nothing);
 }

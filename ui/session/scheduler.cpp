@@ -48,6 +48,11 @@ void Scheduler::want_quality(bool wanted) {
   if (std::exchange(request_.wants_quality, wanted) != wanted && wanted) outdate(Prepared::useful);
 }
 
+void Scheduler::want_page(std::int64_t page) {
+  if (std::exchange(request_.page, page) != page && result_.more_pages && !result_.series)
+    outdate(Prepared::useful);
+}
+
 void Scheduler::cancel() {
   jobs_.cancel_all();
   if (result_.state == Source::State::working) end_without_result({.cancelled = true, .error = {}});
@@ -64,7 +69,9 @@ void Scheduler::follow_recipe(Document::Frames frames) {
     findings_ = std::make_shared<Findings>();
   }
   if (replaced && looking_) looking_->request_stop();
-  if (frames == Document::Frames::same && holds(PipelineStage::integrate)) return;
+  const bool unrounded = !keeps_released_bits(document_.settings().edits);
+  const bool same_depth = std::exchange(unrounded_, unrounded) == unrounded;
+  if (frames == Document::Frames::same && holds(PipelineStage::integrate) && same_depth) return;
   outdate(!replaced && holds(PipelineStage::align) ? Prepared::useful : Prepared::useless);
 }
 
@@ -152,16 +159,18 @@ void Scheduler::start_look(const DeviceChoice& device) {
   struct Look {
     Recipe batch;
     SceneReading reading = {};
+    std::optional<Sitter> sitter = {};
   };
   const auto look = std::make_shared<Look>(Look{document_.begin_look()});
   looking_ = jobs_.run(
       tr("Looking at the frames"), device,
-      [look, stack = live_.stack(), settled = document_.state().scene_settled](const JobContext& context,
-                                                                               Report&) {
+      [look, stack = live_.stack(), settled = document_.state().scene_settled, finishes = document_.finishes](
+          const JobContext& context, Report&) {
         stack->look(look->batch, context, [&](SceneReading reading) {
           if (!settled) apply_scene(look->batch, reading.scene, reading);
           look->reading = std::move(reading);
         });
+        look->sitter = sitter_of(look->batch, finishes && look->batch.scene == Scene::plain, context.stop);
         std::vector<Input>& inputs = look->batch.inputs;
         // With nothing left, the stack's own error says more.
         if (std::ranges::none_of(inputs, &Input::ticked)) inputs.clear();
@@ -169,7 +178,8 @@ void Scheduler::start_look(const DeviceChoice& device) {
       },
       [this, look](const JobEnd& end) {
         if (std::exchange(looking_, std::nullopt)->stop_requested()) return start_when_possible();
-        end.succeeded() ? document_.end_look(look->reading, look->batch.inputs) : end_without_result(end);
+        end.succeeded() ? document_.end_look(look->reading, look->batch.inputs, look->sitter)
+                        : end_without_result(end);
       });
 }
 
@@ -256,10 +266,14 @@ void Scheduler::finish_stack(const JobEnd& end, const Source& stacked) {
   document_.remember(findings_);
   if (document_.settings().align != Alignment::none) frames_.mark_reference(findings_->reference);
   const auto used = std::ranges::count_if(end.report.frames, &FrameReport::used);
-  log_.add(Severity::note,
-           tr("Stacked %1 on %2 in %3")
-               .arg(count_frames(used), describe_device(end.report.device), describe_seconds(end.seconds)),
-           kStackTopic);
+  const QString took = describe_seconds(end.seconds);
+  log_.add(
+      Severity::note,
+      document_.is_single_image() ? tr("Opened the image in %1").arg(took)
+      : stacked.series
+          ? tr("Prepared %1 in %2").arg(count_frames(used), took)
+          : tr("Stacked %1 on %2 in %3").arg(count_frames(used), describe_device(end.report.device), took),
+      kStackTopic);
   emit result_changed();
 }
 

@@ -30,6 +30,8 @@ class Scheduler : public QObject {
   void set_visible(const Rect& region) { request_.visible = region; }
   void want_rejected(bool wanted);
   void want_quality(bool wanted);
+  /// Of a result with several.
+  void want_page(std::int64_t page);
   void restack() { outdate(Prepared::useless); }
   void cancel();
 
@@ -71,6 +73,8 @@ class Scheduler : public QObject {
   Advice advice_ = Advice::none;
   LiveRequest request_;
   bool stack_wanted_ = false;
+  /// Whether the steps take the stack in float.
+  bool unrounded_ = false;
   /// Counts changes that outdate the stack, so that a late result is never taken for the current one.
   std::int64_t revision_ = 0;
   /// The first revision whose results may still be shown while a newer one is made.

@@ -41,8 +41,51 @@ Viewer::Viewer(Session& session)
   }
 }
 
-QString Viewer::title_of(const std::shared_ptr<const Image>& image) const {
-  if (!image || image != frame_.image) return tr("Result");
+bool Viewer::shows_all_steps() const {
+  return (mode_ == Mode::result || compares_steps()) && !(shows_rejected_ && session_.result().rejected);
+}
+
+std::vector<Edit> Viewer::shown_edits() const {
+  const std::vector<Edit>& all = session_.settings().edits;
+  if (shows_all_steps()) return all;
+  std::vector<Edit> edits = for_frames(all);
+  // Frames take the result's ranges, or stepping through them would flicker.
+  for (Edit& edit : edits) {
+    auto* colours = std::get_if<step::Colours>(&edit);
+    if (colours != nullptr && source().image && std::ssize(facts_.tints) == source().image->channels()) {
+      colours->tints.resize(facts_.tints.size());
+      for (std::size_t i = 0; i < facts_.tints.size(); ++i) {
+        if (!colours->tints[i].range) colours->tints[i].range = facts_.tints[i].range;
+      }
+    }
+  }
+  return edits;
+}
+
+QPoint Viewer::in_source(QPoint pixel) const {
+  if (keeps_geometry()) return pixel;
+  const Point place = facts_.from_source.inverse()({1.0 * pixel.x(), 1.0 * pixel.y()});
+  return QPointF(place.x, place.y).toPoint();
+}
+
+void Viewer::compare_steps(bool wanted) {
+  if (std::exchange(compare_steps_, wanted) == wanted || mode_ != Mode::compare) return;
+  if (!current_ && !compares_steps()) step(0);
+  source_changed();
+}
+
+void Viewer::set_page(std::int64_t page) {
+  if (std::exchange(page_, page) == page) return;
+  session_.scheduler().want_page(page);
+  render();
+}
+
+QString Viewer::title_of(const View& view) const {
+  if (compares_steps())
+    return view.edits == session_.settings().edits && view != requested_beside_ ? tr("After") : tr("Before");
+  const std::shared_ptr<const Image>& image = view.image;
+  if (!image || image != frame_.image)
+    return session_.document().is_single_image() ? tr("Image") : tr("Result");
   const bool unaligned = !frame_in_place_ && session_.settings().align != Alignment::none;
   return unaligned ? tr("%1, not aligned").arg(frame_name_) : frame_name_;
 }
@@ -59,7 +102,9 @@ bool Viewer::frame_fits_result() const {
 }
 
 QString Viewer::why_no_comparison() const {
-  if (mode_ != Mode::compare || frame_.state == Source::State::working || frame_fits_result()) return {};
+  if (mode_ != Mode::compare || compares_steps() || frame_.state == Source::State::working ||
+      frame_fits_result())
+    return {};
   return frame_.image ? tr("That frame is not in this stack") : tr("That frame cannot be read");
 }
 
@@ -113,16 +158,27 @@ void Viewer::show_rejected(bool shown) {
 void Viewer::set_region(const Rect& region, int reduction) {
   region_ = region;
   reduction_ = reduction;
-  session_.scheduler().set_visible(region);
+  const QRect seen =
+      QRect(in_source({region.x, region.y}), in_source({region.right() - 1, region.bottom() - 1}))
+          .normalized();
+  session_.scheduler().set_visible(keeps_geometry() ? region
+                                                    : Rect{seen.x(), seen.y(), seen.width(), seen.height()});
   render();
 }
 
 void Viewer::point_at(std::optional<QPoint> pixel) {
   pointed_at_ = pixel;
   const auto& image = requested_.image;
-  if (pixel && image && pixel->x() < image->width() && pixel->y() < image->height()) {
-    previews_.probe(requested_, *pixel);
+  if (!pixel || !image ||
+      (keeps_geometry() && (pixel->x() >= image->width() || pixel->y() >= image->height())))
+    return;
+  View view = requested_;
+  // A specimen's numbers say more than its colours.
+  if (std::ranges::any_of(view.edits, is_one_of<step::Colours>)) {
+    view.edits = for_measuring(view.edits);
+    std::erase_if(view.edits, [](const Edit& edit) { return name_of(edit).word == "channels"; });
   }
+  previews_.probe(view, *pixel);
 }
 
 void Viewer::inspect(std::optional<QPoint> pixel) {
@@ -131,12 +187,13 @@ void Viewer::inspect(std::optional<QPoint> pixel) {
   if (std::exchange(inspected_, pixel) != pixel) story_.reset();
   emit story_changed();
   if (!pixel || session_.result().state != Source::State::ready) return;
-  session_.scheduler().live().explain(*pixel, [this, pixel](const std::optional<PixelStory>& story) {
-    if (pixel != inspected_) return;
-    story_ = story;
-    if (!story) inspected_.reset();
-    emit story_changed();
-  });
+  session_.scheduler().live().explain(in_source(*pixel),
+                                      [this, pixel](const std::optional<PixelStory>& story) {
+                                        if (pixel != inspected_) return;
+                                        story_ = story;
+                                        if (!story) inspected_.reset();
+                                        emit story_changed();
+                                      });
 }
 
 void Viewer::follow_result() {
@@ -151,6 +208,7 @@ void Viewer::follow_result() {
 void Viewer::follow_rows() {
   if (session_.frames().rowCount() == 0) {
     stretch_set_by_user_.reset();
+    facts_ = {};
     set_mode(Mode::result);
   }
   if (!current_ || current_row() >= 0) return;
@@ -214,7 +272,15 @@ void Viewer::render() {
     if (std::exchange(requested_, {}).image) previews_.clear();
     return render_layers();
   }
-  const View view{source().image, session_.settings().edits, region_, reduction_, stretch(), *device};
+  const View view{source().image,
+                  shown_edits(),
+                  region_,
+                  reduction_,
+                  stretch(),
+                  *device,
+                  {},
+                  source().series,
+                  source().series ? std::min(page_, source().axes.frames() - 1) : 0};
   if (std::exchange(requested_, view) != view) {
     previews_.request(view);
     emit requested();
@@ -230,8 +296,12 @@ void Viewer::render_layers() {
       on_screen && shows_rejected_ && rejected ? View{rejected, {}, region_, reduction_, false, {}} : View{});
 
   View beside;
-  if (on_screen && mode_ == Mode::compare && frame_fits_result()) {
+  if (on_screen && compares_steps()) {
     beside = requested_;
+    beside.edits = for_before(beside.edits);
+  } else if (on_screen && mode_ == Mode::compare && frame_fits_result()) {
+    beside = requested_;
+    beside.series.reset();
     beside.stretch_like = std::exchange(beside.image, frame_.image);
   }
   if (std::exchange(requested_beside_, beside) == beside) return;
@@ -245,6 +315,7 @@ void Viewer::accept(const Rendering& rendering) {
   const bool wanted = rendering.view.image == requested_.image;
   if (!wanted && !(on_result_ && same_size(*rendering.view.image, *requested_.image))) return;
   on_result_ = mode_ != Mode::frame;
+  if (shows_all_steps() && std::exchange(facts_, rendering.edited) != rendering.edited) emit facts_changed();
   emit rendered(rendering);
 }
 

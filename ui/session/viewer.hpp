@@ -18,8 +18,15 @@ class Viewer : public QObject {
 
   Mode mode() const { return mode_; }
   const Source& source() const { return mode_ == Mode::frame ? frame_ : session_.result(); }
-  /// What `image` is: "Result" or a frame's name.
-  QString title_of(const std::shared_ptr<const Image>& image) const;
+  /// What a view shows: "Result", "Before" or a frame's name.
+  QString title_of(const View& view) const;
+  /// Frames, and what is laid over or beside the stack, are shown without its finish.
+  bool shows_all_steps() const;
+  /// Of the last picture that had all steps.
+  const EditedFacts& facts() const { return facts_; }
+  /// Whether the picture has the source's own pixels.
+  bool keeps_geometry() const { return std::ranges::none_of(shown_edits(), moves_pixels); }
+  std::int64_t page() const { return page_; }
   /// Follows the image's faintness until the user has set it.
   bool stretch() const;
   bool shows_rejected() const { return shows_rejected_; }
@@ -43,6 +50,10 @@ class Viewer : public QObject {
   void show_frame(int row);
   /// Shows the next frame in use, or the previous one, round the ends. From the result, the current frame.
   void step(int direction);
+  /// Whether Compare shows the picture before its steps, in place of a frame.
+  void compare_steps(bool wanted);
+  /// Of a result with several.
+  void set_page(std::int64_t page);
   void set_stretch(bool stretch);
   void show_rejected(bool shown);
   void set_region(const Rect& region, int reduction);
@@ -53,6 +64,7 @@ class Viewer : public QObject {
  signals:
   /// The mode, the source or the stretch changed.
   void changed();
+  void facts_changed();
   void current_changed();
   void story_changed();
   void requested();
@@ -65,6 +77,11 @@ class Viewer : public QObject {
   void probed(QPoint pixel, const std::vector<double>& values);
 
  private:
+  bool compares_steps() const {
+    return mode_ == Mode::compare && (compare_steps_ || session_.document().is_single_image());
+  }
+  std::vector<Edit> shown_edits() const;
+  QPoint in_source(QPoint pixel) const;
   void follow_result();
   void follow_rows();
   void load_current_frame();
@@ -88,6 +105,9 @@ class Viewer : public QObject {
   QString frame_name_;
   std::optional<bool> stretch_set_by_user_;
   bool shows_rejected_ = false;
+  bool compare_steps_ = false;
+  std::int64_t page_ = 0;
+  EditedFacts facts_;
   /// Set once the preview has caught up with the result, after which each of its pictures is of a result.
   bool on_result_ = false;
   Rect region_;

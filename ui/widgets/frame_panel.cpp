@@ -28,15 +28,41 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
   void set_group(Role group) {
     if (std::exchange(group_, group) != group) invalidateRowsFilter();
   }
+  void fold_volumes(bool folds) {
+    if (std::exchange(folds_, folds) != folds) invalidateRowsFilter();
+  }
+  /// The rows that one stands for: all its file's, if that is folded.
+  std::pair<int, int> rows_under(int row) const {
+    return is_folded(row) ? frames_.rows_of_file(frames_.at(row).id.path) : std::pair(row, row + 1);
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    const int row = mapToSource(index).row();
+    if (row < 0 || !is_folded(row) || !frames_.at(row).problem.isEmpty())
+      return QSortFilterProxyModel::data(index, role);
+    const Row& first = frames_.at(row);
+    if (role == Qt::DisplayRole || role == FrameList::kShortNameRole) return display_name(first.id.path);
+    if (role == FrameList::kRemarkRole) return QString();
+    if (role != FrameList::kDetailRole) return QSortFilterProxyModel::data(index, role);
+    QStringList counts;
+    if (first.axes.slices > 1) counts << FramePanel::tr("%1 slices").arg(first.axes.slices);
+    if (first.axes.times > 1) counts << FramePanel::tr("%1 time points").arg(first.axes.times);
+    return counts.join(" × ");
+  }
 
  protected:
   bool filterAcceptsRow(int row, const QModelIndex& /*parent*/) const override {
-    return frames_.at(row).group() == group_;
+    return frames_.at(row).group() == group_ && rows_under(row).first == row;
   }
 
  private:
+  bool is_folded(int row) const {
+    return folds_ && frames_.at(row).is_light() && frames_.at(row).axes.frames() > 1;
+  }
+
   const FrameList& frames_;
   Role group_ = Role::light;
+  bool folds_ = false;
 };
 
 FramePanel::FramePanel(Session& session, Viewer& viewer)
@@ -78,6 +104,7 @@ FramePanel::FramePanel(Session& session, Viewer& viewer)
   const auto changed = [this] {
     if (!refresh_soon_.isActive()) refresh_soon_.start();
   };
+  connect(&session.document(), &Document::changed, this, changed);
   connect(&session.frames(), &FrameList::rowsInserted, this, changed);
   connect(&session.frames(), &FrameList::rowsRemoved, this, changed);
   connect(&session.frames(), &FrameList::modelReset, this, changed);
@@ -166,16 +193,22 @@ int FramePanel::row_at(const QModelIndex& index) const {
   return filter_->mapToSource(index).row();
 }
 
-std::vector<int> FramePanel::selected_rows() const {
+std::vector<int> FramePanel::rows_at(const QModelIndexList& indexes) const {
   std::vector<int> rows;
-  for (const QModelIndex& index : list_->selectionModel()->selectedIndexes()) rows.push_back(row_at(index));
+  for (const QModelIndex& index : indexes) {
+    for (auto [row, end] = filter_->rows_under(row_at(index)); row < end; ++row) rows.push_back(row);
+  }
   return rows;
 }
 
+std::vector<int> FramePanel::selected_rows() const {
+  return rows_at(list_->selectionModel()->selectedIndexes());
+}
+
 std::vector<int> FramePanel::all_rows() const {
-  std::vector<int> rows(filter_->rowCount());
-  for (int row = 0; row < std::ssize(rows); ++row) rows[row] = row_at(filter_->index(row, 0));
-  return rows;
+  QModelIndexList all;
+  for (int row = 0; row < filter_->rowCount(); ++row) all << filter_->index(row, 0);
+  return rows_at(all);
 }
 
 void FramePanel::follow_current() {
@@ -183,8 +216,9 @@ void FramePanel::follow_current() {
   if (row < 0 || row == row_at(list_->currentIndex())) return;
   const QScopedValueRollback guard(following_, true);
   filter_->set_group(session_.frames().at(row).group());
-  list_->selectionModel()->setCurrentIndex(filter_->mapFromSource(session_.frames().index(row)),
-                                           QItemSelectionModel::ClearAndSelect);
+  list_->selectionModel()->setCurrentIndex(
+      filter_->mapFromSource(session_.frames().index(filter_->rows_under(row).first)),
+      QItemSelectionModel::ClearAndSelect);
   refresh_soon_.start();
 }
 
@@ -205,12 +239,17 @@ void FramePanel::refresh_groups() {
 
 void FramePanel::refresh() {
   const FrameList& frames = session_.frames();
+  {
+    const QScopedValueRollback guard(following_, true);
+    filter_->fold_volumes(session_.document().shows_volumes());
+  }
   refresh_groups();
   int used = 0;
   for (int row = 0; row < frames.rowCount(); ++row)
     used += frames.at(row).group() == filter_->group() && frames.at(row).used();
-  count_->setText(tr("%1 of %2 used")
-                      .arg(display_text(with_commas(used)), display_text(with_commas(filter_->rowCount()))));
+  count_->setText(
+      tr("%1 of %2 used")
+          .arg(display_text(with_commas(used)), display_text(with_commas(frames.count(filter_->group())))));
   for (QAction* action : row_actions()) {
     action->setEnabled(need_selection_.contains(action) ? list_->selectionModel()->hasSelection()
                                                         : frames.rowCount() > 0);
@@ -238,7 +277,7 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
     }
     if (key != Qt::Key_Space || current < 0) return false;
     const std::vector<int> rows = selected_rows();
-    frames.set_ticked(rows.empty() ? std::vector{current} : rows, !frames.at(current).used());
+    frames.set_ticked(rows.empty() ? rows_at({list_->currentIndex()}) : rows, !frames.at(current).used());
     return true;
   }
   if (watched == list_->viewport() &&
@@ -249,7 +288,7 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
     if (mouse->button() != Qt::LeftButton || !index.isValid()) return false;
     if (!FrameDelegate::tick_area(list_->visualRect(index)).contains(mouse->pos())) return false;
     const int row = row_at(index);
-    if (type != QEvent::MouseButtonRelease) frames.set_ticked({row}, !frames.at(row).used());
+    if (type != QEvent::MouseButtonRelease) frames.set_ticked(rows_at({index}), !frames.at(row).used());
     return true;
   }
   return false;

@@ -32,6 +32,7 @@ class FramePanel : public QWidget {
   void add_row_actions();
   /// Rows are the frame list's, not the view's.
   int row_at(const QModelIndex& index) const;
+  std::vector<int> rows_at(const QModelIndexList& indexes) const;
   std::vector<int> selected_rows() const;
   std::vector<int> all_rows() const;
   void follow_current();

@@ -73,6 +73,18 @@ void ImageCanvas::set_footprint(const std::optional<Morph>& footprint) {
   if (std::exchange(footprint_, footprint) != footprint) update();
 }
 
+void ImageCanvas::take_tool(Tool tool) {
+  tool_ = tool;
+  setFocus();
+}
+
+void ImageCanvas::drop_tool() {
+  if (std::exchange(tool_, Tool::none) == Tool::none) return;
+  dragged_from_.reset();
+  update();
+  emit tool_dropped();
+}
+
 void ImageCanvas::fit() {
   viewport_.fit();
   moved();
@@ -111,6 +123,7 @@ void ImageCanvas::paintEvent(QPaintEvent* /*event*/) {
   if (footprint_) paint_footprint(painter, viewport_, *footprint_);
   painter.resetTransform();
   painter.setRenderHint(QPainter::Antialiasing);
+  if (dragged_from_ && drag_ == Drag::draw) paint_drawing(painter);
   paint_marks(painter);
   painter.end();
   emit painted();
@@ -129,6 +142,16 @@ double ImageCanvas::wipe_x() const {
 
 bool ImageCanvas::on_wipe(QPointF position) const {
   return comparing() && std::abs(position.x() - wipe_x()) <= kWipeReach;
+}
+
+void ImageCanvas::paint_drawing(QPainter& painter) const {
+  const QRectF kept = QRectF(*dragged_from_, drawn_to_).normalized() & picture_area();
+  painter.setPen(QPen(theme::colours(theme::Look::dark).warning, 1.5));
+  if (tool_ == Tool::line) return painter.drawLine(*dragged_from_, drawn_to_);
+  for (const QRect& outside : QRegion(picture_area().toRect()) - kept.toRect())
+    painter.fillRect(outside, QColor(0, 0, 0, 150));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(kept);
 }
 
 void ImageCanvas::paint_marks(QPainter& painter) const {
@@ -176,13 +199,19 @@ void ImageCanvas::wheelEvent(QWheelEvent* event) {
 void ImageCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::RightButton) return;
   dragged_from_ = event->position();
-  drag_ = on_wipe(event->position()) ? Drag::wipe : Drag::undecided;
+  drawn_to_ = event->position();
+  drag_ = tool_ != Tool::none && event->button() == Qt::LeftButton ? Drag::draw
+          : on_wipe(event->position())                             ? Drag::wipe
+                                                                   : Drag::undecided;
 }
 
 void ImageCanvas::mouseMoveEvent(QMouseEvent* event) {
   const QPointF position = event->position();
   if (!dragged_from_) {
     setCursor(on_wipe(position) ? Qt::SplitHCursor : Qt::CrossCursor);
+  } else if (drag_ == Drag::draw) {
+    drawn_to_ = position;
+    update();
   } else if (drag_ == Drag::wipe) {
     set_wipe((position.x() - picture_area().left()) / std::max(1.0, picture_area().width()));
   } else if (drag_ == Drag::pan || (position - *dragged_from_).manhattanLength() > kClickSlack) {
@@ -196,6 +225,12 @@ void ImageCanvas::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void ImageCanvas::mouseReleaseEvent(QMouseEvent* event) {
+  if (dragged_from_ && drag_ == Drag::draw &&
+      (event->position() - *dragged_from_).manhattanLength() > kClickSlack) {
+    emit drawn(viewport_.to_image(*dragged_from_ * pixel_ratio_),
+               viewport_.to_image(event->position() * pixel_ratio_));
+    drop_tool();
+  }
   const bool clicked = std::exchange(dragged_from_, std::nullopt) && drag_ == Drag::undecided;
   setCursor(on_wipe(event->position()) ? Qt::SplitHCursor : Qt::CrossCursor);
   if (clicked && event->button() == Qt::LeftButton)
@@ -219,7 +254,9 @@ void ImageCanvas::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
   const QPointF direction((key == Qt::Key_Left) - (key == Qt::Key_Right),
                           (key == Qt::Key_Up) - (key == Qt::Key_Down));
-  if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+  if (key == Qt::Key_Escape && tool_ != Tool::none) {
+    drop_tool();
+  } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
     emit picked(viewport_.pixel_at(viewport_.screen_centre()));
   } else if (key == Qt::Key_Comma || key == Qt::Key_Period) {
     set_wipe(wipe_ + (key == Qt::Key_Comma ? -kWipeStep : kWipeStep));

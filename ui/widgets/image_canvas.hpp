@@ -12,6 +12,9 @@ class ImageCanvas : public QWidget {
   Q_OBJECT
 
  public:
+  /// With one, a drag draws in place of panning.
+  enum class Tool { none, rectangle, line };
+
   ImageCanvas();
 
   const Viewport& viewport() const { return viewport_; }
@@ -36,6 +39,9 @@ class ImageCanvas : public QWidget {
   /// Outlines a footprint at true scale, or none.
   void set_footprint(const std::optional<Morph>& footprint);
 
+  void take_tool(Tool tool);
+  void drop_tool();
+
   void fit();
   void zoom_to(double zoom);
 
@@ -46,6 +52,9 @@ class ImageCanvas : public QWidget {
   void picked(std::optional<QPoint> pixel);
   /// An arrow key asks for the frame before (-1) or after (1).
   void stepped(int step);
+  /// With a tool, in the picture's pixels. The tool is dropped afterwards.
+  void drawn(QPointF from, QPointF to);
+  void tool_dropped();
   /// A picture has just been drawn.
   void painted();
 
@@ -62,12 +71,13 @@ class ImageCanvas : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  enum class Drag { undecided, pan, wipe };
+  enum class Drag { undecided, pan, wipe, draw };
 
   void measure_screen();
   void moved();
   QRectF picture_area() const;
   bool on_wipe(QPointF position) const;
+  void paint_drawing(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
 
   Viewport viewport_;
@@ -82,6 +92,8 @@ class ImageCanvas : public QWidget {
   QString caution_;
   std::optional<Morph> footprint_;
   std::optional<QPointF> dragged_from_;
+  Tool tool_ = Tool::none;
+  QPointF drawn_to_;
   Drag drag_ = Drag::undecided;
   bool focused_by_key_ = false;
 };

@@ -58,8 +58,8 @@ Inspector::Inspector(Session& session, Viewer& viewer)
   plot_->setToolTip(
       tr("A dot for each frame; red ones were rejected. The line is the result, and the band is "
          "what is kept. Click a dot to see its frame."));
-  plot_->setMinimumHeight(58);
-  histogram_->setMinimumHeight(36);
+  plot_->setFixedHeight(84);
+  histogram_->setFixedHeight(60);
 
   QBoxLayout* pixel_heading = make_row(6);
   pixel_heading->addWidget(pixel_);
@@ -71,10 +71,8 @@ Inspector::Inspector(Session& session, Viewer& viewer)
   QBoxLayout* layout = make_column(5, this);
   layout->setContentsMargins(15, 0, 12, 10);
   layout->addWidget(make_rule(Qt::Horizontal));
-  layout->addSpacing(3);
   layout->addLayout(pixel_heading);
   layout->addWidget(plot_, 3);
-  layout->addSpacing(4);
   layout->addLayout(histogram_heading);
   layout->addWidget(histogram_, 2);
 
@@ -89,10 +87,36 @@ Inspector::Inspector(Session& session, Viewer& viewer)
   });
   connect(&viewer, &Viewer::story_changed, this, &Inspector::plot_story);
   connect(&viewer, &Viewer::current_changed, this, &Inspector::ring_current_frame);
-  connect(&viewer, &Viewer::rendered, this,
-          [this](const Rendering& rendering) { histogram_->set_histogram(rendering.histogram); });
+  connect(&viewer, &Viewer::rendered, this, [this](const Rendering& rendering) {
+    // The handles stand on what their step starts from.
+    Histogram counts = rendering.histogram;
+    for (auto& channel : counts) std::ranges::copy(rendering.edited.histogram_before_levels, channel.begin());
+    histogram_->set_histogram(counts);
+  });
+  connect(histogram_, &HistogramView::levels_dragged, this, &Inspector::set_levels);
+  connect(&session.document(), &Document::edits_changed, this, [this] {
+    const Cards& cards = session_.document().state().cards;
+    const int place = last_card<step::Levels>(cards);
+    histogram_->show_levels(place >= 0 && cards[place].on ? std::get<step::Levels>(cards[place].edit)
+                                                          : step::Levels());
+  });
   connect(&viewer, &Viewer::changed, this, &Inspector::show_gain);
   plot_story();
+}
+
+void Inspector::set_levels(const step::Levels& levels) {
+  if (!session_.result().image) return;
+  if (!viewer_.shows_all_steps()) {
+    viewer_.show_rejected(false);
+    viewer_.set_mode(Viewer::Mode::result);
+  }
+  Cards cards = session_.document().state().cards;
+  int place = last_card<step::Levels>(cards);
+  // Levels end the screen's own stretch, so a step takes that over.
+  if (place < 0 && viewer_.stretch() && !viewer_.facts().toned) add_card(cards, step::Stretch{0.8});
+  if (place < 0) place = add_card(cards, levels);
+  cards[place] = {levels};
+  session_.document().set_cards(tr("the levels"), std::move(cards), Document::Pace::continuous);
 }
 
 void Inspector::plot_story() {
@@ -102,11 +126,12 @@ void Inspector::plot_story() {
   const int channels = story ? static_cast<int>(story->result.size()) : 0;
   channel_button_->setVisible(channels > 1);
   if (!pixel) chosen_channel_.reset();
+  // Until a pixel is picked, the settings have the room.
+  for (QWidget* part : std::initializer_list<QWidget*>{pixel_, rejected_, plot_})
+    part->setVisible(pixel.has_value());
   if (channels == 0) {
     rejected_->clear();
-    plot_->set_plot(
-        {.placeholder =
-             pixel ? QString() : tr("Click the picture to see a pixel's samples through the stack.")});
+    plot_->set_plot({});
     return;
   }
   channel_ = chosen_channel_.value_or(telling_channel(*story)) % channels;

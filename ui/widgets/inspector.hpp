@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include "core/steps/levels.hpp"
+
 class QLabel;
 class QPushButton;
 
@@ -20,6 +22,7 @@ class Inspector : public QWidget {
   Inspector(Session& session, Viewer& viewer);
 
  private:
+  void set_levels(const step::Levels& levels);
   void plot_story();
   void ring_current_frame();
   void show_gain();

@@ -10,10 +10,20 @@
 #include <QPushButton>
 #include <QStyle>
 #include <QStyledItemDelegate>
+#include <QWheelEvent>
 
 #include "ui/base/text.hpp"
 
 namespace cairn::ui {
+namespace {
+
+/// Scrolling the panel must not change the choices that pass under the pointer.
+class SteadyChoice : public QComboBox {
+ protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+}  // namespace
 
 void set_role(QWidget* widget, const char* role) {
   if (widget->property("role").toString() == role) return;
@@ -82,7 +92,8 @@ QCheckBox* make_tick(const QString& text, const char* name, const QString& tip) 
 }
 
 QComboBox* make_choice(const char* name, const QStringList& items) {
-  auto* choice = new QComboBox;
+  auto* choice = new SteadyChoice;
+  choice->setFocusPolicy(Qt::StrongFocus);
   choice->setObjectName(name);
   // The default delegate ignores the style sheet.
   choice->setItemDelegate(new QStyledItemDelegate(choice));

@@ -6,18 +6,26 @@
 #include <cmath>
 
 #include "ui/base/text.hpp"
+#include "ui/widgets/page_bar.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
 namespace {
 
-QString describe_pixel(QPoint pixel, const std::vector<double>& values) {
+QString describe_pixel(QPoint pixel, const std::vector<double>& values, const EditedFacts& facts) {
   const QStringList colours{PreviewPane::tr("R"), PreviewPane::tr("G"), PreviewPane::tr("B")};
   QString text = PreviewPane::tr("x %1   y %2").arg(pixel.x()).arg(pixel.y()) + "  ";
+  if (const auto size = facts.micrometres_per_pixel) {
+    const auto length = [&](int pixels) { return display_text(step::describe_length(pixels * *size)); };
+    text += PreviewPane::tr("(%1, %2)").arg(length(pixel.x()), length(pixel.y())) + "  ";
+  }
   for (int channel = 0; channel < std::ssize(values); ++channel) {
-    const QString name = values.size() == 1   ? PreviewPane::tr("Value")
-                         : values.size() == 3 ? colours[channel]
-                                              : PreviewPane::tr("C%1").arg(channel + 1);
+    const bool tinted = facts.tints.size() == values.size();
+    const QString name = tinted && !facts.tints[channel].name.empty()
+                             ? display_text(facts.tints[channel].name)
+                         : values.size() == 1            ? PreviewPane::tr("Value")
+                         : values.size() == 3 && !tinted ? colours[channel]
+                                                         : PreviewPane::tr("C%1").arg(channel + 1);
     const double value = values[channel];
     text += "   " + name + " " +
             (std::isnan(value) ? PreviewPane::tr("missing") : QString::number(value, 'g', 8));
@@ -59,6 +67,7 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(canvas_, 1);
+  layout->addWidget(new PageBar(session, viewer));
   footer_->setContentsMargins(0, 0, 10, 0);
   footer_->addWidget(readout_, 1);
   layout->addLayout(footer_);
@@ -75,13 +84,17 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
   connect(&viewer, &Viewer::rendered, this, [this](const Rendering& rendering) {
     notice_->hide();
     grace_.start();
+    // Only the picture tells how large an automatic crop has turned out.
+    const Shape& shape = rendering.edited.shape;
+    if (rendering.view.image == viewer_.view().image)
+      canvas_->set_image_size({static_cast<int>(shape.width), static_cast<int>(shape.height)});
     canvas_->show_rendering(rendering);
-    title_ = viewer_.title_of(rendering.view.image);
+    title_ = viewer_.title_of(rendering.view);
     update_badges();
     update_readout();
   });
   connect(&viewer, &Viewer::probed, this, [this](QPoint pixel, const std::vector<double>& values) {
-    if (pixel_) pixel_text_ = describe_pixel(pixel, values);
+    if (pixel_) pixel_text_ = describe_pixel(pixel, values, canvas_->rendering().edited);
     update_readout();
   });
   connect(canvas_, &ImageCanvas::viewport_changed, this, [this] {
@@ -95,7 +108,7 @@ PreviewPane::PreviewPane(Session& session, Viewer& viewer)
     update_readout();
   });
   connect(&viewer, &Viewer::rendered_beside, this, [this](const Rendering& rendering) {
-    canvas_->show_beside(rendering, viewer_.title_of(rendering.view.image));
+    canvas_->show_beside(rendering, viewer_.title_of(rendering.view));
   });
   connect(&viewer, &Viewer::rendered_overlay, canvas_, &ImageCanvas::show_overlay);
   connect(&viewer, &Viewer::story_changed, this, [this] { canvas_->set_marker(viewer_.inspected()); });
@@ -123,7 +136,8 @@ void PreviewPane::follow_source() {
     show_notice(explain_missing_picture());
     return;
   }
-  canvas_->set_image_size({static_cast<int>(image->width()), static_cast<int>(image->height())});
+  if (viewer_.keeps_geometry() || canvas_->rendering().pixels.isNull())
+    canvas_->set_image_size({static_cast<int>(image->width()), static_cast<int>(image->height())});
   update_badges();
 }
 
@@ -144,7 +158,10 @@ void PreviewPane::show_notice(const QString& text) {
 QString PreviewPane::explain_missing_picture() const {
   const bool frame = viewer_.mode() == Viewer::Mode::frame;
   switch (viewer_.source().state) {
-    case Source::State::working: return frame ? tr("Reading the frame…") : tr("Stacking…");
+    case Source::State::working:
+      return frame                                   ? tr("Reading the frame…")
+             : session_.document().is_single_image() ? tr("Opening…")
+                                                     : tr("Stacking…");
     case Source::State::cancelled: return tr("Stacking was cancelled.");
     case Source::State::failed: return viewer_.source().error;
     default: break;

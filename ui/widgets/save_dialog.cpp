@@ -78,6 +78,9 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
   connect(depth_, &QComboBox::currentIndexChanged, this, &SaveDialog::refresh);
   connect(replace_, &QCheckBox::toggled, this, &SaveDialog::refresh);
   connect(stretch_, &QCheckBox::clicked, this, [this] { stretch_settled_ = true; });
+  connect(embed_, &QCheckBox::clicked, this, [this] { embed_settled_ = true; });
+  connect(finish_, &QCheckBox::toggled, this, &SaveDialog::refresh);
+  connect(purpose_, &QComboBox::currentIndexChanged, this, &SaveDialog::apply_purpose);
   connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
   connect(save_, &QPushButton::clicked, this, &QDialog::accept);
   refresh();
@@ -109,6 +112,12 @@ QGridLayout* SaveDialog::make_fields() {
 
   QGridLayout* form = make_form();
   const auto add_note = [form](QWidget* note) { form->addWidget(note, form->rowCount(), 1); };
+  purpose_ =
+      make_choice("purpose", {tr("To share"), tr("To print"), tr("To edit further"), tr("To measure")});
+  purpose_->setCurrentIndex(kEdit);
+  purpose_label_ = add_row(form, tr("Purpose"), purpose_);
+  purpose_label_->hide();
+  purpose_->hide();
   add_row(form, kind_ == Kind::result ? tr("Name") : tr("Folder name"), name_);
   add_row(form, tr("Save in"), place);
   QLabel* format_label = add_row(form, tr("Format"), format_);
@@ -119,17 +128,20 @@ QGridLayout* SaveDialog::make_fields() {
   add_row(form, tr("Depth"), depth_);
   add_note(depth_hint_);
   quality_label_ = add_row(form, tr("JPEG quality"), quality_);
+  finish_ = make_tick(tr("Apply the finish"), "save_finish", {});
+  add_note(finish_);
+  add_note(content_note_ = make_paragraph());
+  content_note_->setObjectName("content_note");
   add_note(stretch_);
-  add_note(make_paragraph(
-      preview_stretched_ ? tr("The preview is stretched. Without this, the file keeps its true values "
-                              "and looks darker.")
-                         : tr("Brightens faint data for sharing. Leave it off for further processing.")));
+  add_note(stretch_note_ = make_paragraph(
+               preview_stretched_
+                   ? tr("The preview is stretched. Without this, the file keeps its true values "
+                        "and looks darker.")
+                   : tr("Brightens faint data for sharing. Leave it off for further processing.")));
   embed_ = make_tick(tr("Include the recipe"), "embed_recipe", {});
   embed_->setChecked(true);
   add_note(embed_);
-  add_note(
-      make_paragraph(tr("Cairn can then make this result again. It names your files and folders, so leave it "
-                        "out for sharing.")));
+  add_note(make_paragraph(tr("Cairn can then make this result again. It names your files and folders.")));
   add_extras(form);
   add_note(replace_);
   add_note(obstacle_);
@@ -167,15 +179,54 @@ std::filesystem::path SaveDialog::beside(const QCheckBox* extra, const char* end
 
 Output SaveDialog::output() const {
   const bool fits = output_format(target()) == FileFormat::fits;
+  const bool one_page = kind_ == Kind::result && picture_.pages > 1 &&
+                        !traits_of(output_format(target()).value_or(FileFormat::tiff)).holds_stacks;
   return {target(),
           kDepths.at(depth_->currentIndex()),
           depth_->currentIndex() == kUnitRangeDepth,
           stretch_->isChecked(),
-          {replace_->isChecked(), quality_->value()},
+          {replace_->isChecked(), quality_->value(), {}, purpose_->currentIndex() != kShare},
           beside(rejection_map_, fits ? "-rejected.fits" : "-rejected.tif"),
           beside(depth_map_, fits ? "-depth.fits" : "-depth.tif"),
           beside(aligned_, "-aligned"),
-          embed_->isChecked()};
+          embed_->isChecked(),
+          false,
+          one_page ? static_cast<int>(picture_.page) + 1 : 0};
+}
+
+bool SaveDialog::with_finish() const {
+  return finish_->isChecked();
+}
+
+void SaveDialog::describe_picture(const Picture& picture, bool keeps_preset) {
+  picture_ = picture;
+  purpose_label_->show();
+  purpose_->show();
+  if (!keeps_preset)
+    purpose_->setCurrentIndex(picture.subject == Subject::specimen ? kMeasure
+                              : picture.finished                   ? kShare
+                                                                   : kEdit);
+  refresh();
+}
+
+void SaveDialog::apply_purpose() {
+  const int purpose = purpose_->currentIndex();
+  const FileFormat format = purpose == kShare
+                                ? (picture_.subject == Subject::specimen ? FileFormat::png : FileFormat::jpeg)
+                            : purpose == kMeasure && picture_.from_fits ? FileFormat::fits
+                                                                        : FileFormat::tiff;
+  const bool in_float = purpose == kMeasure && picture_.subject != Subject::specimen;
+  format_->setCurrentIndex(format_->findData(static_cast<int>(format)));
+  apply_format();
+  const auto place_of = [](SampleType depth) {
+    return static_cast<int>(std::ranges::find(kDepths, depth) - kDepths.begin());
+  };
+  depth_->setCurrentIndex(purpose == kShare   ? place_of(SampleType::u8)
+                          : purpose == kPrint ? place_of(SampleType::u16)
+                          : in_float          ? place_of(SampleType::f32)
+                                              : 0);
+  finish_->setChecked(purpose == kPrint);
+  refresh();
 }
 
 Paths SaveDialog::targets() const {
@@ -187,7 +238,7 @@ void SaveDialog::preset(const Output& output) {
   const auto depth = std::ranges::find(kDepths, output.depth) - kDepths.begin();
   depth_->setCurrentIndex(output.unit_range ? kUnitRangeDepth : static_cast<int>(depth));
   quality_->setValue(output.save.jpeg_quality);
-  embed_->setChecked(output.embed_recipe);
+  usually_embeds_ = output.embed_recipe;
   stretch_->setChecked(output.stretch);
   stretch_settled_ = output.stretch;
   refresh();
@@ -238,7 +289,24 @@ void SaveDialog::refresh() {
   quality_->setVisible(may_be_jpeg);
   // Faint data at 8 bits would be black, and such a file is for looking at anyway.
   const bool eight_bits = deepest_type(format) == SampleType::u8 || output().depth == SampleType::u8;
-  if (!stretch_settled_) stretch_->setChecked(preview_stretched_ && eight_bits);
+  if (!stretch_settled_)
+    stretch_->setChecked(preview_stretched_ && (eight_bits || purpose_->currentIndex() == kPrint));
+  const bool only_a_picture = kind_ == Kind::result && !traits_of(format).for_measurements;
+  if (!embed_settled_)
+    embed_->setChecked(usually_embeds_ && !only_a_picture && purpose_->currentIndex() != kShare);
+  const bool measured =
+      kind_ == Kind::result && picture_.finished && holds_measurements(output(), picture_.subject);
+  finish_->setVisible(measured);
+  // A finished picture has its tones already.
+  for (QWidget* part : std::initializer_list<QWidget*>{stretch_, stretch_note_})
+    part->setVisible(!picture_.finished || preview_stretched_);
+  QStringList notes;
+  if (measured && !with_finish())
+    notes << tr("The file keeps its true numbers, without the steps that are only for the look.");
+  if (output().page > 0) notes << tr("This format holds one picture: the one on screen.");
+  if (purpose_->currentIndex() == kShare) notes << tr("It does not say where it was taken.");
+  content_note_->setText(notes.join(' '));
+  content_note_->setVisible(!notes.isEmpty());
   replace_->setVisible(std::ranges::any_of(targets(), is_present) && !frames_.has_file(target()));
   const QString problem = obstacle();
   obstacle_->setText(problem);
@@ -249,6 +317,11 @@ void SaveDialog::refresh() {
 QString SaveDialog::obstacle() const {
   if (name_->text().trimmed().isEmpty()) return tr("Type a name.");
   if (kind_ != Kind::result) return {};
+  const FileFormat format = *output_format(target());
+  if (picture_.channels != 1 && picture_.channels != 3 && !traits_of(format).holds_stacks)
+    return tr("%1 cannot hold %2 channels. Add the step Channels, or save as TIFF.")
+        .arg(format_name(format))
+        .arg(picture_.channels);
   if (frames_.has_file(target()))
     return tr("That is one of the frames, which are never replaced. Use another name.");
   for (const auto& path : targets()) {

@@ -2,6 +2,7 @@
 
 #include <QDialog>
 
+#include "core/engine/finishing.hpp"
 #include "ui/models/frame_list.hpp"
 
 class QCheckBox;
@@ -20,11 +21,33 @@ class SaveDialog : public QDialog {
  public:
   enum class Kind { result, each, all };
 
+  /// Each sets the rest of the dialog.
+  enum Purpose { kShare, kPrint, kEdit, kMeasure };
+
+  /// What is to be saved, as far as the dialog needs to know.
+  struct Picture {
+    /// After all steps.
+    int channels = 3;
+    std::int64_t pages = 1;
+    /// The one on screen, from 0.
+    std::int64_t page = 0;
+    Subject subject = Subject::photograph;
+    bool from_fits = false;
+    /// Some of its steps are only for the look.
+    bool finished = false;
+  };
+
   /// `proposal` is the file or folder to offer, and `about` says what is saved.
   SaveDialog(Kind kind, const FrameList& frames, const std::filesystem::path& proposal,
              bool preview_stretched, QWidget* parent, const QString& about = {});
 
   Output output() const;
+  /// Whether a file that holds measurements is to get the finish all the same.
+  bool with_finish() const;
+  /// Whether the user has said if the recipe goes in.
+  bool embedding_was_chosen() const { return embed_settled_; }
+  /// Offers the purposes, and takes the likeliest unless `keeps_preset`.
+  void describe_picture(const Picture& picture, bool keeps_preset);
   /// Starts from this depth, stretch, quality and choice about the recipe.
   void preset(const Output& output);
   /// Offers the further results that these settings make.
@@ -37,6 +60,7 @@ class SaveDialog : public QDialog {
   std::filesystem::path beside(const QCheckBox* extra, const char* ending) const;
   Paths targets() const;
   void choose_folder();
+  void apply_purpose();
   void apply_format();
   void refresh();
   std::filesystem::path target() const;
@@ -46,7 +70,11 @@ class SaveDialog : public QDialog {
   Kind kind_;
   const FrameList& frames_;
   bool preview_stretched_;
+  Picture picture_;
   bool stretch_settled_ = false;
+  bool embed_settled_ = false;
+  /// For a format that is not just for looking at.
+  bool usually_embeds_ = true;
   /// Kept apart from its label, which cannot hold every byte of a path.
   std::filesystem::path folder_;
   QLabel* folder_label_;
@@ -57,6 +85,11 @@ class SaveDialog : public QDialog {
   QSpinBox* quality_;
   QLabel* quality_label_ = nullptr;
   QCheckBox* stretch_;
+  QLabel* stretch_note_ = nullptr;
+  QComboBox* purpose_ = nullptr;
+  QLabel* purpose_label_ = nullptr;
+  QCheckBox* finish_ = nullptr;
+  QLabel* content_note_ = nullptr;
   QCheckBox* embed_ = nullptr;
   QLabel* extras_label_ = nullptr;
   QCheckBox* rejection_map_ = nullptr;

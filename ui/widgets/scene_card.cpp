@@ -135,11 +135,15 @@ void SceneCard::refresh() {
   const std::optional<Scene>& scene = state.settings.scene;
   const bool undecided = state.look_wanted && !state.scene_settled;
   const bool looking = undecided && session_.result().state == Source::State::working;
-  name_->setText(looking     ? tr("Looking at the frames…")
+  const bool single = session_.document().is_single_image();
+  name_->setText(single      ? tr("One image")
+                 : looking   ? tr("Looking at the frames…")
                  : undecided ? tr("Not looked at yet")
                  : scene     ? label_of(*scene)
                              : tr("From a recipe"));
-  setup_->setText(undecided ? tr("Cairn picks the settings.") : describe_setup());
+  setup_->setText(single      ? tr("Add more like it to stack them.")
+                  : undecided ? tr("Cairn picks the settings.")
+                              : describe_setup());
   const bool as_read = !undecided && scene == state.reading.scene && !state.reading.reason.empty();
   setToolTip(as_read ? plain_tooltip(capitalised(display_text(state.reading.reason)) + '.') : QString());
   const auto other = other_reading(state);

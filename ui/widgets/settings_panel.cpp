@@ -1,121 +1,89 @@
 #include "ui/widgets/settings_panel.hpp"
 
 #include <QBoxLayout>
-#include <QCheckBox>
-#include <QComboBox>
-#include <QLabel>
+#include <QButtonGroup>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QStackedWidget>
 
-#include "ui/base/names.hpp"
+#include "ui/widgets/finish_page.hpp"
+#include "ui/widgets/image_canvas.hpp"
+#include "ui/widgets/morphology_section.hpp"
 #include "ui/widgets/parts.hpp"
-#include "ui/widgets/radius_control.hpp"
 #include "ui/widgets/scene_card.hpp"
 #include "ui/widgets/stack_section.hpp"
 
 namespace cairn::ui {
+namespace {
 
-SettingsPanel::SettingsPanel(Session& session, Viewer* viewer)
-    : session_(session),
-      grey_(make_tick(tr("Greyscale"), "grey", tr("Turn the result grey"))),
-      morphology_(
-          make_tick(tr("Morphology"), "morphology", tr("Shrink, grow or pick out things by their size"))),
-      operation_(make_choice_among("operation", choices_of<MorphOp>())),
-      shape_(make_choice_among("shape", choices_of<Footprint>())),
-      radius_(new RadiusControl),
-      operation_hint_(make_paragraph()) {
-  set_role(grey_, "heading");
-  set_role(morphology_, "heading");
-  auto* stack = new StackSection(session, viewer);
-  QBoxLayout* layout = make_column(10, this);
-  layout->setContentsMargins(15, 12, 12, 8);
-  layout->addWidget(new SceneCard(session));
-  layout->addSpacing(2);
-  layout->addWidget(stack);
-  layout->addWidget(make_rule(Qt::Horizontal));
-  layout->addWidget(grey_);
-  layout->addWidget(make_rule(Qt::Horizontal));
-  layout->addWidget(morphology_);
-  layout->addLayout(make_morphology_section());
-  layout->addStretch();
-
-  // Whoever changes a setting of the step wants to see it.
-  const auto switch_on = [this] {
-    const QSignalBlocker quiet(morphology_);
-    morphology_->setChecked(true);
-    apply_edits();
-  };
-  connect(operation_, &QComboBox::currentIndexChanged, this, switch_on);
-  connect(shape_, &QComboBox::currentIndexChanged, this, switch_on);
-  connect(radius_, &RadiusControl::adjusted, this, switch_on);
-  connect(radius_, &RadiusControl::changed, this, &SettingsPanel::outline_footprint);
-  connect(grey_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
-  connect(morphology_, &QCheckBox::toggled, this, &SettingsPanel::apply_edits);
-  connect(&session.document(), &Document::edits_changed, this, &SettingsPanel::show_edits);
-  connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
-  show_edits();
+QScrollArea* scrolling(QWidget* page) {
+  auto* scroller = new QScrollArea;
+  scroller->setWidget(page);
+  scroller->setWidgetResizable(true);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->viewport()->setAutoFillBackground(false);
+  page->setAutoFillBackground(false);
+  return scroller;
 }
 
-QLayout* SettingsPanel::make_morphology_section() {
-  operation_->setAccessibleName(tr("Operation"));
-  shape_->setAccessibleName(tr("Shape"));
-  shape_->setToolTip(tr("The shape that the operation works with"));
-  operation_hint_->setObjectName("operation_hint");
-  auto* both = new QWidget;
-  QBoxLayout* row = make_row(6, both);
-  row->addWidget(operation_, 1);
-  row->addWidget(shape_, 1);
-  QGridLayout* form = make_form();
-  add_row(form, tr("Operation"), both);
-  add_row(form, tr("Radius"), radius_,
-          tr("The shape's size. It is outlined on the picture while you adjust it."));
-  add_wide(form, operation_hint_);
-  return form;
-}
+}  // namespace
 
-Morph SettingsPanel::morph() const {
-  return {static_cast<MorphOp>(operation_->currentData().toInt()),
-          static_cast<Footprint>(shape_->currentData().toInt()), radius_->radius()};
-}
-
-std::vector<Edit> SettingsPanel::edits() const {
-  std::vector<Edit> steps;
-  if (grey_->isChecked()) steps.emplace_back(Grey{});
-  if (morphology_->isChecked()) steps.emplace_back(morph());
-  return steps;
-}
-
-void SettingsPanel::apply_edits() {
-  session_.document().set_edits(edits());
-  outline_footprint();
-}
-
-void SettingsPanel::show_edits() {
-  const std::array quiet{QSignalBlocker(grey_), QSignalBlocker(morphology_), QSignalBlocker(operation_),
-                         QSignalBlocker(shape_)};
-  const std::vector<Edit>& wanted = session_.settings().edits;
-  grey_->setChecked(std::ranges::count(wanted, Edit(Grey{})) > 0);
-  morphology_->setChecked(false);
-  QStringList steps;
-  for (const Edit& edit : wanted) {
-    steps << display_text(to_text(edit));
-    const auto* step = std::get_if<Morph>(&edit);
-    if (step == nullptr) continue;
-    morphology_->setChecked(true);
-    operation_->setCurrentIndex(operation_->findData(static_cast<int>(step->op)));
-    shape_->setCurrentIndex(shape_->findData(static_cast<int>(step->footprint)));
-    radius_->show_radius(step->radius);
+SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& preferences, ImageCanvas& canvas)
+    : session_(session), viewer_(viewer), tabs_(new QButtonGroup(this)), pages_(new QStackedWidget) {
+  auto* bar = new QWidget;
+  set_role(bar, "segments");
+  QBoxLayout* segments = make_row(0, bar);
+  for (const Page page : {kStack, kFinish}) {
+    QPushButton* tab = page == kStack ? make_button(tr("Stack"), "stack_page", "segment")
+                                      : make_button(tr("Finish"), "finish_page", "segment");
+    tab->setToolTip(page == kStack ? tr("How the frames are combined")
+                                   : tr("What is done to the picture afterwards"));
+    tab->setCheckable(true);
+    tabs_->addButton(tab, page);
+    segments->addWidget(tab, 1);
   }
-  operation_->setToolTip(purpose_of(morph().op));
-  operation_hint_->setText(
-      wanted == edits()
-          ? purpose_of(morph().op)
-          : tr("The recipe's steps are %1. A change here replaces them.").arg(steps.join(", ")));
-  operation_hint_->setVisible(morphology_->isChecked());
-  outline_footprint();
+  auto* stack = new StackSection(session, &viewer);
+  auto* stack_page = new QWidget;
+  stack_page->setObjectName("settings");
+  QBoxLayout* column = make_column(12, stack_page);
+  column->setContentsMargins(15, 10, 12, 8);
+  column->addWidget(new SceneCard(session));
+  column->addWidget(stack);
+  column->addStretch();
+  pages_->addWidget(scrolling(stack_page));
+  pages_->addWidget(scrolling(new FinishPage(session, viewer, preferences, canvas)));
+  auto* morphology = new MorphologySection(session, viewer);
+
+  QBoxLayout* top = make_row(0);
+  top->setContentsMargins(15, 10, 12, 0);
+  top->addWidget(bar);
+  QBoxLayout* layout = make_column(0, this);
+  layout->addLayout(top);
+  layout->addWidget(pages_, 1);
+  layout->addWidget(morphology);
+
+  connect(tabs_, &QButtonGroup::idClicked, this, [this, &canvas](int page) {
+    canvas.drop_tool();
+    show_page(page);
+  });
+  connect(morphology, &MorphologySection::footprint_changed, &canvas, &ImageCanvas::set_footprint);
+  connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
+  connect(&session.document(), &Document::changed, this, &SettingsPanel::follow_frames);
+  show_page(kStack);
 }
 
-void SettingsPanel::outline_footprint() {
-  emit footprint_changed(morphology_->isChecked() && radius_->adjusting() ? std::optional(morph())
-                                                                          : std::nullopt);
+void SettingsPanel::show_page(int page) {
+  tabs_->button(page)->setChecked(true);
+  pages_->setCurrentIndex(page);
+  viewer_.compare_steps(page == kFinish);
+}
+
+void SettingsPanel::follow_frames() {
+  if (!session_.frames().all_sorted()) return;
+  const bool single = session_.document().is_single_image();
+  tabs_->button(kStack)->setText(single ? tr("Image") : tr("Stack"));
+  if (std::exchange(single_, single) != single) show_page(single ? kFinish : kStack);
 }
 
 }  // namespace cairn::ui

@@ -2,46 +2,38 @@
 
 #include <QWidget>
 
-#include "ui/session/session.hpp"
+#include "ui/session/viewer.hpp"
 
-class QCheckBox;
-class QComboBox;
-class QLabel;
-class QLayout;
+class QButtonGroup;
+class QStackedWidget;
 
 namespace cairn::ui {
 
-class RadiusControl;
-class Viewer;
+class ImageCanvas;
+class Preferences;
 
-/// The steps of the recipe, top to bottom in the order that they run.
+/// The two pages, Stack and Finish, over the controls that both share.
 class SettingsPanel : public QWidget {
   Q_OBJECT
 
  public:
-  /// The viewer knows which frame is selected, to offer it as the reference.
-  explicit SettingsPanel(Session& session, Viewer* viewer = nullptr);
+  SettingsPanel(Session& session, Viewer& viewer, Preferences& preferences, ImageCanvas& canvas);
 
  signals:
-  /// The footprint to outline on the image, while its radius is being adjusted.
-  void footprint_changed(const std::optional<cairn::Morph>& footprint);
   void calibration_wanted(cairn::Role group);
 
  private:
-  QLayout* make_morphology_section();
-  Morph morph() const;
-  std::vector<Edit> edits() const;
-  void apply_edits();
-  void show_edits();
-  void outline_footprint();
+  enum Page { kStack, kFinish };
+
+  void show_page(int page);
+  void follow_frames();
 
   Session& session_;
-  QCheckBox* grey_;
-  QCheckBox* morphology_;
-  QComboBox* operation_;
-  QComboBox* shape_;
-  RadiusControl* radius_;
-  QLabel* operation_hint_;
+  Viewer& viewer_;
+  QButtonGroup* tabs_;
+  QStackedWidget* pages_;
+  /// Whether there was a single image when the frames last changed.
+  bool single_ = false;
 };
 
 }  // namespace cairn::ui

@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
+#include <QListView>
 #include <QMenu>
 #include <QPushButton>
 #include <QScopedValueRollback>
@@ -23,15 +24,14 @@ const Output kNoOutput;
 StackSection::StackSection(Session& session, Viewer* viewer)
     : session_(session), viewer_(viewer), options_(options_of(session.settings(), kNoOutput)) {
   QGridLayout* main = make_form();
-  main->addWidget(make_label(tr("Stack"), "heading"), 0, 0, 1, 2);
   auto* details = new QWidget;
   QGridLayout* more = make_form();
   details->setLayout(more);
   details->hide();
+  add_axis(main);
   add_method(main);
   add_thresholds(main, more);
   add_alignment(main);
-  add_axis(main);
   for (const Option& option : options_) {
     if (!option.label.empty() && !shown_.contains(option.key)) add_option(more, option.key);
   }
@@ -53,6 +53,10 @@ StackSection::StackSection(Session& session, Viewer* viewer)
   connect(&session.scheduler(), &Scheduler::result_changed, this, &StackSection::refresh);
   connect(&session.scanner(), &FrameScanner::finished, this, &StackSection::refresh);
   refresh();
+}
+
+bool StackSection::stacks() const {
+  return session_.settings().along != Along::none && !session_.document().is_single_image();
 }
 
 void StackSection::refresh() {
@@ -95,8 +99,13 @@ QWidget* StackSection::add_option(QGridLayout* form, std::string_view key) {
     });
     control = box;
   }
-  show_while({add_row(form, label, control, display_text(std::string(option->help))), control},
-             [this, suits = option->suits] { return suits == nullptr || suits(session_.settings().method); });
+  show_while({add_row(form, label, control, display_text(std::string(option->help))), control}, [this,
+                                                                                                 option] {
+    const bool combines = option->stage == PipelineStage::integrate || option->stage == PipelineStage::level;
+    const bool compares = option->stage != PipelineStage::catalog;
+    return (option->suits == nullptr || option->suits(session_.settings().method)) &&
+           !(combines && !stacks()) && !(compares && session_.document().is_single_image());
+  });
   return control;
 }
 
@@ -112,11 +121,12 @@ void StackSection::add_method(QGridLayout* form) {
   QLabel* purpose = make_paragraph();
   purpose->setObjectName("method_purpose");
   add_wide(form, purpose);
+  show_while({purpose}, [this] { return stacks(); });
   followers_.emplace_back([this, purpose] { purpose->setText(purpose_of(session_.settings().method)); });
 }
 
 void StackSection::add_thresholds(QGridLayout* form, QGridLayout* more) {
-  const auto rejecting = [this] { return rejects(session_.settings().method); };
+  const auto rejecting = [this] { return stacks() && rejects(session_.settings().method); };
   const auto apart = [this] {
     const Rejection& rejection = session_.settings().rejection;
     return thresholds_apart_ || rejection.low != rejection.high;
@@ -176,18 +186,62 @@ void StackSection::add_alignment(QGridLayout* form) {
 }
 
 void StackSection::add_axis(QGridLayout* form) {
-  QComboBox* along = make_choice("along", {tr("Slices (z)"), tr("Time (t)")});
-  QLabel* label = add_row(form, tr("Along"), along, tr("The axis to combine. The other one stays."));
-  QLabel* hint = make_paragraph(tr("The preview shows the first stack. The saved file holds them all."));
-  add_wide(form, hint);
-  show_while({label, along, hint}, [this] { return session_.frames().has_two_axes(); });
-  connect(along, &QComboBox::currentIndexChanged, this, [this](int index) {
+  constexpr std::array kAxes{Along::automatic, Along::t, Along::none};
+  QComboBox* along = make_choice("along", {{}, tr("Time (t)"), tr("Nothing: keep every frame")});
+  QLabel* label = add_row(
+      form, tr("Combine"), along,
+      tr("The axis to combine. The other one stays. Frames that are kept can be aligned and finished."));
+  const auto paged = [this] { return steps_along_axis() > 1; };
+  show_while({label, along}, paged);
+  connect(along, &QComboBox::currentIndexChanged, this, [=, this](int index) {
     if (refreshing_) return;
-    session_.document().change(
-        tr("the axis"), [index](Recipe& recipe) { recipe.along = index == 0 ? Along::automatic : Along::t; });
+    session_.document().change(tr("the axis"), [&](Recipe& recipe) {
+      recipe.along = kAxes.at(index);
+      recipe.frames.reset();
+    });
   });
-  followers_.emplace_back(
-      [this, along] { along->setCurrentIndex(session_.settings().along == Along::t ? 1 : 0); });
+  followers_.emplace_back([=, this] {
+    const bool two = session_.frames().has_two_axes();
+    const Along chosen = session_.settings().along;
+    along->setItemText(0, two ? tr("Slices (z)") : tr("All frames"));
+    static_cast<QListView*>(along->view())->setRowHidden(1, !two);
+    along->setCurrentIndex(chosen == Along::none ? 2 : chosen == Along::t && two ? 1 : 0);
+  });
+
+  for (const auto end : {&FrameRange::first, &FrameRange::last}) {
+    const bool first = end == &FrameRange::first;
+    auto* slider = new ValueSlider(first ? "first_frame" : "last_frame", {1, 1, 1});
+    show_while({add_row(form, first ? tr("From") : tr("To"), slider,
+                        tr("The slices or frames to use. Slices count at every time point.")),
+                slider},
+               paged);
+    const auto range = [this] {
+      return session_.settings().frames.value_or(FrameRange{1, steps_along_axis()});
+    };
+    connect(slider, &ValueSlider::edited, this, [=, this](double value) {
+      FrameRange moved = range();
+      moved.*end = qRound(value);
+      if (moved.first > moved.last) moved = {moved.*end, moved.*end};
+      const auto edit = [&](Recipe& recipe) {
+        recipe.frames = moved == FrameRange{1, steps_along_axis()} ? std::nullopt : std::optional(moved);
+      };
+      session_.document().change(tr("the range of frames"), edit, {}, Document::Pace::continuous);
+    });
+    followers_.emplace_back([=, this] {
+      slider->set_most(steps_along_axis());
+      slider->show_value(range().*end);
+    });
+  }
+}
+
+int StackSection::steps_along_axis() const {
+  const auto rows = session_.frames().rows();
+  const auto light = std::ranges::find_if(rows, &Row::is_light);
+  if (light == rows.end()) return 1;
+  const Axes& axes = light->axes;
+  const Along along = session_.settings().along;
+  const bool timed = axes.slices == 1 || (axes.times > 1 && (along == Along::t || along == Along::none));
+  return static_cast<int>(timed ? axes.times : axes.slices);
 }
 
 void StackSection::add_reference(QGridLayout* form) {

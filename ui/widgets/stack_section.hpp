@@ -33,6 +33,9 @@ class StackSection : public QWidget {
   /// A control made from the declaration of the option with this key.
   QWidget* add_option(QGridLayout* form, std::string_view key);
   void show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted);
+  bool stacks() const;
+  /// Of the first light's file, along the axis that is combined or aligned.
+  int steps_along_axis() const;
   void refresh();
 
   Session& session_;

@@ -33,7 +33,7 @@ ValueSlider::ValueSlider(const QString& name, const Range& range, const QString&
   slider_->setRange(qRound(range.least * steps_per_unit_), qRound(range.usual_most * steps_per_unit_));
   box_->setObjectName(name + "_box");
   box_->setDecimals(range.decimals);
-  box_->setRange(range.least, range.most);
+  box_->setRange(range.lowest, range.most);
   box_->setSingleStep(1 / steps_per_unit_);
   box_->setSuffix(suffix);
   box_->setButtonSymbols(QAbstractSpinBox::NoButtons);
@@ -61,6 +61,13 @@ void ValueSlider::show_value(double value) {
   const QSignalBlocker quiet_slider(slider_);
   if (box_->value() != value) box_->setValue(value);
   slider_->setValue(qRound(value * steps_per_unit_));
+}
+
+void ValueSlider::set_most(double most) {
+  const QSignalBlocker quiet_box(box_);
+  const QSignalBlocker quiet_slider(slider_);
+  if (box_->maximum() != most) box_->setMaximum(most);
+  slider_->setMaximum(qRound(most * steps_per_unit_));
 }
 
 bool ValueSlider::event(QEvent* event) {

@@ -17,6 +17,8 @@ class ValueSlider : public QWidget {
     double usual_most;
     double most;
     int decimals = 0;
+    /// The lowest that can be typed.
+    double lowest = least;
   };
 
   /// Its parts are called NAME_slider and NAME_box.
@@ -24,6 +26,8 @@ class ValueSlider : public QWidget {
 
   /// Shows a value that was set elsewhere, without a signal.
   void show_value(double value);
+  /// For both the slider and the box, without a signal.
+  void set_most(double most);
 
  signals:
   void edited(double value);

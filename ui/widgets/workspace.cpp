@@ -2,7 +2,6 @@
 
 #include <QAbstractButton>
 #include <QBoxLayout>
-#include <QScrollArea>
 
 #include "ui/session/preferences.hpp"
 #include "ui/widgets/frame_panel.hpp"
@@ -22,28 +21,19 @@ constexpr int kQualityHeight = 280;
 
 }  // namespace
 
-Workspace::Workspace(Session& session, Viewer& viewer)
+Workspace::Workspace(Session& session, Viewer& viewer, Preferences& preferences)
     : groups_(new GroupPanel(session)),
       frames_(new FramePanel(session, viewer)),
       middle_(new QSplitter(Qt::Vertical)),
       preview_(new PreviewPane(session, viewer)),
       quality_(new QualityPanel(session, viewer)),
-      settings_(new SettingsPanel(session, &viewer)),
-      inspector_(new Inspector(session, viewer)) {
+      settings_(new SettingsPanel(session, viewer, preferences, preview_->canvas())) {
   setObjectName("columns");
-  settings_->setObjectName("settings");
-  auto* scroller = new QScrollArea;
-  scroller->setWidget(settings_);
-  scroller->setWidgetResizable(true);
-  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  scroller->setFocusPolicy(Qt::NoFocus);
-  scroller->viewport()->setAutoFillBackground(false);
-  settings_->setAutoFillBackground(false);
   auto* side = new QWidget;
   side->setMinimumWidth(kSettingsWidth - 10);
   QBoxLayout* column = make_column(0, side);
-  column->addWidget(scroller, 1);
-  column->addWidget(inspector_);
+  column->addWidget(settings_, 1);
+  column->addWidget(new Inspector(session, viewer));
 
   middle_->addWidget(preview_);
   middle_->addWidget(quality_);
@@ -61,14 +51,7 @@ Workspace::Workspace(Session& session, Viewer& viewer)
     splitter->setHandleWidth(1);
     splitter->setChildrenCollapsible(false);
   }
-  connect(settings_, &SettingsPanel::footprint_changed, &preview_->canvas(), &ImageCanvas::set_footprint);
   reset_layout();
-}
-
-void Workspace::resizeEvent(QResizeEvent* event) {
-  // On a small screen the settings need the room more.
-  inspector_->setFixedHeight(std::clamp(height() - 450, 176, 270));
-  QSplitter::resizeEvent(event);
 }
 
 void Workspace::reset_layout() {

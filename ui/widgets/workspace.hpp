@@ -18,7 +18,7 @@ class Workspace : public QSplitter {
   Q_OBJECT
 
  public:
-  Workspace(Session& session, Viewer& viewer);
+  Workspace(Session& session, Viewer& viewer, Preferences& preferences);
 
   GroupPanel& groups() { return *groups_; }
   FramePanel& frames() { return *frames_; }
@@ -30,9 +30,6 @@ class Workspace : public QSplitter {
   void restore_layout(const Preferences& preferences);
   void remember_layout(Preferences& preferences) const;
 
- protected:
-  void resizeEvent(QResizeEvent* event) override;
-
  private:
   GroupPanel* groups_;
   FramePanel* frames_;
@@ -40,7 +37,6 @@ class Workspace : public QSplitter {
   PreviewPane* preview_;
   QualityPanel* quality_;
   SettingsPanel* settings_;
-  QWidget* inspector_;
 };
 
 }  // namespace cairn::ui

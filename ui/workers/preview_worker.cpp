@@ -12,6 +12,7 @@ Rendering to_rendering(const View& view, Picture picture) {
   Rendering rendering{view,           {}, picture.region, picture.reduction, picture.draft, picture.device,
                       picture.seconds};
   rendering.histogram = count_levels(picture.pixels, picture.width);
+  rendering.edited = picture.edited;
   rendering.pixels = to_qimage(std::move(picture));
   return rendering;
 }
@@ -43,7 +44,10 @@ PreviewWorker::PreviewWorker(DevicePool& devices)
 void PreviewWorker::request(const View& view) {
   waiting_view_ = view;
   waiting_probe_.reset();
-  if (running_may_be_dropped_) running_.request_stop();
+  // Work on a whole volume can take long, and is wasted once its steps have changed.
+  const bool whole =
+      std::ranges::any_of(running_edits_, [](const Edit& edit) { return extent_of(edit) == Extent::volume; });
+  if (running_may_be_dropped_ || (whole && running_edits_ != view.edits)) running_.request_stop();
   start_next();
 }
 
@@ -72,9 +76,10 @@ void PreviewWorker::start_next() {
 void PreviewWorker::render(const View& view) {
   const auto exact = std::make_shared<Rendering>();
   running_may_be_dropped_ = false;
+  running_edits_ = view.edits;
   running_ = worker_.post(
       [this, view, exact](const std::stop_token& stop) {
-        if (auto draft = preview_.draft(view)) {
+        if (auto draft = preview_.draft(view, stop)) {
           worker_.deliver([this, rendering = to_rendering(view, std::move(*draft))] {
             running_may_be_dropped_ = true;
             if (waiting_view_) running_.request_stop();

@@ -21,6 +21,7 @@ struct Rendering {
   std::string device;
   double seconds = 0;
   Histogram histogram = {};
+  EditedFacts edited = {};
 };
 
 /// Takes over the picture's pixels, in the format that is quickest to paint.
@@ -60,6 +61,7 @@ class PreviewWorker : public QObject {
   std::optional<View> waiting_view_;
   std::optional<Probe> waiting_probe_;
   std::stop_source running_;
+  std::vector<Edit> running_edits_;
   bool running_may_be_dropped_ = false;
   Preview preview_;
   Worker worker_;

@@ -9,6 +9,7 @@
 #include "core/io/formats/tiff_write.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
+#include "core/io/meta/imagej_channels.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/text.hpp"
 
@@ -84,6 +85,7 @@ class TiffReader : public FileReader {
       } else {
         require_pages(stack_.planes());
       }
+      read_imagej_channels(tag_reader(), static_cast<double>(pages_[0].directory_offset), stack_.looks);
       adopt_stack();
       read_resolution();
       return "ImageJ TIFF";
@@ -114,6 +116,11 @@ class TiffReader : public FileReader {
       if (page_of(plane).shape != first) file_.fail_damaged("its channels differ in size or depth");
     }
     info_.metadata.separate_channels = stack_.channels > 1;
+    // The ranges of signed samples count before their offset.
+    if (stack_.value_offset != 0)
+      std::ranges::for_each(stack_.looks, [](ChannelLook& look) { look.range.reset(); });
+    if (stack_.looks != std::vector<ChannelLook>(stack_.looks.size())) info_.metadata.channels = stack_.looks;
+    info_.metadata.channel_scale = first.type == SampleType::f32 ? 0 : opaque_value(first.type);
     info_.metadata.pixel_size = stack_.pixel_size;
     info_.metadata.frame_interval_seconds = stack_.frame_interval_seconds;
   }

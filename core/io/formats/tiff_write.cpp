@@ -11,6 +11,7 @@
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
+#include "core/io/meta/imagej_channels.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/pieces.hpp"
 #include "core/io/text.hpp"
@@ -133,6 +134,10 @@ class TiffWriter {
     return tags;
   }
 
+  bool keeps_channel_looks() const {
+    return !job_.metadata.channels.empty() && !pages_[0].alpha && pages_[0].channels == 1;
+  }
+
   std::string description() const {
     const Metadata& metadata = job_.metadata;
     const bool simple_pages = std::ranges::all_of(pages_, [&](const Page& page) {
@@ -142,7 +147,8 @@ class TiffWriter {
     const bool deep_rgb_stack =
         rgb_ && job_.shape.type == SampleType::u16 && pages_.size() > 1 && !pages_[0].alpha;
     const bool has_axes = job_.axes.times > 1 || (pages_.size() > 1 && simple_pages) || deep_rgb_stack;
-    if (!has_axes && !metadata.pixel_size) return escape(metadata.history, Alphabet::utf8);
+    if (!has_axes && !metadata.pixel_size && !keeps_channel_looks())
+      return escape(metadata.history, Alphabet::utf8);
     return imagej_description(channel_pages_ || deep_rgb_stack ? job_.shape.channels : 1, job_.axes, metadata,
                               simple_pages);
   }
@@ -153,6 +159,7 @@ class TiffWriter {
     tags[TIFFTAG_SOFTWARE] = Tag::string(software_name());
     if (const std::string text = description(); !text.empty())
       tags[TIFFTAG_IMAGEDESCRIPTION] = Tag::string(text);
+    if (keeps_channel_looks()) tags.merge(imagej_channel_tags(metadata.channels, job_.axes.frames()));
     Notes notes = notes_of(metadata);
     if (job_.shape.channels == 3 && rgb_ == channel_pages_) notes["Channels"] = rgb_ ? "RGB" : "Separate";
     if (!notes.empty()) tags[TIFFTAG_XMLPACKET] = {TagType::u8, to_xmp(notes)};

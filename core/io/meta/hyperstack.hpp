@@ -26,6 +26,8 @@ struct Hyperstack {
   bool has_value_calibration = false;
   /// Images in the file besides the first.
   int further_series = 0;
+  /// What the description says of each channel.
+  std::vector<ChannelLook> looks;
 
   std::int64_t planes() const { return channels * axes.frames(); }
 };

@@ -42,8 +42,12 @@ std::vector<std::uint8_t> linear_profile(int channels) {
   const std::array curves{line.get(), line.get(), line.get()};
   const Profile profile(channels == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), line.get())
                                       : cmsCreateRGBProfile(&white, &primaries, curves.data()));
+  return bytes_of(profile, channels == 1 ? "Linear grey" : "Linear sRGB");
+}
+
+std::vector<std::uint8_t> bytes_of(const Profile& profile, const char* name) {
   if (!profile) throw std::bad_alloc();
-  set_name(profile, channels == 1 ? "Linear grey" : "Linear sRGB");
+  set_name(profile, name);
 
   cmsUInt32Number size = 0;
   if (!cmsSaveProfileToMem(profile.get(), nullptr, &size)) throw std::bad_alloc();

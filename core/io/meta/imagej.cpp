@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -63,6 +64,12 @@ std::optional<Hyperstack> parse_imagej(std::string_view description, const Sourc
       scale && number("finterval") > 0 && std::isnormal(number("finterval") * *scale)) {
     stack.frame_interval_seconds = number("finterval") * *scale;
   }
+  stack.looks.resize(stack.channels);
+  if (stack.channels == 1 && number("min") < number("max"))
+    stack.looks[0].range = {number("min"), number("max")};
+  const std::string_view active = fields["active"];
+  for (std::size_t i = 0; i < std::min(active.size(), stack.looks.size()); ++i)
+    stack.looks[i].shown = active[i] != '0';
   if (!fields["cf"].empty()) {
     const bool signed_data = count("cf", -1) == 0 && number("c0") == -32768 && number("c1") == 1;
     stack.value_offset = signed_data ? -32768 : 0;
@@ -81,6 +88,14 @@ std::string imagej_description(std::int64_t channels, const Axes& axes, const Me
   if (axes.times > 1) text += fmt::format("frames={}\n", axes.times);
   if ((channels > 1 && contiguous) || (axes.slices > 1 && axes.times > 1)) text += "hyperstack=true\n";
   if (channels > 1) text += "mode=composite\n";
+  const std::vector<ChannelLook>& looks = metadata.channels;
+  if (looks.size() == 1 && looks[0].range)
+    text += fmt::format("min={}\nmax={}\n", (*looks[0].range)[0], (*looks[0].range)[1]);
+  if (!std::ranges::all_of(looks, &ChannelLook::shown)) {
+    text += "active=";
+    for (const ChannelLook& look : looks) text += look.shown ? '1' : '0';
+    text += '\n';
+  }
   if (const auto& size = metadata.pixel_size) {
     if (!size->unit.empty()) text += "unit=" + respelt(escape(size->unit, Alphabet::utf8), true) + "\n";
     if (size->depth > 0) text += fmt::format("spacing={}\n", size->depth);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace cairn::io {
 
@@ -17,5 +18,8 @@ using Profile = std::unique_ptr<void, CloseProfile>;
 inline Profile open_profile(std::span<const std::uint8_t> bytes) {
   return Profile(bytes.empty() ? nullptr : cmsOpenProfileFromMem(bytes.data(), bytes.size()));
 }
+
+/// A new profile under this name. Always the same bytes.
+std::vector<std::uint8_t> bytes_of(const Profile& profile, const char* name);
 
 }  // namespace cairn::io

@@ -145,6 +145,14 @@ std::optional<Hyperstack> parse_ome(std::string_view description, const SourceFi
   file.require_room_for(static_cast<double>(stack.planes()) * 16, 1);
   map_pages(pixels, roots[0].attribute("UUID").value(), file, stack);
 
+  for (const pugi::xml_node& channel : children(pixels, "Channel")) {
+    ChannelLook& look = stack.looks.emplace_back(ChannelLook{channel.attribute("Name").value()});
+    // Red, green, blue and alpha in a signed number. White is what it is when nobody chose.
+    const std::int64_t code = integer(channel, "Color", -1);
+    const auto part = [&](int shift) { return static_cast<std::uint8_t>(code >> shift); };
+    if (code != -1) look.colour = {part(24), part(16), part(8)};
+  }
+
   const PixelSize size{measure(pixels, "PhysicalSizeX"), measure(pixels, "PhysicalSizeY"),
                        measure(pixels, "PhysicalSizeZ"), "µm"};
   if (size.width > 0 || size.height > 0 || size.depth > 0) stack.pixel_size = size;
