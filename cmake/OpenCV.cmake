@@ -23,4 +23,5 @@ target_include_directories(cairn_opencv_stubs SYSTEM PRIVATE ${CAIRN_OPENCV_INCL
 target_link_libraries(cairn_opencv INTERFACE $<TARGET_OBJECTS:cairn_opencv_stubs>)
 
 # Most of OpenCV is never called, and its OpenGL loader is sent to a stub without hiding the real one from Qt.
-target_link_options(cairn_opencv INTERFACE LINKER:--gc-sections,--wrap=glXGetProcAddressARB)
+target_link_options(cairn_opencv INTERFACE LINKER:--gc-sections,--wrap=glXGetProcAddressARB
+                    LINKER:--wrap=glXGetCurrentContext,--wrap=glXGetCurrentDisplay)

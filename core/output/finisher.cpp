@@ -92,7 +92,12 @@ void Finisher::open(const Axes& axes, FrameSource pages) {
 
 StagedPage Finisher::stage(std::int64_t page) {
   return series_->stage(
-      page, steps_, [this](const auto& work) { runtime_.device.run(work); }, runtime_.stop());
+      page, steps_,
+      [this](const auto& work) {
+        const Stopwatch watch(runtime_.timings, "edit");
+        runtime_.device.run(work);
+      },
+      runtime_.stop());
 }
 
 std::shared_ptr<const Image> Finisher::through_steps(std::int64_t page) {
@@ -100,11 +105,11 @@ std::shared_ptr<const Image> Finisher::through_steps(std::int64_t page) {
   const Stopwatch watch(runtime_.timings, "edit");
   toned_ = staged.sheet.tones == Tones::finished;
   auto result = std::make_shared<Image>();
-  runtime_.device.run([&](Backend& backend) {
-    // Without passes, the page need not visit a card.
-    *result = make_image(staged.sheet.passes.empty() ? runtime_.device.pool.cpu() : backend, *staged.image,
-                         staged.sheet, runtime_.stop());
-  });
+  const auto make = [&](Backend& backend) {
+    *result = make_image(backend, *staged.image, staged.sheet, runtime_.stop());
+  };
+  // Without passes, the page need not visit a card.
+  staged.sheet.passes.empty() ? make(runtime_.device.pool.cpu()) : runtime_.device.run(make);
   for (const Edit& edit : steps_) add_to_history(result->metadata, to_text(edit));
   return result;
 }

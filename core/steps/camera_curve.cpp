@@ -5,9 +5,9 @@
 namespace cairn::step {
 
 void CameraCurve::bind(Sheet& sheet) const {
-  // Cameras expose a grey card at about a tenth of the sensor's range, and show it as 18 %.
+  // Cameras expose a grey card at about a ninth of the sensor's range, and show it as 18 %.
   constexpr double kShownGrey = 0.18;
-  const double grey = sheet.metadata.linear ? 0.095 : kShownGrey;
+  const double grey = sheet.metadata.linear ? 0.115 : kShownGrey;
   const double power = 1 + 0.6 * contrast;
   // Naka and Rushton's curve, through the grey card and white.
   const double raised = std::pow(grey, power);

@@ -1,5 +1,6 @@
 // The background is a polynomial through the medians of small patches. Patches on objects or on the ground
-// are found by Rousseeuw's least trimmed squares, and then by clipping as the polynomial is let bend more.
+// are found by clipping, from two starts and at three degrees, and the fit that explains the patches best is
+// taken.
 
 #include "core/steps/flatten.hpp"
 
@@ -14,8 +15,6 @@ namespace cairn::step {
 namespace {
 
 constexpr int kSkyTerms = formula::Flattened::kTerms;
-/// Objects are told from sky with a quartic, since more freedom would follow them.
-constexpr int kJudgingDegree = 4;
 
 using Marks = std::vector<bool>;
 
@@ -118,8 +117,8 @@ std::vector<float> sizes_of(std::vector<float> values) {
   return values;
 }
 
-/// The half of the patches that a quadratic fits best, from a start with all, the darker or the brighter
-/// ones.
+/// The half of the patches that a quadratic fits best (Rousseeuw's least trimmed squares), from a start with
+/// all, the darker or the brighter ones.
 Marks smoothest_half(const SkyGrid& grid, std::span<const float> light, const Marks& usable) {
   std::vector<float> all = marked(light, usable);
   const double middle = quantile(all, 0.5);
@@ -139,22 +138,63 @@ Marks smoothest_half(const SkyGrid& grid, std::span<const float> light, const Ma
   return best;
 }
 
-Marks find_sky(const SkyGrid& grid, std::span<const float> light, const Marks& usable, double noise) {
-  Marks sky = smoothest_half(grid, light, usable);
-  for (int round = 0; round < 12; ++round) {
-    const std::vector<float> left =
-        grid.residuals(light, grid.fit(light, sky, round < 2 ? 3 : kJudgingDegree));
+/// Far darker than the sky that was fitted there.
+bool is_ground(float light, float residual) {
+  return residual < 0 && light < 0.7 * (light - residual);
+}
+
+struct Candidate {
+  SkyPatches sky;
+  /// Of the sky about its fit.
+  double spread = 0;
+};
+
+/// Fits and clips once for each of the degrees.
+Candidate clipped(const SkyGrid& grid, std::span<const float> light, Marks sky,
+                  std::initializer_list<int> degrees, double noise) {
+  const auto usable = std::ranges::count_if(light, is_finite);
+  const auto [low, high] = std::ranges::minmax(marked(light, sky));
+  float spread = 0;
+  for (const int degree : degrees) {
+    const std::vector<float> left = grid.residuals(light, grid.fit(light, sky, degree));
     std::vector<float> sizes = sizes_of(marked(left, sky));
-    const auto spread = static_cast<float>(std::max(1.4826 * quantile(sizes, 0.5), noise));
+    spread = static_cast<float>(std::max({1.4826 * quantile(sizes, 0.5), noise, 5e-4 * (high - low)}));
     const std::vector<float> wide = grid.smoothed(left, 6 * spread);
     // Objects only ever add light, so a patch that is a little too dark means that the fit is too high.
-    const Marks next = where(left, [&](float value, std::size_t cell) {
-      return value < 3 * spread && value > -12 * spread && wide[cell] < 1.5F * spread;
+    Marks next = where(left, [&](float value, std::size_t cell) {
+      return value < 3 * spread && value > -12 * spread && wide[cell] < spread;
     });
-    if (next == sky || 5 * std::ranges::count(next, true) < std::ranges::count(usable, true)) break;
-    sky = next;
+    if (5 * std::ranges::count(next, true) < usable) break;
+    sky = std::move(next);
   }
-  return sky;
+  return {{std::move(sky), std::max(degrees)}, spread};
+}
+
+SkyPatches find_sky(const SkyGrid& grid, std::span<const float> light, const Marks& usable, double noise) {
+  std::vector<Candidate> candidates;
+  Marks grown = smoothest_half(grid, light, usable);
+  for (const int d : {2, 4, 6}) {
+    grown = candidates.emplace_back(clipped(grid, light, grown, {d, d, d, d, d, d}, noise)).sky.marks;
+    candidates.push_back(clipped(grid, light, usable, {2, d - 1, d, d, d, d, d, d, d}, noise));
+  }
+  const double spread = std::ranges::min(candidates, {}, &Candidate::spread).spread;
+  // By Cauchy's loss. Light that is left over is cheap in the middle, where objects are, and dear at the
+  // edges, where glow is.
+  const auto cost = [&](const Candidate& one) {
+    const auto& [sky, degree] = one.sky;
+    const std::vector<float> left = grid.residuals(light, grid.fit(light, sky, degree));
+    double total = 6.0 * (degree + 1) * (degree + 2);
+    for (std::size_t cell = 0; cell < left.size(); ++cell) {
+      const bool inner = std::max(std::abs(grid.places[cell].x), std::abs(grid.places[cell].y)) < 0.85;
+      const double weight = sky[cell] || left[cell] < 0 ? 3 : inner ? 0.6 : 4;
+      const bool ground = !sky[cell] && is_ground(light[cell], left[cell]);
+      if (usable[cell]) total += ground ? 3 : weight * std::log1p(std::pow(left[cell] / spread, 2) / 2);
+    }
+    return total;
+  };
+  std::vector<double> costs(candidates.size());
+  std::ranges::transform(candidates, costs.begin(), cost);
+  return candidates[std::ranges::min_element(costs) - costs.begin()].sky;
 }
 
 formula::Flattened model_of(const SkyGrid& grid, std::span<const float> values, const Marks& sky,
@@ -198,16 +238,21 @@ void Flatten::bind(Sheet& sheet, Gauge& gauge) const {
 
   // A median is a quarter noisier than a mean. Whole numbers and floats both have a least step.
   const double least_step = 1e-6 * std::ranges::max(sizes_of(marked(light, usable)));
-  const Marks sky = find_sky(grid, light, usable, std::max(1.25 * noise / patches.side, least_step));
-  const std::vector<float> left = grid.residuals(light, grid.fit(light, sky, kJudgingDegree));
+  if (!patches.sky)
+    patches.sky = find_sky(grid, light, usable, std::max({1.25 * noise / patches.side, least_step, 1e-30}));
+  const Marks& sky = patches.sky->marks;
+  const int found = patches.sky->degree;
+  const std::vector<float> left = grid.residuals(light, grid.fit(light, sky, found));
+  const double degree =
+      std::lerp(1.0 * found, smoothness < 0.5 ? kSkyTerms - 1.0 : 1.0, std::abs(2 * smoothness - 1));
   const Marks ground = where(left, [&](float value, std::size_t cell) {
-    return !sky[cell] && value < -3 * noise && light[cell] < 0.7 * (light[cell] - value);
+    return !sky[cell] && value < -3 * noise && is_ground(light[cell], value);
   });
   const bool has_ground = 30 * std::ranges::count(ground, true) > std::ssize(ground);
 
   std::vector<formula::Flattened> models;
   for (const std::vector<float>& medians : patches.medians)
-    models.push_back(model_of(grid, medians, sky, usable, 1 + 6 * (1 - smoothness), has_ground));
+    models.push_back(model_of(grid, medians, sky, usable, degree, has_ground));
   sheet.add([models, shape = sheet.shape](const PassWork& work) {
     const auto to_unit = [&](std::int64_t side, float(&line)[2]) {
       line[0] = static_cast<float>(2.0 * work.scale / static_cast<double>(side));

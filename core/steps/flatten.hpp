@@ -6,7 +6,7 @@ namespace cairn::step {
 
 /// Takes away the background's gradient, and keeps its median level.
 struct Flatten {
-  /// From a polynomial of the seventh degree at 0, through a quartic, to a plane at 1.
+  /// From a polynomial of the seventh degree at 0, through the degree that suits the sky, to a plane at 1.
   double smoothness = 0.5;
 
   static constexpr bool kMeasuresEachPage = true;

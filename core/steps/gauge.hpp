@@ -8,6 +8,12 @@
 
 namespace cairn {
 
+/// Which patches show nothing but background, and the degree of the polynomial that they follow.
+struct SkyPatches {
+  std::vector<bool> marks;
+  int degree = 0;
+};
+
 /// Small squares from an even grid over an image, at full resolution, side by side in one float image.
 struct Patches {
   Image mosaic;
@@ -16,6 +22,8 @@ struct Patches {
   std::vector<Point> centres;
   /// For each channel, each patch's median; NaN if half of it is missing.
   std::vector<std::vector<float>> medians;
+  /// Kept here once it is found, since that takes longer than a slider can wait.
+  mutable std::optional<SkyPatches> sky = {};
 
   int across() const { return static_cast<int>(mosaic.width()) / side; }
   /// Without those that are not finite.

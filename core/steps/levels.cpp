@@ -1,5 +1,7 @@
 #include "core/steps/levels.hpp"
 
+#include <algorithm>
+
 #include "core/steps/gauge.hpp"
 
 namespace cairn::step {
@@ -31,6 +33,17 @@ void AutoLevels::bind(Sheet& sheet, Gauge& gauge) {
   }
   // They may even miss a small planet.
   if (high - low < 0.5 * (gauge.peak(sheet) - low)) high = gauge.peak(sheet);
+  // A dark sky around the subject becomes black in every channel.
+  std::vector<float> skies(sheet.shape.channels);
+  for (int channel = 0; channel < sheet.shape.channels; ++channel)
+    skies[channel] = static_cast<float>(patches.quantile(channel, 0.4));
+  if (std::ranges::max(skies) - low < 0.1 * (high - low)) {
+    sheet.map([skies](const Plane& source, std::size_t channel) {
+      return formula::Scaled{source, 1, -skies[channel]};
+    });
+    high -= std::ranges::min(skies);
+    low = 0;
+  }
   if (high > low) Levels{low / sheet.white, (low + kHeadroom * (high - low)) / sheet.white}.bind(sheet);
 }
 

@@ -41,7 +41,6 @@ std::vector<Edit> own_finish(Subject subject, const Shape& shape, const Metadata
       add(colour, AutoBalance{});
       add(true, Denoise{0.3});
       add(true, Stretch{});
-      add(colour, Degreen{});
       add(colour, Saturation{1.3});
       break;
     case Subject::landscape_at_night:
@@ -55,6 +54,7 @@ std::vector<Edit> own_finish(Subject subject, const Shape& shape, const Metadata
       break;
     case Subject::photograph:
       add(metadata.linear, CameraCurve{});
+      add(metadata.linear && colour, Saturation{1.15});
       add(metadata.linear, Sharpen{0.8, 0.3});
       break;
     case Subject::specimen: break;

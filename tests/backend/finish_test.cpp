@@ -12,9 +12,11 @@ namespace {
 
 std::vector<std::vector<Edit>> finishing_lists() {
   using namespace step;
-  return {{Crop{3, 2, 90, 50}, Flip{true}, Rotate{90}, Flatten{0.3}, AutoBalance{}, Stretch{}, Saturation{}, Degreen{}},
+  return {{step::Crop{3, 2, 90, 50}, Flip{true}, Rotate{90}, Flatten{0.3}, AutoBalance{}, Stretch{},
+           Saturation{}, Degreen{}},
           {Rotate{-7.5}, Morph{MorphOp::open, Footprint::disc, 2}, AutoCrop{}, Sharpen{1.2, 2}, Resize{41}},
-          {Denoise{0.7}, Exposure{0.5}, CameraCurve{}, step::Levels{0.1, 0.9, 1.7}, Resize{120}, Grey{}, Threshold{0.5}},
+          {Denoise{0.7}, Exposure{0.5}, CameraCurve{}, step::Levels{0.1, 0.9, 1.7}, Resize{120}, Grey{},
+           Threshold{0.5}},
           {Colours{}, ScaleBar{}, Reconstruction{true, 2}, Otsu{}, FillHoles{}, MinSize{3}}};
 }
 
@@ -35,8 +37,8 @@ Image extreme_by_definition(const Slices& volume, int z, const Solid& solid, boo
       const int dx = k % (2 * r + 1) - r;
       const int dy = k / (2 * r + 1) % (2 * r + 1) - r;
       const int dz = k / (2 * r + 1) / (2 * r + 1) - r;
-      if ((!solid.cube && dx * dx + dy * dy + dz * dz > r * r) || z + dz < 0 || z + dz >= std::ssize(volume) ||
-          !bounds(result.shape()).contains({x + dx, y + dy, 1, 1}))
+      if ((!solid.cube && dx * dx + dy * dy + dz * dz > r * r) || z + dz < 0 ||
+          z + dz >= std::ssize(volume) || !bounds(result.shape()).contains({x + dx, y + dy, 1, 1}))
         continue;
       const double value = volume[z + dz]->at(x + dx, y + dy);
       best = lowest ? std::fmin(best, value) : std::fmax(best, value);
@@ -58,9 +60,11 @@ class FinishTest : public BackendTest {
       const Image image = specimen(type, type != SampleType::u16);
       for (const std::vector<Edit>& edits : finishing_lists()) {
         const std::string name = describe(type) + " from " + to_text(edits.front());
-        const Image& expected = once_for(image, name, [&] { return apply_edits(*make_cpu_backend(), image, edits); });
+        const Image& expected =
+            once_for(image, name, [&] { return apply_edits(*make_cpu_backend(), image, edits); });
         COMPARE_IMAGES_IN(apply_edits(backend(), image, edits), expected, name);
-        if (type == SampleType::f32) COMPARE_IMAGES_IN(apply_edits(*small, image, edits), expected, name + " in tiles");
+        if (type == SampleType::f32)
+          COMPARE_IMAGES_IN(apply_edits(*small, image, edits), expected, name + " in tiles");
       }
     }
   }
@@ -72,9 +76,12 @@ class FinishTest : public BackendTest {
       const Image whole = apply_edits(backend(), image, edits);
       const Passes passes = passes_for(image, edits);
       Canvas canvas(backend(), image, Canvas::Use::resident);
-      for (const auto& [x, y] : {std::pair<int, int>(0, 0), {17, 9}, {whole.width() - 1, whole.height() - 1}}) {
+      for (const auto& [x, y] :
+           {std::pair<int, int>(0, 0), {17, 9}, {whole.width() - 1, whole.height() - 1}}) {
         const double value = canvas.values_at(passes, x, y).front();
-        QVERIFY(value == whole.at(x, y) || (std::isnan(value) && (std::isnan(whole.at(x, y)) || whole.alpha<float>()[y * whole.width() + x] == 0)));
+        QVERIFY(value == whole.at(x, y) ||
+                (std::isnan(value) &&
+                 (std::isnan(whole.at(x, y)) || whole.alpha<float>()[y * whole.width() + x] == 0)));
       }
     }
   }
@@ -90,9 +97,12 @@ class FinishTest : public BackendTest {
       }
       for (const Solid solid : {Solid{false, 3}, Solid{true, 2}}) {
         for (Backend* device : {&backend(), small.get()}) {
-          const Slices result = morph_volume(*device, volume, solid.cube ? MorphOp::dilate : MorphOp::erode, solid, {});
+          const Slices result =
+              morph_volume(*device, volume, solid.cube ? MorphOp::dilate : MorphOp::erode, solid, {});
           for (int z = 0; z < 6; ++z) {
-            COMPARE_IMAGES(*result[z], once_for(*volume[z], std::to_string(solid.radius), [&] { return extreme_by_definition(volume, z, solid, !solid.cube); }));
+            COMPARE_IMAGES(*result[z], once_for(*volume[z], std::to_string(solid.radius), [&] {
+              return extreme_by_definition(volume, z, solid, !solid.cube);
+            }));
           }
         }
       }

@@ -45,19 +45,18 @@ void wait_until(Session& session, const std::function<bool()>& done) {
   throw Error("The window reported: " + session.log().messages().front().text.toStdString());
 }
 
-Timing step_to(int radius, Session& session, QSlider& slider, ImageCanvas& canvas) {
-  const std::vector<Edit> wanted{Morph{MorphOp::erode, Footprint::disc, radius}};
+Timing time_move(Session& session, ImageCanvas& canvas, const std::function<void()>& move) {
   Timing timing;
   QElapsedTimer timer;
   const QObject listener;
   QObject::connect(&canvas, &ImageCanvas::painted, &listener, [&] {
-    if (canvas.rendering().view.edits != wanted) return;
+    if (canvas.rendering().view.edits != session.settings().edits) return;
     const double now = static_cast<double>(timer.nsecsElapsed()) / 1e6;
     if (timing.first == 0) timing.first = now;
     if (timing.exact == 0 && !canvas.rendering().draft) timing.exact = now;
   });
   timer.start();
-  slider.setSliderPosition(RadiusControl::position_of(radius));
+  move();
   wait_until(session, [&] { return timing.exact > 0; });
   QCoreApplication::processEvents();
   return timing;
@@ -77,6 +76,7 @@ int measure(const std::string& device) {
   write_noise(file);
 
   Session session(devices, to_path(folder.path()));
+  session.document().finishes = false;
   Viewer viewer(session);
   MainWindow window(session, viewer, {});
   window.resize(1440, 880);
@@ -90,28 +90,38 @@ int measure(const std::string& device) {
            session.frames().at(0).thumbnail;
   });
 
-  slider.setSliderDown(true);
-  wait_until(session, [&] { return viewer.idle(); });
-  std::vector<double> first;
-  std::vector<double> exact;
-  for (int radius = 1; radius <= kLastRadius; ++radius) {
-    const Timing timing = step_to(radius, session, slider, canvas);
-    if (canvas.rendering().device != info.id) throw Error("The picture was not made on " + info.id);
-    first.push_back(timing.first);
-    exact.push_back(timing.exact);
-  }
   const std::string name =
       info.gpu ? info.name : info.name + ", " + std::to_string(info.threads) + " threads";
-  std::cout << "Slider event to painted frame: disc erosion of " << describe(kShape) << ", radius 1 to "
-            << kLastRadius << ", whole image in a 1440 × 880 window.\n\n"
-            << "| Device | First frame, median | 95th percentile | Exact frame, median | 95th percentile | "
-               "Exact at radius 50 |\n"
-            << "|---|---:|---:|---:|---:|---:|\n"
-            << "| " << name
-            << QString(" | %1 | %2 | %3 ms |\n")
-                   .arg(percentiles(first), percentiles(exact))
-                   .arg(exact.at(49), 0, 'f', 1)
-                   .toStdString();
+  std::cout << "Slider event to painted frame: " << describe(kShape)
+            << ", whole image in a 1440 × 880 window, on " << name << ".\n\n"
+            << "| Slider | First frame, median | 95th percentile | Exact frame, median | 95th percentile "
+               "|\n|---|---:|---:|---:|---:|\n";
+  const auto report = [&](const std::string& what, int moves, const std::function<void(int)>& move) {
+    wait_until(session, [&] { return session.idle() && viewer.idle(); });
+    std::vector<double> first;
+    std::vector<double> exact;
+    for (int step = 1; step <= moves; ++step) {
+      const Timing timing = time_move(session, canvas, [&] { move(step); });
+      if (canvas.rendering().device != info.id) throw Error("The picture was not made on " + info.id);
+      first.push_back(timing.first);
+      exact.push_back(timing.exact);
+    }
+    std::cout << "| " << what
+              << QString(" | %1 | %2 |\n").arg(percentiles(first), percentiles(exact)).toStdString();
+  };
+  slider.setSliderDown(true);
+  report("Disc erosion, radius 1 to 100", kLastRadius,
+         [&](int radius) { slider.setSliderPosition(RadiusControl::position_of(radius)); });
+  slider.setSliderDown(false);
+
+  session.document().set_cards(
+      {}, {{step::Flatten{}}, {step::Stretch{}}, {step::Saturation{}}, {step::Sharpen{}}});
+  for (const char* card : {"flatten", "stretch", "saturation", "sharpen"}) {
+    wait_until(session, [&] { return session.idle() && viewer.idle(); });
+    auto* own = window.findChild<QWidget*>(QString("card_") + card)->findChild<QSlider*>();
+    const int start = own->value();
+    report(std::string(card) + ", with all four on", 20, [&](int step) { own->setValue(start + step); });
+  }
   return 0;
 }
 

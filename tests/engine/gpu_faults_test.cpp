@@ -182,6 +182,13 @@ class GpuFaultsTest : public QObject {
         with_known_movement(files_.frames(2, {13, 9, 1, SampleType::u16}, ".tif", StackMethod::mean)))});
   }
 
+  void any_call_of_a_finish_may_fail() {
+    Recipe recipe = files_.pages(3, {9, 7, 1, SampleType::u8}, StackMethod::mean);
+    recipe.edits = {step::Exposure{1}, Morph{MorphOp::erode, Footprint::ball, 1}, step::Rotate{10},
+                    step::Sharpen{}};
+    sweep({files_.saving(recipe)}, 4 << 20, 3);
+  }
+
   void any_call_of_a_night_may_fail() {
     sweep({files_.saving(write_night(folder_.path(), 2, ".fits"))}, 4 << 20, 7);
   }
