@@ -76,8 +76,9 @@ class FinishTest : public BackendTest {
       const Image whole = apply_edits(backend(), image, edits);
       const Passes passes = passes_for(image, edits);
       Canvas canvas(backend(), image, Canvas::Use::resident);
-      for (const auto& [x, y] :
-           {std::pair<int, int>(0, 0), {17, 9}, {whole.width() - 1, whole.height() - 1}}) {
+      for (const auto& [x, y] : {std::pair<int, int>(0, 0),
+                                 {whole.width() / 2, whole.height() / 2},
+                                 {whole.width() - 1, whole.height() - 1}}) {
         const double value = canvas.values_at(passes, x, y).front();
         QVERIFY(value == whole.at(x, y) ||
                 (std::isnan(value) &&

@@ -186,9 +186,11 @@ class WindowBatchTest : public QObject {
     QCOMPARE(rig.session.frames().rowCount(), 6);
     auto* along = rig.find<QComboBox>("along");
     QVERIFY(along->isVisible());
-    click_tick(rig, 1);
-    COMPARE_SCREEN(rig, mean_of(pages, {0, 2}));
-    click_tick(rig, 1);
+    rig.find<QDoubleSpinBox>("first_frame_box")->setValue(2);
+    COMPARE_SCREEN(rig, mean_of(pages, {1, 2}));
+    click_tick(rig, 0);
+    QCOMPARE(rig.session.frames().used_count(), 0);
+    click_tick(rig, 0);
     QTest::keyClick(along, Qt::Key_Down);
     COMPARE_SCREEN(rig, mean_of(pages, {0, 3}));
     QVERIFY(rig.stayed_on_gpu());
@@ -218,7 +220,7 @@ class WindowBatchTest : public QObject {
     rig.click("save_each");
     rig.click("save");
     QVERIFY(rig.settle());
-    const auto saved = rig.folder / "frames" / "edited";
+    const auto saved = rig.folder / "edited";
     COMPARE_IMAGES(load(saved / "1.tif"), eroded(frames[0], 2));
     COMPARE_IMAGES(load(saved / "3.tif"), eroded(frames[2], 2));
     QVERIFY(!std::filesystem::exists(saved / "2.tif"));
@@ -232,7 +234,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.settle());
     click_tick(rig, 2);
     QVERIFY(rig.settle());
-    write_file(rig.folder / "frames" / "old.png", "precious");
+    write_file(rig.folder / "old.png", "precious");
     rig.click("save_result");
     for (const char* name : {"3.tif", "old.png"}) {
       rig.type_name(name);
@@ -241,7 +243,7 @@ class WindowBatchTest : public QObject {
     rig.click("replace");
     rig.click("save");
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(load(rig.folder / "frames" / "old.png"), mean_of(frames, {0, 1}));
+    COMPARE_IMAGES(load(rig.folder / "old.png"), mean_of(frames, {0, 1}));
 
     rig.click("save_result");
     rig.type_name("missing/out.tif");
@@ -267,9 +269,9 @@ class WindowBatchTest : public QObject {
     rig.find<QComboBox>("depth")->setCurrentText("16-bit");
     rig.click("save");
     QVERIFY(rig.settle());
-    const auto saved = rig.folder / "frames";
+    const auto saved = rig.folder.path();
     QVERIFY(file_size(saved / "20.jpg") * 2 < file_size(saved / "95.jpg"));
-    const Image sum = load(saved / "stack.tif");
+    const Image sum = load(saved / "frames.tif");
     QCOMPARE(sum.type(), SampleType::u16);
     QCOMPARE(sum.at(50, 20, 1), frames[0].at(50, 20, 1) + frames[1].at(50, 20, 1));
     QVERIFY(rig.stayed_on_gpu());
@@ -298,7 +300,7 @@ class WindowBatchTest : public QObject {
     QTRY_VERIFY(rig.find<QAbstractButton>("cancel")->isVisible());
     rig.click("cancel");
     QVERIFY(rig.settle());
-    QVERIFY(!std::filesystem::exists(rig.folder / "frames" / "stack.tif"));
+    QVERIFY(!std::filesystem::exists(rig.folder / "frames.tif"));
     QVERIFY(rig.messages(Severity::warning).contains("Saving was cancelled"));
   }
 };

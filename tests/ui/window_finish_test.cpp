@@ -104,7 +104,10 @@ class WindowFinishTest : public QObject {
     QCOMPARE(shared.parent_path(), (rig.folder / "M 27").parent_path());
     QVERIFY(shared.stem().string().find("27") != std::string::npos &&
             read_back(shared).metadata.recipe.empty());
-    COMPARE_SCREEN(rig, read_back(save(rig, "To print")));
+    rig.click("actual_size");
+    QVERIFY(rig.settle());
+    const Image printed = read_back(save(rig, "To print"));
+    QCOMPARE(picture_difference(rig.canvas().rendering().pixels, {}, printed), "");
 
     Recipe linear = rig.session.document().recipe();
     linear.edits.clear();

@@ -90,8 +90,10 @@ std::function<void()> WindowMonkey::any_action(const std::vector<const char*>& n
 std::function<void()> WindowMonkey::any_item(const char* choice) {
   return [this, box = rig_.find<QComboBox>(choice)] {
     // The first items are the plain ones, with which a stack mostly succeeds.
-    const int item = below(box->count());
-    box->setCurrentIndex(std::min(item, below(box->count() + 1)));
+    int listed = 0;
+    while (listed < box->count() && !static_cast<QListView*>(box->view())->isRowHidden(listed)) ++listed;
+    const int item = below(listed);
+    box->setCurrentIndex(std::min(item, below(listed + 1)));
   };
 }
 

@@ -35,8 +35,8 @@ class WindowTextTest : public QObject {
   void a_name_is_shown_letter_for_letter_everywhere() {
     const QString odd = "<b>Q&A &lt; %1 %2 [*] odd";
     WindowRig rig(nullptr);
-    const auto folder = rig.folder / ui::to_path(odd);
-    std::filesystem::create_directory(folder);
+    const auto folder = rig.folder / ui::to_path(odd) / ui::to_path(odd);
+    std::filesystem::create_directories(folder);
     const auto file = [&](const QString& ending) { return folder / ui::to_path(odd + ending); };
     for (const int number : {1, 2})
       save_image(file(QString::number(number) + ".tif"), random_image({20, 20, 1, SampleType::u8}, number));

@@ -284,6 +284,7 @@ void FinishPage::refresh() {
     if (card == nullptr) list_->insertWidget(place, card = make_card(place));
     card->show_card(cards()[place], viewer_.facts());
     card->set_open(place == open_);
+    card->show();
   }
   shown_.resize(count);
 

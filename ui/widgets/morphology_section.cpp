@@ -4,7 +4,6 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
-#include <QListView>
 
 #include "ui/base/names.hpp"
 #include "ui/widgets/parts.hpp"
@@ -99,8 +98,7 @@ void MorphologySection::show_edits() {
   }
   const bool volume = viewer_.source().series && viewer_.source().axes.slices > 1;
   for (int item = 0; item < shape_->count(); ++item)
-    static_cast<QListView*>(shape_->view())
-        ->setRowHidden(item, !volume && is_solid(static_cast<Footprint>(shape_->itemData(item).toInt())));
+    offer_item(shape_, item, volume || !is_solid(static_cast<Footprint>(shape_->itemData(item).toInt())));
   // What is left from a volume would make the next click an error.
   if (last < 0 && !volume && is_solid(morph().footprint)) shape_->setCurrentIndex(0);
 

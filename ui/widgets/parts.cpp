@@ -7,7 +7,9 @@
 #include <QDialog>
 #include <QGridLayout>
 #include <QLabel>
+#include <QListView>
 #include <QPushButton>
+#include <QStandardItemModel>
 #include <QStyle>
 #include <QStyledItemDelegate>
 #include <QWheelEvent>
@@ -112,6 +114,11 @@ QComboBox* make_choice_among(const char* name, const std::vector<Choice>& choice
     box->setItemData(box->count() - 1, display_text(std::string(choices[place].purpose)), Qt::ToolTipRole);
   }
   return box;
+}
+
+void offer_item(QComboBox* choice, int item, bool offered) {
+  static_cast<QListView*>(choice->view())->setRowHidden(item, !offered);
+  static_cast<QStandardItemModel*>(choice->model())->item(item)->setEnabled(offered);
 }
 
 QWidget* make_rule(Qt::Orientation orientation) {

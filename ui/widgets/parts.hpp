@@ -33,6 +33,8 @@ QCheckBox* make_tick(const QString& text, const char* name, const QString& tip);
 QComboBox* make_choice(const char* name, const QStringList& items);
 /// Lists them by rank. Each item holds its place in `choices` as data.
 QComboBox* make_choice_among(const char* name, const std::vector<Choice>& choices);
+/// Takes an item out of a choice's list, and out of the keyboard's reach, or puts it back.
+void offer_item(QComboBox* choice, int item, bool offered);
 /// A line one pixel thick.
 QWidget* make_rule(Qt::Orientation orientation);
 

@@ -4,7 +4,6 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
-#include <QListView>
 #include <QMenu>
 #include <QPushButton>
 #include <QScopedValueRollback>
@@ -204,7 +203,7 @@ void StackSection::add_axis(QGridLayout* form) {
     const bool two = session_.frames().has_two_axes();
     const Along chosen = session_.settings().along;
     along->setItemText(0, two ? tr("Slices (z)") : tr("All frames"));
-    static_cast<QListView*>(along->view())->setRowHidden(1, !two);
+    offer_item(along, 1, two);
     along->setCurrentIndex(chosen == Along::none ? 2 : chosen == Along::t && two ? 1 : 0);
   });
 
