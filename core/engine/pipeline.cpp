@@ -207,8 +207,9 @@ void Pipeline::choose_device(std::size_t stacks, std::span<const Edit> edits) {
   const double each_stack = cpu_method_seconds(recipe.method, shape, divide_up(frames, pages), threads) +
                             cpu_edit_seconds(result, edits, threads);
   runtime.device.choose(
-      static_cast<double>(pages) * each_stack + (aligns() ? cpu_prepare_seconds(shape, frames, threads) : 0),
-      gpu_seconds(frames * shape.bytes() * (aligns() ? 3 : 1) + 3 * pages * result.bytes()), runtime.timings);
+      static_cast<double>(pages) * each_stack +
+          (aligns() || !recipe.calibration.empty() ? cpu_prepare_seconds(shape, frames, threads) : 0),
+      gpu_seconds(frames * catalog_->shape.bytes() + 3 * pages * result.bytes()), runtime.timings);
 }
 
 void Pipeline::repeat_warnings(PipelineStage last) {

@@ -152,8 +152,9 @@ std::int64_t Loader::room_for_opening(std::int64_t beside) {
   const auto [each, in_file] = storage();
   const std::int64_t shelved =
       in_file ? 0 : std::min(cache.shelf.limit(), each * std::ssize(catalog_.entries()));
-  const Budget left = runtime_.budget.less(std::max(shelved, cache.shelf.bytes_in_memory()) +
-                                           (masters ? masters->bytes() : 0));
+  const Budget left =
+      runtime_.budget.less(std::max(shelved, cache.shelf.bytes_in_memory()) +
+                           (masters ? masters->bytes() : 0) + runtime_.budget.for_sketches().bytes);
   // A decoder needs about as much again.
   return left.room_for((in_file ? 1 : 2) * each + beside);
 }

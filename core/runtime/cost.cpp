@@ -13,7 +13,8 @@ constexpr double kTransferSecondsPerByte = 1 / 8e9;
 constexpr double kPassSecondsPerByte = 1 / 4e9;
 constexpr double kTapSecondsPerByte = 1 / 60e9;
 constexpr double kShadeSecondsPerPixel = 50e-9;
-constexpr double kWarpSecondsPerSample = 4e-9;
+/// Calibrating, demosaicing and warping, for measuring a frame and again for stacking it.
+constexpr double kPrepareSecondsPerSample = 9e-9;
 
 /// Beyond a few cores, passes wait for memory.
 double pass_seconds(std::int64_t bytes, int threads) {
@@ -46,7 +47,7 @@ double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t f
 }
 
 double cpu_prepare_seconds(const Shape& shape, std::int64_t frames, int threads) {
-  return static_cast<double>(frames * shape.samples()) * kWarpSecondsPerSample / threads;
+  return static_cast<double>(frames * shape.samples()) * kPrepareSecondsPerSample / threads;
 }
 
 double gpu_seconds(std::int64_t bytes_moved) {

@@ -97,6 +97,7 @@ class Bench:
             others += [
                 ("GPU, 4 threads, 2 GB each", "cuda --gpu-memory 2G --memory 2G", 4),
                 ("CPU, 4 threads", "cpu", 4),
+                ("device auto, 4 threads", "auto", 4),
             ]
         for name, options, threads in others:
             self.row(f"Night, {name}", f"{job} {options}", threads)

@@ -192,7 +192,8 @@ class WindowBatchTest : public QObject {
     QCOMPARE(rig.session.frames().used_count(), 0);
     click_tick(rig, 0);
     QTest::keyClick(along, Qt::Key_Down);
-    COMPARE_SCREEN(rig, mean_of(pages, {0, 3}));
+    rig.choose("method", "Average");
+    COMPARE_SCREEN(rig, mean_of(pages, {1, 4}));
     QVERIFY(rig.stayed_on_gpu());
   }
 
@@ -236,7 +237,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.settle());
     write_file(rig.folder / "old.png", "precious");
     rig.click("save_result");
-    for (const char* name : {"3.tif", "old.png"}) {
+    for (const char* name : {"frames/3.tif", "old.png"}) {
       rig.type_name(name);
       QVERIFY(!rig.find<QAbstractButton>("save")->isEnabled());
     }
@@ -271,7 +272,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.settle());
     const auto saved = rig.folder.path();
     QVERIFY(file_size(saved / "20.jpg") * 2 < file_size(saved / "95.jpg"));
-    const Image sum = load(saved / "frames.tif");
+    const Image sum = load(rig.proposed(".tif"));
     QCOMPARE(sum.type(), SampleType::u16);
     QCOMPARE(sum.at(50, 20, 1), frames[0].at(50, 20, 1) + frames[1].at(50, 20, 1));
     QVERIFY(rig.stayed_on_gpu());
@@ -300,7 +301,7 @@ class WindowBatchTest : public QObject {
     QTRY_VERIFY(rig.find<QAbstractButton>("cancel")->isVisible());
     rig.click("cancel");
     QVERIFY(rig.settle());
-    QVERIFY(!std::filesystem::exists(rig.folder / "frames.tif"));
+    QVERIFY(!std::filesystem::exists(rig.proposed(".tif")));
     QVERIFY(rig.messages(Severity::warning).contains("Saving was cancelled"));
   }
 };

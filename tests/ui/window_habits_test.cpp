@@ -89,7 +89,7 @@ class WindowHabitsTest : public QObject {
     for (const char* button : {"save_result", "save"}) rig.click(button);
     QVERIFY(rig.settle());
     QVERIFY(rig.window.windowTitle().startsWith("sky.cairn") && !rig.window.isWindowModified());
-    const auto image = rig.folder / "frames.tif";
+    const auto image = rig.proposed(".tif");
 
     for (const auto& source : {rig.folder / "sky.cairn", image}) {
       WindowRig again(nullptr);
@@ -157,7 +157,7 @@ class WindowHabitsTest : public QObject {
         rig.click("save");
       }
       QTRY_VERIFY(!rig.window.isVisible());
-      QCOMPARE(std::filesystem::exists(rig.folder / "frames.tif"), answer != "discard");
+      QCOMPARE(std::filesystem::exists(rig.proposed(".tif")), answer != "discard");
     }
     WindowRig rig(nullptr);
     rig.write_frames(2, kHabitShape);
@@ -222,7 +222,7 @@ class WindowHabitsTest : public QObject {
     QVERIFY(rig.find<QWidget>("crop")->isVisible() && rig.find<QWidget>("quality_panel")->isVisible());
     for (const char* button : {"save_result", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(load(home.scratch / "R_D_b.tif"), mean_of(frames, {0, 1}));
+    COMPARE_IMAGES(load(home.scratch / rig.proposed(".tif").filename()), mean_of(frames, {0, 1}));
     rig.find<QAction>("dark")->trigger();
     QVERIFY(rig.window.grab().toImage().pixelColor(3, 300).lightness() < 60);
   }

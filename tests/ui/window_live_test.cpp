@@ -255,14 +255,14 @@ class WindowLiveTest : public QObject {
     QVERIFY(!rig.find<QWidget>("depth_map")->isVisible());
     for (const char* button : {"rejection_map", "aligned_frames", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(load(rig.folder / "frames.tif"), *rig.session.result().image);
-    QCOMPARE(load(rig.folder / "frames-rejected.tif").width(), 400);
-    QVERIFY(!std::filesystem::is_empty(rig.folder / "frames-aligned"));
+    COMPARE_IMAGES(load(rig.proposed(".tif")), *rig.session.result().image);
+    QCOMPARE(load(rig.proposed("-rejected.tif")).width(), 400);
+    QVERIFY(!std::filesystem::is_empty(rig.proposed("-aligned")));
     rig.choose("method", "Sharpest parts");
     QVERIFY(rig.settle());
     for (const char* button : {"save_result", "depth_map", "save"}) rig.click(button);
     QVERIFY(rig.settle());
-    QCOMPARE(load(rig.folder / "frames-2-depth.tif").width(), 400);
+    QCOMPARE(load(rig.proposed("-2-depth.tif")).width(), 400);
   }
 
   void a_pixel_shows_its_rejected_frame() {

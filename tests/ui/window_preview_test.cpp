@@ -89,7 +89,7 @@ class WindowPreviewTest : public QObject {
     rig.click("save_result");
     rig.click("save");
     QVERIFY(rig.settle());
-    COMPARE_IMAGES(load(rig.folder / "frames.tif"), expected);
+    COMPARE_IMAGES(load(rig.proposed(".tif")), expected);
     QVERIFY(rig.stayed_on_gpu());
   }
 

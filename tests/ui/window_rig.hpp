@@ -59,6 +59,11 @@ class WindowRig {
   std::vector<Image> write_frames(int count, const Shape& shape) const;
   std::filesystem::path frame_path(int number) const;
 
+  /// Where the save dialog offers to put the result of that folder: beside it, under the group's name.
+  std::filesystem::path proposed(const char* ending) {
+    return folder / ui::to_path(ui::display_text(session.document().state().name) + ending);
+  }
+
   /// Sends a drag and a drop to the window system's window, over the status panel.
   bool drop(const ui::Paths& paths);
   void click(const char* button) const;
