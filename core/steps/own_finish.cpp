@@ -40,6 +40,8 @@ std::vector<Edit> own_finish(Subject subject, const Shape& shape, const Metadata
       edits = {AutoCrop{}, Flatten{}};
       add(colour, AutoBalance{});
       add(true, Denoise{0.3});
+      // Before the stretch, which makes the sky neutral again.
+      add(colour, Degreen{});
       add(true, Stretch{});
       add(colour, Saturation{1.3});
       break;

@@ -19,7 +19,11 @@ SCIPY_SLICES = 32
 
 
 def write_cube(path: Path, volume: NDArray[Any]) -> None:
-    cards = {"SIMPLE": "T", "BITPIX": 16, "NAXIS": 3} | {f"NAXIS{3 - i}": SHAPE[i] for i in (2, 1, 0)} | {"BZERO": 32768}
+    cards = (
+        {"SIMPLE": "T", "BITPIX": 16, "NAXIS": 3}
+        | {f"NAXIS{3 - i}": SHAPE[i] for i in (2, 1, 0)}
+        | {"BZERO": 32768}
+    )
     header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in cards.items()) + "END"
     data = (volume ^ 0x8000).astype(">u2").tobytes()
     path.write_bytes(header.ljust(2880).encode() + data + bytes(-len(data) % 2880))
@@ -28,7 +32,9 @@ def write_cube(path: Path, volume: NDArray[Any]) -> None:
 def read_cube(path: Path) -> NDArray[Any]:
     data = path.read_bytes()
     end = next(at for at in range(0, len(data), 80) if data[at : at + 4] == b"END ")
-    return np.asarray(np.frombuffer(data, ">u2", int(np.prod(SHAPE)), (end // 2880 + 1) * 2880).reshape(SHAPE) ^ 0x8000)
+    return np.asarray(
+        np.frombuffer(data, ">u2", int(np.prod(SHAPE)), (end // 2880 + 1) * 2880).reshape(SHAPE) ^ 0x8000
+    )
 
 
 def peer(volume: NDArray[Any], on_gpu: bool) -> tuple[str, float, NDArray[Any]]:
@@ -40,7 +46,9 @@ def peer(volume: NDArray[Any], on_gpu: bool) -> tuple[str, float, NDArray[Any]]:
 
         for _ in range(2):  # The first call compiles.
             start = time.perf_counter()
-            result = erode_on_gpu(cupy.asarray(volume), footprint=cupy.asarray(ball), mode="constant", cval=65535).get()
+            result = erode_on_gpu(
+                cupy.asarray(volume), footprint=cupy.asarray(ball), mode="constant", cval=65535
+            ).get()
         return f"CuPy {cupy.__version__}", time.perf_counter() - start, result
     import scipy
     from scipy.ndimage import grey_erosion
@@ -60,15 +68,33 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         source, target, report = (Path(scratch) / name for name in ("in.fits", "out.fits", "report.json"))
         write_cube(source, volume)
-        command = [options.cairn, "edit", source, "-o", target, "--then", f"erode:{RADIUS}:ball", "--report", report, "-q"]
-        subprocess.run([*command, "--device", options.device, *(["--threads", "1"] if options.device == "cpu" else [])], check=True)
+        command = [
+            options.cairn,
+            "edit",
+            source,
+            "-o",
+            target,
+            "--then",
+            f"erode:{RADIUS}:ball",
+            "--report",
+            report,
+            "-q",
+        ]
+        subprocess.run(
+            [*command, "--device", options.device, *(["--threads", "1"] if options.device == "cpu" else [])],
+            check=True,
+        )
         seconds = json.loads(report.read_text())["seconds"]
         ours = read_cube(target)
     name, theirs, known = peer(volume, options.device == "cuda")
     if not np.array_equal(ours[: len(known)], known):
         raise SystemExit(f"The result differs from that of {name}.")
-    print("| Device | Erosion, s | File to file, s | Peer | Its erosion, s | Times faster |\n|---|--:|--:|---|--:|--:|")
-    print(f"| {options.device} | {seconds['edit']:.3f} | {seconds['total']:.2f} | {name} | {theirs:.2f} | {theirs / seconds['edit']:.0f} |")
+    print(
+        "| Device | Erosion, s | File to file, s | Peer | Its erosion, s | Times faster |\n|---|--:|--:|---|--:|--:|"
+    )
+    print(
+        f"| {options.device} | {seconds['edit']:.3f} | {seconds['total']:.2f} | {name} | {theirs:.2f} | {theirs / seconds['edit']:.0f} |"
+    )
 
 
 if __name__ == "__main__":

@@ -20,7 +20,9 @@ class Commands(StepsCase):
         self.write("grey.tif", self.noise((20, 30)))
         typed = "sharpn:1,1 sharpen:1 sharpen:1,9 flip:x crop:1,2,3 levels:0.8,0.2 stretch:2 exposure:1,5 colours:pink"
         typed += " threshold rotate:nan resize:0 erode:101:ball degreen:1 colours:red=9-1"
-        impossible = "crop:20,0,11,5 saturation:2 balance:auto erode:2:ball scalebar colours:red,green fill-holes"
+        impossible = (
+            "crop:20,0,11,5 saturation:2 balance:auto erode:2:ball scalebar colours:red,green fill-holes"
+        )
         for steps, code in ((typed, 2), (impossible, 1)):
             for step in steps.split():
                 for command in ("edit", "stack"):
@@ -36,7 +38,9 @@ class Commands(StepsCase):
     def test_recipes_and_commands_bring_every_step_back(self):
         path = self.write("in.tif", self.noise((60, 80, 3)), imagej=False)
         steps = "crop:auto rotate:3.5 crop:8,8,60,45 flip:v resize:50 flatten:0.25 exposure:0.3 balance:auto balance:1,1.1,0.9"
-        steps += " denoise:0.4 sharpen:1.25,0.5 stretch tone levels:auto saturation:1.2 degreen levels:0.1,0.9,1.5"
+        steps += (
+            " denoise:0.4 sharpen:1.25,0.5 stretch tone levels:auto saturation:1.2 degreen levels:0.1,0.9,1.5"
+        )
         steps += " colours:#ff8040=-5-60000,off,blue open-rec:2 grey threshold:otsu fill-holes min-size:3 threshold:0.5"
         for count in (18, len(steps.split())):
             made = self.edit(path, *steps.split()[:count])
@@ -48,7 +52,16 @@ class Commands(StepsCase):
 
     def test_little_memory_and_few_threads_give_the_same_bits(self):
         image = self.noise((700, 900, 3))
-        steps = ["rotate:4", "crop:auto", "flatten", "denoise:0.5", "sharpen:2,1", "stretch", "resize:500", "open:2"]
+        steps = [
+            "rotate:4",
+            "crop:auto",
+            "flatten",
+            "denoise:0.5",
+            "sharpen:2,1",
+            "stretch",
+            "resize:500",
+            "open:2",
+        ]
         same(self.edit(image, *steps, flags=["--memory", "6M", "--threads", "1"]), self.edit(image, *steps))
 
     def test_the_finish_gives_a_flat_dark_neutral_sky_without_ragged_edges(self):
@@ -65,7 +78,11 @@ class Commands(StepsCase):
     def test_the_finish_never_alters_measurements(self):
         self.write_night()
         self.write("cells.tif", self.noise((5, 2, 40, 50)), imagej=True, metadata={"axes": "ZCYX"})
-        for source, name, flags in (("night", "a.fits", []), ("night", "b.tif", ["--depth", "32f"]), ("cells.tif", "c.tif", [])):
+        for source, name, flags in (
+            ("night", "a.fits", []),
+            ("night", "b.tif", ["--depth", "32f"]),
+            ("cells.tif", "c.tif", []),
+        ):
             self.cairn("stack", source, "--auto", "-o", name, *flags)
             said = self.cairn("stack", source, "--auto", "--finish", "-o", "f" + name, *flags)
             same(self.read("f" + name), self.read(name))
@@ -83,16 +100,29 @@ class Commands(StepsCase):
     def test_a_profile_gives_gains_their_curve_and_grey_its_own_profile(self):
         gamma = bytes.fromhex("63757276 00000000 00000001 01cd 0000")
         primaries = [(0.7977, 0.2880, 0), (0.1352, 0.7119, 0), (0.0313, 0.0001, 0.8249), (0.9642, 1, 0.8249)]
-        points = [b"XYZ " + bytes(4) + b"".join(round(v * 65536).to_bytes(4, "big") for v in xyz) for xyz in primaries]
-        tags = dict(zip((b"rXYZ", b"gXYZ", b"bXYZ", b"wtpt", b"rTRC", b"gTRC", b"bTRC"), points + [gamma] * 3))
+        points = [
+            b"XYZ " + bytes(4) + b"".join(round(v * 65536).to_bytes(4, "big") for v in xyz)
+            for xyz in primaries
+        ]
+        tags = dict(
+            zip((b"rXYZ", b"gXYZ", b"bXYZ", b"wtpt", b"rTRC", b"gTRC", b"bTRC"), points + [gamma] * 3)
+        )
         table, data = len(tags).to_bytes(4, "big"), b""
         for name, body in tags.items():
-            table += name + (132 + 12 * len(tags) + len(data)).to_bytes(4, "big") + len(body).to_bytes(4, "big")
+            table += (
+                name + (132 + 12 * len(tags) + len(data)).to_bytes(4, "big") + len(body).to_bytes(4, "big")
+            )
             data += body
         size = (128 + len(table) + len(data)).to_bytes(4, "big")
-        header = (size + bytes(4) + b"\2\x10\0\0mntrRGB XYZ " + bytes(12) + b"acsp").ljust(68, b"\0") + points[3][8:]
+        header = (size + bytes(4) + b"\2\x10\0\0mntrRGB XYZ " + bytes(12) + b"acsp").ljust(
+            68, b"\0"
+        ) + points[3][8:]
         profile = header.ljust(128, b"\0") + table + data
-        path = self.write("in.tif", np.full((8, 8, 3), 20000, np.uint16), extratags=[(34675, 7, len(profile), profile, True)])
+        path = self.write(
+            "in.tif",
+            np.full((8, 8, 3), 20000, np.uint16),
+            extratags=[(34675, 7, len(profile), profile, True)],
+        )
         np.testing.assert_allclose(self.edit(path, "exposure:1"), 20000 * 2 ** (1 / 1.8), rtol=0.001)
         self.cairn("grey", path, "-o", "grey.tif")
         with tifffile.TiffFile(self.folder / "grey.tif") as saved:

@@ -27,7 +27,9 @@ class Flatten(StepsCase):
                     nebula = peak * blob(SHAPE, x, y, size)
                     left = self.flattened(2000 + gradient + stars + nebula) - stars - nebula
                     self.assertLess(left.std(), 0.05 * gradient.std())
-                    self.assertAlmostEqual(np.median(left), 2000 + np.median(gradient), delta=0.03 * np.ptp(gradient))
+                    self.assertAlmostEqual(
+                        np.median(left), 2000 + np.median(gradient), delta=0.03 * np.ptp(gradient)
+                    )
                     inside = nebula > 0.02 * peak
                     lost = (left[inside] - np.median(left[~inside])).sum()
                     # No polynomial follows a vignette exactly, and what it misses is a part of so faint a nebula.
@@ -44,7 +46,10 @@ class Flatten(StepsCase):
 class Look(StepsCase):
     def test_a_stretch_makes_the_sky_dark_and_neutral_and_keeps_star_colours(self):
         image = self.random.normal(0, 8, (*SHAPE, 3)) + [900, 1400, 700]
-        image += blob(SHAPE, 100, 100, 2)[..., None] * [12000, 7000, 3000] + 60000 * blob(SHAPE, 300, 300, 2)[..., None]
+        image += (
+            blob(SHAPE, 100, 100, 2)[..., None] * [12000, 7000, 3000]
+            + 60000 * blob(SHAPE, 300, 300, 2)[..., None]
+        )
         shown = self.in_float(self.write("in.fits", image.astype(np.uint16)), "stretch") / 65535
         np.testing.assert_allclose(np.median(shown, axis=(0, 1)), 0.125, atol=0.01)
         red, green, blue = shown[100, 100]
@@ -52,7 +57,11 @@ class Look(StepsCase):
         self.assertGreater(shown[300, 300].min(), 0.98)
 
     def test_automatic_balance(self):
-        sky = star_field(SHAPE)[..., None] * [0.6, 1, 0.4] + [900, 1400, 700] + self.random.normal(0, 5, (*SHAPE, 3))
+        sky = (
+            star_field(SHAPE)[..., None] * [0.6, 1, 0.4]
+            + [900, 1400, 700]
+            + self.random.normal(0, 5, (*SHAPE, 3))
+        )
         balanced = self.in_float(self.write("in.fits", sky.astype(np.uint16)), "balance:auto")
         level = np.median(balanced, axis=(0, 1))
         np.testing.assert_allclose(level, level.mean(), atol=2)
@@ -84,12 +93,16 @@ class Look(StepsCase):
 
     def test_nothing_is_nothing(self):
         image = self.noise((50, 60, 3))
-        np.testing.assert_array_equal(self.edit(image, "sharpen:2,0", "denoise:0", "stretch:0", "exposure:0"), image)
+        np.testing.assert_array_equal(
+            self.edit(image, "sharpen:2,0", "denoise:0", "stretch:0", "exposure:0"), image
+        )
 
     def test_missing_samples_stay_missing_and_do_not_spread(self):
         image = self.random.normal(1000, 20, (90, 110, 3)).astype(np.float32)
         image[30:40, 50:70] = np.nan
-        result = self.edit(image, "flatten", "denoise:1", "sharpen:2,1", "stretch", "saturation:2", "levels:0,1,2")
+        result = self.edit(
+            image, "flatten", "denoise:1", "sharpen:2,1", "stretch", "saturation:2", "levels:0,1,2"
+        )
         np.testing.assert_array_equal(np.isnan(result), np.isnan(image))
 
 

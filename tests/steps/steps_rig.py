@@ -63,7 +63,9 @@ class StepsCase(unittest.TestCase):
     def edit(self, source, *steps, flags=(), out="out.tif"):
         """`source` is an array or a file."""
         path = self.write("in.tif", source) if isinstance(source, np.ndarray) else source
-        self.said = self.cairn("edit", path, "-o", out, "--overwrite", *(f"--then={step}" for step in steps), *flags)
+        self.said = self.cairn(
+            "edit", path, "-o", out, "--overwrite", *(f"--then={step}" for step in steps), *flags
+        )
         return self.read(out)
 
     def in_float(self, source, *steps):

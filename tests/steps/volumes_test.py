@@ -38,10 +38,18 @@ class Volumes(StepsCase):
             volume = self.smooth((9, 23, 31), kind)
             for radius in (0, 1, 3, 5):
                 same(self.edit(volume, f"erode:{radius}:ball"), erode(volume, ball(radius)))
-                same(self.edit(volume, f"dilate:{radius}:cube"), dilate(volume, np.ones([2 * radius + 1] * 3)))
+                same(
+                    self.edit(volume, f"dilate:{radius}:cube"), dilate(volume, np.ones([2 * radius + 1] * 3))
+                )
         opened, closed = dilate(erode(volume, ball(2)), ball(2)), erode(dilate(volume, ball(2)), ball(2))
         edges = dilate(volume, ball(2)) - erode(volume, ball(2))
-        for name, wanted in {"open": opened, "close": closed, "tophat": volume - opened, "blackhat": closed - volume, "gradient": edges}.items():
+        for name, wanted in {
+            "open": opened,
+            "close": closed,
+            "tophat": volume - opened,
+            "blackhat": closed - volume,
+            "gradient": edges,
+        }.items():
             same(self.edit(volume, f"{name}:2:ball"), wanted)
 
     def test_each_time_point_and_channel_is_a_volume_of_its_own(self):
@@ -58,7 +66,10 @@ class Volumes(StepsCase):
         for kind in (np.uint8, np.uint16):
             volume = self.smooth((6, 40, 50), kind)
             volume[0] //= 3
-            same(self.edit(volume, "threshold:otsu"), np.iinfo(kind).max * (volume > filters.threshold_otsu(volume)))
+            same(
+                self.edit(volume, "threshold:otsu"),
+                np.iinfo(kind).max * (volume > filters.threshold_otsu(volume)),
+            )
         floats = self.random.normal(0.3, 0.1, (60, 70)).astype(np.float32)
         same(self.edit(floats, "threshold:otsu"), floats > filters.threshold_otsu(floats))
 
@@ -75,7 +86,10 @@ class Volumes(StepsCase):
         for radius in (1, 4):
             disc = morphology.disk(radius)
             same(self.edit(image, f"open-rec:{radius}"), morphology.reconstruction(erode(image, disc), image))
-            same(self.edit(image, f"close-rec:{radius}"), morphology.reconstruction(dilate(image, disc), image, "erosion"))
+            same(
+                self.edit(image, f"close-rec:{radius}"),
+                morphology.reconstruction(dilate(image, disc), image, "erosion"),
+            )
 
     def test_a_chain_of_whole_steps_on_a_folder(self):
         volumes = [self.smooth((8, 30, 30)) for _ in range(2)]
@@ -95,7 +109,9 @@ class Microscope(StepsCase):
         path = self.write("in.tif", stack, imagej=True, metadata={"axes": "TZYX"})
         self.cairn("stack", path, "--method", "max", "--frames", "2-4", "-o", "z.tif")
         same(self.read("z.tif"), stack[:, 1:4].max(axis=1))
-        self.cairn("stack", path, "--method", "max", "--along", "t", "--frames", "2-3", "--page", "5", "-o", "t.tif")
+        self.cairn(
+            "stack", path, "--method", "max", "--along", "t", "--frames", "2-3", "--page", "5", "-o", "t.tif"
+        )
         same(self.read("t.tif"), stack[1:3, 4].max(axis=0))
         self.assertIn("only 6 slices", self.cairn("stack", path, "--frames", "2-7", "-o", "no.tif", code=1))
         self.assertIn("--frames", self.cairn("stack", path, "--frames", "4-2", "-o", "no.tif", code=2))
@@ -103,9 +119,20 @@ class Microscope(StepsCase):
     def test_colours_ranges_and_names_are_kept(self):
         ramp, off = np.arange(256, dtype=np.uint8), np.zeros(256, np.uint8)
         tables = [np.array([off, off, ramp]), np.array([ramp, ramp[::-1] // 2, ramp])]
-        described = {"axes": "ZCYX", "LUTs": tables, "Ranges": (10, 200, 0, 100), "Labels": ["DAPI", "α-tubulin"] * 4}
+        described = {
+            "axes": "ZCYX",
+            "LUTs": tables,
+            "Ranges": (10, 200, 0, 100),
+            "Labels": ["DAPI", "α-tubulin"] * 4,
+        }
         for order in "<>":
-            path = self.write("in.tif", self.noise((4, 2, 10, 12), np.uint8), imagej=True, byteorder=order, metadata=described)
+            path = self.write(
+                "in.tif",
+                self.noise((4, 2, 10, 12), np.uint8),
+                imagej=True,
+                byteorder=order,
+                metadata=described,
+            )
             self.cairn("stack", path, "-o", "out.tif", "--overwrite")
             with tifffile.TiffFile(self.folder / "out.tif") as saved:
                 kept = saved.imagej_metadata
@@ -116,9 +143,14 @@ class Microscope(StepsCase):
         with tifffile.TiffFile(self.folder / "out.tif") as saved:
             same(saved.asarray(), self.read("in.tif"))
             kept = saved.imagej_metadata
-            self.assertEqual((tuple(kept["Ranges"]), list(kept["LUTs"][1][:, -1]), int(kept["active"])), ((10, 200, 5, 50), [255, 255, 0], 1))
+            self.assertEqual(
+                (tuple(kept["Ranges"]), list(kept["LUTs"][1][:, -1]), int(kept["active"])),
+                ((10, 200, 5, 50), [255, 255, 0], 1),
+            )
         named = {"axes": "ZCYX", "Channel": {"Name": ["DAPI", "GFP"], "Color": [0x0000FFFF, 0x00FF00FF]}}
-        self.cairn("stack", self.write("in.ome.tif", self.noise((4, 2, 10, 12)), metadata=named), "-o", "ome.tif")
+        self.cairn(
+            "stack", self.write("in.ome.tif", self.noise((4, 2, 10, 12)), metadata=named), "-o", "ome.tif"
+        )
         with tifffile.TiffFile(self.folder / "ome.tif") as saved:
             self.assertEqual(saved.imagej_metadata["Labels"], ["DAPI", "GFP"])
             same([table[:, -1] for table in saved.imagej_metadata["LUTs"]], [[0, 0, 255], [0, 255, 0]])
@@ -126,15 +158,23 @@ class Microscope(StepsCase):
     def test_a_drifting_series_is_saved_still_with_its_axes(self):
         places = self.random.uniform(10, 150, (60, 2))
         drifts = [(0, 0), (2.5, -1), (5, 1.25), (7, 4)]
-        sharp = np.array([300 + sum(2000 * blob((160, 160), x + dx, y + dy, 2.2) for x, y in places) for dx, dy in drifts])
+        sharp = np.array(
+            [300 + sum(2000 * blob((160, 160), x + dx, y + dy, 2.2) for x, y in places) for dx, dy in drifts]
+        )
         # The last slice is empty, and could not be aligned by itself.
-        stack = 300 + (sharp[:, None, None] - 300) * np.reshape([0.5, 1, 0], (3, 1, 1, 1)) * np.reshape([1, 0.4], (2, 1, 1))
+        stack = 300 + (sharp[:, None, None] - 300) * np.reshape([0.5, 1, 0], (3, 1, 1, 1)) * np.reshape(
+            [1, 0.4], (2, 1, 1)
+        )
         described = {"axes": "TZCYX", "unit": "um", "spacing": 2.0, "finterval": 3.0}
-        path = self.write("in.tif", np.rint(stack).astype(np.uint16), imagej=True, resolution=(5, 5), metadata=described)
+        path = self.write(
+            "in.tif", np.rint(stack).astype(np.uint16), imagej=True, resolution=(5, 5), metadata=described
+        )
         self.cairn("align", path, "-o", "still.tif", "--align", "shift", "--crop", "common")
         with tifffile.TiffFile(self.folder / "still.tif") as saved:
             still = saved.asarray()
-            self.assertEqual((saved.series[0].axes, still.dtype, still.shape[:3]), ("TZCYX", np.uint16, (4, 3, 2)))
+            self.assertEqual(
+                (saved.series[0].axes, still.dtype, still.shape[:3]), ("TZCYX", np.uint16, (4, 3, 2))
+            )
             self.assertEqual((saved.imagej_metadata["spacing"], saved.imagej_metadata["finterval"]), (2, 3))
         self.assertLess(np.ptp(still, axis=0)[..., 3:-3, 3:-3].max(), 60)
         self.assertGreater(still.shape[-1], 150)
@@ -144,7 +184,9 @@ class Microscope(StepsCase):
         for number, frame in enumerate(sharp):
             self.write(f"frames/{number}.tif", np.rint(frame).astype(np.uint16))
         self.cairn("align", "frames", "-o", "moved", "--crop", "common")
-        self.assertLess(np.ptp([self.read(f"moved/{number}.tif") for number in range(4)], axis=0)[3:-3, 3:-3].max(), 60)
+        self.assertLess(
+            np.ptp([self.read(f"moved/{number}.tif") for number in range(4)], axis=0)[3:-3, 3:-3].max(), 60
+        )
 
 
 if __name__ == "__main__":
