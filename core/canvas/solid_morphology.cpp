@@ -150,7 +150,7 @@ class VolumeFilter {
   HeldPlane by_cube(const Plane& packed, const Rect& wanted, int step, Extreme which) {
     std::vector<Tap> through;
     for (int dz = -reach_; dz <= reach_; ++dz) through.push_back(tap_at(0, dz * step));
-    const HeldPlane deep = gather(packed, through, {}, {}, wanted.grown(0, solid_.radius), which);
+    HeldPlane deep = gather(packed, through, {}, {}, wanted.grown(0, solid_.radius), which);
     if (solid_.radius == 0) return deep;
     const HeldPlane across = pool_.acquire(deep.plane.area, shape_.type);
     processor_->run(RowStep{deep.plane, across.plane, which, solid_.radius}, stop_);

@@ -87,7 +87,8 @@ void keep_range(std::vector<Listing>& listings, const Recipe& recipe) {
     const Axes& axes = file.axes;
     if (!recipe.inputs[i].ticked && recipe.inputs[i].set_aside.empty()) continue;
     if (axes.frames() == 1) {
-      if (++singles < first || singles > last) listings[i] = {};
+      ++singles;
+      if (singles < first || singles > last) listings[i] = {};
       continue;
     }
     const bool along_z = axes.times == 1 || (axes.slices > 1 && runs_along_z(axes, recipe.along));

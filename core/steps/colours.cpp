@@ -98,8 +98,10 @@ std::optional<Tints> parse_tints(std::string_view text) {
     const std::size_t equals = part.find('=');
     const std::string_view word = io::trimmed(part.substr(0, equals));
     ChannelLook& tint = tints.emplace_back(ChannelLook{.colour = parse_colour(word), .shown = word != "off"});
-    if (equals != std::string_view::npos && !(tint.range = parse_range(part.substr(equals + 1))))
-      return std::nullopt;
+    if (equals != std::string_view::npos) {
+      tint.range = parse_range(part.substr(equals + 1));
+      if (!tint.range) return std::nullopt;
+    }
     if (!tint.colour && tint.shown && word != "auto") return std::nullopt;
   }
   return tints;

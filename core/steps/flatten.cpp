@@ -251,6 +251,7 @@ void Flatten::bind(Sheet& sheet, Gauge& gauge) const {
   const bool has_ground = 30 * std::ranges::count(ground, true) > std::ssize(ground);
 
   std::vector<formula::Flattened> models;
+  models.reserve(patches.medians.size());
   for (const std::vector<float>& medians : patches.medians)
     models.push_back(model_of(grid, medians, sky, usable, degree, has_ground));
   sheet.add([models, shape = sheet.shape](const PassWork& work) {

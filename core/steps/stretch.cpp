@@ -55,6 +55,7 @@ void Stretch::bind(Sheet& sheet, Gauge& gauge) const {
   const double depth =
       std::max(std::min(kBlackDepth * spread, 1.25 * (level - darkest)), 1e-4 * (top - level));
   std::vector<float> blacks;
+  blacks.reserve(channels.size());
   for (const Background& one : channels)
     blacks.push_back(static_cast<float>((is_sky ? one.level : level) - depth));
   const double range = top - level + depth;
