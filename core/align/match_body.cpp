@@ -4,6 +4,7 @@
 
 #include "core/align/body.hpp"
 #include "core/align/matchers.hpp"
+#include "core/align/pair_moments.hpp"
 #include "core/image/error.hpp"
 
 namespace cairn::align {
@@ -18,27 +19,12 @@ double window_correlation(const Raster& reference, const Raster& frame, const Re
                           int down) {
   const Rect shared = window.clipped({0, 0, reference.width, reference.height})
                           .clipped({-across, -down, frame.width, frame.height});
-  double count = 0;
-  double a = 0;
-  double b = 0;
-  double aa = 0;
-  double ab = 0;
-  double bb = 0;
+  PairMoments moments;
   for (int y = shared.y; y < shared.bottom(); ++y) {
-    for (int x = shared.x; x < shared.right(); ++x) {
-      const double own = reference.at(x, y);
-      const double other = frame.at(x + across, y + down);
-      if (std::isnan(own + other)) continue;
-      count += 1;
-      a += own;
-      b += other;
-      aa += own * own;
-      ab += own * other;
-      bb += other * other;
-    }
+    for (int x = shared.x; x < shared.right(); ++x)
+      moments.add(reference.at(x, y), frame.at(x + across, y + down));
   }
-  const double spreads = (aa * count - a * a) * (bb * count - b * b);
-  return spreads > 0 ? (ab * count - a * b) / std::sqrt(spreads) : 0;
+  return moments.correlation();
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "core/calibrate/saturation.hpp"
 
 #include <algorithm>
-#include <array>
-#include <limits>
 #include <vector>
+
+#include "core/ops/highest.hpp"
 
 namespace cairn {
 namespace {
@@ -12,23 +12,6 @@ namespace {
 constexpr double kPlateauWidth = 0.002;
 constexpr double kShoulderWidth = 0.03;
 constexpr std::int64_t kFewestOnPlateau = 3;
-
-/// Passes over NaN and infinity.
-template <class T>
-T highest_in(std::span<const T> samples) {
-  constexpr std::size_t kLanes = 16;  // Separate maxima let the compiler vectorise floats too.
-  std::array<T, kLanes> maxima{};
-  const auto raise = [](T& maximum, T sample) {
-    maximum = sample > maximum && sample <= std::numeric_limits<T>::max() ? sample : maximum;
-  };
-  std::size_t i = 0;
-  for (; i + kLanes <= samples.size(); i += kLanes) {
-#pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < kLanes; ++lane) raise(maxima[lane], samples[i + lane]);
-  }
-  for (; i < samples.size(); ++i) raise(maxima[0], samples[i]);
-  return std::ranges::max(maxima);
-}
 
 }  // namespace
 
@@ -53,7 +36,7 @@ double saturation_of(const Image& frame) {
       return frame.samples<T>().subspan(index * frame.width(), frame.width());
     };
     std::vector<T> peaks(frame.height() * frame.channels());
-    for (std::size_t i = 0; i < peaks.size(); ++i) peaks[i] = highest_in(row(i));
+    for (std::size_t i = 0; i < peaks.size(); ++i) peaks[i] = highest_finite(row(i));
     SaturationSurvey survey(std::ranges::max(peaks), scale);
     for (std::size_t i = 0; i < peaks.size(); ++i) {
       if (static_cast<float>(peaks[i]) >= survey.lowest_of_interest()) survey.add(row(i));

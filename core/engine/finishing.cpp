@@ -2,13 +2,14 @@
 
 #include "core/engine/job.hpp"
 #include "core/ops/tone.hpp"
+#include "core/scene/horizon.hpp"
 #include "core/scene/scene.hpp"
 
 namespace cairn {
 
 Subject Sitter::subject(Scene scene) const {
   switch (scene) {
-    case Scene::night_sky: return Subject::deep_sky;
+    case Scene::night_sky: return toned_landscape ? Subject::landscape_at_night : Subject::deep_sky;
     case Scene::nightscape:
     case Scene::star_trails: return Subject::landscape_at_night;
     case Scene::planet: return Subject::planet;
@@ -23,17 +24,27 @@ Subject Sitter::subject(Scene scene) const {
   return scene == Scene::plain && faint_sky ? Subject::deep_sky : Subject::photograph;
 }
 
-std::optional<Sitter> sitter_of(const Recipe& recipe, bool with_samples, const std::stop_token& stop) {
+std::optional<Sitter> sitter_of(const Recipe& recipe, std::optional<Scene> scene,
+                                const std::stop_token& stop) {
   const auto first = std::ranges::find_if(recipe.inputs, &Input::ticked);
   if (first == recipe.inputs.end()) return std::nullopt;
   try {
     const FileInfo info = open_image(first->path)->info();
     Sitter sitter{developed_shape(info.shape, info.metadata, recipe.debayer),
                   developed_metadata(info.shape, info.metadata, recipe.debayer)};
-    if (!with_samples || info.shape.type == SampleType::u8) return sitter;
-    const Levels levels = measure_levels(*load_frame(
-        first->path, 0, recipe.debayer, [](const std::string& /*told_later*/) {}, stop));
-    sitter.faint_sky = levels.faint() && (info.metadata.fits || levels.sky);
+    const auto frame = [&] {
+      return load_frame(
+          first->path, 0, recipe.debayer, [](const std::string& /*told_later*/) {}, stop);
+    };
+    if (scene == Scene::plain && info.shape.type != SampleType::u8) {
+      const Levels levels = measure_levels(*frame());
+      sitter.faint_sky = levels.faint() && (info.metadata.fits || levels.sky);
+    }
+    if (scene == Scene::night_sky && info.shape.type == SampleType::u8 && !info.metadata.fits) {
+      // A mosaic comes back in float.
+      const auto picture = frame();
+      sitter.toned_landscape = picture->type() == SampleType::u8 && scene::has_horizon(*picture);
+    }
     return sitter;
   } catch (const FileError&) {
     return std::nullopt;
@@ -62,7 +73,7 @@ void add_own_finish(const Sitter& sitter, Scene scene, std::vector<Edit>& edits,
 
 void add_own_finish(Recipe& recipe, Output& output, const JobContext& context, const Warn& warn) {
   const Scene scene = recipe.scene ? *recipe.scene : recognise_scene(recipe, context).scene;
-  if (const auto sitter = sitter_of(recipe, scene == Scene::plain, context.stop))
+  if (const auto sitter = sitter_of(recipe, scene, context.stop))
     add_own_finish(*sitter, scene, recipe.edits, output, warn);
 }
 

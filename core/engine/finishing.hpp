@@ -12,14 +12,17 @@ struct Sitter {
   Metadata metadata = {};
   /// Nearly black, and likely from a telescope.
   bool faint_sky = false;
+  /// It has its tones already, and shows ground under the sky.
+  bool toned_landscape = false;
 
   Subject subject(Scene scene) const;
   std::vector<Edit> finish(Scene scene) const { return own_finish(subject(scene), shape, metadata); }
 };
 
-/// The recipe's first frame, from its header. Its samples only matter for a plain scene, and are looked at if
-/// that is asked for. Nothing if it cannot be read.
-std::optional<Sitter> sitter_of(const Recipe& recipe, bool with_samples, const std::stop_token& stop);
+/// The recipe's first frame, from its header, and from its samples where those matter for the scene that is
+/// given. Nothing if it cannot be read.
+std::optional<Sitter> sitter_of(const Recipe& recipe, std::optional<Scene> scene,
+                                const std::stop_token& stop);
 
 /// Whether the file is one to measure in: FITS, floats, or a microscope's TIFF.
 bool holds_measurements(const Output& output, Subject subject);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/ops/highest.hpp"
 #include "core/ops/quantile.hpp"
 #include "core/ops/sky_colour.hpp"
 
@@ -37,23 +38,6 @@ std::vector<float> scatter(const Image& image, std::span<const T> samples, std::
     if (std::isfinite(value) && (alpha.empty() || alpha[i % alpha.size()] != 0)) values.push_back(value);
   }
   return values;
-}
-
-template <class T>
-T highest_finite(std::span<const T> samples, T highest) {
-  constexpr std::size_t kLanes = 32;  // Separate maxima let the compiler vectorise floats too.
-  std::array<T, kLanes> maxima{};
-  maxima.fill(highest);
-  const auto raise = [](T& maximum, T sample) {
-    maximum = sample > maximum && sample <= std::numeric_limits<T>::max() ? sample : maximum;
-  };
-  std::size_t i = 0;
-  for (; i + kLanes <= samples.size(); i += kLanes) {
-#pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < kLanes; ++lane) raise(maxima[lane], samples[i + lane]);
-  }
-  for (; i < samples.size(); ++i) raise(maxima[0], samples[i]);
-  return std::ranges::max(maxima);
 }
 
 double spread_about(double median, std::vector<float> values) {

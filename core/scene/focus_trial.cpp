@@ -67,7 +67,7 @@ std::vector<Tile> measure_tiles(const Specimen& specimen, const Raster& laid, co
 
 /// Blur only spreads light, where a passer-by adds it or takes it away.
 bool shows_the_same(const Tile& sharp, const Tile& other, double contrast) {
-  Moments moments;
+  align::PairMoments moments;
   double gained = 0;
   double moved = 0;
   double largest = 0;

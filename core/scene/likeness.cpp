@@ -69,7 +69,7 @@ Raster laid_on(const align::Level& level, const Transform& to_reference, float g
 }
 
 double correlation(const Raster& a, const Raster& b) {
-  Moments moments;
+  align::PairMoments moments;
   for (std::size_t i = 0; i < a.values.size(); i += 3) moments.add(a.values[i], b.values[i]);
   return moments.correlation();
 }

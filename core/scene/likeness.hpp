@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/align/pair_moments.hpp"
 #include "core/align/sketch.hpp"
 
 // How frames of one size differ, measured on rasters that lie on each other.
@@ -17,30 +18,6 @@ align::Raster laid_on(const align::Level& level, const Transform& to_reference, 
 
 /// What gives `frame` the exposure of `model`.
 float exposure_gain(const align::Raster& frame, const align::Raster& model);
-
-/// Of pairs of values, without those that are missing.
-struct Moments {
-  double count = 0;
-  double a = 0;
-  double b = 0;
-  double aa = 0;
-  double ab = 0;
-  double bb = 0;
-
-  void add(double x, double y) {
-    if (std::isnan(x + y)) return;
-    count += 1;
-    a += x;
-    b += y;
-    aa += x * x;
-    ab += x * y;
-    bb += y * y;
-  }
-  double correlation() const {
-    const double spreads = (aa * count - a * a) * (bb * count - b * b);
-    return spreads > 0 ? (ab * count - a * b) / std::sqrt(spreads) : 0;
-  }
-};
 
 /// Of the samples that both have; 0 if either is flat.
 double correlation(const align::Raster& a, const align::Raster& b);

@@ -75,6 +75,24 @@ class Commands(StepsCase):
         self.cairn("replay", "sky.tif", "-o", "again.tif")
         same(self.read("again.tif"), self.read("sky.tif"))
 
+    def test_the_finish_leaves_a_toned_landscape_alone_though_its_stars_stand_still(self):
+        shape = (240, 320)
+        y, x = np.mgrid[: shape[0], : shape[1]]
+        sky = 50 + 0.15 * y + star_field(shape) / 20
+        for name, view, altered in (
+            ("land", np.where(y > 190 + 8 * np.sin(x / 30), 20, sky), False),
+            ("sky", sky, True),
+        ):
+            for number in range(4):
+                frame = view[..., None] * [0.8, 1, 1.2] + self.random.normal(0, 2, (*shape, 3))
+                self.write(f"{name}/{number}.tif", frame.clip(0, 255).astype(np.uint8), imagej=False)
+            self.assertIn("Night sky", self.cairn("plan", name))
+            results = []
+            for flags in ([], ["--finish"]):
+                self.cairn("stack", name, "--auto", *flags, "-o", "out.tif", "--overwrite")
+                results.append(np.median(self.read("out.tif")[:100], axis=(0, 1)) / 257)
+            self.assertEqual(np.abs(results[1] - results[0]).max() > 1, altered, name)
+
     def test_the_finish_never_alters_measurements(self):
         self.write_night()
         self.write("cells.tif", self.noise((5, 2, 40, 50)), imagej=True, metadata={"axes": "ZCYX"})

@@ -93,7 +93,7 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
   state.stored_findings = std::make_shared<const Findings>(std::exchange(recipe.findings, {}));
   state.settings = recipe;
   state.cards = cards_of(recipe.edits);
-  if (const auto sitter = sitter_of(recipe, false, stop))
+  if (const auto sitter = sitter_of(recipe, std::nullopt, stop))
     state.sitter = std::make_shared<const Sitter>(*sitter);
   state.settings.inputs = std::vector<Input>();
   state.settings.calibration = {};

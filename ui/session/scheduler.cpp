@@ -170,7 +170,7 @@ void Scheduler::start_look(const DeviceChoice& device) {
           if (!settled) apply_scene(look->batch, reading.scene, reading);
           look->reading = std::move(reading);
         });
-        look->sitter = sitter_of(look->batch, finishes && look->batch.scene == Scene::plain, context.stop);
+        look->sitter = sitter_of(look->batch, finishes ? look->batch.scene : std::nullopt, context.stop);
         std::vector<Input>& inputs = look->batch.inputs;
         // With nothing left, the stack's own error says more.
         if (std::ranges::none_of(inputs, &Input::ticked)) inputs.clear();
