@@ -1,7 +1,6 @@
 #include "ui/widgets/settings_panel.hpp"
 
 #include <QBoxLayout>
-#include <QButtonGroup>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QStackedWidget>
@@ -30,7 +29,7 @@ QScrollArea* scrolling(QWidget* page) {
 }  // namespace
 
 SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& preferences, ImageCanvas& canvas)
-    : session_(session), viewer_(viewer), tabs_(new QButtonGroup(this)), pages_(new QStackedWidget) {
+    : session_(session), viewer_(viewer), pages_(new QStackedWidget) {
   auto* bar = new QWidget;
   set_role(bar, "segments");
   QBoxLayout* segments = make_row(0, bar);
@@ -40,7 +39,11 @@ SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& pref
     tab->setToolTip(page == kStack ? tr("How the frames are combined")
                                    : tr("What is done to the picture afterwards"));
     tab->setCheckable(true);
-    tabs_->addButton(tab, page);
+    tabs_.at(page) = tab;
+    connect(tab, &QPushButton::clicked, this, [this, &canvas, page] {
+      canvas.drop_tool();
+      show_page(page);
+    });
     segments->addWidget(tab, 1);
   }
   auto* stack = new StackSection(session, &viewer);
@@ -63,18 +66,14 @@ SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& pref
   layout->addWidget(pages_, 1);
   layout->addWidget(morphology);
 
-  connect(tabs_, &QButtonGroup::idClicked, this, [this, &canvas](int page) {
-    canvas.drop_tool();
-    show_page(page);
-  });
   connect(morphology, &MorphologySection::footprint_changed, &canvas, &ImageCanvas::set_footprint);
   connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
   connect(&session.document(), &Document::changed, this, &SettingsPanel::follow_frames);
   show_page(kStack);
 }
 
-void SettingsPanel::show_page(int page) {
-  tabs_->button(page)->setChecked(true);
+void SettingsPanel::show_page(Page page) {
+  for (const Page one : {kStack, kFinish}) tabs_.at(one)->setChecked(one == page);
   pages_->setCurrentIndex(page);
   viewer_.compare_steps(page == kFinish);
 }
@@ -82,7 +81,7 @@ void SettingsPanel::show_page(int page) {
 void SettingsPanel::follow_frames() {
   if (!session_.frames().all_sorted()) return;
   const bool single = session_.document().is_single_image();
-  tabs_->button(kStack)->setText(single ? tr("Image") : tr("Stack"));
+  tabs_[kStack]->setText(single ? tr("Image") : tr("Stack"));
   if (std::exchange(single_, single) != single) show_page(single ? kFinish : kStack);
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <QWidget>
+#include <array>
 
 #include "ui/session/viewer.hpp"
 
-class QButtonGroup;
+class QPushButton;
 class QStackedWidget;
 
 namespace cairn::ui {
@@ -25,12 +26,13 @@ class SettingsPanel : public QWidget {
  private:
   enum Page { kStack, kFinish };
 
-  void show_page(int page);
+  void show_page(Page page);
   void follow_frames();
 
   Session& session_;
   Viewer& viewer_;
-  QButtonGroup* tabs_;
+  /// Not in a QButtonGroup, which would make the Tab key pass over one of them.
+  std::array<QPushButton*, 2> tabs_{};
   QStackedWidget* pages_;
   /// Whether there was a single image when the frames last changed.
   bool single_ = false;
