@@ -110,7 +110,7 @@ struct LiveStack::State {
     const std::int64_t middle = series->axes.slices / 2;
     const Warn warn = runtime.diagnostics.warner(Concern::file, series->frames[middle].path);
     image.reset();
-    shown.emplace();
+    shown = Shown{};
     return {series->read(middle, runtime.device.pool.cpu(), warn, runtime.stop()),
             {},
             {},
