@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QMimeData>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QScreen>
 #include <QStackedWidget>
