@@ -8,6 +8,7 @@ option(CAIRN_GPU_ONLY "Build only the kernels and their benchmark, which need ju
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which makes a whole build several times quicker" ON)
 option(CAIRN_WITHOUT_JBIG "Link libtiff statically, without its JBIG codec, for the portable installer" OFF)
 set(CAIRN_CUDA_ARCHITECTURES "" CACHE STRING "Compute capabilities, such as 75;90, or all; empty for this machine's")
+set(CAIRN_DECODERS "" CACHE PATH "What installer/build-decoders made, for a newer LibRaw than the system's")
 set(CAIRN_SANITIZE "" CACHE STRING "address (with undefined behaviour), thread or fuzz; these need Clang")
 
 include(cmake/Targets.cmake)

@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 
 def folder_of(file: Path) -> Path:
-    """The formats and their metadata are private parts of core/io."""
+    """The formats, video and metadata are private parts of core/io."""
     return IO if IO in file.parents else file.parent
 
 

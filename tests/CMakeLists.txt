@@ -48,8 +48,18 @@ function(cairn_tests_on program)
   endforeach()
 endfunction()
 
+# cairn_script_tests(folder groups...) runs each <group>_test.py on the command line's program.
+function(cairn_script_tests folder)
+  foreach(group ${ARGN})
+    add_test(NAME ${folder}.${group} COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py)
+    set_tests_properties(${folder}.${group} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${folder}
+      ENVIRONMENT "CAIRN_PROGRAM=$<TARGET_FILE:cairn>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/steps")
+  endforeach()
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(io)
+add_subdirectory(cameras)
 add_subdirectory(align)
 add_subdirectory(scenes)
 add_subdirectory(backend)

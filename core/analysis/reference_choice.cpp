@@ -136,7 +136,7 @@ ReferenceChoice choose_reference(const Survey& survey, std::span<const Frame> fr
 
 void check_reference(const Frame& reference, Debayer debayer) {
   if (reference.entry != kUnlisted) return;
-  const auto reader = open_image(reference.path);
+  const auto reader = open_series(reference.path, reference.series);
   if (reference.page >= reader->info().axes.frames())
     throw FileError(reference.path, "the reference has no page " + std::to_string(reference.page + 1));
   const Shape shape = developed_shape(reader->frame_shape(reference.page), reader->info().metadata, debayer);

@@ -176,7 +176,7 @@ Masters::Masters(const Calibration& given, const Lights& lights, bool skip_bad, 
   const Warn warn = runtime.diagnostics.warner(Concern::calibration);
   const CheckedCalibration checked = check_calibration(given, lights, skip_bad, runtime);
   const Calibration& files = checked.files;
-  const FileInfo first = open_image(lights.frames.front().path)->info();
+  const FileInfo first = open_frame(lights.frames.front())->info();
   const std::optional<Mosaic> mosaic = mosaic_of(first.shape, first.metadata, lights.debayer);
   const int upright = orientation_of(first.metadata);
   lights_are_fits_ = first.metadata.fits.has_value();

@@ -3,20 +3,35 @@
 #include <atomic>
 #include <utility>
 
+#include "core/io/data_sets.hpp"
+
 namespace cairn {
 namespace {
 
 struct Listing {
   InputFile file;
   std::optional<FileError> error;
+  /// The frame at which the file breaks off, and why it is bad.
+  std::optional<std::pair<std::int64_t, FileError>> cut = {};
 };
 
-Listing read_listing(const Input& input, Debayer debayer) {
+std::optional<std::pair<std::int64_t, FileError>> fault_of_last(const ImageReader& reader,
+                                                                const std::vector<Frame>& frames) {
+  try {
+    if (!frames.empty()) reader.check_frame(frames.back().page);
+    return std::nullopt;
+  } catch (const FileError& error) {
+    return std::pair(frames.back().page, error);
+  }
+}
+
+Listing read_listing(const Input& input, const Recipe& recipe) {
+  const Debayer debayer = recipe.debayer;
   Listing listing;
   if (!input.ticked) return listing;
   try {
     const FileStamp stamp = FileStamp::of(input.path);
-    const auto reader = open_image(input.path);
+    const auto reader = open_series(input.path, recipe.series);
     const FileInfo& info = reader->info();
     InputFile& file = listing.file;
     file.axes = info.axes;
@@ -24,13 +39,23 @@ Listing read_listing(const Input& input, Debayer debayer) {
     for (std::int64_t page = 0; page < info.axes.frames(); ++page) {
       if (input.left_out.contains(page)) continue;
       const Shape shape = developed_shape(reader->frame_shape(page), info.metadata, debayer);
-      file.frames.push_back({{input.path, page}, 0, shape, stamp});
+      file.frames.push_back({{input.path, page}, 0, shape, stamp, {}, recipe.series});
       file.needs_scale |= shape.type == SampleType::f32 && !info.metadata.full_scale;
     }
+    listing.cut = fault_of_last(*reader, file.frames);
   } catch (const FileError& error) {
     listing.error = error;
   }
   return listing;
+}
+
+/// Every file of an OME data set opens all of its series, which is to count once.
+std::vector<bool> repeated_data_sets(const std::vector<Input>& inputs, int series) {
+  std::vector<bool> repeats(inputs.size());
+  DataSets seen(series);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    repeats[i] = inputs[i].ticked && seen.repeats(inputs[i].path);
+  return repeats;
 }
 
 void check_frame_count(std::size_t frames) {
@@ -60,7 +85,7 @@ void turn_alike(std::vector<InputFile>& files, const Recipe& recipe) {
     sensors.push_back(file.frames.front().shape);
   }
   const std::optional<bool> turned =
-      recipe.reference ? read_listing({recipe.reference->path}, recipe.debayer).file.turned
+      recipe.reference ? read_listing({recipe.reference->path}, recipe).file.turned
                        : files[std::ranges::find(sensors, most_common(sensors)) - sensors.begin()].turned;
   for (InputFile& file : files) {
     if (turned) turn(file, *turned);
@@ -124,10 +149,12 @@ std::vector<InputFile> Catalog::list(const Recipe& recipe, Runtime& runtime) {
   if (inputs.empty()) throw UsageError("There are no images to work on");
   check_frame_count(inputs.size());
 
+  series_ = recipe.series;
+  const std::vector<bool> repeats = repeated_data_sets(inputs, recipe.series);
   std::vector<Listing> listings(inputs.size());
   std::atomic<std::int64_t> done = 0;
   runtime.workers.in_parallel(inputs.size(), [&](std::size_t i) {
-    listings[i] = read_listing(inputs[i], recipe.debayer);
+    if (!repeats[i]) listings[i] = read_listing(inputs[i], recipe);
     runtime.progress(Stage::checking, ++done, std::ssize(inputs));
   });
 
@@ -135,13 +162,17 @@ std::vector<InputFile> Catalog::list(const Recipe& recipe, Runtime& runtime) {
 
   std::vector<InputFile> files;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    auto& [file, error] = listings[i];
+    auto& [file, error, cut] = listings[i];
     if (error) {
       entries_.push_back({{inputs[i].path}, i});
       set_aside(entries_.size() - 1, *error, runtime.diagnostics);
       continue;
     }
     list_frames(inputs[i], i, file, runtime.diagnostics);
+    if (cut && !file.frames.empty() && file.frames.back().page == cut->first) {
+      set_aside(file.frames.back().entry, cut->second, runtime.diagnostics);
+      file.frames.pop_back();
+    }
     check_frame_count(entries_.size());
     if (!file.frames.empty()) files.push_back(std::move(file));
   }
@@ -225,7 +256,7 @@ Frame Catalog::find(const FrameKey& key) const {
       }
     }
   }
-  return {key, kUnlisted, shape, FileStamp::of(key.path)};
+  return {key, kUnlisted, shape, FileStamp::of(key.path), {}, series_};
 }
 
 void Catalog::set_aside(std::size_t entry, const FileError& error, Diagnostics& diagnostics) {

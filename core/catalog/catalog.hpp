@@ -20,6 +20,8 @@ struct Frame : FrameKey {
   FileStamp stamp = {};
   /// In a plan, what takes it onto the reference. Nothing for a frame that is used as it lies.
   std::optional<Transform> movement = {};
+  /// As Recipe::series.
+  int series = 0;
 };
 
 /// A readable input, from its header alone.
@@ -89,6 +91,7 @@ class Catalog {
 
   bool skips_bad_;
   std::vector<Entry> entries_;
+  int series_ = 0;
   std::optional<FileError> first_fault_;
 };
 

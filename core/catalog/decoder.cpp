@@ -16,7 +16,7 @@ std::unique_ptr<ImageReader> open_frame(const Frame& frame) {
   };
   std::unique_ptr<ImageReader> reader;
   try {
-    reader = open_image(frame.path);
+    reader = open_series(frame.path, frame.series);
   } catch (const FileError&) {
     require_unchanged();
     throw;

@@ -21,7 +21,10 @@ void fill_in(FileHeader& header) {
   header.role = role_of(header.path, metadata);
   header.format = info.format;
   header.axes = info.axes;
+  header.video = info.video;
+  header.series = info.series;
   header.stored = info.shape;
+  header.astronomical = metadata.fits.has_value();
   header.raw = metadata.raw.has_value();
   header.capture = capture_of(metadata);
   header.filter = usual_filter_name(header.capture.filter);

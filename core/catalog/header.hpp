@@ -22,6 +22,8 @@ struct FileHeader {
   Shape stored = {};
   std::vector<Shape> shapes = {};
   bool raw = false;
+  /// It has FITS cards, as an XISF file does too.
+  bool astronomical = false;
   Capture capture = {};
   /// In its usual spelling: the header's, else one that the file's or its folder's name gives.
   std::string filter = {};
@@ -35,6 +37,9 @@ struct FileHeader {
   /// As Metadata::history.
   std::string history = {};
   bool has_recipe = false;
+  /// As in FileInfo.
+  bool video = false;
+  int series = 1;
 };
 
 using SharedHeader = std::shared_ptr<const FileHeader>;

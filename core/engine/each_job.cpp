@@ -73,7 +73,8 @@ std::vector<Task> plan_tasks(Pipeline& pipeline, const Output& output, bool into
       const std::filesystem::path& path = file.frames.front().path;
       task.shape = keeps_released_bits(edits)
                        ? edited_shape(usual, edits)
-                       : check_edits(usual, open_image(path)->info().metadata, file.axes.slices, edits);
+                       : check_edits(usual, open_series(path, file.frames.front().series)->info().metadata,
+                                     file.axes.slices, edits);
       const auto flat = std::ranges::find_if(edits, works_slice_by_slice);
       if (file.axes.slices > 1 && flat != edits.end()) {
         diagnostics.warn(

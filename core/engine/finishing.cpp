@@ -1,6 +1,7 @@
 #include "core/engine/finishing.hpp"
 
 #include "core/engine/job.hpp"
+#include "core/io/written_formats.hpp"
 #include "core/ops/tone.hpp"
 #include "core/scene/horizon.hpp"
 #include "core/scene/scene.hpp"
@@ -29,12 +30,12 @@ std::optional<Sitter> sitter_of(const Recipe& recipe, std::optional<Scene> scene
   const auto first = std::ranges::find_if(recipe.inputs, &Input::ticked);
   if (first == recipe.inputs.end()) return std::nullopt;
   try {
-    const FileInfo info = open_image(first->path)->info();
+    const FileInfo info = open_series(first->path, recipe.series)->info();
     Sitter sitter{developed_shape(info.shape, info.metadata, recipe.debayer),
                   developed_metadata(info.shape, info.metadata, recipe.debayer)};
     const auto frame = [&] {
-      return load_frame(
-          first->path, 0, recipe.debayer, [](const std::string& /*told_later*/) {}, stop);
+      return load_from_series(
+          {first->path, 0}, recipe.series, recipe.debayer, [](const std::string& /*told_later*/) {}, stop);
     };
     if (scene == Scene::plain && info.shape.type != SampleType::u8) {
       const Levels levels = measure_levels(*frame());
@@ -53,7 +54,7 @@ std::optional<Sitter> sitter_of(const Recipe& recipe, std::optional<Scene> scene
 
 bool holds_measurements(const Output& output, Subject subject) {
   const std::optional<FileFormat> format = output_format(output.path);
-  return format == FileFormat::fits || output.depth == SampleType::f32 || output.unit_range ||
+  return is_astronomical(format) || output.depth == SampleType::f32 || output.unit_range ||
          (format == FileFormat::tiff && subject == Subject::specimen);
 }
 

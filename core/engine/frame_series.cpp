@@ -34,8 +34,7 @@ void save_one(Pipeline& pipeline, FrameSeries series, const Output& output, bool
   Runtime& runtime = pipeline.runtime;
   const Frame& first = series.frames.front();
   Shape shape{series.area.width, series.area.height, first.shape.channels, first.shape.type};
-  shape =
-      check_edits(shape, open_image(first.path)->info().metadata, series.axes.slices, pipeline.recipe.edits);
+  shape = check_edits(shape, open_frame(first)->info().metadata, series.axes.slices, pipeline.recipe.edits);
   shape.type = saved_depth(output, shape.type);
   series.in_float = shape.type == SampleType::f32;
   protect_inputs(pipeline.recipe, std::span(&output.path, 1));
@@ -58,7 +57,7 @@ std::shared_ptr<const Image> FrameSeries::read(std::int64_t page, Backend& cpu, 
   const Frame& frame = frames.at(page);
   if (FileStamp::of(frame.path) != frame.stamp)
     throw FileError(frame.path, "it has changed since it was first read");
-  std::shared_ptr<const Image> stored = load_frame(frame.path, frame.page, debayer, warn, stop);
+  std::shared_ptr<const Image> stored = load_from_series(frame, frame.series, debayer, warn, stop);
   if (!aligned) return stored;
   Image moved({stored->width(), stored->height(), stored->channels(), SampleType::f32});
   cpu.warp(*stored, frame.movement.value_or(Transform()), moved, stop);

@@ -117,7 +117,7 @@ void save_group(GroupOrder& order, const Output& output, const JobContext& conte
 
 std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
                                 const Headers& frames) {
-  const bool fits = std::ranges::any_of(frames, [](const auto& file) { return file->format == "FITS"; });
+  const bool fits = std::ranges::any_of(frames, [](const auto& file) { return file->astronomical; });
   return folder / (name + (fits ? ".fits" : ".tif"));
 }
 

@@ -12,7 +12,7 @@ bool is_one_stack(const Recipe& recipe) {
   const bool automatic = recipe.along == Along::automatic;
   return std::ranges::all_of(recipe.inputs, [&](const Input& input) {
     try {
-      const Axes axes = open_image(input.path)->info().axes;
+      const Axes axes = open_series(input.path, recipe.series)->info().axes;
       return automatic ? axes.slices == 1 || axes.times == 1 : axes.frames() == 1;
     } catch (const FileError&) {
       return automatic;
@@ -53,7 +53,12 @@ void save_stack(const Recipe& recipe, const Output& output, const JobContext& co
 
 std::shared_ptr<const Image> load_frame(const std::filesystem::path& path, std::int64_t page, Debayer debayer,
                                         const Warn& warn, const std::stop_token& stop) {
-  const Frame frame{{path, page}, kUnlisted, {}, FileStamp::of(path)};
+  return load_from_series({path, page}, 0, debayer, warn, stop);
+}
+
+std::shared_ptr<const Image> load_from_series(const FrameKey& key, int series, Debayer debayer,
+                                              const Warn& warn, const std::stop_token& stop) {
+  const Frame frame{key, kUnlisted, {}, FileStamp::of(key.path), {}, series};
   auto image = std::make_shared<Image>(develop(Decoder().decode(frame, warn, stop), debayer, {}, stop));
   if (image->type() == SampleType::f32) image->metadata.full_scale = full_scale(*image);
   return image;

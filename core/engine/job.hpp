@@ -65,5 +65,8 @@ void save_each(const Recipe& recipe, const Output& output, bool into_folder, con
 /// One page of a file, demosaiced if need be, with its full scale known.
 std::shared_ptr<const Image> load_frame(const std::filesystem::path& path, std::int64_t page, Debayer debayer,
                                         const Warn& warn, const std::stop_token& stop);
+/// `series` is as in Recipe.
+std::shared_ptr<const Image> load_from_series(const FrameKey& key, int series, Debayer debayer,
+                                              const Warn& warn, const std::stop_token& stop);
 
 }  // namespace cairn

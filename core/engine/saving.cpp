@@ -1,6 +1,7 @@
 #include "core/engine/saving.hpp"
 
 #include "core/engine/frame_series.hpp"
+#include "core/io/written_formats.hpp"
 #include "core/output/aligned_frames.hpp"
 #include "core/output/maps.hpp"
 #include "core/output/recipe_embedding.hpp"
@@ -21,8 +22,7 @@ Maps check_output(const Recipe& recipe, const Output& output) {
 
 Finisher finisher_for(Pipeline& pipeline, const Output& output, SampleType frames) {
   const StackMethod method = pipeline.recipe.method;
-  const bool in_float =
-      output_format(output.path) == FileFormat::fits && about(method).depth != SampleType::u8;
+  const bool in_float = is_astronomical(output_format(output.path)) && about(method).depth != SampleType::u8;
   const SampleType saved = saved_depth(output, in_float ? SampleType::f32 : gained_depth(method, frames));
   return {pipeline.runtime, pipeline.recipe.edits, output, saved, has(method, kAddsLight)};
 }

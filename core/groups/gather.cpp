@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/catalog/filters.hpp"
+#include "core/io/data_sets.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/recognise.hpp"
 #include "core/io/text.hpp"
@@ -27,6 +28,8 @@ constexpr Leftover kTwin{"it is the twin of a RAW or FITS file", "twin of a RAW 
                          "twins of RAW or FITS files"};
 constexpr Leftover kResult{"it is an earlier result", "earlier result", "earlier results"};
 constexpr Leftover kWorkFile{"it is another stacker's work file", "work file", "work files"};
+constexpr Leftover kPart{"another file of its data set opens the same frames", "further file of a data set",
+                         "further files of a data set"};
 constexpr Leftover kReject{"its name marks it as rejected", "rejected frame", "rejected frames"};
 
 /// As Siril, PixInsight, AutoStakkert, PIPP, Lightroom, file servers and people name them.
@@ -148,7 +151,7 @@ class Originals {
 
  private:
   static bool is_original(const FileHeader& file) {
-    return file.problem.empty() && (file.raw || file.format == "FITS");
+    return file.problem.empty() && (file.raw || file.astronomical);
   }
   static bool is_picture(const FileHeader& file) {
     return io::has_extension(file.path, "jpg jpeg png heic heif hif");
@@ -194,9 +197,12 @@ std::vector<PassedOver> pass_over_copies(Headers& files) {
   const Originals originals(files);
   std::vector<const Leftover*> verdicts;
   bool has_frames = false;
-  for (const SharedHeader& file : files)
-    has_frames |= verdicts.emplace_back(originals.judge(*file)) == nullptr && file->role == Role::light &&
-                  file->problem.empty();
+  DataSets seen;
+  for (const SharedHeader& file : files) {
+    const Leftover* const verdict =
+        verdicts.emplace_back(seen.repeats(file->path) ? &kPart : originals.judge(*file));
+    has_frames |= verdict == nullptr && file->role == Role::light && file->problem.empty();
+  }
   // Whoever brings only results wants to stack those.
   const auto spared = [&](const FileHeader& file, const Leftover* verdict) {
     return verdict == nullptr ||
@@ -219,7 +225,7 @@ std::vector<PassedOver> pass_over_copies(Headers& files) {
 std::string describe_passed_over(std::span<const PassedOver> passed_over) {
   std::vector<std::string> counts;
   auto others = std::ssize(passed_over);
-  for (const Leftover& kind : {kPreview, kTwin, kResult, kWorkFile, kReject, kWorkFolder}) {
+  for (const Leftover& kind : {kPreview, kTwin, kResult, kWorkFile, kPart, kReject, kWorkFolder}) {
     const auto count = std::ranges::count(passed_over, kind.reason, &PassedOver::reason);
     if (count > 0) counts.push_back(fmt::format("{} {}", count, count == 1 ? kind.one : kind.many));
     others -= count;

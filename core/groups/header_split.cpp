@@ -112,7 +112,7 @@ std::vector<Headers> split_by_pointing(const Headers& files) {
 std::vector<Headers> split_at_pauses(const Headers& files) {
   std::vector<double> starts;
   for (const SharedHeader& file : files) {
-    if (!file->capture.start || file->format == "FITS" || file->exposure.value_or(0) >= kNightExposure)
+    if (!file->capture.start || file->astronomical || file->exposure.value_or(0) >= kNightExposure)
       return {files};
     starts.push_back(*file->capture.start);
   }
@@ -129,7 +129,7 @@ std::vector<Headers> split_at_pauses(const Headers& files) {
 /// A bracket ends where its exposures, all a good part of a stop apart, begin again.
 std::vector<Headers> split_into_brackets(const Headers& files) {
   constexpr std::size_t kLongestBracket = 9;
-  if (std::ranges::any_of(files, [](const auto& file) { return !file->exposure || file->format == "FITS"; }))
+  if (std::ranges::any_of(files, [](const auto& file) { return !file->exposure || file->astronomical; }))
     return {files};
   const auto alike = [&](std::size_t one, std::size_t other) {
     const auto [shorter, longer] = std::minmax(*files[one]->exposure, *files[other]->exposure);

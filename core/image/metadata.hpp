@@ -125,6 +125,16 @@ struct Metadata {
   std::vector<ChannelLook> channels = {};
   /// The full scale of the numbers that their ranges count in; 0 for floats.
   double channel_scale = 0;
+
+  // These are saved where the format has a place for them.
+
+  /// Across and down.
+  std::optional<std::array<double, 2>> dots_per_inch = {};
+  /// Title, keywords, rating and the like: an rdf:Description element of XMP, and IPTC's older records.
+  std::string xmp_description = {};
+  std::string iptc = {};
+  /// For 16-bit samples from a sensor with fewer bits: the value that is white in an 8-bit picture.
+  std::optional<double> sensor_white = {};
 };
 
 }  // namespace cairn

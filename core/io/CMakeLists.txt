@@ -5,8 +5,11 @@ find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
-pkg_check_modules(CAIRN_IO_LIBS REQUIRED IMPORTED_TARGET GLOBAL cfitsio lcms2 libhwy libwebp)
-# LibRaw's own flags would bring in OpenMP, which only its unused demosaicing needs.
+find_package(ZLIB REQUIRED)
+pkg_check_modules(CAIRN_IO_LIBS REQUIRED IMPORTED_TARGET GLOBAL cfitsio lcms2 libhwy liblz4 libwebp libzstd nettle)
+# Only their headers: the libraries are loaded when a file needs them.
+pkg_check_modules(CAIRN_LOADED_LIBS REQUIRED libavcodec libavformat libavutil libheif libswscale)
+# LibRaw's own flags would compile Cairn with OpenMP.
 find_library(CAIRN_LIBRAW raw_r REQUIRED)
 find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 
@@ -15,4 +18,11 @@ cairn_library(io ${sources})
 target_link_libraries(cairn_io
   PUBLIC cairn_image
   PRIVATE cairn_cpu fmt::fmt JPEG::JPEG PNG::PNG pugixml::pugixml TBB::tbb TIFF::TIFF PkgConfig::CAIRN_IO_LIBS
-          ${CAIRN_LIBRAW} ${CAIRN_LIBDEFLATE})
+          ZLIB::ZLIB ${CAIRN_LIBDEFLATE})
+target_include_directories(cairn_io SYSTEM PRIVATE ${CAIRN_LOADED_LIBS_INCLUDE_DIRS})
+if(CAIRN_DECODERS)
+  target_include_directories(cairn_io SYSTEM BEFORE PRIVATE ${CAIRN_DECODERS}/include)
+  target_link_libraries(cairn_io PRIVATE ${CAIRN_DECODERS}/lib/libraw_r.so)
+else()
+  target_link_libraries(cairn_io PRIVATE ${CAIRN_LIBRAW})
+endif()

@@ -10,6 +10,7 @@ namespace cairn {
 
 void fit_metadata(Metadata& metadata, const Shape& shape) {
   if (shape.type != SampleType::f32) metadata.full_scale.reset();
+  if (shape.type != SampleType::u16) metadata.sensor_white.reset();
   if (std::ssize(metadata.channels) != shape.channels) metadata.channels.clear();
   if (shape.channels == 1) {
     metadata.separate_channels = false;

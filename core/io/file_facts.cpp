@@ -31,6 +31,8 @@ std::vector<Fact> file_facts(const FileInfo& info) {
   };
 
   const Metadata& metadata = info.metadata;
+  if (info.series > 1) facts.push_back({"series", "Series", std::int64_t{info.series}});
+  if (info.parts.size() > 1) facts.push_back({"files", "Files in the series", std::ssize(info.parts)});
   number("full_scale", "Full scale", metadata.full_scale);
   flag("linear", "Linear", metadata.linear);
   flag("separate_channels", "Separate channels", metadata.separate_channels);

@@ -7,18 +7,20 @@
 namespace cairn {
 
 /// Those that Cairn writes. New ones go last, since programs may have stored the numbers.
-enum class FileFormat { tiff, fits, png, jpeg, bmp };
+enum class FileFormat { tiff, fits, png, jpeg, bmp, xisf };
 
 namespace io {
 
 struct Format;
 
 extern const Format kTiffFormat, kFitsFormat, kPngFormat, kJpegFormat, kBmpFormat, kWebpFormat, kSerFormat,
-    kRawFormat;
+    kRawFormat, kXisfFormat, kHeifFormat, kVideoFormat, kGzipFitsFormat, kOmeCompanionFormat;
 
 /// In the order in which messages and menus name them.
-inline constexpr std::array kFormats{&kTiffFormat, &kFitsFormat, &kPngFormat, &kJpegFormat,
-                                     &kBmpFormat,  &kWebpFormat, &kSerFormat, &kRawFormat};
+inline constexpr std::array kFormats{&kTiffFormat,        &kFitsFormat, &kPngFormat,   &kJpegFormat,
+                                     &kBmpFormat,         &kWebpFormat, &kSerFormat,   &kRawFormat,
+                                     &kXisfFormat,        &kHeifFormat, &kVideoFormat, &kGzipFitsFormat,
+                                     &kOmeCompanionFormat};
 
 }  // namespace io
 }  // namespace cairn

@@ -28,6 +28,12 @@ struct FileInfo {
   Shape shape;
   Axes axes;
   Metadata metadata;
+  /// Its frames are a film's.
+  bool video = false;
+  /// How many separate images or stacks its data set has.
+  int series = 1;
+  /// If its frames lie in several files, or in another: all of those, in their order.
+  std::vector<std::filesystem::path> parts = {};
 };
 
 /// An open image file. Every failure is a FileError. One thread may use it at a time.
@@ -40,9 +46,13 @@ class ImageReader {
   virtual Shape frame_shape(std::int64_t /*frame*/) const { return info().shape; }
   /// A settled image with its metadata. A colour sensor's mosaic stays a mosaic: see develop().
   virtual Image read(std::int64_t frame, const Warn& warn, const std::stop_token& stop) = 0;
+  /// Throws at once if the frame is known to be unreadable, as the one at which a capture broke off is.
+  virtual void check_frame(std::int64_t /*frame*/) const {}
 };
 
 /// Picks the format by content, reads the header and checks it against Cairn's limits.
 std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path);
+/// `series` counts from 1 over the file's whole data set; 0 is the file's own.
+std::unique_ptr<ImageReader> open_series(const std::filesystem::path& path, int series);
 
 }  // namespace cairn

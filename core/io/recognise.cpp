@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/io/bytes.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/text.hpp"
 
@@ -12,12 +11,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr const char* kUnpackVideo =
-    "Turn it into frames first, for example with: ffmpeg -i VIDEO frames/%05d.png.";
+constexpr const char* kRepackVideo =
+    "Convert it first, for example with: ffmpeg -i VIDEO -c:v ffv1 VIDEO.mkv.";
 constexpr const char* kExportTiff = "Export it as TIFF first.";
 
 /// A folder's search takes these too, so that they are refused by name and not passed over.
-constexpr std::string_view kRefusedExtensions = "heic heif hif avif xisf jxl mp4 m4v mov avi mkv webm";
+constexpr std::string_view kRefusedExtensions = "jxl";
 
 struct Refusal {
   std::size_t offset;
@@ -27,14 +26,10 @@ struct Refusal {
 };
 
 constexpr std::array kRefusals{
-    Refusal{0, "XISF0100", "XISF files", "Save it as FITS or TIFF in PixInsight first."},
-    Refusal{8, "AVI ", "AVI video", kUnpackVideo},
-    Refusal{0, "\x1A\x45\xDF\xA3", "Matroska or WebM video", kUnpackVideo},
-    Refusal{0, "\0\0\1\xBA"sv, "MPEG video", kUnpackVideo},
-    Refusal{0, "\x30\x26\xB2\x75", "Windows Media video", kUnpackVideo},
-    Refusal{4, "moov", "QuickTime video", kUnpackVideo},
-    Refusal{4, "mdat", "QuickTime video", kUnpackVideo},
-    Refusal{4, "wide", "QuickTime video", kUnpackVideo},
+    Refusal{0, "\0\0\1\xBA"sv, "MPEG video", kRepackVideo},
+    Refusal{0, "\x30\x26\xB2\x75", "Windows Media video", kRepackVideo},
+    Refusal{0, "#EXTM3U", "playlists", "Add the videos themselves."},
+    Refusal{0, "ffconcat", "playlists", "Add the videos themselves."},
     Refusal{4, "JXL ", "JPEG XL files", "Convert it first, for example with: djxl IN.jxl OUT.png."},
     Refusal{0, "\xFF\x0A", "JPEG XL files", "Convert it first, for example with: djxl IN.jxl OUT.png."},
     Refusal{4, "jP  ", "JPEG 2000 files", kExportTiff},
@@ -46,18 +41,6 @@ constexpr std::array kRefusals{
     Refusal{0, "\x1F\x8B\x08", "gzip archives", "Unpack it first, for example with gunzip."},
 };
 
-/// HEIC, AVIF and MP4 share one container, whose first box lists brands.
-[[noreturn]] void refuse_iso_media(const SourceFile& file, std::string_view head) {
-  const std::string_view brands = head.substr(0, __builtin_bswap32(number_at<std::uint32_t>(head, 0)));
-  if (contains(brands, "avif") || contains(brands, "avis")) {
-    file.fail_unsupported("AVIF files", "Convert it first, for example with: avifdec IN.avif OUT.png.");
-  }
-  if (contains(brands, "hei") || contains(brands, "mif1") || contains(brands, "msf1")) {
-    file.fail_unsupported("HEIC files", "Convert it first, for example with: heif-convert IN.heic OUT.png.");
-  }
-  file.fail_unsupported(contains(brands, "qt  ") ? "QuickTime video" : "MP4 video", kUnpackVideo);
-}
-
 }  // namespace
 
 const Format& recognise(const SourceFile& file) {
@@ -65,7 +48,6 @@ const Format& recognise(const SourceFile& file) {
   for (const Format* format : kFormats) {
     if (format->recognises(head, file)) return *format;
   }
-  if (has_at(head, 4, "ftyp")) refuse_iso_media(file, head);
   for (const Refusal& refusal : kRefusals) {
     if (has_at(head, refusal.offset, refusal.magic)) file.fail_unsupported(refusal.kind, refusal.remedy);
   }
@@ -78,8 +60,12 @@ const Format& recognise(const SourceFile& file) {
 }
 
 bool has_extension(const std::filesystem::path& path, std::string_view extensions) {
-  const std::string extension = lower_case(path.extension().native());
-  return !extension.empty() && std::ranges::count(split(extensions, ' '), extension.substr(1)) > 0;
+  const std::string name = lower_case(path.filename().native());
+  // Some have two parts, as "fits.gz".
+  return std::ranges::any_of(split(extensions, ' '), [&](std::string_view extension) {
+    return name.size() > extension.size() + 1 && name.ends_with(extension) &&
+           name[name.size() - extension.size() - 1] == '.';
+  });
 }
 
 bool has_raw_extension(const std::filesystem::path& path) {

@@ -25,7 +25,7 @@ constexpr const char* kFetchAgain = "Copy it again from its source, or leave it 
 
 }  // namespace
 
-SourceFile::SourceFile(std::filesystem::path path) : path_(std::move(path)) {
+SourceFile::SourceFile(std::filesystem::path path, int series) : path_(std::move(path)), series_(series) {
   try {
     file_ = platform::File::open_for_reading(path_);
     status_ = file_.status();
@@ -35,6 +35,24 @@ SourceFile::SourceFile(std::filesystem::path path) : path_(std::move(path)) {
   if (status_.folder) fail("this is a folder", "Name an image in it.");
   if (!status_.regular) fail("this is a pipe or a device", "Save the image as a file first.");
   if (status_.size == 0) fail("the file is empty", kFetchAgain);
+}
+
+SourceFile SourceFile::with_content(const platform::File& content) const {
+  SourceFile other;
+  other.path_ = path_;
+  other.series_ = series_;
+  try {
+    other.file_ = content.duplicate();
+    other.status_ = other.file_.status();
+  } catch (const std::system_error& error) {
+    fail_to_read(path_, error.code());
+  }
+  return other;
+}
+
+std::optional<int> SourceFile::checked_series(int count) const {
+  if (series_ > count) fail(fmt::format("there is no series {}: the file has only {}", series_, count), "");
+  return series_ > 0 ? std::optional(series_ - 1) : std::nullopt;
 }
 
 std::filesystem::path SourceFile::name_for_library() const {
@@ -75,7 +93,10 @@ void SourceFile::require_size(double bytes) const {
 }
 
 void SourceFile::require_room_for(double decoded_bytes, double best_ratio) const {
-  if (decoded_bytes <= static_cast<double>(size()) * best_ratio) return;
+  if (decoded_bytes > static_cast<double>(size()) * best_ratio) fail_overpromised();
+}
+
+void SourceFile::fail_overpromised() const {
   fail("the header promises more data than the file could hold", kFetchAgain);
 }
 

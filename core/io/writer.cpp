@@ -9,6 +9,8 @@
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/fits_cards.hpp"
 #include "core/io/meta/icc.hpp"
+#include "core/io/meta/iptc.hpp"
+#include "core/io/meta/notes.hpp"
 
 namespace cairn {
 namespace {
@@ -24,7 +26,7 @@ void check_fits_in_format(const std::filesystem::path& path, const Shape& shape,
   const FormatTraits& traits = format.writing->traits;
   const auto refuse = [&](const std::string& what) {
     throw FileError(path, fmt::format("{} cannot hold {}", format.name, what),
-                    "Save as " + describe_measurement_formats() + ".");
+                    "Save as " + describe_roomy_formats() + ".");
   };
   if (shape.pixels() < 1 || axes.frames() < 1) throw FileError(path, "there are no pixels to save");
   if (shape.type > traits.deepest) refuse(describe(shape.type) + " samples");
@@ -60,6 +62,8 @@ void drop_location(Metadata& metadata) {
   io::Exif exif(metadata);
   exif.gps.clear();
   exif.store_in(metadata);
+  metadata.xmp_description = io::description_in_xmp(metadata.xmp_description, false);
+  metadata.iptc = io::iptc_without_location(metadata.iptc);
   if (!metadata.fits) return;
   io::FitsCards cards(std::move(metadata.fits->cards));
   cards.remove("SITE* OBSGEO* LAT-OBS LONG-OBS ALT-OBS LATITUDE LONGITUD");

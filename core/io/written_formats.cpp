@@ -27,6 +27,10 @@ const FormatTraits& traits_of(FileFormat format) {
   return io::format_of(format).writing->traits;
 }
 
+bool is_astronomical(std::optional<FileFormat> format) {
+  return format && traits_of(*format).astronomical;
+}
+
 const char* format_name(FileFormat format) {
   return io::format_of(format).name;
 }
@@ -55,10 +59,10 @@ std::string describe_written_extensions() {
   return io::listed(usual, "or");
 }
 
-std::string describe_measurement_formats() {
+std::string describe_roomy_formats() {
   std::vector<std::string> names;
   for (const FileFormat format : written_formats()) {
-    if (traits_of(format).for_measurements) names.emplace_back(format_name(format));
+    if (traits_of(format).holds_stacks) names.emplace_back(format_name(format));
   }
   return io::listed(names, "or");
 }

@@ -24,6 +24,8 @@ struct FormatTraits {
   bool carries_recipe = false;
   /// Its samples are read as numbers, not only looked at as a picture.
   bool for_measurements = false;
+  /// Its header is FITS cards, and its readers expect linear data.
+  bool astronomical = false;
   /// It follows SaveOptions::jpeg_quality.
   bool lossy = false;
 };
@@ -31,12 +33,13 @@ struct FormatTraits {
 /// In the order in which to offer them. A format's place here is not its number.
 std::vector<FileFormat> written_formats();
 const FormatTraits& traits_of(FileFormat format);
+bool is_astronomical(std::optional<FileFormat> format);
 /// With their dots, the usual one first: ".tif", ".tiff".
 std::vector<std::string> extensions_of(FileFormat format);
 
 /// ".tif, .fits, .png, .jpg or .bmp".
 std::string describe_written_extensions();
-/// "TIFF or FITS".
-std::string describe_measurement_formats();
+/// "TIFF or FITS": those that hold anything.
+std::string describe_roomy_formats();
 
 }  // namespace cairn

@@ -147,7 +147,7 @@ bool Levels::faint() const {
 }
 
 Levels measure_levels(const Image& image) {
-  Levels levels{full_scale(image), image.metadata.linear};
+  Levels levels{image.metadata.sensor_white.value_or(full_scale(image)), image.metadata.linear};
   levels.specimen = image.metadata.separate_channels || image.metadata.pixel_size;
   with_sample_type(image.type(), [&]<class T>(T) {
     std::vector<float> values = scatter(image, image.samples<T>(), kScatterSize);
@@ -179,6 +179,10 @@ ToneCurve plain_curve(const Levels& levels) {
 ToneCurve stretch_curve(const Levels& levels, bool made_grey, bool background_removed) {
   ToneCurve curve = levels.sky ? sky_curve(*levels.sky, levels.highest, made_grey) : lifting_curve(levels);
   if (curve.white <= curve.black) return plain_curve(levels);
+  // Daylight RAW data has its middle above a sky's background already.
+  if (const ToneCurve plain = plain_curve(levels);
+      levels.linear && !levels.sky && plain(levels.median) > kBackground)
+    curve = {plain.black, std::min(plain.white, levels.highest), plain.midtone, true};
   if (background_removed) {
     curve.white -= std::exchange(curve.black, 0);
     curve.offsets = {};

@@ -138,8 +138,9 @@ bool Finisher::may_stretch_dark() const {
 /// stretching.
 std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> image) {
   if (!image->metadata.linear && image->type() != saved_) {
-    Converted converted =
-        convert_depth(*image, depth_change(full_scale(*image), saved_, false), runtime_.stop());
+    Converted converted = convert_depth(
+        *image, depth_change(white_at(saved_, image->metadata, full_scale(*image)), saved_, false),
+        runtime_.stop());
     warn_of_clipping(converted);
     image = std::make_shared<const Image>(std::move(converted.image));
   }
@@ -147,7 +148,7 @@ std::shared_ptr<const Image> Finisher::unstretched(std::shared_ptr<const Image> 
 }
 
 std::shared_ptr<const Image> Finisher::finished(std::shared_ptr<const Image> image, bool stretch) {
-  const double scale = full_scale(*image);
+  const double scale = white_at(saved_, image->metadata, full_scale(*image));
   const DepthChange change = depth_change(scale, saved_, output_.unit_range,
                                           keeps_numbers_ && takes_floats() && !toned_ && !stretch);
   const bool curves = stretch || (image->metadata.linear && saved_ == SampleType::u8);

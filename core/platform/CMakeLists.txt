@@ -9,5 +9,7 @@ cairn_library(platform
   priority.cpp
   processor.cpp
   scratch.cpp
+  shared_library.cpp
   terminal.cpp
 )
+target_link_libraries(cairn_platform PRIVATE ${CMAKE_DL_LIBS})

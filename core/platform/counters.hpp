@@ -10,6 +10,8 @@ namespace cairn::platform {
 struct Counters {
   /// Frames given to a decoder, whether or not it succeeded.
   std::atomic<std::int64_t> decodes = 0;
+  /// Pictures that video decoders gave, wanted or passed on the way.
+  std::atomic<std::int64_t> video_pictures = 0;
   /// Frames measured for screening or aligning.
   std::atomic<std::int64_t> sketches = 0;
   /// Samples taken straight from uncompressed files, which are not decodes.

@@ -32,7 +32,10 @@ bool still_named(const File& file, const std::filesystem::path& path) {
 }
 
 void remove_if_abandoned(const std::filesystem::path& path) {
-  const File file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  constexpr int kFlags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  // NFS locks only what is open for writing, while gvfs refuses to open it so.
+  File file(open(path.c_str(), O_RDWR | kFlags));
+  if (file.descriptor() < 0 && errno == EOPNOTSUPP) file = File(open(path.c_str(), O_RDONLY | kFlags));
   if (file.descriptor() < 0) return;
   if (flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0 && still_named(file, path)) unlink(path.c_str());
 }
@@ -74,7 +77,15 @@ File::~File() {
 }
 
 File File::open_for_reading(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  // A file server holds a lease on it, and gives that up for one who waits.
+  if (descriptor < 0 && errno == EWOULDBLOCK) descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_errno();
+  return File(descriptor);
+}
+
+File File::duplicate() const {
+  const int descriptor = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
   if (descriptor < 0) throw_errno();
   return File(descriptor);
 }

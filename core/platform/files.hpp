@@ -23,6 +23,7 @@ class File {
 
   /// Returns at once even for a pipe that nobody writes to.
   static File open_for_reading(const std::filesystem::path& path);
+  File duplicate() const;
 
   struct Status {
     bool regular = false;

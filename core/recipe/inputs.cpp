@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/io/data_sets.hpp"
 #include "core/io/inputs.hpp"
 #include "core/recipe/fingerprint.hpp"
 #include "core/recipe/stages.hpp"
@@ -163,7 +164,11 @@ void protect_inputs(const Recipe& recipe, std::span<const fs::path> outputs) {
     if (fs::exists(output, absent)) existing.emplace(fs::file_size(output, absent), &output);
   }
   if (existing.empty()) return;
-  for (const fs::path& input : files_named_by(recipe)) {
+  std::vector<fs::path> inputs = files_named_by(recipe);
+  DataSets sets(recipe.series);
+  for (const fs::path& input : inputs) sets.repeats(input);
+  std::ranges::copy(sets.parts(), std::back_inserter(inputs));
+  for (const fs::path& input : inputs) {
     for (auto [at, end] = existing.equal_range(fs::file_size(input, absent)); at != end; ++at) {
       if (fs::equivalent(input, *at->second, absent)) {
         throw FileError(*at->second, "it is one of the inputs, which Cairn never replaces",

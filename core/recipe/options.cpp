@@ -156,6 +156,8 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
   for (Option option : std::initializer_list<Option>{
       {"--debayer", "debayer", catalog, one_of(recipe.debayer),
        "The colour filter of raw frames, if their files lack it or have it wrong", "Sensor"},
+      {"--series", "series", catalog, whole(recipe.series, 0, kMaxFrames, 20),
+       "Which image, stack or position of a data set to use, counted from 1; 0 is the file's own", "Series"},
       {"--skip-bad", "skip_bad", select, flag(recipe.skip_bad), "Leave out damaged or odd frames, with a warning"},
       {"--depth", "depth", save, one_of_type<SampleType>(output.depth),
        "The saved samples, in place of what the job gained"},

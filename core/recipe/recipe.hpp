@@ -138,6 +138,8 @@ struct Recipe {
   bool ignore_borders = false;
   /// Only these steps along each file's stacked axis take part; of single frames, these among the inputs.
   std::optional<FrameRange> frames = {};
+  /// Which image or stack of each input's data set, counted from 1; 0 is the file's own.
+  int series = 0;
 
   bool operator==(const Recipe&) const = default;
 };

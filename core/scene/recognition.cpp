@@ -111,8 +111,8 @@ std::size_t pick_middle(const Sample& sample) {
 struct Source {
   bool microscope = false;
   bool video = false;
-  /// The format of planetary capture programs.
-  bool ser = false;
+  /// In a format of planetary capture programs.
+  bool captured = false;
 };
 
 Source source_of(const std::filesystem::path& path) {
@@ -121,10 +121,11 @@ Source source_of(const std::filesystem::path& path) {
     const bool pages = info.axes.frames() > 1 && info.format.ends_with("TIFF");
     // Any program may write ImageJ's description; a size in the specimen, or stains, come from a microscope.
     const bool microscope = info.metadata.pixel_size || info.metadata.separate_channels ||
-                            info.format == "OME-TIFF" ||
+                            info.format == "OME-TIFF" || info.format == "MetaMorph STK" ||
                             (pages && info.format != "TIFF" && info.shape.channels == 1);
-    const bool ser = info.format == "SER";
-    return {microscope, ser || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval, ser};
+    const bool captured = info.format == "SER" || info.format == "AVI video";
+    return {microscope, info.video || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval,
+            captured};
   } catch (const FileError&) {
     return {};
   }
@@ -148,8 +149,9 @@ SceneReading read_view(const Sample& sample, const Source& source) {
   if (auto planet = read_planet(sample)) return *planet;
   if (auto sky = read_sky(sample)) return *sky;
   if (auto bracket = read_exposure_bracket(sample)) return *bracket;
-  // Only a view that lasts, since a SER file may also hold darks or flats.
-  if (source.ser && mostly_aligned(sample, overlay(sample, Alignment::shift))) return read_surface(sample);
+  // Only a view that lasts, since such a file may also hold darks or flats.
+  if (source.captured && mostly_aligned(sample, overlay(sample, Alignment::shift)))
+    return read_surface(sample);
   return read_photographs(sample);
 }
 

@@ -42,6 +42,7 @@ Converted convert(const Image& image, int channels, double count, const DepthCha
   Image result({image.width(), image.height(), channels, change.type});
   result.metadata = image.metadata;
   result.metadata.full_scale = change.full_scale;
+  result.metadata.sensor_white.reset();
   const bool nan_to_alpha =
       image.type() == SampleType::f32 && change.type != SampleType::f32 && has_missing_samples(image);
   if (image.has_alpha() || nan_to_alpha) convert_alpha(image, result);

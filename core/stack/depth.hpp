@@ -32,4 +32,9 @@ Converted convert_to_grey(const Image& image, const DepthChange& change, const s
 Converted convert_through(const ToneCurve& curve, const Image& image, const DepthChange& change,
                           const std::stop_token& stop = {});
 
+/// The value that becomes white at that depth. A 12-bit sensor's numbers stay as they are in 16 bits.
+inline double white_at(SampleType depth, const Metadata& metadata, double full_scale) {
+  return depth == SampleType::u16 ? full_scale : metadata.sensor_white.value_or(full_scale);
+}
+
 }  // namespace cairn

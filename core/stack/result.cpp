@@ -12,7 +12,7 @@ namespace {
 /// Sky coordinates hold for the reference's pixels only.
 std::optional<FitsHeader> header_of(const Frame& reference, Debayer debayer) {
   try {
-    const auto reader = open_image(reference.path);
+    const auto reader = open_series(reference.path, reference.series);
     return developed_metadata(reader->info().shape, reader->info().metadata, debayer).fits;
   } catch (const FileError&) {
     return std::nullopt;
@@ -43,8 +43,10 @@ ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
   full_scale_ = stored == SampleType::f32
                     ? admission.scales().shared(work.runtime.diagnostics, work.guessed_scale)
                     : opaque_value(stored);
-  change_ = depth_change(full_scale_, depth.type, depth.unit_range, has(work.settings.method, kAddsLight));
   metadata_ = admission.result(work.settings.method);
+  change_ = depth_change(white_at(depth.type, metadata_, full_scale_), depth.type, depth.unit_range,
+                         has(work.settings.method, kAddsLight));
+  if (depth.type != SampleType::u16) metadata_.sensor_white.reset();
   if (!admission.has_reference() && work.settings.aligned)
     metadata_.fits = header_of(plan.reference, work.loader.debayer);
   if (plan.grid) replace_sky_coordinates(metadata_, header_of(*plan.grid, work.loader.debayer));

@@ -86,9 +86,11 @@ class CudaDriver : public GpuDriver {
               "It reserves many gigabytes of addresses, so lift any limit on those (ulimit -v)."};
     }
     if (status != cudaSuccess) {
-      return {{},
-              std::string("The NVIDIA driver did not start: ") + cudaGetErrorString(status),
-              "Restart the computer if the driver was just updated; otherwise install it again."};
+      return {
+          {},
+          std::string("The NVIDIA driver did not start: ") + cudaGetErrorString(status),
+          "After a suspend, run: sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm. After an update of the "
+          "driver, restart the computer."};
     }
 
     GpuSurvey found;

@@ -17,6 +17,18 @@ stacks_the_sample() {
   rm -r "$work"
 }
 
+# reads_every_kind BIN FOLDER: each file there can be stacked, and gives no word of an unknown camera.
+reads_every_kind() {
+  local work said
+  work=$(mktemp -d)
+  for file in "$2"/*; do
+    said=$("$1/cairn" stack "$file" -o "$work/result.tif" --overwrite 2>&1) || fail "$said"
+    [[ $said != *"does not know"* ]] || fail "$said"
+    echo "Read $(basename "$file")"
+  done
+  rm -r "$work"
+}
+
 # opens_its_window BIN: on the X display in DISPLAY, the window appears and stays.
 # A window that is only started could still die on a missing plugin, so the X server is asked.
 opens_its_window() {

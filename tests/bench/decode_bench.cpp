@@ -9,9 +9,13 @@
 // jpeglib.h needs FILE declared first.
 #include <jpeglib.h>
 
+#include <zstd.h>
+
+#include <QProcess>
 #include <ctime>
 #include <random>
 
+#include "tests/bench/bare_decoders.hpp"
 #include "tests/io/fixtures.hpp"
 
 using namespace cairn;
@@ -129,6 +133,38 @@ std::string lossy_webp(const Image& image) {
   return file;
 }
 
+/// In the folder of the files.
+void run_peer(const Files& files, const char* command) {
+  QProcess peer;
+  peer.setWorkingDirectory(QString::fromStdString((files / "a").parent_path()));
+  peer.startCommand(command);
+  require(peer.waitForFinished(-1) && peer.exitCode() == 0);
+}
+
+constexpr std::size_t kXisfDataStart = 4096;
+
+std::string xisf_with_zstd(const Image& grey) {
+  std::string packed(ZSTD_compressBound(grey.shape().bytes()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), grey.bytes(), grey.shape().bytes(), 3));
+  const std::string header =
+      "<xisf><Image geometry='4000:3000:1' sampleFormat='UInt16' compression='zstd:24000000' "
+      "location='attachment:4096:" +
+      std::to_string(packed.size()) + "'/></xisf>";
+  std::string head = "XISF0100" + bytes_of({static_cast<int>(header.size()), 0}) + header;
+  head.resize(kXisfDataStart);
+  return head + packed;
+}
+
+void bare_zstd(const Path& path) {
+  const std::size_t size = file_size(path);
+  const Buffer packed(static_cast<std::int64_t>(size));
+  const InputFile file(std::fopen(path.c_str(), "rb"), std::fclose);
+  require(std::fread(packed.at(0), 1, size, file.get()) == size);
+  constexpr std::size_t kBytes = std::size_t{2} * kWidth * kHeight;
+  require(ZSTD_decompress(Buffer(kBytes).at(0), kBytes, packed.at(kXisfDataStart), size - kXisfDataStart) ==
+          kBytes);
+}
+
 /// Processor time, which other work on the machine disturbs less than the clock.
 double milliseconds(const std::function<void()>& work) {
   const std::clock_t start = std::clock();
@@ -140,7 +176,11 @@ void compare(const char* name, const Path& path, void (*bare)(const Path&)) {
   double ours = HUGE_VAL;
   double theirs = HUGE_VAL;
   for (int round = 0; round < kRounds; ++round) {
-    ours = std::min(ours, milliseconds([&] { open_image(path)->read(0, {}, {}); }));
+    ours = std::min(ours, milliseconds([&] {
+                      const auto reader = open_image(path);
+                      for (std::int64_t frame = 0; frame < reader->info().axes.frames(); ++frame)
+                        reader->read(frame, {}, {});
+                    }));
     theirs = std::min(theirs, milliseconds([&] { bare(path); }));
   }
   std::printf("| %s | %.1f | %.1f | %.2f |\n", name, ours, theirs, ours / theirs);
@@ -171,6 +211,17 @@ int main(int count, char** arguments) try {
   compare("FITS, 16-bit grey, Rice", files / "a.fz", bare_fits);
   write_dng(files / "a.dng", grey);
   compare("DNG, uncompressed", files / "a.dng", bare_raw);
+  run_peer(files, "gzip -k a.fits");
+  compare("FITS, 16-bit grey, gzip", files / "a.fits.gz", bare_fits);
+  compare("XISF, 16-bit grey, zstd", files.put("a.xisf", xisf_with_zstd(grey)), bare_zstd);
+  run_peer(files, "heif-enc -p preset=ultrafast a.jpg -o a.heic");
+  compare("HEIC", files / "a.heic", bare_heif);
+  run_peer(
+      files,
+      "ffmpeg -loop 1 -i a.jpg -vf crop=1920:1080:n:n -frames:v 60 -pix_fmt yuv420p -preset veryfast a.mp4");
+  compare("H.264, 60 frames of 1920 × 1080", files / "a.mp4", bare_video);
+  run_peer(files, "ffmpeg -i a.mp4 -c:v mjpeg -q:v 3 a.avi");
+  compare("MJPEG, the same", files / "a.avi", bare_video);
   if (count > 1) compare("The RAW file given, at its own size", arguments[1], bare_raw);
   return 0;
 } catch (const std::exception& error) {

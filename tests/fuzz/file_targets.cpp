@@ -3,11 +3,18 @@
 #include <fitsio.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/io/bytes.hpp"
+#include "core/io/formats/containers.hpp"
+#include "core/io/meta/dng.hpp"
 #include "core/io/meta/hyperstack.hpp"
+#include "core/io/meta/iptc.hpp"
+#include "core/io/meta/notes.hpp"
+#include "core/io/meta/ome_set.hpp"
 #include "core/io/stored_frame.hpp"
 #include "core/io/text.hpp"
 #include "core/io/writer.hpp"
@@ -161,12 +168,101 @@ std::vector<std::string> ome_seeds() {
           R"(<?xml version="1.0"?><o:OME><o:Image><o:Pixels SizeT="4"/></o:Image><o:Image/></o:OME>)"};
 }
 
+std::vector<std::string> xisf_seeds() {
+  const Files files;
+  Image noted = random_image({3, 2, 3, f32}, 1);
+  noted.metadata.history = "mean of 2 frames";
+  noted.metadata.icc_profile = gamma_profile(2);
+  save_image(files / "noted.xisf", noted);
+  const auto holding = [](const std::string& image) {
+    const std::string header = "<xisf><Image geometry='4:2:1' " + image + "</Image></xisf>";
+    return "XISF0100" + bytes_of({static_cast<int>(header.size()), 0}) + header;
+  };
+  return {read_file(files / "noted.xisf"),
+          holding("sampleFormat='UInt8' location='embedded'><Data encoding='hex'>0001020304050607</Data>"
+                  "<ColorFilterArray pattern='RGGB'/><FITSKeyword name='A' value=\"'b''c'\" comment='d'/>"),
+          holding("sampleFormat='UInt16' byteOrder='big' location='inline:base64' compression='zlib+sh:16:2' "
+                  "subblocks='11,16'>eJxjYEAFAAAQAAE=")};
+}
+
+std::vector<std::string> gzip_seeds() {
+  const Files files;
+  const std::string fits = fits_of(random_image({4, 2, 1, u16}, 1));
+  gzFile packed = gzopen((files / "a.gz").c_str(), "w");
+  gzwrite(packed, fits.data(), fits.size());
+  gzclose(packed);
+  return {read_file(files / "a.gz")};
+}
+
+std::string read_dng_tags(std::string_view bytes) {
+  Image active = random_image({12, 10, 1, f32}, 1);
+  active.metadata.mosaic = Mosaic{2, {0, 1, 1, 2}};
+  const io::DngCorrections corrections{io::TagReader(bytes), active.shape()};
+  const Shape promised = corrections.corrected_shape(active.shape());
+  const Image corrected = corrections.apply(std::move(active), 2, {});
+  demand(corrected.shape() == promised && !has_missing_samples(corrected), "corrected samples are all there");
+  return describe(promised);
+}
+
+std::vector<std::string> dng_seeds() {
+  std::string opcodes;
+  // A gain map of 2 × 1 nodes, and a radial vignette.
+  for (const std::uint32_t word :
+       {2,          9, 0,          1, 84, 0, 1, 10, 12, 0,          1,          2, 2,          2, 1,
+        0x3FF00000, 0, 0x3FF00000, 0, 0,  0, 0, 0,  1,  0x3F800000, 0x40000000, 3, 0,          1, 56,
+        0x3FE00000, 0, 0,          0, 0,  0, 0, 0,  0,  0,          0x3FE00000, 0, 0x3FE00000, 0})
+    io::append(opcodes, __builtin_bswap32(word));
+  io::TagWriter writer(8, false);
+  const auto pair = [](std::int64_t x, std::int64_t y) {
+    return io::Tag::integers(io::TagType::u16, std::array{x, y});
+  };
+  writer.add({{50718, pair(3, 2)},
+              {50719, pair(1, 2)},
+              {50720, pair(8, 7)},
+              {51009, {io::TagType::opaque, opcodes}}});
+  return {io::TagWriter::header(8, false) + writer.bytes()};
+}
+
+std::string read_keywords(std::string_view bytes) {
+  const std::string records = io::iptc_in_resources(bytes);
+  demand(io::iptc_in_resources(io::iptc_as_resource(records)) == records,
+         "IPTC is written and read back the same");
+  const std::string description = io::description_in_xmp(bytes);
+  return io::iptc_without_location(records) + io::description_in_xmp(io::to_xmp({}, description), false);
+}
+
+std::vector<std::string> keyword_seeds() {
+  return {io::iptc_as_resource("\x1C\2\x19\0\3sky\x1C\2\x5A\0\1A"s),
+          "<rdf:RDF xmlns:dc='d'><rdf:Description xmlns:xmp='x' xmp:Rating='3'><dc:title>a</dc:title>"
+          "</rdf:Description></rdf:RDF>"};
+}
+
+std::string read_container(std::string_view bytes) {
+  const std::optional<io::Container> container = io::container_of(bytes.substr(0, 64));
+  if (!container) return {};
+  const platform::File file(memfd_create("container", MFD_CLOEXEC));
+  file.write_at(0, std::as_bytes(std::span(bytes)));
+  const double size = io::promised_size(io::SourceFile(file.alias()), *container);
+  demand(size >= 0 && std::isfinite(size), "a promised size is a size");
+  return size > static_cast<double>(bytes.size()) ? "cut" : "whole";
+}
+
+std::vector<std::string> container_seeds() {
+  return {"RIFF\4\0\0\0AVI RIFF\x09\0\0\0AVIX"s, "\0\0\0\x0C"s + "ftypheic\0\0\0\1mdat\0\0\0\0\0\0\1\0"s,
+          "\x1A\x45\xDF\xA3\x81\0\x18\x53\x80\x67\x40\x10"s};
+}
+
 }  // namespace
 
 std::vector<Target> file_targets() {
   return {{"bmp", bmp_seeds, read_image},
           {"ser", ser_seeds, read_image},
           {"fits", fits_seeds, read_image},
+          {"xisf", xisf_seeds, read_image},
+          {"gzip", gzip_seeds, read_image},
+          {"dng", dng_seeds, read_dng_tags},
+          {"keywords", keyword_seeds, read_keywords},
+          {"container", container_seeds, read_container},
           {"imagej", imagej_seeds, read_imagej},
           {"ome", ome_seeds, read_ome}};
 }

@@ -246,12 +246,9 @@ class BadInputTest : public QObject {
 
   void foreign_formats_are_refused_by_name_with_a_way_out() {
     const std::vector<std::array<std::string, 3>> cases{
-        {"\0\0\0\x18"s + "ftypheic\0\0\0\0mif1heic"s, "HEIC", "heif-convert"},
-        {"\0\0\0\x18"s + "ftypmif1\0\0\0\0mif1avif"s, "AVIF", "avifdec"},
-        {"XISF0100", "XISF", "FITS"},
-        {"\0\0\0\x10"s + "ftypisom\0\0\0\0"s, "MP4 video", "ffmpeg"},
-        {"RIFF1234AVI LIST", "AVI video", "ffmpeg"},
-        {"\x1A\x45\xDF\xA3", "Matroska", "ffmpeg"},
+        {"\xFF\x0A", "JPEG XL", "djxl"},
+        {"ZISRAWFILE", "Zeiss CZI", "OME-TIFF"},
+        {"\0\0\1\xBA"s, "MPEG video", "ffmpeg"},
     };
     for (const auto& [bytes, name, way_out] : cases) {
       std::string message;

@@ -105,7 +105,8 @@ class FormatListTest : public QObject {
     const std::string unread = remedy_of([&] { open_image(files.put("words", "no image")); });
     QVERIFY(unwritten.starts_with("End it in .tif, .fits, .png, .jpg") &&
             shallow.starts_with("Save as TIFF"));
-    QVERIFY(unread.starts_with("Cairn reads TIFF, FITS, PNG") && unread.ends_with(" and camera RAW."));
+    QVERIFY(unread.starts_with("Cairn reads TIFF, FITS, PNG") &&
+            unread.find(", camera RAW, XISF, HEIC, AVIF, video") != std::string::npos);
     for (const io::Format* format : io::kFormats) VERIFY_CONTAINS(unread, format->name);
     for (const FileFormat format : written_formats()) {
       VERIFY_CONTAINS(unwritten, extensions_of(format).front());

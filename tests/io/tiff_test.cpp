@@ -250,7 +250,7 @@ class TiffTest : public QObject {
     write_numbered_pages(
         path, 1,
         ome("SizeZ='2'", "<TiffData IFD='0'/><TiffData FirstZ='1'><UUID>urn:uuid:2</UUID></TiffData>"));
-    VERIFY_CONTAINS(files.refusal(path), "several files");
+    VERIFY_CONTAINS(files.refusal(path), "a file that it does not name");
   }
 
   void ome_planes_are_found_in_any_order() {

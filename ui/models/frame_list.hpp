@@ -47,6 +47,7 @@ struct Row {
 
   Role group() const { return placed.value_or(Role::light); }
   bool is_light() const { return group() == Role::light; }
+  bool is_video() const { return header && header->video && axes.frames() > 1; }
   bool used() const { return ticked && problem.isEmpty(); }
   /// "3.jpg", "cells.tif · 4" or "cells.tif · z 4, t 2".
   QString name() const;

@@ -58,6 +58,7 @@ Recipe Document::recipe_without_inputs(int place) const {
   if (recipe.along == Along::none ? !paged : std::ranges::none_of(rows_of(place), has_two_axes))
     recipe.along = Along::automatic;
   if (!paged) recipe.frames.reset();
+  if (series_of(place) < recipe.series) recipe.series = 0;
   return recipe;
 }
 
@@ -193,9 +194,16 @@ Subject Document::subject_of(int place) const {
   return (state.sitter ? *state.sitter : Sitter()).subject(state.settings.scene.value_or(Scene::plain));
 }
 
+int Document::series_of(int place) const {
+  const std::span<const Row> rows = rows_of(place);
+  const auto light = std::ranges::find_if(rows, &Row::is_light);
+  return light != rows.end() && light->header ? light->header->series : 1;
+}
+
 bool Document::shows_volumes() const {
   const auto paged = [](const Row& row) { return row.is_light() && row.axes.frames() > 1; };
-  return frames_.has_two_axes() ||
+  const auto filmed = [](const Row& row) { return row.is_light() && row.is_video(); };
+  return frames_.has_two_axes() || std::ranges::any_of(frames_.rows(), filmed) ||
          (std::ranges::any_of(frames_.rows(), paged) &&
           (settings().scene == Scene::microscope || settings().along == Along::none));
 }

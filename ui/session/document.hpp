@@ -119,6 +119,8 @@ class Document : public QObject {
   std::vector<Edit> own_finish() const;
   Subject subject_of(int place) const;
   bool is_single_image() const { return frames_.count(Role::light) == 1; }
+  /// How many series the data set of a group's first light has.
+  int series_of(int place) const;
   /// Whether the lights are files that are gone through with sliders, in place of a row for each page.
   bool shows_volumes() const;
   /// A light's row in the list; -1 leaves the choice to Cairn.

@@ -117,10 +117,10 @@ void Scheduler::start_first_picture() {
   if (pixels < kLongJobPixels || lights.size() < 2) return;
   const auto picture = std::make_shared<Source>();
   jobs_.look_up(
-      [picture, id = lights[lights.size() / 2],
+      [picture, id = lights[lights.size() / 2], series = document_.settings().series,
        debayer = document_.settings().debayer](const std::stop_token& stop) {
-        const auto image = load_frame(
-            id.path, id.page, debayer, [](const std::string& /*told_later*/) {}, stop);
+        const auto image = load_from_series(
+            id, series, debayer, [](const std::string& /*told_later*/) {}, stop);
         *picture = Source::of(LiveResult{image, {}, {}, false, 1});
       },
       [this, picture, wanted = showable_from_](const Outcome& outcome) {

@@ -236,12 +236,13 @@ void Viewer::load_current_frame() {
 void Viewer::read_current_file() {
   const auto loaded = std::make_shared<Source>();
   loader_.post(
-      [this, loaded, id = *current_, debayer = session_.settings().debayer](const std::stop_token& stop) {
+      [this, loaded, id = *current_, series = session_.settings().series,
+       debayer = session_.settings().debayer](const std::stop_token& stop) {
         const auto warn = [this](const std::string& warning) {
           loader_.deliver(
               [this, text = display_text(warning)] { session_.log().add(Severity::warning, text); });
         };
-        *loaded = Source::of(load_frame(id.path, id.page, debayer, warn, stop));
+        *loaded = Source::of(load_from_series(id, series, debayer, warn, stop));
       },
       [this, loaded, request = frame_request_](const Outcome& outcome) {
         if (outcome.cancelled || request != frame_request_) return;

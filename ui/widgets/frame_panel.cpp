@@ -35,15 +35,23 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
   std::pair<int, int> rows_under(int row) const {
     return is_folded(row) ? frames_.rows_of_file(frames_.at(row).id.path) : std::pair(row, row + 1);
   }
+  bool any_used(int row) const {
+    const auto [first, end] = rows_under(row);
+    return std::ranges::any_of(frames_.rows().subspan(first, end - first), &Row::used);
+  }
 
   QVariant data(const QModelIndex& index, int role) const override {
     const int row = mapToSource(index).row();
-    if (row < 0 || !is_folded(row) || !frames_.at(row).problem.isEmpty())
+    if (row < 0 || !is_folded(row) || (!any_used(row) && !frames_.at(row).problem.isEmpty()))
       return QSortFilterProxyModel::data(index, role);
     const Row& first = frames_.at(row);
+    if (role == Qt::CheckStateRole) return static_cast<int>(any_used(row) ? Qt::Checked : Qt::Unchecked);
+    if (role == FrameList::kSetAsideRole) return false;
     if (role == Qt::DisplayRole || role == FrameList::kShortNameRole) return display_name(first.id.path);
     if (role == FrameList::kRemarkRole) return QString();
     if (role != FrameList::kDetailRole) return QSortFilterProxyModel::data(index, role);
+    if (first.is_video())
+      return FramePanel::tr("Video, %1 frames").arg(display_text(with_commas(first.axes.times)));
     QStringList counts;
     if (first.axes.slices > 1) counts << FramePanel::tr("%1 slices").arg(first.axes.slices);
     if (first.axes.times > 1) counts << FramePanel::tr("%1 time points").arg(first.axes.times);
@@ -52,12 +60,15 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
 
  protected:
   bool filterAcceptsRow(int row, const QModelIndex& /*parent*/) const override {
-    return frames_.at(row).group() == group_ && rows_under(row).first == row;
+    return frames_.at(row).group() == group_ &&
+           (!is_folded(row) || row == 0 ||
+            frames_.at(row - 1).id.path.native() != frames_.at(row).id.path.native());
   }
 
  private:
   bool is_folded(int row) const {
-    return folds_ && frames_.at(row).is_light() && frames_.at(row).axes.frames() > 1;
+    const Row& frame = frames_.at(row);
+    return frame.is_video() || (folds_ && frame.is_light() && frame.axes.frames() > 1);
   }
 
   const FrameList& frames_;
@@ -277,7 +288,7 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
     }
     if (key != Qt::Key_Space || current < 0) return false;
     const std::vector<int> rows = selected_rows();
-    frames.set_ticked(rows.empty() ? rows_at({list_->currentIndex()}) : rows, !frames.at(current).used());
+    frames.set_ticked(rows.empty() ? rows_at({list_->currentIndex()}) : rows, !filter_->any_used(current));
     return true;
   }
   if (watched == list_->viewport() &&
@@ -288,7 +299,7 @@ bool FramePanel::eventFilter(QObject* watched, QEvent* event) {
     if (mouse->button() != Qt::LeftButton || !index.isValid()) return false;
     if (!FrameDelegate::tick_area(list_->visualRect(index)).contains(mouse->pos())) return false;
     const int row = row_at(index);
-    if (type != QEvent::MouseButtonRelease) frames.set_ticked(rows_at({index}), !frames.at(row).used());
+    if (type != QEvent::MouseButtonRelease) frames.set_ticked(rows_at({index}), !filter_->any_used(row));
     return true;
   }
   return false;

@@ -178,7 +178,7 @@ std::filesystem::path SaveDialog::beside(const QCheckBox* extra, const char* end
 }
 
 Output SaveDialog::output() const {
-  const bool fits = output_format(target()) == FileFormat::fits;
+  const bool fits = is_astronomical(output_format(target()));
   const bool one_page = kind_ == Kind::result && picture_.pages > 1 &&
                         !traits_of(output_format(target()).value_or(FileFormat::tiff)).holds_stacks;
   return {target(),

@@ -27,6 +27,7 @@ StackSection::StackSection(Session& session, Viewer* viewer)
   QGridLayout* more = make_form();
   details->setLayout(more);
   details->hide();
+  add_series(main);
   add_axis(main);
   add_method(main);
   add_thresholds(main, more);
@@ -63,7 +64,8 @@ void StackSection::refresh() {
   for (const auto& follow : followers_) follow();
 }
 
-QWidget* StackSection::add_option(QGridLayout* form, std::string_view key) {
+QWidget* StackSection::add_option(QGridLayout* form, std::string_view key,
+                                  const std::function<bool()>& serves) {
   shown_.insert(key);
   const auto option = std::ranges::find(options_, key, &Option::key);
   const Value& value = option->value;
@@ -98,8 +100,9 @@ QWidget* StackSection::add_option(QGridLayout* form, std::string_view key) {
     });
     control = box;
   }
-  show_while({add_row(form, label, control, display_text(std::string(option->help))), control}, [this,
-                                                                                                 option] {
+  show_while({add_row(form, label, control, display_text(std::string(option->help))), control}, [this, option,
+                                                                                                 serves] {
+    if (serves && !serves()) return false;
     const bool combines = option->stage == PipelineStage::integrate || option->stage == PipelineStage::level;
     const bool compares = option->stage != PipelineStage::catalog;
     return (option->suits == nullptr || option->suits(session_.settings().method)) &&
@@ -182,6 +185,12 @@ void StackSection::add_alignment(QGridLayout* form) {
         align->findData(static_cast<int>(Alignment::automatic)),
         known ? tr("Automatic: %1").arg(label_of(*found).toLower()) : label_of(Alignment::automatic));
   });
+}
+
+void StackSection::add_series(QGridLayout* form) {
+  const auto count = [this] { return session_.document().series_of(session_.document().shown_group()); };
+  auto* slider = static_cast<ValueSlider*>(add_option(form, "series", [count] { return count() > 1; }));
+  followers_.emplace_back([slider, count] { slider->set_most(count()); });
 }
 
 void StackSection::add_axis(QGridLayout* form) {

@@ -26,12 +26,13 @@ class StackSection : public QWidget {
   void add_method(QGridLayout* form);
   void add_thresholds(QGridLayout* form, QGridLayout* more);
   void add_alignment(QGridLayout* form);
+  void add_series(QGridLayout* form);
   void add_axis(QGridLayout* form);
   void add_calibration(QGridLayout* form);
   void add_reference(QGridLayout* form);
 
-  /// A control made from the declaration of the option with this key.
-  QWidget* add_option(QGridLayout* form, std::string_view key);
+  /// A control made from the declaration of the option with this key. It shows only while it `serves`.
+  QWidget* add_option(QGridLayout* form, std::string_view key, const std::function<bool()>& serves = {});
   void show_while(const QList<QWidget*>& widgets, std::function<bool()> wanted);
   bool stacks() const;
   /// Of the first light's file, along the axis that is combined or aligned.

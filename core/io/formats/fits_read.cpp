@@ -1,8 +1,6 @@
 // cfitsio finds the image and unpacks compressed ones. Plain data is read here: that takes one pass instead
 // of three, shows whether scaling rounded a value, and leaves infinities and tiny floats as they are.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -28,7 +26,7 @@ class FitsReader : public FileReader {
  public:
   explicit FitsReader(SourceFile file) : FileReader(std::move(file)) {
     FitsHandle fits(file_);
-    const std::vector<std::int64_t> sizes = find_image(fits);
+    const std::vector<std::int64_t> sizes = choose_image(fits);
     compressed_ = fits.compressed();
     data_start_ = fits.data_start();
     const std::int64_t data_end = fits.data_end();
@@ -54,9 +52,6 @@ class FitsReader : public FileReader {
     file_.require_size(compressed_ ? static_cast<double>(data_end)
                                    : static_cast<double>(data_start_) + bytes);
     file_.require_room_for(bytes, kBestTileRatio);
-    for (int unit = unit_ + 1; unit <= kMaxUnits && fits.move_to(unit); ++unit) {
-      if (!fits.image_axes().empty()) ++further_images_;
-    }
 
     info_.metadata = metadata_from_cards(std::move(cards), shape.height);
     info_.metadata.separate_channels = contains(names, "S");
@@ -66,7 +61,7 @@ class FitsReader : public FileReader {
   std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
     const Shape& shape = info_.shape;
     const bool plain = shape.type != SampleType::f32 || (bitpix_ == -32 && scale_ == 1 && zero_ == 0);
-    if (!plain || compressed_ || blank_ || further_images_ > 0) return std::nullopt;
+    if (!plain || compressed_ || blank_ || leaves_series_out()) return std::nullopt;
     SampleLayout layout;
     for (int channel = 0; channel < shape.channels; ++channel)
       layout.planes.push_back(data_start_ + frame * shape.bytes() + channel * shape.plane_bytes());
@@ -77,15 +72,28 @@ class FitsReader : public FileReader {
   }
 
  private:
-  std::vector<std::int64_t> find_image(FitsHandle& fits) {
+  void find_image(FitsHandle& fits) {
     for (;; ++unit_) {
-      if (auto sizes = fits.image_axes(); !sizes.empty()) return sizes;
+      if (!fits.image_axes().empty()) return;
       const std::int64_t end = fits.data_end();
       if (unit_ < kMaxUnits && fits.move_to(unit_ + 1)) continue;
       if (fits.met_broken_header()) file_.fail_damaged("the header of a table makes no sense");
       if (end != file_.size()) file_.fail_cut("before any image");
       file_.fail("the FITS file holds no image", "Cairn does not read tables.");
     }
+  }
+
+  /// Each unit with an image is a series.
+  std::vector<std::int64_t> choose_image(FitsHandle& fits) {
+    find_image(fits);
+    std::vector units{unit_};
+    for (int unit = unit_ + 1; unit <= kMaxUnits && fits.move_to(unit); ++unit) {
+      if (!fits.image_axes().empty()) units.push_back(unit);
+    }
+    info_.series = static_cast<int>(units.size());
+    unit_ = units[file_.checked_series(info_.series).value_or(0)];
+    if (!fits.move_to(unit_)) file_.fail_damaged("the header of its image cannot be read");
+    return fits.image_axes();
   }
 
   /// The telescope and the exposure are often named only in the first header.
@@ -141,8 +149,7 @@ class FitsReader : public FileReader {
   }
 
   Image decode(std::int64_t frame, const Warn& warn, const std::stop_token& stop) override {
-    if (frame == 0 && further_images_ > 0)
-      warn(fmt::format("only the first of its {} images is used.", further_images_ + 1));
+    if (frame == 0 && leaves_series_out()) warn(only_first_of(info_.series, "images"));
     std::optional<FitsTiles> tiles;
     if (compressed_) tiles.emplace(file_, unit_);
     Image image(info_.shape);
@@ -252,7 +259,6 @@ class FitsReader : public FileReader {
   }
 
   int unit_ = 1;
-  int further_images_ = 0;
   bool compressed_ = false;
   std::int64_t data_start_ = 0;
   int bitpix_ = 0;
@@ -274,7 +280,8 @@ constinit const Format kFitsFormat{
                         .deepest = SampleType::f32,
                         .holds_stacks = true,
                         .carries_recipe = true,
-                        .for_measurements = true},
+                        .for_measurements = true,
+                        .astronomical = true},
                        write_fits},
 };
 

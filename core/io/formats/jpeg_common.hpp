@@ -16,6 +16,7 @@ namespace cairn::io {
 
 inline constexpr int kMetadataMarker = JPEG_APP0 + 1;
 inline constexpr int kProfileMarker = JPEG_APP0 + 2;
+inline constexpr int kPhotoshopMarker = JPEG_APP0 + 13;
 /// A recipe can outgrow the 64 KB of one segment, so it has a run of its own.
 inline constexpr int kRecipeMarker = JPEG_APP0 + 9;
 

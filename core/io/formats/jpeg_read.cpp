@@ -9,6 +9,7 @@
 #include "core/io/formats/jpeg_write.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
+#include "core/io/meta/iptc.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/pixels.hpp"
 
@@ -45,7 +46,7 @@ class JpegDecoder {
       jpeg_create_decompress(&jpeg_);
       jpeg_.src = &source_;
       jpeg_.progress = &progress_;
-      for (const int marker : {kMetadataMarker, kProfileMarker, kRecipeMarker}) {
+      for (const int marker : {kMetadataMarker, kProfileMarker, kRecipeMarker, kPhotoshopMarker}) {
         jpeg_save_markers(&jpeg_, marker, 0xFFFF);
       }
       jpeg_read_header(&jpeg_, TRUE);
@@ -66,7 +67,12 @@ class JpegDecoder {
     for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
       const std::string_view data = as_text({marker->data, marker->data_length});
       if (data.starts_with(kExifPrefix) && orientation == 0) orientation = read_exif(data, metadata);
-      if (data.starts_with(kXmpPrefix)) notes.merge(from_xmp(data.substr(kXmpPrefix.size())));
+      if (data.starts_with(kXmpPrefix)) {
+        notes.merge(from_xmp(data.substr(kXmpPrefix.size())));
+        metadata.xmp_description = description_in_xmp(data.substr(kXmpPrefix.size()));
+      }
+      if (data.starts_with(kPhotoshopPrefix))
+        metadata.iptc += iptc_in_resources(data.substr(kPhotoshopPrefix.size()));
       if (data.starts_with(kRecipePrefix)) metadata.recipe += data.substr(kRecipePrefix.size());
     }
     apply_notes(notes, metadata);
@@ -74,7 +80,9 @@ class JpegDecoder {
     unsigned size = 0;
     run([&] { jpeg_read_icc_profile(&jpeg_, &profile, &size); });
     const std::unique_ptr<JOCTET, decltype(&std::free)> owner(profile, std::free);
-    metadata.icc_profile.assign(profile, profile + size);
+    if (size > 0) metadata.icc_profile.assign(profile, profile + size);
+    const double unit = jpeg_.density_unit == 1 ? 1 : jpeg_.density_unit == 2 ? kCentimetresInInch : 0;
+    if (!metadata.dots_per_inch) set_resolution(metadata, unit * jpeg_.X_density, unit * jpeg_.Y_density);
     return orientation;
   }
 

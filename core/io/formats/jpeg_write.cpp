@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/io/bytes.hpp"
 #include "core/io/formats/jpeg_common.hpp"
 #include "core/io/formats/jpeg_write.hpp"
 #include "core/io/interleave.hpp"
+#include "core/io/meta/iptc.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/text.hpp"
 
@@ -88,6 +90,11 @@ class JpegEncoder {
       if (job_.jpeg_quality >= kFullColourQuality) {
         jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
       }
+      if (const auto& dots = job_.metadata.dots_per_inch; dots && std::ranges::max(*dots) < 65535) {
+        jpeg_.density_unit = 1;
+        jpeg_.X_density = std::lround((*dots)[0]);
+        jpeg_.Y_density = std::lround((*dots)[1]);
+      }
       jpeg_start_compress(&jpeg_, TRUE);
     });
   }
@@ -109,7 +116,8 @@ class JpegEncoder {
     add_segment(kMetadataMarker, kExifPrefix, as_text(metadata.exif), "EXIF data");
     Notes notes = notes_of(metadata);
     notes.erase("Recipe");
-    if (!notes.empty()) add_segment(kMetadataMarker, kXmpPrefix, to_xmp(notes), "XMP data");
+    add_segment(kMetadataMarker, kXmpPrefix, to_xmp(notes, metadata.xmp_description), "XMP data");
+    add_segment(kPhotoshopMarker, kPhotoshopPrefix, iptc_as_resource(metadata.iptc), "IPTC data");
     const auto& profile = metadata.icc_profile;
     if (profile.size() > kLargestProfile) {
       job_.warn("the colour profile is too large for JPEG and was left out.");

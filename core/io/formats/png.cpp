@@ -1,6 +1,7 @@
 #include <png.h>
 #include <zlib.h>
 
+#include <cmath>
 #include <vector>
 
 #include "core/io/bytes.hpp"
@@ -9,6 +10,7 @@
 #include "core/io/formats/long_jump.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
+#include "core/io/meta/icc.hpp"
 #include "core/io/meta/notes.hpp"
 #include "core/io/pixels.hpp"
 #include "core/io/text.hpp"
@@ -94,7 +96,10 @@ class PngDecoder {
     int compression = 0;
     if (png_get_iCCP(png_, info_, &name, &compression, &bytes, &size) != 0) {
       metadata.icc_profile.assign(bytes, bytes + size);
+    } else if (png_get_valid(png_, info_, PNG_INFO_sRGB) == 0) {
+      metadata.icc_profile = profile_from_chunks();
     }
+    set_resolution(metadata, png_get_x_pixels_per_inch(png_, info_), png_get_y_pixels_per_inch(png_, info_));
     const bool has_exif = png_get_eXIf_1(png_, info_, &size, &bytes) != 0;
     const int orientation = has_exif ? read_exif(as_text({bytes, size}), metadata) : 1;
     const std::string key = kXmpKey + std::string(1, '\0');
@@ -102,6 +107,7 @@ class PngDecoder {
       if (!chunk.starts_with(key)) continue;
       const std::optional<std::string> xmp = international_text(chunk.substr(key.size()));
       if (xmp) apply_notes(from_xmp(*xmp), metadata);
+      if (xmp) metadata.xmp_description = description_in_xmp(*xmp);
       damaged_chunk_ |= !xmp;
       break;  // A file has one packet, and thousands would each be unpacked.
     }
@@ -144,6 +150,16 @@ class PngDecoder {
   template <class Calls>
   void run(const Calls& calls) {
     if (!jump_.run(calls)) file_.fail_damaged(jump_.message());
+  }
+
+  std::vector<std::uint8_t> profile_from_chunks() const {
+    ColourSpace space;
+    auto& [white_x, white_y, red_x, red_y, green_x, green_y, blue_x, blue_y] = space.chromaticities;
+    png_get_cHRM(png_, info_, &white_x, &white_y, &red_x, &red_y, &green_x, &green_y, &blue_x, &blue_y);
+    if (double encoding = 0; png_get_gAMA(png_, info_, &encoding) != 0 && encoding > 0)
+      space.gamma = 1 / encoding;
+    const bool colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
+    return profile_for(space, colour ? 3 : 1, "From PNG's gAMA and cHRM");
   }
 
   /// The data of those that were kept as they are.
@@ -285,10 +301,17 @@ class PngEncoder {
   void add_metadata(const Metadata& metadata) {
     add_text("Software", software_name());
     if (!metadata.history.empty()) add_text("Description", escape(metadata.history, Alphabet::utf8));
-    if (const Notes notes = notes_of(metadata); !notes.empty()) add_text(kXmpKey, to_xmp(notes));
+    if (const std::string xmp = to_xmp(notes_of(metadata), metadata.xmp_description); !xmp.empty())
+      add_text(kXmpKey, xmp);
     std::vector<std::uint8_t> exif = metadata.exif;
     const auto& profile = metadata.icc_profile;
     run([&] {
+      if (const auto& dots = metadata.dots_per_inch) {
+        const auto per_metre = [](double per_inch) {
+          return std::lround(100 * per_inch / kCentimetresInInch);
+        };
+        png_set_pHYs(png_, info_, per_metre((*dots)[0]), per_metre((*dots)[1]), PNG_RESOLUTION_METER);
+      }
       if (!exif.empty()) png_set_eXIf_1(png_, info_, exif.size(), exif.data());
       if (!profile.empty()) png_set_iCCP(png_, info_, "ICC profile", 0, profile.data(), profile.size());
     });

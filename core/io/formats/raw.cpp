@@ -6,11 +6,14 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <numeric>
 #include <set>
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/formats/raw_or_tiff.hpp"
+#include "core/io/formats/raw_support.hpp"
+#include "core/io/meta/dng.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/mosaic.hpp"
 #include "core/io/text.hpp"
@@ -21,6 +24,7 @@ namespace {
 /// Black and white levels are known only after decoding and vary between frames, so all are scaled to this.
 constexpr float kFullScale = 65535;
 constexpr double kBestRawRatio = 1000;
+constexpr std::uint64_t kLargestRawTags = 16 << 20;
 constexpr unsigned kXTransFilter = 9;
 constexpr const char* kConvert = "Convert it to a mosaic DNG or a 16-bit TIFF first.";
 
@@ -61,12 +65,6 @@ class WatchedStream : public LibRaw_buffer_datastream {
   std::set<std::int64_t> strip_ends_;
 };
 
-std::string_view decoder_name(LibRaw& raw) {
-  libraw_decoder_info_t decoder{};
-  raw.get_decoder_info(&decoder);
-  return decoder.decoder_name == nullptr ? "" : decoder.decoder_name;
-}
-
 std::unique_ptr<LibRaw> quiet_decoder() {
   auto raw = std::make_unique<LibRaw>();
   raw->set_dataerror_handler([](void*, const char*, auto) {}, nullptr);
@@ -91,8 +89,13 @@ RawColour raw_colour(const libraw_data_t& data) {
 }
 
 /// The level at which the sensor saturates. Too high a level turns highlights pink.
-float white_level(const libraw_colordata_t& colour) {
+float white_level(LibRaw& raw) {
+  // That decoder takes even 8-bit scans through a curve to 16 bits.
+  if (contains(decoder_name(raw), "coolscan")) return kFullScale;
+  const libraw_colordata_t& colour = raw.imgdata.color;
   const auto largest = static_cast<float>(colour.maximum);
+  // A DNG's lower limit is only where the response starts to bend.
+  if (raw.imgdata.idata.dng_version != 0) return largest;
   const auto stated = static_cast<float>(colour.linear_max[0]);
   return stated > 0.75F * largest && stated < largest ? stated : largest;
 }
@@ -106,24 +109,60 @@ float black_level(const libraw_colordata_t& colour, int filter_colour, std::int6
   return static_cast<float>(static_cast<int>(colour.black + colour.cblack[filter_colour] + pattern));
 }
 
+/// Panasonic and others store 0 for a dead pixel. It gets the mean of the nearest of its colour.
+void mend_zeros(LibRaw& raw) {
+  const libraw_image_sizes_t& sizes = raw.imgdata.sizes;
+  const std::int64_t pitch = sizes.raw_pitch / sizeof(ushort);
+  for (std::int64_t y = 0; raw.imgdata.rawdata.raw_image != nullptr && y < sizes.raw_height; ++y) {
+    ushort* const row = raw.imgdata.rawdata.raw_image + y * pitch;
+    for (ushort* code = row; (code = std::find(code, row + sizes.raw_width, 0)) != row + sizes.raw_width;
+         ++code) {
+      const std::int64_t x = code - row;
+      const std::array<int, 4> around{x >= 2 ? code[-2] : 0, x + 2 < sizes.raw_width ? code[2] : 0,
+                                      y >= 2 ? code[-2 * pitch] : 0,
+                                      y + 2 < sizes.raw_height ? code[2 * pitch] : 0};
+      const auto sound = 4 - std::ranges::count(around, 0);
+      if (sound > 0) *code = (std::reduce(around.begin(), around.end()) + sound / 2) / sound;
+    }
+  }
+}
+
 class RawReader : public FileReader {
  public:
   explicit RawReader(SourceFile file) : FileReader(std::move(file)) {
     const auto raw = quiet_decoder();
     check(raw->open_file(file_.name_for_library().c_str()));
-    const Shape shape = shape_of(*raw);
-    file_.require_room_for(static_cast<double>(shape.samples()), kBestRawRatio);
+    if (const auto compression = unknown_compression(*raw, file_)) refuse_as_too_new(*compression);
+    unknown_camera_ = unknown_camera(*raw);
+    active_ = shape_of(*raw);
+    file_.require_room_for(static_cast<double>(active_.samples()), kBestRawRatio);
     file_.require_size(static_cast<double>(raw->get_internal_data_pointer()->unpacker_data.data_offset) + 1);
     Metadata& metadata = info_.metadata;
     metadata.full_scale = kFullScale;
     metadata.linear = true;
     metadata.raw = raw_colour(raw->imgdata);
-    if (raw->imgdata.idata.filters != 0) metadata.mosaic = mosaic_of(*raw);
+    if (raw->imgdata.idata.filters != 0) metadata.mosaic = filter_ = mosaic_of(*raw);
     read_camera_settings(raw->imgdata);
-    describe_file(raw->imgdata.idata.dng_version != 0 ? "DNG" : "Camera RAW", shape);
+    const bool dng = raw->imgdata.idata.dng_version != 0;
+    if (dng) corrections_ = DngCorrections(tag_reader(), active_);
+    if (filter_) metadata.mosaic = shifted(*filter_, corrections_.crop().x, corrections_.crop().y);
+    for (float& factor : metadata.raw->to_srgb) factor *= static_cast<float>(corrections_.gain());
+    describe_file(dng ? "DNG" : "Camera RAW", corrections_.corrected_shape(active_));
   }
 
  private:
+  TagReader tag_reader() const {
+    return TagReader(
+        [this](std::int64_t offset, std::int64_t count) { return file_.read_some(offset, count); },
+        kLargestRawTags);
+  }
+
+  [[noreturn]] void refuse_as_too_new(const std::string& what) const {
+    file_.fail(
+        std::string("LibRaw ") + LibRaw::version() + ", which this Cairn uses, cannot decode " + what,
+        "Convert it to a DNG with lossless compression first, for example with Adobe's DNG Converter.");
+  }
+
   void check(int code) const {
     if (code == LIBRAW_SUCCESS) return;
     if (code == LIBRAW_UNSUFFICIENT_MEMORY) throw std::bad_alloc();
@@ -165,8 +204,7 @@ class RawReader : public FileReader {
 
   /// Most RAW formats hold EXIF as TIFF does. For the others, LibRaw's findings stand in.
   void read_camera_settings(const libraw_data_t& data) {
-    const TagReader reader(
-        [&](std::int64_t offset, std::int64_t count) { return file_.read_some(offset, count); });
+    const TagReader reader = tag_reader();
     Exif exif(reader, reader.first_offset());
     std::array<char, 20> taken{};
     if (std::tm time{}; data.other.timestamp > 0 && localtime_r(&data.other.timestamp, &time) != nullptr) {
@@ -193,11 +231,19 @@ class RawReader : public FileReader {
     // LibRaw reports std::bad_alloc as damage.
     if (code == LIBRAW_IO_ERROR && errno == ENOMEM) throw std::bad_alloc();
     throw_if_cancelled(stop);
+    // The wrong decoder fails just as the right one does on a damaged file.
+    if (unknown_camera_ && (stream.ran_out() || code != LIBRAW_SUCCESS || raw->error_count() > 0))
+      refuse_as_too_new("this file: it does not know the " + *unknown_camera_ + ", or the file ends early");
     if (stream.ran_out()) file_.fail_cut("within its sensor data");
     check(code);
     if (raw->error_count() > 0) check(LIBRAW_IO_ERROR);
-    if (shape_of(*raw) != info_.shape)
+    if (shape_of(*raw) != active_)
       file_.fail_unsupported("RAW files that change size while decoding", kConvert);
+    if (unknown_camera_) {
+      warn(std::string("LibRaw ") + LibRaw::version() + " does not know the camera " + *unknown_camera_ +
+           ", so its colours and levels may be wrong. A DNG made from it would be read rightly.");
+    }
+    std::ranges::for_each(corrections_.warnings(), warn);
     if (floats) warn("LibRaw rounded its floating-point values to whole levels, up to its brightest pixel.");
     const libraw_colordata_t& colour = raw->imgdata.color;
     const float black = black_level(colour, 1, 0, 0);
@@ -205,9 +251,13 @@ class RawReader : public FileReader {
     const auto is_even = [&](int place) {
       return std::abs(black_level(colour, place, place % 2, place / 2) - black) <= 2;
     };
-    if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_even))
-      info_.metadata.sensor_range = {black, white_level(colour)};
-    return linear_samples(*raw, stop);
+    if (corrections_.keeps_levels() && std::ranges::all_of(std::array{0, 1, 2, 3}, is_even))
+      info_.metadata.sensor_range = {black, white_level(*raw)};
+    if (raw->get_internal_data_pointer()->internal_output_params.zero_is_bad != 0) mend_zeros(*raw);
+    Image active = linear_samples(*raw, stop);
+    active.metadata.mosaic = filter_;
+    active.metadata.full_scale = kFullScale;
+    return corrections_.apply(std::move(active), filter_ ? filter_->period : 1, stop);
   }
 
   /// Values below black stay negative: cutting them off would lift the mean of a dark stack.
@@ -221,14 +271,14 @@ class RawReader : public FileReader {
                   : reinterpret_cast<const ushort*>(step == 3 ? static_cast<void*>(data.color3_image)
                                                               : data.color4_image);
     const bool filtered = info_.metadata.mosaic.has_value();
-    Image image(info_.shape);
+    Image image(active_);
     const std::int64_t width = image.width();
     const std::int64_t pitch = sizes.raw_pitch / sizeof(ushort);
     if (codes == nullptr || (filtered && step != 1) || step < image.channels() ||
         (sizes.left_margin + width) * step > pitch || sizes.top_margin + image.height() > sizes.raw_height) {
       file_.fail_unsupported("RAW files of this layout", kConvert);
     }
-    const float range = white_level(colour) - black_level(colour, 1, 0, 0);
+    const float range = white_level(raw) - black_level(colour, 1, 0, 0);
     if (range < 1) file_.fail_damaged("its white level is not above its black level");
     const auto level = [scale = kFullScale / range](float code, float black) {
       return (code - black) * scale;
@@ -256,6 +306,12 @@ class RawReader : public FileReader {
     }
     return image;
   }
+
+  Shape active_;
+  /// From the active area's first pixel.
+  std::optional<Mosaic> filter_;
+  std::optional<std::string> unknown_camera_;
+  DngCorrections corrections_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -31,6 +33,7 @@ constexpr std::array kBayerPatterns{"RGGB", "GRBG", "GBRG", "BGGR"};
 struct Reading {
   bool within_range = true;
   bool uses_low_byte = false;
+  bool top_aligned = true;
   double roughness = 0;
 
   Reading(std::span<const std::uint16_t> samples, int bits) {
@@ -38,6 +41,7 @@ struct Reading {
     constexpr std::size_t kStep = 6;
     for (std::size_t i = 0; i < samples.size(); ++i) {
       within_range &= samples[i] >> bits == 0;
+      top_aligned &= samples[i] % (1 << (16 - bits)) == 0;
       uses_low_byte |= (samples[i] & 0xFF) != (samples[0] & 0xFF);
       if (i >= kStep) roughness += std::abs(samples[i] - samples[i - kStep]);
     }
@@ -59,10 +63,10 @@ class SerReader : public FileReader {
       file_.fail_unsupported("SER files of colour type " + std::to_string(colour_));
     const Shape shape = file_.checked_shape(field(kWidth), field(kHeight), rgb ? 3 : 1,
                                             bits > 8 ? SampleType::u16 : SampleType::u8);
-    const Axes axes = file_.checked_axes(1, field(kFrames));
-    file_.require_size(kHeaderSize + static_cast<double>(shape.bytes()) * static_cast<double>(axes.frames()));
+    const Axes axes = count_frames(field(kFrames), shape);
 
-    if (bits > 8) big_endian_ = is_big_endian(shape, bits, field(kByteOrder) != 0);
+    if (bits > 8) read_first_samples(shape, bits, field(kByteOrder) != 0);
+    info_.video = true;
     if (bayer) info_.metadata.mosaic = parse_mosaic(kBayerPatterns[colour_ - kFirstBayer]);
     const std::string camera = header.substr(kCamera, 40);
     info_.metadata.camera = trimmed(std::string_view(camera).substr(0, camera.find('\0')));
@@ -70,23 +74,52 @@ class SerReader : public FileReader {
   }
 
   std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
+    if (!uncounted_.empty()) return std::nullopt;
     SampleLayout layout{{kHeaderSize + frame * info_.shape.bytes()}};
     layout.big_endian = big_endian_;
     layout.reversed = colour_ == kBgr;
     return layout;
   }
 
+  void check_frame(std::int64_t frame) const override {
+    if (frame >= whole_frames_)
+      file_.fail_cut(fmt::format("after frame {} of {}", whole_frames_, promised_frames_));
+  }
+
  private:
-  /// The format's description says that a set flag means little-endian, but capture programs and their
-  /// readers mostly use it the other way round. So the pixels decide where they can, and that habit
-  /// otherwise.
-  bool is_big_endian(const Shape& shape, int bits, bool flag) const {
+  /// A capture that broke off has a count of 0, or too high a one. Then the frame that is cut is its last.
+  Axes count_frames(std::int64_t stated, const Shape& shape) {
+    if (stated < 0) file_.fail_damaged("its SER header makes no sense");
+    if (stated > 0) promised_frames_ = file_.checked_axes(1, stated).times;
+    whole_frames_ = (file_.size() - kHeaderSize) / shape.bytes();
+    if (whole_frames_ == 0)
+      file_.require_size(kHeaderSize + static_cast<double>(shape.bytes()) *
+                                           static_cast<double>(std::max<std::int64_t>(stated, 1)));
+    if (stated > 0) return file_.checked_axes(1, std::min(stated, whole_frames_ + 1));
+    uncounted_ = fmt::format(
+        "its capture ended before the frames were counted. Its {} whole frames are used.", whole_frames_);
+    return file_.checked_axes(1, whole_frames_);
+  }
+
+  void read_first_samples(const Shape& shape, int bits, bool flag) {
     std::vector<std::uint16_t> samples(std::min<std::int64_t>(shape.samples(), 1 << 15));
     const auto bytes = std::as_writable_bytes(std::span(samples));
     file_.read(kHeaderSize + byte_count((shape.samples() - std::ssize(samples)) / 2, shape.type), bytes);
     const Reading little(samples, bits);
     swap_bytes(bytes.data(), std::ssize(samples), 2);
     const Reading big(samples, bits);
+    big_endian_ = is_big_endian(little, big, flag);
+    // Many cameras state their sensor's bits, but move them to the top of the sixteen.
+    const Reading& own = big_endian_ ? big : little;
+    if (bits < 16 && own.within_range && !own.top_aligned) info_.metadata.sensor_white = (1 << bits) - 1;
+  }
+
+  /// The format's description says that a set flag means little-endian, but capture programs and their
+  /// readers mostly use it the other way round. So the pixels decide where they can, and that habit
+  /// otherwise.
+  static bool is_big_endian(const Reading& little, const Reading& big, bool flag) {
+    // A dark's noise lies in the low byte, and the high one is still.
+    if (little.uses_low_byte && !big.uses_low_byte && little.within_range) return false;
     // Values that fill one byte only look just as good, but for scale, in the other.
     const bool both_bytes_vary = little.uses_low_byte && big.uses_low_byte;
     if (little.within_range != big.within_range && (both_bytes_vary || flag)) return big.within_range;
@@ -96,7 +129,9 @@ class SerReader : public FileReader {
     return flag;
   }
 
-  Image decode(std::int64_t frame, const Warn&, const std::stop_token& stop) override {
+  Image decode(std::int64_t frame, const Warn& warn, const std::stop_token& stop) override {
+    check_frame(frame);
+    if (!uncounted_.empty()) warn(uncounted_);
     Image image(info_.shape);
     const int channels = image.channels();
     const std::int64_t pixel_bytes = byte_count(channels, image.type());
@@ -116,6 +151,10 @@ class SerReader : public FileReader {
     return image;
   }
 
+  std::int64_t promised_frames_ = 0;
+  std::int64_t whole_frames_ = 0;
+  /// A warning, or empty.
+  std::string uncounted_;
   int colour_ = kMono;
   bool big_endian_ = false;
 };

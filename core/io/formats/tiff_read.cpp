@@ -1,16 +1,16 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "core/io/file_reader.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/formats/raw_or_tiff.hpp"
-#include "core/io/formats/tiff_page.hpp"
+#include "core/io/formats/tiff_pages.hpp"
 #include "core/io/formats/tiff_write.hpp"
+#include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
 #include "core/io/meta/hyperstack.hpp"
 #include "core/io/meta/imagej_channels.hpp"
 #include "core/io/meta/notes.hpp"
+#include "core/io/meta/ome_set.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -18,9 +18,7 @@ namespace {
 
 class TiffReader : public FileReader {
  public:
-  explicit TiffReader(SourceFile file) : FileReader(std::move(file)), tiff_(file_) {
-    list_pages();
-    tiff_.go_to(pages_[0].directory_offset);
+  explicit TiffReader(SourceFile file) : FileReader(std::move(file)), own_(file_) {
     const char* format = arrange_pages();
     read_metadata();
     describe_file(format, shape_of(0), stack_.axes);
@@ -29,7 +27,7 @@ class TiffReader : public FileReader {
   Shape frame_shape(std::int64_t frame) const override { return shape_of(frame); }
 
   std::optional<SampleLayout> plain_layout(std::int64_t frame) override {
-    if (stack_.further_series > 0 || stack_.has_value_calibration) return std::nullopt;
+    if (stack_.leaves_series_out || !info_.parts.empty() || stack_.has_value_calibration) return std::nullopt;
     SampleLayout layout;
     for (std::int64_t index = frame * stack_.channels; index < (frame + 1) * stack_.channels; ++index) {
       const TiffPage& page = page_of(index);
@@ -42,38 +40,32 @@ class TiffReader : public FileReader {
   }
 
  private:
-  bool is_thumbnail_or_mask() const {
-    constexpr std::uint32_t kNotAFrame = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
-    return (tiff_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & kNotAFrame) != 0;
-  }
+  /// Another file of the data set.
+  struct Part {
+    Part(const Hyperstack::File& listed, std::size_t index) : number(index), file(listed.path), tiff(file) {
+      const std::string uuid = ome_uuid_of(tiff.description());
+      if (!uuid.empty() && !listed.uuid.empty() && uuid != listed.uuid)
+        file.fail("the file belongs to another data set than the one that names it",
+                  "Put the right file back.");
+      for (TiffPage& page : tiff.pages) keep_stored_values(page, 0);
+    }
 
-  void list_pages() {
-    const std::uint64_t first = TIFFCurrentDirOffset(tiff_.get());
-    // libtiff takes seconds to reach the limit. Under ImageJ and OME, several pages may make one frame.
-    const std::string_view description = tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    if (TIFFLastDirectory(tiff_.get()) == 0 && !description.starts_with("ImageJ=") &&
-        !contains(description, "OME"))
-      file_.checked_axes(std::max<std::int64_t>(tag_reader().count_pages(kMaxFrames + 1), 1), 1);
-    do {
-      if (!is_thumbnail_or_mask()) pages_.push_back(describe_page(tiff_));
-      file_.checked_axes(1 + std::ssize(pages_) / (kMaxChannels + 1), 1);
-    } while (tiff_.next_page());
-    if (!pages_.empty()) return;
-    // A page taken out of a pyramid is still marked as reduced, but is all there is.
-    tiff_.go_to(first);
-    pages_.push_back(describe_page(tiff_));
-  }
+    std::size_t number;
+    SourceFile file;
+    TiffPages tiff;
+  };
 
   /// Returns the format's name.
   const char* arrange_pages() {
-    const char* description = tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    const std::string description(own_.description());
     const std::int64_t page_count = std::ssize(pages_);
     if (auto ome = parse_ome(description, file_, pages_[0].samples)) {
       stack_ = std::move(*ome);
-      require_pages(std::ranges::max(stack_.pages) + 1);
+      adopt_series();
       adopt_stack();
       return "OME-TIFF";
     }
+    if (count_metamorph_planes()) return "MetaMorph STK";
     if (auto imagej = parse_imagej(description, file_, page_count)) {
       stack_ = std::move(*imagej);
       // An editor that merges ImageJ's channels into RGB may leave the description behind.
@@ -94,8 +86,45 @@ class TiffReader : public FileReader {
     return "TIFF";
   }
 
-  void require_pages(std::int64_t count) const {
-    if (std::ssize(pages_) < count) file_.fail_cut(fmt::format("after page {} of {}", pages_.size(), count));
+  void adopt_series() {
+    info_.series = stack_.series;
+    for (std::int64_t plane = 0; plane < stack_.planes(); ++plane) {
+      if (stack_.files[stack_.file_of[plane]].path.empty()) require_pages(stack_.pages[plane] + 1);
+    }
+    if (std::ranges::all_of(stack_.files, [](const auto& one) { return one.path.empty(); })) return;
+    for (const Hyperstack::File& one : stack_.files)
+      info_.parts.push_back(one.path.empty() ? file_.path() : one.path);
+    for (TiffPage& page : pages_) keep_stored_values(page, 0);
+    // Its planes are all alike, and opening each file to make sure can wait until it is read.
+    spread_page_ = holder_of(0).pages[stack_.pages[0]];
+  }
+
+  /// It describes the first plane as a TIFF page, and counts them all in a tag of its own.
+  bool count_metamorph_planes() {
+    constexpr std::uint16_t kPlaneDistances = 33629;
+    if (pages_.size() > 1) return false;
+    const Tag distances =
+        tag_reader().read(static_cast<double>(pages_[0].directory_offset),
+                          [](std::uint16_t id) { return id == kPlaneDistances; })[kPlaneDistances];
+    const auto count = static_cast<std::int64_t>(distances.count());
+    if (count < 2) return false;
+    if (pages_[0].compressed)
+      file_.fail_unsupported("compressed MetaMorph stacks", "Save it uncompressed, or as OME-TIFF.");
+    stack_.axes = distances.number() > 0 ? file_.checked_axes(count, 1) : file_.checked_axes(1, count);
+    expect_planes_after_first();
+    adopt_stack();
+    return true;
+  }
+
+  void require_pages(std::int64_t count) const { own_.require_pages(count); }
+
+  /// The file that has the plane's page. Only one other is open at a time.
+  TiffPages& holder_of(std::int64_t plane) {
+    if (info_.parts.empty() || stack_.files[stack_.file_of[plane]].path.empty()) return own_;
+    const std::size_t number = stack_.file_of[plane];
+    if (!part_ || part_->number != number) part_.emplace(stack_.files[number], number);
+    part_->tiff.require_pages(stack_.pages[plane] + 1);
+    return part_->tiff;
   }
 
   /// ImageJ describes only the first page of a large stack; the other planes follow its pixels.
@@ -125,10 +154,7 @@ class TiffReader : public FileReader {
     info_.metadata.frame_interval_seconds = stack_.frame_interval_seconds;
   }
 
-  TagReader tag_reader() const {
-    return TagReader(
-        [this](std::int64_t offset, std::int64_t count) { return file_.read_some(offset, count); });
-  }
+  TagReader tag_reader() const { return own_.tag_reader(); }
 
   /// libtiff would give these fractions with only a float's precision.
   void read_resolution() {
@@ -148,11 +174,24 @@ class TiffReader : public FileReader {
                                                               : std::string_view(bytes, size);
   }
 
+  /// Photoshop calls these bytes 32-bit numbers, which they are not, so their order must stay.
+  std::string read_iptc_tag(double directory) const {
+    Tag tag = tag_reader().read(
+        directory, [](std::uint16_t id) { return id == TIFFTAG_RICHTIFFIPTC; })[TIFFTAG_RICHTIFFIPTC];
+    if (tag.type == TagType::u32 && TIFFIsBigEndian(tiff_.get()) != 0)
+      swap_bytes(reinterpret_cast<std::byte*>(tag.bytes.data()), std::ssize(tag.bytes) / 4, 4);
+    return tag.bytes;
+  }
+
   void read_metadata() {
     Metadata& metadata = info_.metadata;
     const std::string_view profile = block_of(TIFFTAG_ICCPROFILE);
     metadata.icc_profile.assign(profile.begin(), profile.end());
     Exif(tag_reader(), static_cast<double>(pages_[0].directory_offset)).store_in(metadata);
+    const auto first = static_cast<double>(pages_[0].directory_offset);
+    read_rendering_tags(tag_reader(), first, metadata);
+    metadata.xmp_description = description_in_xmp(block_of(TIFFTAG_XMLPACKET));
+    metadata.iptc = read_iptc_tag(first);
     // Editors keep notes that they do not know, while changing what those describe.
     const bool untouched = written_by_cairn(tiff_.field<const char*>(TIFFTAG_SOFTWARE, ""));
     Notes notes = untouched ? from_xmp(block_of(TIFFTAG_XMLPACKET)) : Notes();
@@ -166,6 +205,7 @@ class TiffReader : public FileReader {
   }
 
   const TiffPage& page_of(std::int64_t plane) const {
+    if (spread_page_) return *spread_page_;
     return pages_.at(plane_step_ > 0 ? 0 : stack_.pages.empty() ? plane : stack_.pages.at(plane));
   }
 
@@ -176,14 +216,19 @@ class TiffReader : public FileReader {
   }
 
   Image decode(std::int64_t frame, const Warn& warn, const std::stop_token& stop) override {
-    if (frame == 0 && stack_.further_series > 0) {
-      warn(fmt::format("only the first of its {} image series is used.", stack_.further_series + 1));
-    }
+    if (frame == 0 && stack_.leaves_series_out) warn(only_first_of(stack_.series, "image series"));
     if (frame == 0 && stack_.has_value_calibration)
       warn("the stored values are used, without ImageJ's calibration.");
     const auto plane = [&](std::int64_t channel) {
       const std::int64_t index = frame * stack_.channels + channel;
-      return decode_page(tiff_, page_of(index), index * plane_step_, warn, stop);
+      if (!spread_page_) return decode_page(tiff_, page_of(index), index * plane_step_, warn, stop);
+      TiffPages& holder = holder_of(index);
+      const TiffPage& page = holder.pages[stack_.pages[index]];
+      if (page.shape != spread_page_->shape)
+        holder.tiff.file().fail_damaged("its planes differ from the others of its data set");
+      Image image = decode_page(holder.tiff, page, 0, warn, stop);
+      holder.tiff.file().require_unchanged();
+      return image;
     };
     if (stack_.channels == 1) return plane(0);
     Image image(shape_of(frame));
@@ -194,9 +239,13 @@ class TiffReader : public FileReader {
     return image;
   }
 
-  TiffHandle tiff_;
-  std::vector<TiffPage> pages_;
+  TiffPages own_;
+  TiffHandle& tiff_ = own_.tiff;
+  std::vector<TiffPage>& pages_ = own_.pages;
   Hyperstack stack_;
+  std::optional<Part> part_;
+  /// The first page of a series that lies in other files.
+  std::optional<TiffPage> spread_page_;
   /// The distance between planes in ImageJ's one-page layout, else 0.
   std::int64_t plane_step_ = 0;
 };
@@ -205,7 +254,7 @@ class TiffReader : public FileReader {
 
 constinit const Format kTiffFormat{
     .name = "TIFF",
-    .extensions = "tif tiff btf tf8",
+    .extensions = "tif tiff btf tf8 stk",
     .recognises = is_plain_tiff,
     .open = open_with<TiffReader>,
     .writing = Writing{{.id = FileFormat::tiff,

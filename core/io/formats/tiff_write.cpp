@@ -130,6 +130,10 @@ class TiffWriter {
       tags[TIFFTAG_XRESOLUTION] = Tag::fraction(1 / size->width);
       tags[TIFFTAG_YRESOLUTION] = Tag::fraction(1 / size->height);
       tags[TIFFTAG_RESOLUTIONUNIT] = shorts(1, RESUNIT_NONE);
+    } else if (const auto& dots = job_.metadata.dots_per_inch; dots && !size) {
+      tags[TIFFTAG_XRESOLUTION] = Tag::fraction((*dots)[0]);
+      tags[TIFFTAG_YRESOLUTION] = Tag::fraction((*dots)[1]);
+      tags[TIFFTAG_RESOLUTIONUNIT] = shorts(1, RESUNIT_INCH);
     }
     return tags;
   }
@@ -162,7 +166,9 @@ class TiffWriter {
     if (keeps_channel_looks()) tags.merge(imagej_channel_tags(metadata.channels, job_.axes.frames()));
     Notes notes = notes_of(metadata);
     if (job_.shape.channels == 3 && rgb_ == channel_pages_) notes["Channels"] = rgb_ ? "RGB" : "Separate";
-    if (!notes.empty()) tags[TIFFTAG_XMLPACKET] = {TagType::u8, to_xmp(notes)};
+    if (std::string xmp = to_xmp(notes, metadata.xmp_description); !xmp.empty())
+      tags[TIFFTAG_XMLPACKET] = {TagType::u8, std::move(xmp)};
+    if (!metadata.iptc.empty()) tags[TIFFTAG_RICHTIFFIPTC] = {TagType::opaque, metadata.iptc};
     if (!metadata.icc_profile.empty()) {
       tags[TIFFTAG_ICCPROFILE] = {TagType::opaque, std::string(as_text(metadata.icc_profile))};
     }

@@ -7,6 +7,7 @@
 #include "core/io/formats/formats.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
+#include "core/io/meta/notes.hpp"
 #include "core/io/pixels.hpp"
 #include "core/io/text.hpp"
 
@@ -62,6 +63,8 @@ class WebpReader : public FileReader {
       }
       if (header.starts_with("EXIF") && size <= kLargestWebpMetadata)
         info_.metadata.turned_by = orientation_ = read_exif(file_.read_some(at, size), info_.metadata);
+      if (header.starts_with("XMP ") && size <= kLargestWebpMetadata)
+        info_.metadata.xmp_description = description_in_xmp(file_.read_some(at, size));
       at += size + size % 2;
     }
   }

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "core/io/bytes.hpp"
+#include "core/io/meta/icc.hpp"
+#include "core/io/meta/notes.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
@@ -13,6 +15,9 @@ enum ExifTag : std::uint16_t {
   kMake = 271,
   kModel = 272,
   kOrientation = 274,
+  kResolutionAcross = 282,
+  kResolutionDown = 283,
+  kResolutionUnit = 296,
   kDateTime = 306,
   kArtist = 315,
   kCopyright = 33432,
@@ -27,6 +32,7 @@ enum ExifTag : std::uint16_t {
   kFocalLength = 37386,
   kSubjectArea = 37396,
   kMakerNote = 37500,
+  kColourSpace = 40961,
   kPixelWidth = 40962,
   kPixelHeight = 40963,
   kInteropDirectory = 40965,
@@ -112,11 +118,32 @@ void Exif::store_in(Metadata& metadata) const {
   if (const double speed = tag_number(photo, kIsoSpeed); speed > 0) metadata.gain = speed;
 }
 
+void read_rendering_tags(const TagReader& reader, double main_offset, Metadata& metadata) {
+  const TagDirectory main = reader.read(main_offset, [](std::uint16_t id) {
+    return id == kResolutionAcross || id == kResolutionDown || id == kResolutionUnit || id == kPhotoDirectory;
+  });
+  const double unit = main.contains(kResolutionUnit) ? tag_number(main, kResolutionUnit) : 2;
+  const double scale = unit == 2 ? 1 : unit == 3 ? kCentimetresInInch : 0;
+  set_resolution(metadata, scale * tag_number(main, kResolutionAcross),
+                 scale * tag_number(main, kResolutionDown));
+
+  const TagDirectory photo = reader.read(tag_number(main, kPhotoDirectory), [](std::uint16_t id) {
+    return id == kInteropDirectory || id == kColourSpace;
+  });
+  const TagDirectory rules =
+      reader.read(tag_number(photo, kInteropDirectory), [](std::uint16_t id) { return id == 1; });
+  // Cameras embed no profile for it. They name the option of the DCF standard, or use the number 2.
+  if (metadata.icc_profile.empty() && tag_number(photo, kColourSpace) != 1 &&
+      (text_of(rules, 1) == "R03" || tag_number(photo, kColourSpace) == 2))
+    metadata.icc_profile = profile_for(kAdobeRgb, 3, "Compatible with Adobe RGB (1998)");
+}
+
 int read_exif(std::string_view block, Metadata& metadata) {
   constexpr std::string_view kPrefix("Exif\0\0", 6);
   if (block.starts_with(kPrefix)) block.remove_prefix(kPrefix.size());
   const TagReader reader(block);
   Exif(reader, reader.first_offset()).store_in(metadata);
+  read_rendering_tags(reader, reader.first_offset(), metadata);
   const double orientation = tag_number(
       reader.read(reader.first_offset(), [](std::uint16_t id) { return id == kOrientation; }), kOrientation);
   return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;

@@ -37,6 +37,9 @@ struct Exif {
   void store_in(Metadata& metadata) const;
 };
 
+/// The resolution and, unless there is a profile, Adobe RGB.
+void read_rendering_tags(const TagReader& reader, double main_offset, Metadata& metadata);
+
 /// Stores an EXIF block in `metadata`, and returns its orientation, 1 to 8.
 int read_exif(std::string_view block, Metadata& metadata);
 

@@ -25,6 +25,7 @@ struct NoteCard {
 };
 constexpr std::array kNoteCards{
     NoteCard{"FullScale", "CRNSCALE", "the value that means white"},
+    NoteCard{"SensorWhite", "CRNWHITE", "the sensor's highest value"},
     NoteCard{"Linear", "CRNLIN", "linear light with sRGB primaries"},
     NoteCard{"RawColour", "CRNRAW", "white balance, matrix, orientation"},
     NoteCard{"PixelSize", "CRNPIXEL", "width, height, depth, unit"},
@@ -102,7 +103,9 @@ Metadata metadata_from_cards(FitsCards cards, std::int64_t height) {
   }
   const bool top_down = lower_case(cards.text("ROWORDER")) == "top-down";
   metadata.mosaic = stored_mosaic(cards);
-  if (metadata.mosaic && !top_down) metadata.mosaic = flipped(*metadata.mosaic, height);
+  // Siril names the top rows as shown, wherever they are stored.
+  const bool as_shown = lower_case(cards.text("PROGRAM")).starts_with("siril") && cards.has("ROWORDER");
+  if (metadata.mosaic && !top_down && !as_shown) metadata.mosaic = flipped(*metadata.mosaic, height);
 
   metadata.frame_exposure_seconds = first_number(cards, {"EXPTIME", "EXPOSURE"});
   metadata.exposure_seconds = first_number(cards, {"LIVETIME", "EXPTIME", "EXPOSURE"});

@@ -24,8 +24,17 @@ struct Hyperstack {
   double value_offset = 0;
   /// ImageJ shows values through some other function, which Cairn does not apply.
   bool has_value_calibration = false;
-  /// Images in the file besides the first.
-  int further_series = 0;
+  /// How many series its data set has, and whether the file holds another that goes unused.
+  int series = 1;
+  bool leaves_series_out = false;
+  struct File {
+    /// Empty for the one that was opened.
+    std::filesystem::path path;
+    std::string uuid;
+  };
+  /// For OME, the files of its planes, and which holds each of `pages`.
+  std::vector<File> files;
+  std::vector<std::size_t> file_of;
   /// What the description says of each channel.
   std::vector<ChannelLook> looks;
 
@@ -35,8 +44,6 @@ struct Hyperstack {
 /// Empty if the description is not of that kind. Fails if it is, but cannot be followed.
 std::optional<Hyperstack> parse_imagej(std::string_view description, const SourceFile& file,
                                        std::int64_t page_count);
-std::optional<Hyperstack> parse_ome(std::string_view description, const SourceFile& file,
-                                    int samples_per_page);
 
 /// `contiguous` tells ImageJ that all pixels follow the first page's, so it need not read further pages.
 std::string imagej_description(std::int64_t channels, const Axes& axes, const Metadata& metadata,

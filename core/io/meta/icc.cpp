@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <new>
 
 #include "core/io/bytes.hpp"
@@ -34,15 +35,46 @@ bool profile_fits(std::span<const std::uint8_t> profile, int channels) {
 }
 
 std::vector<std::uint8_t> linear_profile(int channels) {
-  const std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)> line(cmsBuildGamma(nullptr, 1),
-                                                                        cmsFreeToneCurve);
-  if (!line) throw std::bad_alloc();
-  const cmsCIExyY white{0.3127, 0.3290, 1};
-  const cmsCIExyYTRIPLE primaries{{0.64, 0.33, 1}, {0.30, 0.60, 1}, {0.15, 0.06, 1}};
-  const std::array curves{line.get(), line.get(), line.get()};
-  const Profile profile(channels == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), line.get())
-                                      : cmsCreateRGBProfile(&white, &primaries, curves.data()));
-  return bytes_of(profile, channels == 1 ? "Linear grey" : "Linear sRGB");
+  return profile_for({.gamma = 1}, channels, channels == 1 ? "Linear grey" : "Linear sRGB");
+}
+
+std::vector<std::uint8_t> profile_for(const ColourSpace& space, int channels, const char* name) {
+  const auto& at = space.chromaticities;
+  const auto close = [](double one, double other) { return std::abs(one - other) < 0.005; };
+  const bool srgb_curve = space.gamma == 0 || std::abs(space.gamma - 2.2) < 0.05;
+  if (srgb_curve && (channels == 1 || std::ranges::equal(at, ColourSpace().chromaticities, close))) return {};
+  if (space.gamma != 0 && !(space.gamma > 0.1 && space.gamma < 10)) return {};
+
+  constexpr std::array kSrgbCurve{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
+  const std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)> curve(
+      space.gamma == 0 ? cmsBuildParametricToneCurve(nullptr, 4, kSrgbCurve.data())
+                       : cmsBuildGamma(nullptr, space.gamma),
+      cmsFreeToneCurve);
+  if (!curve) throw std::bad_alloc();
+  if (channels == 1) return bytes_of(Profile(cmsCreateGrayProfile(cmsD50_xyY(), curve.get())), name);
+  const double spanned = (at[4] - at[2]) * (at[7] - at[3]) - (at[6] - at[2]) * (at[5] - at[3]);
+  if (!(std::abs(spanned) > 0.01 && at[0] > 0.1 && at[1] > 0.1 && at[0] + at[1] < 0.9)) return {};
+  const cmsCIExyY white{at[0], at[1], 1};
+  const cmsCIExyYTRIPLE primaries{{at[2], at[3], 1}, {at[4], at[5], 1}, {at[6], at[7], 1}};
+  const std::array curves{curve.get(), curve.get(), curve.get()};
+  return bytes_of(Profile(cmsCreateRGBProfile(&white, &primaries, curves.data())), name);
+}
+
+std::vector<std::uint8_t> profile_for_code_points(int primaries, int transfer, int channels) {
+  constexpr int kRec2020 = 9;
+  constexpr int kDisplayP3 = 12;
+  constexpr int kLinear = 8;
+  // Screens show the other curves and the primaries of television as they do sRGB.
+  ColourSpace space{.gamma = transfer == kLinear ? 1.0 : 0.0};
+  if (primaries == kRec2020)
+    space.chromaticities = {0.3127, 0.3290, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046};
+  if (primaries == kDisplayP3)
+    space.chromaticities = {0.3127, 0.3290, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060};
+  const std::string name =
+      std::string(transfer == kLinear ? "Linear " : "") + (primaries == kRec2020     ? "Rec. 2020"
+                                                           : primaries == kDisplayP3 ? "Display P3"
+                                                                                     : "sRGB");
+  return profile_for(space, channels, name.c_str());
 }
 
 std::vector<std::uint8_t> bytes_of(const Profile& profile, const char* name) {

@@ -45,6 +45,17 @@ std::optional<PixelSize> parse_pixel_size(std::string_view text) {
                    std::string(text.substr(std::min(unit_start, text.size())))};
 }
 
+bool is_worth_keeping(std::string_view name, bool with_location) {
+  constexpr std::string_view kAlways =
+      "dc:title dc:description dc:subject dc:creator dc:rights xmp:Rating xmp:Label lr:hierarchicalSubject "
+      "photoshop:Headline photoshop:Credit photoshop:Source photoshop:Instructions photoshop:AuthorsPosition "
+      "xmpRights:Marked xmpRights:UsageTerms xmpRights:WebStatement Iptc4xmpCore:CreatorContactInfo";
+  constexpr std::string_view kPlaces =
+      "photoshop:City photoshop:State photoshop:Country Iptc4xmpCore:Location Iptc4xmpCore:CountryCode";
+  return std::ranges::count(split(kAlways, ' '), name) > 0 ||
+         (with_location && std::ranges::count(split(kPlaces, ' '), name) > 0);
+}
+
 }  // namespace
 
 Notes notes_of(const Metadata& metadata) {
@@ -53,6 +64,7 @@ Notes notes_of(const Metadata& metadata) {
     if (value) notes[name] = fmt::format("{}", *value);
   };
   add("FullScale", metadata.full_scale);
+  add("SensorWhite", metadata.sensor_white);
   add("FrameCount", metadata.frame_count);
   add("TotalExposure", metadata.exposure_seconds);
   add("FrameExposure", metadata.frame_exposure_seconds);
@@ -74,6 +86,7 @@ Notes notes_of(const Metadata& metadata) {
 void apply_notes(const Notes& notes, Metadata& metadata) {
   for (const auto& [name, text] : notes) {
     if (name == "FullScale") metadata.full_scale = positive(text);
+    if (name == "SensorWhite") metadata.sensor_white = positive(text);
     if (name == "FrameCount" && positive(text)) metadata.frame_count = parse_integer(text);
     if (name == "TotalExposure") metadata.exposure_seconds = parse_number(text);
     if (name == "FrameExposure") metadata.frame_exposure_seconds = parse_number(text);
@@ -89,18 +102,20 @@ void apply_notes(const Notes& notes, Metadata& metadata) {
   }
 }
 
-std::string to_xmp(const Notes& notes) {
+std::string to_xmp(const Notes& notes, const std::string& description) {
+  if (notes.empty() && description.empty()) return {};
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("x:xmpmeta");
   root.append_attribute("xmlns:x") = "adobe:ns:meta/";
   pugi::xml_node rdf = root.append_child("rdf:RDF");
   rdf.append_attribute("xmlns:rdf") = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
-  pugi::xml_node description = rdf.append_child("rdf:Description");
-  description.append_attribute("rdf:about") = "";
-  description.append_attribute("xmlns:cairn") = "urn:cairn:notes:1/";
+  if (!description.empty()) rdf.append_buffer(description.data(), description.size());
+  pugi::xml_node own = rdf.append_child("rdf:Description");
+  own.append_attribute("rdf:about") = "";
+  own.append_attribute("xmlns:cairn") = "urn:cairn:notes:1/";
   // Short of memory, both pugixml and a stream would carry on with less.
   for (const auto& [name, text] : notes) {
-    pugi::xml_node note = description.append_child((std::string(kPrefix) + name).c_str());
+    pugi::xml_node note = own.append_child((std::string(kPrefix) + name).c_str());
     if (!note.text().set(escape(text, Alphabet::utf8).c_str())) throw std::bad_alloc();
   }
   std::ostringstream packet;
@@ -128,6 +143,43 @@ Notes from_xmp(std::string_view packet) {
     for (const pugi::xml_attribute field : description.attributes()) add(field.name(), field.value());
   }
   return notes;
+}
+
+std::string description_in_xmp(std::string_view packet, bool with_location) {
+  pugi::xml_document source;
+  if (packet.empty() || !source.load_buffer(packet.data(), packet.size())) return {};
+  pugi::xml_document document;
+  pugi::xml_node kept = document.append_child("rdf:Description");
+  kept.append_attribute("rdf:about") = "";
+  const auto keeps = [&](const pugi::xml_node& from, std::string_view name) {
+    if (!is_worth_keeping(name, with_location)) return false;
+    const std::string declaration = "xmlns:" + std::string(name.substr(0, name.find(':')));
+    for (pugi::xml_node node = from; !node.empty() && kept.attribute(declaration.c_str()).empty();
+         node = node.parent())
+      kept.append_copy(node.attribute(declaration.c_str()));
+    return !kept.attribute(declaration.c_str()).empty() && kept.child(std::string(name).c_str()).empty();
+  };
+  const pugi::xml_node first = source.find_node(
+      [](const pugi::xml_node& node) { return std::string_view(node.name()) == "rdf:Description"; });
+  for (pugi::xml_node description = first; !description.empty(); description = description.next_sibling()) {
+    for (const pugi::xml_attribute field : description.attributes()) {
+      if (keeps(description, field.name())) kept.append_child(field.name()).text().set(field.value());
+    }
+    for (const pugi::xml_node element : description.children()) {
+      if (keeps(element, element.name())) kept.append_copy(element);
+    }
+  }
+  if (kept.first_child().empty()) return {};
+  std::ostringstream text;
+  text.exceptions(std::ios::badbit);
+  kept.print(text, "", pugi::format_raw);
+  return text.str();
+}
+
+void set_resolution(Metadata& metadata, double across, double down) {
+  // Programs that know of no resolution write 1.
+  const auto is_sane = [](double dots) { return dots > 3 && dots < 1e7; };
+  if (is_sane(across) && is_sane(down)) metadata.dots_per_inch = {across, down};
 }
 
 std::string software_name() {

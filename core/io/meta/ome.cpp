@@ -1,23 +1,14 @@
+#include "core/io/meta/ome.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <pugixml.hpp>
+#include <map>
 
-#include "core/io/meta/hyperstack.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::io {
 namespace {
-
-/// Children by name, under any namespace prefix.
-std::vector<pugi::xml_node> children(const pugi::xml_node& parent, std::string_view name) {
-  std::vector<pugi::xml_node> found;
-  for (const pugi::xml_node child : parent.children()) {
-    const std::string_view full = child.name();
-    if (full.substr(full.find(':') + 1) == name) found.push_back(child);
-  }
-  return found;
-}
 
 std::int64_t integer(const pugi::xml_node& node, const std::string& name, std::int64_t fallback) {
   return parse_integer(node.attribute(name.c_str()).value()).value_or(fallback);
@@ -35,11 +26,6 @@ double measure(const pugi::xml_node& pixels, const std::string& name) {
       return value * scale;
   }
   return 0;
-}
-
-[[noreturn]] void refuse_file_set(const SourceFile& file) {
-  file.fail_unsupported("OME-TIFF stacks that are spread over several files",
-                        "Join them first, for example with Bio-Formats' bfconvert.");
 }
 
 /// The three axes in the order in which they vary from page to page.
@@ -88,18 +74,20 @@ class PlaneOrder {
   std::array<Axis, 3> axes_{};
 };
 
-void map_pages(const pugi::xml_node& pixels, std::string_view own_uuid, const SourceFile& file,
-               Hyperstack& stack) {
+void map_pages(const pugi::xml_node& pixels, const SourceFile& file, Hyperstack& stack) {
   const PlaneOrder order(pixels, stack, file);
-  std::vector<pugi::xml_node> blocks = children(pixels, "TiffData");
+  std::vector<pugi::xml_node> blocks = ome_children(pixels, "TiffData");
   if (blocks.empty()) blocks.emplace_back();
   stack.pages.assign(stack.planes(), -1);
+  stack.file_of.resize(stack.planes());
+  std::map<std::string, std::size_t> known;
   std::int64_t mapped = 0;
   for (const pugi::xml_node& block : blocks) {
-    for (const pugi::xml_node& uuid : children(block, "UUID")) {
-      if (own_uuid.empty()) own_uuid = trimmed(uuid.child_value());
-      if (trimmed(uuid.child_value()) != own_uuid) refuse_file_set(file);
-    }
+    Hyperstack::File holder;
+    for (const pugi::xml_node& uuid : ome_children(block, "UUID"))
+      holder = {uuid.attribute("FileName").value(), std::string(trimmed(uuid.child_value()))};
+    const auto [place, is_new] = known.try_emplace(holder.uuid + holder.path.string(), stack.files.size());
+    if (is_new) stack.files.push_back(holder);
     const std::int64_t first = order.first_position(block);
     const std::int64_t page = integer(block, "IFD", 0);
     if (first < 0 || page < 0 || page > kMaxFrames * kMaxChannels)
@@ -109,7 +97,10 @@ void map_pages(const pugi::xml_node& pixels, std::string_view own_uuid, const So
     const std::int64_t count = std::clamp<std::int64_t>(integer(block, "PlaneCount", fallback), 0, rest);
     mapped += count;
     if (mapped > stack.planes()) file.fail_damaged("its OME planes overlap");
-    for (std::int64_t i = 0; i < count; ++i) stack.pages[order.plane_at(first + i)] = page + i;
+    for (std::int64_t i = 0; i < count; ++i) {
+      stack.pages[order.plane_at(first + i)] = page + i;
+      stack.file_of[order.plane_at(first + i)] = place->second;
+    }
   }
   if (std::ranges::count(stack.pages, -1) > 0)
     file.fail_damaged("it lacks planes that its OME description lists");
@@ -117,35 +108,27 @@ void map_pages(const pugi::xml_node& pixels, std::string_view own_uuid, const So
 
 }  // namespace
 
-std::optional<Hyperstack> parse_ome(std::string_view description, const SourceFile& file,
-                                    int samples_per_page) {
-  if (!trimmed(description).starts_with('<') ||
-      !(contains(description, "<OME") || contains(description, ":OME"))) {
-    return std::nullopt;
+std::vector<pugi::xml_node> ome_children(const pugi::xml_node& parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node child : parent.children()) {
+    const std::string_view full = child.name();
+    if (full.substr(full.find(':') + 1) == name) found.push_back(child);
   }
-  pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(description.data(), description.size());
-  if (parsed.status == pugi::status_out_of_memory) throw std::bad_alloc();
-  if (!parsed) file.fail_damaged("its OME description is not well-formed");
-  const auto roots = children(document, "OME");
-  if (roots.empty()) return std::nullopt;
-  if (!children(roots[0], "BinaryOnly").empty()) refuse_file_set(file);
-  const auto images = children(roots[0], "Image");
-  const auto found = images.empty() ? images : children(images[0], "Pixels");
-  if (found.empty()) return std::nullopt;
-  const pugi::xml_node& pixels = found[0];
+  return found;
+}
 
+Hyperstack read_ome_pixels(const pugi::xml_node& pixels, int samples_per_page, const SourceFile& file) {
   Hyperstack stack;
-  stack.further_series = static_cast<int>(images.size()) - 1;
   // SizeC counts samples, of which an RGB page holds three.
   const int samples = file.checked_shape(1, 1, integer(pixels, "SizeC", 1), SampleType::u8).channels;
-  stack.channels = std::max(1, samples / samples_per_page);
+  const auto channels = ome_children(pixels, "Channel");
+  const std::int64_t together = channels.empty() ? 0 : integer(channels[0], "SamplesPerPixel", 0);
+  stack.channels =
+      std::max<std::int64_t>(1, samples / (together > 0 && file.series() > 0 ? together : samples_per_page));
   stack.axes = file.checked_axes(integer(pixels, "SizeZ", 1), integer(pixels, "SizeT", 1));
-  // No page takes fewer bytes than this.
-  file.require_room_for(static_cast<double>(stack.planes()) * 16, 1);
-  map_pages(pixels, roots[0].attribute("UUID").value(), file, stack);
+  map_pages(pixels, file, stack);
 
-  for (const pugi::xml_node& channel : children(pixels, "Channel")) {
+  for (const pugi::xml_node& channel : channels) {
     ChannelLook& look = stack.looks.emplace_back(ChannelLook{channel.attribute("Name").value()});
     // Red, green, blue and alpha in a signed number. White is what it is when nobody chose.
     const std::int64_t code = integer(channel, "Color", -1);

@@ -13,7 +13,7 @@ namespace {
 
 // Real metadata is far smaller; the limits keep a broken count from costing time or memory.
 constexpr std::uint64_t kMaxEntries = 4096;
-constexpr std::uint64_t kMaxDirectoryBytes = 1 << 20;
+constexpr auto kSignedRatio = static_cast<TagType>(10);
 constexpr double kMaxOffset = 0x1p53;
 
 /// 0 for an unknown type.
@@ -28,7 +28,6 @@ void append_integer(std::string& bytes, std::uint64_t value, std::size_t size) {
 }
 
 void make_little_endian(Tag& tag) {
-  constexpr auto kSignedRatio = static_cast<TagType>(10);
   const std::size_t size = tag.type == TagType::ratio || tag.type == kSignedRatio ? 4 : value_size(tag.type);
   for (std::size_t at = 0; at < tag.bytes.size(); at += size)
     std::reverse(&tag.bytes[at], &tag.bytes[at] + size);
@@ -70,6 +69,8 @@ double Tag::number(std::size_t index) const {
   if (type == TagType::u64 || type == kBigDirectory) {
     return static_cast<double>(number_at<std::uint64_t>(bytes, index * 8));
   }
+  if (const double below = number_at<std::int32_t>(bytes, index * 8 + 4); type == kSignedRatio && below != 0)
+    return number_at<std::int32_t>(bytes, index * 8) / below;
   const double denominator = number_at<std::uint32_t>(bytes, index * 8 + 4);
   if (type != TagType::ratio || denominator == 0) return 0;
   return number_at<std::uint32_t>(bytes, index * 8) / denominator;
@@ -84,7 +85,8 @@ double tag_number(const TagDirectory& directory, std::uint16_t id) {
   return found == directory.end() ? 0 : found->second.number();
 }
 
-TagReader::TagReader(Fetch fetch) : fetch_(std::move(fetch)) {
+TagReader::TagReader(Fetch fetch, std::uint64_t most_bytes)
+    : fetch_(std::move(fetch)), most_bytes_(most_bytes) {
   const std::string header = fetch_(0, 16);
   if (!header.starts_with("II") && !header.starts_with("MM")) return;
   big_endian_ = header[0] == 'M';
@@ -114,7 +116,7 @@ TagDirectory TagReader::read(double offset, const Filter& wanted) const {
   const std::size_t entry_size = 4 + 2 * offset_size_;
   const std::uint64_t count = std::min(integer(fetch_(start, count_size), 0, count_size), kMaxEntries);
   const std::string entries = fetch_(start + count_size, count * entry_size);
-  std::uint64_t budget = kMaxDirectoryBytes;
+  std::uint64_t budget = most_bytes_;
   for (std::size_t at = 0; at + entry_size <= entries.size(); at += entry_size) {
     const auto id = static_cast<std::uint16_t>(integer(entries, at, 2));
     Tag tag{static_cast<TagType>(integer(entries, at + 2, 2)), {}};

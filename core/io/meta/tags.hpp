@@ -33,7 +33,7 @@ struct Tag {
   static Tag fraction(double value);
 
   std::size_t count() const;
-  /// 0 unless the tag has such an unsigned integer or fraction.
+  /// 0 unless the tag has such an unsigned integer, or a fraction.
   double number(std::size_t index = 0) const;
   std::string text() const;
 };
@@ -50,7 +50,8 @@ class TagReader {
   using Fetch = std::function<std::string(std::int64_t offset, std::int64_t count)>;
   using Filter = std::function<bool(std::uint16_t id)>;
 
-  explicit TagReader(Fetch fetch);
+  /// A directory's values come to `most_bytes` at most, so that a broken count costs no time or memory.
+  explicit TagReader(Fetch fetch, std::uint64_t most_bytes = 1 << 20);
   /// `block` must outlive the reader.
   explicit TagReader(std::string_view block);
 
@@ -65,6 +66,7 @@ class TagReader {
   std::uint64_t integer(std::string_view bytes, std::size_t offset, std::size_t size) const;
 
   Fetch fetch_;
+  std::uint64_t most_bytes_;
   bool big_endian_ = false;
   std::size_t offset_size_ = 4;
   double first_offset_ = 0;

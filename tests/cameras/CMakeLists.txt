@@ -1,0 +1,1 @@
+cairn_script_tests(cameras video heif xisf microscopes raw carried_notes)
