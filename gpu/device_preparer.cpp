@@ -92,10 +92,23 @@ void DevicePreparer::sample(const Preparation& frame, const Planes& target, cons
   }
   Parcel parcel;
   const std::array offsets{parcel.add(cells), parcel.add(frame.adjustments), parcel.add(frame.field)};
+  const auto pack = [&](const auto& nodes, const Rect& pixels, auto& view) {
+    if (!nodes) return std::int64_t{-1};
+    const auto needed = nodes->under(pixels);
+    view.lattice = needed.lattice;
+    return parcel.add(needed.nodes);
+  };
+  const Bending bending = frame.warp ? frame.warp->bending() : Bending();
+  const std::array places{pack(bending.mesh, area, step.mesh),
+                          pack(bending.usable, step.developed.area(), step.usable),
+                          pack(frame.part, area, step.part)};
   const std::byte* const tables = upload(parcel);
   if (frame.warp) step.cells = reinterpret_cast<const WarpCell*>(tables + offsets[0]);
   if (!frame.adjustments.empty()) step.adjustments = reinterpret_cast<const Adjustment*>(tables + offsets[1]);
   if (!frame.field.empty()) step.field = reinterpret_cast<const float*>(tables + offsets[2]);
+  if (bending.mesh) step.mesh.nodes = reinterpret_cast<const MeshNode*>(tables + places[0]);
+  if (bending.usable) step.usable.nodes = reinterpret_cast<const std::uint8_t*>(tables + places[1]);
+  if (frame.part) step.part.nodes = reinterpret_cast<const std::uint8_t*>(tables + places[2]);
   step.nearest = frame.nearest;
   step.grid = FieldGrid::over(whole);
   step.ceiling = frame.ceiling;

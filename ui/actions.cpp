@@ -57,7 +57,7 @@ void Actions::fill_menus(QMenuBar* bar, const QList<QAction*>& row_actions) cons
       menu->addActions(group);
     }
   };
-  add_menu(tr("&File"), {{clear, add_images, add_folder, try_sample},
+  add_menu(tr("&File"), {{clear, add_images, add_folder, watch_folder, try_sample},
                          {open_recipe, open_from_image, recent->menuAction()},
                          {save_result, save_all, save_each, save_recipe},
                          {quit}});

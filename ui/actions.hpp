@@ -23,6 +23,8 @@ struct Actions {
   QAction* add_images =
       make("add_images", tr("&Add images…"), QKeySequence::Open, tr("Add frames to the stack"));
   QAction* add_folder = make("add_folder", tr("Add a &folder…"), tr("Ctrl+Shift+O"));
+  QAction* watch_folder =
+      make("watch_folder", tr("&Watch a folder…"), {}, tr("Stack new frames as they are taken"));
   QAction* try_sample = make("try_sample", tr("&Try a sample"), {}, tr("Stack a generated night scene"));
   QAction* save_result =
       make("save_result", tr("&Save result…"), QKeySequence::Save, tr("Save the stack with its edits"));

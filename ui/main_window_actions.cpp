@@ -1,11 +1,14 @@
 // What each of MainWindow's actions does.
 
 #include <QAction>
+#include <QFileDialog>
 #include <QMenuBar>
 
+#include "ui/base/text.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/flows/opening.hpp"
 #include "ui/flows/saving.hpp"
+#include "ui/flows/watching.hpp"
 #include "ui/main_window.hpp"
 #include "ui/session/history.hpp"
 #include "ui/widgets/about_dialog.hpp"
@@ -37,6 +40,16 @@ void MainWindow::on(QAction* action, const std::function<void()>& handle) {
 void MainWindow::connect_file_actions() {
   on(actions_.add_images, [this] { opening_->choose_images(); });
   on(actions_.add_folder, [this] { opening_->choose_folder(); });
+  auto* watching = new Watching(session_, this);
+  actions_.watch_folder->setCheckable(true);
+  connect(watching, &Watching::changed, actions_.watch_folder, &QAction::setChecked);
+  connect(actions_.clear, &QAction::triggered, watching, &Watching::stop);
+  on(actions_.watch_folder, [this, watching] {
+    const QString folder = actions_.watch_folder->isChecked()
+                               ? QFileDialog::getExistingDirectory(this, tr("Watch a folder"))
+                               : QString();
+    folder.isEmpty() ? watching->stop() : watching->start(to_path(folder));
+  });
   on(actions_.try_sample, [this] { session_.add_sample(); });
   on(actions_.open_recipe, [this] { opening_->choose_recipe(); });
   on(actions_.open_from_image, [this] { opening_->choose_image_with_recipe(); });

@@ -7,7 +7,8 @@ cairn_library(cli_values values.cpp)
 target_link_libraries(cairn_cli_values PUBLIC cairn_engine)
 
 add_executable(cairn console.cpp job_command.cpp json_output.cpp main.cpp options.cpp query_commands.cpp
-                     orders.cpp plan_command.cpp stack_command.cpp pages.cpp replay.cpp syntax.cpp)
+                     orders.cpp plan_command.cpp stack_command.cpp pages.cpp replay.cpp syntax.cpp
+                     watch_command.cpp)
 cairn_source_settings(cairn)
 target_link_libraries(cairn PRIVATE cairn_cli_values cairn_engine cairn_gpu_choice CLI11::CLI11 fmt::fmt
                                     nlohmann_json::nlohmann_json TBB::tbb)

@@ -78,7 +78,7 @@ void warn_of_idle_settings(const Recipe& recipe, const Warn& warn) {
 
 }  // namespace
 
-void run_job(Options options, Console& console, const std::stop_token& stop) {
+std::optional<Recipe> run_job(Options options, Console& console, const std::stop_token& stop) {
   if (!options.report.empty()) check_report_path(options);
   check_recipe_names(options);
 
@@ -99,10 +99,10 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
     report.warnings.insert(report.warnings.begin(), earlier.begin(), earlier.end());
     if (!options.report.empty()) save_text(options.report, report_json(report, error));
   };
+  std::optional<Recipe> made;
   try {
     if (options.command == Command::replay) options = replayed(options, warn_early, console, stop);
     const bool each = options.command == Command::each;
-    std::optional<Recipe> made;
     if (options.command == Command::stack && !options.automatic)
       warn_of_idle_settings(options.recipe, warn_early);
     warn_of_reference_pages(options, warn_early);
@@ -124,14 +124,16 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
       for (const auto list : Calibration::kLists)
         recipe.calibration.*list = expand_inputs(recipe.calibration.*list);
       if (options.finish) add_own_finish(recipe, options.output, context, warn_early);
-      if (options.print_command) return fmt::print("{}\n", command_line(recipe, options.output, each));
+      if (options.print_command) {
+        fmt::print("{}\n", command_line(recipe, options.output, each));
+        return made;
+      }
       each ? save_each(recipe, options.output, saves_into_folder(options, recipe), context, report)
            : save_stack(recipe, options.output, context, report);
     }
-    if (made && !options.save_recipe.empty()) {
-      made->findings = report.findings;
+    if (made) made->findings = report.findings;
+    if (made && !options.save_recipe.empty())
       save_recipe(options.save_recipe, {*made, saving_settings(options.output), each}, stop);
-    }
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
@@ -149,6 +151,7 @@ void run_job(Options options, Console& console, const std::stop_token& stop) {
   }
   save_report(std::nullopt);
   console.note(summary(options, report));
+  return made;
 }
 
 }  // namespace cairn::cli

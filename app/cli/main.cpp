@@ -55,9 +55,10 @@ int threads_to_use(int asked) {
 void run(Options options, Console& console) {
   platform::survive_file_size_limit();
   options.resources.threads = threads_to_use(options.resources.threads);
-  // A report tells how far the job got, which it knows only once it has stopped by itself.
-  const std::stop_token stop =
-      platform::stop_on_interrupt(options.report.empty() ? std::optional(kPatience) : std::nullopt);
+  // A report tells how far the job got, which it knows only once it has stopped by itself. A watch has its
+  // final stack to make.
+  const std::stop_token stop = platform::stop_on_interrupt(
+      options.report.empty() && !options.watch ? std::optional(kPatience) : std::nullopt);
   std::optional<tbb::global_control> thread_limit;
   if (options.resources.threads > 0) {
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, options.resources.threads);
@@ -67,7 +68,11 @@ void run(Options options, Console& console) {
     case Command::stack:
     case Command::align:
     case Command::replay:
-    case Command::each: platform::survive_closed_pipes(); return run_job(options, console, stop);
+    case Command::each:
+      platform::survive_closed_pipes();
+      if (options.watch) return run_watch(options, console, stop);
+      run_job(options, console, stop);
+      return;
     case Command::plan: return run_plan(options, console, stop);
     case Command::info: return run_info(options, console);
     case Command::devices: return run_devices(options, console);

@@ -31,6 +31,7 @@ struct Options {
   bool automatic = false;
   bool finish = false;
   bool recursive = false;
+  bool watch = false;
   /// By default automatic under --auto, else none.
   std::optional<Split> split;
   std::filesystem::path save_recipe;

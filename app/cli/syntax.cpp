@@ -79,10 +79,12 @@ std::vector<Subcommand> syntax_of(Options& options) {
       {"-o,--output", one_file(options.output.path, "FOLDER"), "Where those commands save (default: here)"}};
   std::ranges::copy_if(recipe_options(options, false), std::back_inserter(plan),
                        [](const Argument& argument) { return argument.value.form == Value::Form::files; });
-  const Arguments stack{inputs,
-                        {"--auto", flag(options.automatic),
-                         "Sort the frames into groups, calibrate each, choose the settings that are not "
-                         "given, and leave out unfit frames"}};
+  const Arguments stack{
+      inputs,
+      {"--auto", flag(options.automatic),
+       "Sort the frames into groups, calibrate each, choose the settings that are not "
+       "given, and leave out unfit frames"},
+      {"--watch", flag(options.watch), "Keep running, and add each new file once it is whole, until Ctrl-C"}};
   const Argument finish{
       "--finish", flag(options.finish),
       "Put Cairn's own steps for the scene before yours, except in FITS, floats and a microscope's TIFF"};

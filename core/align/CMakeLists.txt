@@ -6,9 +6,12 @@ cairn_library(align
   body.cpp
   colour_flaws.cpp
   common_area.cpp
+  filters.cpp
   fit.cpp
+  flow.cpp
   keypoints.cpp
   least_squares.cpp
+  lens.cpp
   linear_fit.cpp
   luminance.cpp
   match_body.cpp
@@ -23,6 +26,7 @@ cairn_library(align
   raster.cpp
   rows_hwy.cpp
   sketch.cpp
+  sky_mask.cpp
   star_patterns.cpp
   star_shape.cpp
   stars.cpp

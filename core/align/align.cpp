@@ -32,10 +32,13 @@ Match match_by_shifting(const Sketch& reference, const Sketch& frame, const std:
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop) {
   switch (method) {
+    case Alignment::nightscape:
+    case Alignment::comet:
     case Alignment::stars: return match_stars(reference, frame, stop);
     case Alignment::shift: return match_by_shifting(reference, frame, stop);
     case Alignment::none:
     case Alignment::automatic:
+    case Alignment::local:
     case Alignment::features: break;
   }
   return match_pictures(reference, frame, Motion::homography, stop);

@@ -6,6 +6,7 @@
 
 #include "core/align/body.hpp"
 #include "core/align/colour_flaws.hpp"
+#include "core/align/filters.hpp"
 #include "core/align/stars.hpp"
 #include "core/image/error.hpp"
 
@@ -84,10 +85,7 @@ double sharpness(const Level& finest) {
 /// A body and its edge, without the empty sky, whose noise would outweigh a small planet's detail.
 Level close_up(const Level& level, const Body& body) {
   const Rect part = body.box.grown(2 * kCoarseReach).clipped({0, 0, level.raster.width, level.raster.height});
-  Level close{Raster(part.width, part.height), level.scale, level.noise};
-  for (int y = 0; y < part.height; ++y)
-    std::copy_n(level.raster.row(part.y + y) + part.x, part.width, close.raster.row(y));
-  return close;
+  return {part_of(level.raster, part), level.scale, level.noise};
 }
 
 }  // namespace
@@ -109,6 +107,19 @@ std::int64_t Sketch::bytes() const {
   std::size_t total = stars.size() * sizeof(Star);
   for (const Level& level : levels) total += level.raster.values.size() * sizeof(float);
   return static_cast<std::int64_t>(total);
+}
+
+Level luminance_level(const Undeveloped& frame, bool whole_size, Developer* developer,
+                      const std::stop_token& stop) {
+  const Luminance luminance(frame, 1);
+  const int bin = whole_size ? 1 : bin_for(luminance.shape(), 1);
+  Level level{luminance.reduced(bin, developer, stop), bin, luminance.noise() / luminance.gain() / bin};
+  for (float& value : level.raster.values) value *= static_cast<float>(1 / luminance.gain());
+  close_holes(level.raster);
+  if (whole_size) return level;
+  soften(level.raster);
+  level.noise /= std::sqrt(2 * std::numbers::pi);
+  return level;
 }
 
 Sketch sketch_frame(const Image& frame, const std::stop_token& stop) {

@@ -84,11 +84,17 @@ std::ptrdiff_t count_met(const ReferenceChoice& choice, bool seems_sky) {
   });
 }
 
-std::vector<Alignment> methods_to_try(const Survey& survey, const std::vector<Candidate>& candidates) {
+std::vector<Alignment> methods_to_try(const Survey& survey, const std::vector<Candidate>& candidates,
+                                      std::size_t frames) {
   if (survey.alignment != Alignment::automatic) return {survey.alignment};
   // A microscope's stage only shifts, and what changes from slice to slice must not pass for more.
   if (survey.loader.leader.pixel_size) return {Alignment::shift};
   if (mostly_show(kManyStars, candidates)) return {Alignment::stars};
+  // What moving air does to a planet would pass for a turn or a change of scale.
+  constexpr std::size_t kLongRun = 40;
+  if (survey.goes_on_locally && (frames > kLongRun || candidates.front().lone_body))
+    return {Alignment::shift, Alignment::features};
+  if (survey.goes_on_locally) return {Alignment::features, Alignment::shift, Alignment::stars};
   if (mostly_show(1, candidates)) return {Alignment::stars, Alignment::features, Alignment::shift};
   return {Alignment::features, Alignment::stars, Alignment::shift};
 }
@@ -117,10 +123,11 @@ ReferenceChoice choose_reference(const Survey& survey, std::span<const Frame> fr
       given ? std::vector<Candidate>{{*given, survey.loader.sketch(*given, asked)->quality}}
             : by_preference(candidates);
 
-  const bool seems_sky = asked == Alignment::automatic && mostly_show(1, candidates);
+  const bool seems_sky =
+      asked == Alignment::automatic && !survey.goes_on_locally && mostly_show(1, candidates);
   std::optional<ReferenceChoice> best;
   std::ptrdiff_t most = -1;
-  for (const Alignment method : methods_to_try(survey, candidates)) {
+  for (const Alignment method : methods_to_try(survey, candidates, frames.size())) {
     for (const Candidate& reference : references) {
       ReferenceChoice choice = try_reference(survey, reference.frame, method, candidates);
       const std::ptrdiff_t met = count_met(choice, seems_sky);

@@ -93,6 +93,7 @@ std::vector<Frame> keep_usable(std::vector<Frame> frames, const Findings& findin
     } else {
       --places;
       if (aligned) frame.movement = movement_of(frame, findings);
+      if (frame.movement) frame.bending.mesh = found.mesh;
     }
   }
   catalog.stop_if_any_is_bad();

@@ -1,5 +1,6 @@
 #include "core/analysis/survey.hpp"
 
+#include "core/align/lens.hpp"
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
@@ -55,7 +56,12 @@ class Aligner {
       const Match match = frame == choice_.reference       ? Match{Transform(), {}, 1}
                           : known != choice_.matches.end() ? known->second
                                                            : match_to(*reference, own);
-      return [this, &frame, match] {
+      const bool sees_lens = is_convincing(match) && match.focus_change < 0.2 &&
+                             choice_.method != Alignment::shift && !survey_.goes_on_locally;
+      return [this, &frame, match,
+              mesh = sees_lens ? align::find_lens_mesh(*reference, own, *match.transform, choice_.method)
+                               : Shared<Mesh>()] {
+        findings(frame).mesh = mesh;
         if (is_convincing(match)) return record(frame, match);
         doubtful_[std::ranges::find(frames_, frame.entry, &Frame::entry) - frames_.begin()] = match;
       };

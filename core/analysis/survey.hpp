@@ -13,6 +13,8 @@ struct Survey {
   Findings& findings;
   /// As asked for. With none, frames can only be measured.
   Alignment alignment;
+  /// The frames will be aligned place by place afterwards.
+  bool goes_on_locally = false;
 
   void measure(std::span<const Frame> frames) const;
   /// Measures them too, and returns the reference, which it chooses if none is given. A frame that is too

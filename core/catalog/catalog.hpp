@@ -22,6 +22,9 @@ struct Frame : FrameKey {
   std::optional<Transform> movement = {};
   /// As Recipe::series.
   int series = 0;
+  /// In a plan, what bends it beyond its movement, and where in the result it takes part if not everywhere.
+  Bending bending = {};
+  Shared<Stencil> part = {};
 };
 
 /// A readable input, from its header alone.

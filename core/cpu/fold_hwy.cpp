@@ -195,7 +195,10 @@ void fold_run(const Run& run, Tally<std::uint32_t>& tally) {
     case StackMethod::max: find_extremes<T, Extreme::max>(run, quotients); break;
     case StackMethod::stddev: find_deviations<T>(run, quotients); break;
     case StackMethod::median:
-    case StackMethod::focus: break;  // Neither is made by folding.
+    case StackMethod::trails:
+    case StackMethod::fuse:
+    case StackMethod::hdr:
+    case StackMethod::focus: break;  // None is made by folding.
     case StackMethod::mean:
     case StackMethod::sum:
     case StackMethod::sigma:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cpu/bends.hpp"
 #include "core/cpu/develop_hwy.hpp"
 #include "core/cpu/even_noise.hpp"
 #include "core/cpu/warp_hwy.hpp"
@@ -56,6 +57,31 @@ void level(const Preparation& frame, const Planes& target) {
   }
 }
 
+WarpPosition place_of(const WarpPlan& warp, const WarpCell& cell, int x, int y) {
+  const Shared<Mesh>& mesh = warp.bending().mesh;
+  return cell.locate(x % kCellWidth, y % kCellHeight, mesh ? mesh->view().shift_at(x, y) : Shift());
+}
+
+void hide_unusable(const WarpPlan& warp, const WarpCell& cell, const Planes& target) {
+  const StencilView usable = warp.bending().usable->view();
+  const Rect& area = target.area();
+  for (int y = area.y; y < area.bottom(); ++y) {
+    for (int x = area.x; x < area.right(); ++x) {
+      const WarpPosition at = place_of(warp, cell, x, y);
+      if (usable.is_open(at.nearest_x(), at.nearest_y())) continue;
+      for (int channel = 0; channel < target.channels; ++channel) *target.at(x, y, channel) = missing_float();
+    }
+  }
+}
+
+void make_missing(const Planes& target) {
+  const Rect& area = target.area();
+  for (int channel = 0; channel < target.channels; ++channel) {
+    for (int y = area.y; y < area.bottom(); ++y)
+      std::fill_n(target.at(area.x, y, channel), area.width, missing_float());
+  }
+}
+
 float light_at(const Planes& planes, int x, int y) {
   float sum = 0;
   for (int channel = 0; channel < planes.channels; ++channel) sum += *planes.at(x, y, channel);
@@ -89,8 +115,7 @@ void TilePreparer::note_burns(const Preparation& frame, const Planes& developed,
   const Rect near = burnt.grown(1).clipped(whole);
   for (int y = area.y; y < area.bottom(); ++y) {
     for (int x = area.x; x < area.right(); ++x) {
-      const WarpPosition at =
-          cell != nullptr ? cell->locate(x % kCellWidth, y % kCellHeight) : WarpPosition{x, y, 0, 0};
+      const WarpPosition at = cell != nullptr ? place_of(*frame.warp, *cell, x, y) : WarpPosition{x, y, 0, 0};
       if (!near.contains({at.nearest_x(), at.nearest_y(), 1, 1})) continue;
       const Burn burn = burn_at(developed, whole, at.nearest_x(), at.nearest_y(), frame.ceiling);
       if (burn != Burn::none) burnt_.push_back({x, y, burn});
@@ -101,7 +126,12 @@ void TilePreparer::note_burns(const Preparation& frame, const Planes& developed,
 void TilePreparer::warp_part(const Preparation& frame, const WarpCell& cell, const Planes& target,
                              bool notes_burns) {
   const Rect taps = frame.warp->taps(cell, target.area());
-  if (taps.pixels() > kMostTaps) {
+  const auto& [mesh, usable] = frame.warp->bending();
+  if ((frame.part && is_shut(frame.part->view(), target.area())) ||
+      (usable && !taps.empty() && is_shut(usable->view(), taps)))
+    return make_missing(target);
+  // A torn mesh may spread even one pixel's bounds so far.
+  if (taps.pixels() > kMostTaps && target.area().pixels() > 1) {
     for (const Rect& half : halves_of(target.area()))
       warp_part(frame, cell, target.cropped(half), notes_burns);
     return;
@@ -113,7 +143,10 @@ void TilePreparer::warp_part(const Preparation& frame, const WarpCell& cell, con
     extend_edges(developed, taps.clipped(whole));
     if (notes_burns) note_burns(frame, developed, &cell, target.area());
   }
-  warp_cell({cell, developed, whole, frame.frame->possible_samples(), frame.nearest}, target);
+  const Planes bends = mesh ? bends_.over(target.area(), 2) : Planes();
+  if (mesh) spread_mesh(mesh->view(), bends);
+  warp_cell({cell, developed, whole, frame.frame->possible_samples(), frame.nearest, bends}, target);
+  if (usable && !taps.empty() && !is_open(usable->view(), taps)) hide_unusable(*frame.warp, cell, target);
 }
 
 void TilePreparer::sample(const Preparation& frame, const Planes& target, bool notes_burns) {
@@ -164,6 +197,7 @@ void TilePreparer::prepare_piece(const Preparation& frame, const Planes& target,
   }
   if (!frame.adjustments.empty()) level(frame, target);
   give_way(frame, target);
+  if (frame.part) apply_stencil(frame.part->view(), target);
 }
 
 void TilePreparer::prepare(const Preparation& frame, const Planes& target, bool gives_way) {

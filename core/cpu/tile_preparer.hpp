@@ -29,6 +29,7 @@ class TilePreparer {
   const SharedWindows* shared_;
   TileDeveloper developer_;
   Scratchpad taps_;
+  Scratchpad bends_;
   Scratchpad uneven_;
   Scratchpad floats_;
   std::vector<BurntPixel> burnt_;

@@ -34,10 +34,30 @@ struct LinePlaces {
   HWY_ALIGN float down[kLineRoom] = {};
 };
 
-HWY_NOINLINE HWY_FLATTEN void place_line(const WarpCell cell, const Line line, const Rect taps,
-                                         const Rect frame, const int nearest, LinePlaces& places) {
+struct LineBends {
+  HWY_ALIGN float across[kLineRoom] = {};
+  HWY_ALIGN float down[kLineRoom] = {};
+
+  Shift operator[](int i) const { return {across[i], down[i]}; }
+};
+
+/// `corner` is the cell's.
+void gather_bends(const Planes& bends, const Spot corner, const Line& line, LineBends& into) {
+  const std::ptrdiff_t step = line.column_step + line.row_step * bends.first.pitch;
+  const float* const across = bends.at(corner.x + line.column, corner.y + line.row, 0);
   for (int i = 0; i < line.length; ++i) {
-    const WarpPosition at = cell.locate(line.column + i * line.column_step, line.row + i * line.row_step);
+    into.across[i] = across[i * step];
+    into.down[i] = across[i * step + bends.step];
+  }
+}
+
+HWY_NOINLINE HWY_FLATTEN void place_line(const WarpCell cell, const Line line,
+                                         const LineBends& HWY_RESTRICT bends, const Rect taps,
+                                         const Rect frame, const int nearest,
+                                         LinePlaces& HWY_RESTRICT places) {
+  for (int i = 0; i < line.length; ++i) {
+    const WarpPosition at =
+        cell.locate(line.column + i * line.column_step, line.row + i * line.row_step, bends[i]);
     const int x = nearest != 0 ? at.nearest_x() : at.x - kWarpLead;
     const int y = nearest != 0 ? at.nearest_y() : at.y - kWarpLead;
     // Unsigned, since an uncovered pixel may be too far away for an int.
@@ -128,11 +148,12 @@ SplineLoop spline_loop_for(const WarpCell& cell, const Line& line, int channels)
   return channels == 3 ? SplineLoop{spline_line<kLanes, 3>, 3} : SplineLoop{spline_line<kLanes, 1>, 1};
 }
 
-HWY_NOINLINE void mend_line(const WarpSource& source, const WarpCell& cell, const Line& line, float* values) {
+HWY_NOINLINE void mend_line(const WarpSource& source, const WarpCell& cell, const Line& line,
+                            const LineBends& bends, float* values) {
   for (int i = 0; i < line.length; ++i) {
     if (!is_nan(values[i])) continue;
-    values[i] =
-        warped_sample(source, cell.locate(line.column + i * line.column_step, line.row + i * line.row_step));
+    values[i] = warped_sample(
+        source, cell.locate(line.column + i * line.column_step, line.row + i * line.row_step, bends[i]));
   }
 }
 
@@ -149,6 +170,7 @@ void store_line(const float* HWY_RESTRICT values, const Line& line, float* HWY_R
 
 void warp_any(const CellWarp& warp, const Planes& target) {
   LinePlaces places;
+  LineBends bends;
   HWY_ALIGN float values[3 * kLineRoom] = {};
   const Rect& area = target.area();
   const Rect& taps = warp.taps.area();
@@ -157,8 +179,9 @@ void warp_any(const CellWarp& warp, const Planes& target) {
   const SplineLoop spline = spline_loop_for(warp.cell, first, target.channels);
   for (Line line = first; line.column < own.right() && line.row < own.bottom();
        ++(line.row_step == 0 ? line.row : line.column)) {
-    place_line(warp.cell, line, taps, taps.empty() ? Rect() : warp.frame, static_cast<int>(warp.nearest),
-               places);
+    if (warp.bends) gather_bends(warp.bends, {area.x - own.x, area.y - own.y}, line, bends);
+    place_line(warp.cell, line, bends, taps, taps.empty() ? Rect() : warp.frame,
+               static_cast<int>(warp.nearest), places);
     bool unfinished = false;
     for (int channel = 0; channel < target.channels; ++channel) {
       const float* const samples = warp.taps.at(taps.x, taps.y, channel);
@@ -171,7 +194,7 @@ void warp_any(const CellWarp& warp, const Planes& target) {
       }
       if (unfinished)
         mend_line({warp.taps[channel], warp.frame.width, warp.frame.height, warp.possible}, warp.cell, line,
-                  own_values);
+                  bends, own_values);
       store_line(own_values, line,
                  target.at(area.x + line.column - own.x, area.y + line.row - own.y, channel),
                  target.first.pitch);

@@ -13,6 +13,8 @@ struct CellWarp {
   SampleSpan possible;
   /// As in Preparation.
   bool nearest;
+  /// None, or the mesh's shifts over the target.
+  Planes bends = {};
 };
 
 /// Fills float planes that lie within the cell.

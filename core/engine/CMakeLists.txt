@@ -11,6 +11,6 @@ target_link_libraries(cairn_plumbing
 cairn_build_for_compile_time(cairn_plumbing)
 
 # Programs link it by this name. Each folder uses only those before it; .ci/layers.py checks.
-cairn_library_of_folders(engine ../calibrate ../prepare ../analysis ../scene ../groups ../stack ../output .)
+cairn_library_of_folders(engine ../calibrate ../prepare ../analysis ../scene ../groups ../stack ../compose ../output .)
 target_link_libraries(cairn_engine PUBLIC cairn_plumbing PRIVATE cairn_align cairn_cpu fmt::fmt TBB::tbb)
 cairn_check_by_calls(cairn_engine)

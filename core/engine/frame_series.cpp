@@ -60,7 +60,8 @@ std::shared_ptr<const Image> FrameSeries::read(std::int64_t page, Backend& cpu, 
   std::shared_ptr<const Image> stored = load_from_series(frame, frame.series, debayer, warn, stop);
   if (!aligned) return stored;
   Image moved({stored->width(), stored->height(), stored->channels(), SampleType::f32});
-  cpu.warp(*stored, frame.movement.value_or(Transform()), moved, stop);
+  cpu.warp_by(*stored, WarpPlan(stored->shape(), frame.movement.value_or(Transform()), frame.bending), moved,
+              stop);
   if (area != bounds(moved.shape())) moved = cut_out(moved, area);
   moved.metadata = stored->metadata;
   moved.metadata.full_scale = full_scale(*stored);
@@ -96,6 +97,7 @@ FrameSeries series_of(Pipeline& pipeline) {
         throw Error("Some time points have more slices than others",
                     "Leave out the same slices at every time point.");
       series.frames.emplace_back(*found).movement = leader.movement;
+      series.frames.back().bending = leader.bending;
       pipeline.used[found->entry] = {};
     }
   }

@@ -1,5 +1,6 @@
 #include "core/engine/live_stack.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "core/engine/frame_series.hpp"
@@ -66,6 +67,31 @@ void make_opaque(Image& image, const Rect& part) {
   });
 }
 
+std::shared_ptr<const Image> ground_of(const Plan& plan) {
+  constexpr std::uint8_t kTint = 90;
+  const Rect& area = plan.area;
+  auto ground = std::make_shared<Image>(Shape{area.width, area.height, 1, SampleType::u8});
+  const StencilView sky = plan.sky->view();
+  auto sample = ground->samples<std::uint8_t>().begin();
+  for (int y = area.y; y < area.bottom(); ++y) {
+    for (int x = area.x; x < area.right(); ++x) *sample++ = sky.is_open(x, y) ? 0 : kTint;
+  }
+  return ground;
+}
+
+/// The energy of the middle channel's Laplacian, two pixels wide so that noise counts for little.
+double fine_detail(const Image& image) {
+  double energy = 0;
+  const auto at = [&](int x, int y) { return image.at(x, y, image.channels() / 2); };
+  for (int y = 2; y + 2 < image.height(); ++y) {
+    for (int x = 2; x + 2 < image.width(); ++x) {
+      const double curve = 4 * at(x, y) - at(x - 2, y) - at(x + 2, y) - at(x, y - 2) - at(x, y + 2);
+      if (std::isfinite(curve)) energy += curve * curve;
+    }
+  }
+  return energy;
+}
+
 }  // namespace
 
 struct LiveStack::State {
@@ -93,6 +119,10 @@ struct LiveStack::State {
     LiveResult result = publish(std::move(made.image), std::move(made.map));
     result.more_pages = pipeline.catalog().stacks.size() > 1;
     result.axes = pipeline.catalog().result_axes;
+    const Plan& plan = pipeline.plan(page);
+    const double step = pipeline.recipe.drizzle == 0 ? 1 : 1 / pipeline.recipe.drizzle;
+    result.to_reference = {step, 0, plan.area.x + (step - 1) / 2, 0, step, plan.area.y + (step - 1) / 2};
+    if (plan.sky) result.ground = ground_of(plan);
     // Only the first page's frames are held.
     if (page > 0) made.frames.clear();
     if (!made.combination.frames.empty()) {
@@ -100,7 +130,11 @@ struct LiveStack::State {
       result.noise_gain =
           measure_noise_gain(retained.frames->store, made.combination, *on_cpu, pipeline.runtime.stop());
     }
-    shown = {{made.frames.begin(), made.frames.end()}, std::move(made.combination), made.full_scale};
+    shown = {{made.frames.begin(), made.frames.end()},
+             std::move(made.combination),
+             made.full_scale,
+             pipeline.recipe.drizzle,
+             !pipeline.recipe.retouches.empty() || pipeline.recipe.align > Alignment::local};
     return result;
   }
 
@@ -158,6 +192,9 @@ struct LiveStack::State {
     std::vector<FrameKey> frames;
     Combination combination;
     double full_scale = 1;
+    /// As in Recipe, and whether else the result is more than the combination gives.
+    double drizzle = 0;
+    bool composed = false;
   };
 
   Retained retained{.lasting = true};
@@ -243,13 +280,18 @@ std::optional<PixelStory> LiveStack::explain(int x, int y) {
   const State::Shown& shown = *state_->shown;
   Combination combination = shown.combination;
   const Rect area = combination.area;
-  if (!area.contains({area.x + x, area.y + y, 1, 1})) return std::nullopt;
+  const Image& image = *state_->image;
+  if (!bounds(image.shape()).contains({x, y, 1, 1})) return std::nullopt;
+  const auto on_frames = [&](int at, int size) {
+    return shown.drizzle == 0 ? at : std::min(static_cast<int>((at + 0.5) / shown.drizzle), size - 1);
+  };
   const bool by_pixel = works_by_pixel(combination.method);
   if (!by_pixel) combination.method = StackMethod::mean;
-  PixelStory story = tell_story(state_->retained.frames->store, shown.frames, std::move(combination),
-                                *state_->on_cpu, area.x + x, area.y + y);
-  const Image& image = *state_->image;
-  for (int channel = 0; !by_pixel && channel < image.channels(); ++channel)
+  PixelStory story =
+      tell_story(state_->retained.frames->store, shown.frames, std::move(combination), *state_->on_cpu,
+                 area.x + on_frames(x, area.width), area.y + on_frames(y, area.height));
+  for (int channel = 0; (!by_pixel || shown.composed || shown.drizzle != 0) && channel < image.channels();
+       ++channel)
     story.result[channel] = image.at(x, y, channel) * shown.full_scale / full_scale(image);
   return story;
 }
@@ -267,6 +309,22 @@ std::shared_ptr<const Image> LiveStack::aligned_frame(const FrameKey& frame) {
   image->metadata = *held.traits_of(slot).metadata;
   if (image->type() == SampleType::f32) image->metadata.full_scale = state_->shown->full_scale;
   return image;
+}
+
+std::optional<FrameKey> LiveStack::sharpest_frame(const Rect& part) {
+  if (!state_ || !state_->shown || !state_->retained.frames) return std::nullopt;
+  const HeldFrames& held = *state_->retained.frames;
+  const Rect area = part.clipped(state_->shown->combination.area);
+  if (area.empty()) return std::nullopt;
+  Image patch({area.width, area.height, held.store.shape().channels, held.store.shape().type});
+  std::optional<FrameKey> sharpest;
+  double most = -1;
+  for (const FrameKey& frame : state_->shown->frames) {
+    held.read(*held.slot_of(frame), area, {state_->threads}, patch);
+    if (const double detail = fine_detail(patch); detail > most)
+      std::tie(sharpest, most) = std::pair(frame, detail);
+  }
+  return sharpest;
 }
 
 void LiveStack::release() {

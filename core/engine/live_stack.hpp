@@ -25,6 +25,10 @@ struct LiveResult {
   Axes axes = {};
   /// Set for Along::none. The image is then the middle slice of the first time point.
   std::shared_ptr<const FrameSeries> series = {};
+  /// From its pixels to the reference's.
+  Transform to_reference = {};
+  /// For a nightscape, one 8-bit channel that is above 0 on the ground.
+  std::shared_ptr<const Image> ground = {};
 };
 
 /// What the user is looking at, to be stacked before the rest.
@@ -72,6 +76,8 @@ class LiveStack {
   /// pixel is not part of it.
   std::optional<PixelStory> explain(int x, int y);
   std::shared_ptr<const Image> aligned_frame(const FrameKey& frame);
+  /// Of the last result's frames, the one with the most fine detail in that part of the reference.
+  std::optional<FrameKey> sharpest_frame(const Rect& part);
 
   /// Lets go of every frame.
   void release();

@@ -3,12 +3,17 @@
 #include <utility>
 
 #include "core/align/common_area.hpp"
+#include "core/analysis/ground.hpp"
+#include "core/analysis/local_alignment.hpp"
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
 #include "core/catalog/header.hpp"
+#include "core/compose/comet_track.hpp"
 #include "core/engine/result_check.hpp"
+#include "core/engine/suggestions.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/recipe/compatibility.hpp"
 #include "core/runtime/cost.hpp"
 #include "core/stack/integrate.hpp"
 #include "core/stack/rejection_checks.hpp"
@@ -24,16 +29,27 @@ constexpr std::size_t kMostAlignedAnyway = 200;
 Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
   make_room(stack, wishes);
   const Plan& planned = plan(stack);
-  const StackSettings settings{recipe.method, recipe.rejection, recipe.normalize,
-                               recipe.weight, aligns(),         recipe.reference.has_value()};
+  const StackSettings settings{recipe.method,
+                               recipe.rejection,
+                               recipe.normalize,
+                               recipe.weight,
+                               aligns(),
+                               recipe.reference.has_value(),
+                               needs_composing(recipe, planned, findings())};
   const Integration work{runtime, catalog(), loader(), planned, settings, wishes, retained_.guessed_scale};
   if (rejects(recipe.method)) check_rejection(recipe.rejection);
 
   HeldFrames passing(planned.shape, false);
   HeldFrames& held = stack == 0 && hold_for_later(work) ? *retained_.frames : passing;
-  Integrated result = held.lasting() || hold(work, held)
-                          ? integrate(work, held, level(work, held, retained_.findings))
-                          : integrate_while_decoding(work);
+  const auto from_held = [&] {
+    Levelled frames = level(work, held, retained_.findings);
+    const Composition composition{recipe, work, held, frames, retained_.findings};
+    if (stack == 0 && !frames.combination.frames.empty()) suggest_for_the_sky(composition);
+    if (!settings.composed) return integrate(work, held, std::move(frames));
+    held.store.set_room(work.loader.left_of(work.budget_for_frames(true)).bytes);
+    return compose(composition, held.lasting() ? &retained_.unretouched : nullptr);
+  };
+  Integrated result = held.lasting() || hold(work, held) ? from_held() : integrate_while_decoding(work);
 
   const std::vector<float>& weights = result.combination.weights;
   for (std::size_t i = 0; i < result.frames.size(); ++i) {
@@ -56,12 +72,14 @@ void Pipeline::make_room(std::size_t stack, const Wishes& wishes) {
   const std::vector<Frame>& frames = sort_frames().stacks[stack];
   calibrate();
   const bool will_hold = about(recipe.method).integrator == Integrator::tiles ||
+                         about(recipe.method).integrator == Integrator::composed ||
+                         recipe.align > Alignment::features || recipe.drizzle != 0 ||
                          (works_by_pixel(recipe.method) && recipe.normalize != Normalize::none);
   if (!(aligns() || measures()) || !(will_hold || retained_.lasting) || retained_.plans.contains(stack) ||
       retained_.frames)
     return;
   try {
-    loader_->make_room(frames, static_cast<std::int64_t>(count_best(frames.size(), recipe.keep_best)),
+    loader_->make_room(frames, static_cast<std::int64_t>(count_best(frames.size(), whole_frames_kept())),
                        budget_for_frames(runtime.budget, catalog_->shape, retained_.lasting, wishes.map));
   } catch (const NoScratchSpace&) {
     if (will_hold) throw;
@@ -93,8 +111,7 @@ std::vector<InputFile> Pipeline::list_files() {
 
 const Catalog& Pipeline::sort_frames() {
   if (catalog_) return *catalog_;
-  if (!(recipe.keep_best > 0 && recipe.keep_best <= 100))
-    throw UsageError("The share of frames to keep must be above 0 %, and at most 100 %");
+  check_settings(recipe);
   if (retained_.catalog) {
     loader_.emplace(runtime, *(catalog_ = retained_.catalog), *retained_.cache, recipe.debayer);
   } else {
@@ -103,6 +120,7 @@ const Catalog& Pipeline::sort_frames() {
     const Frame leader =
         recipe.reference ? catalog_->find(*recipe.reference) : catalog_->stacks.front().front();
     check_reference(leader, recipe.debayer);
+    if (recipe.align == Alignment::comet) check_times(catalog_->stacks.front());
     retained_.keep(catalog_, open_frame(leader)->info().metadata, recipe);
   }
   retained_.cache->shelf.set_limit(runtime.budget.for_cache(catalog_->shape).bytes);
@@ -115,7 +133,8 @@ const Catalog& Pipeline::sort_frames() {
 Plan& Pipeline::select(std::size_t stack) {
   const std::vector<Frame>& frames = catalog_->stacks[stack];
   Findings& found = retained_.findings;
-  const Survey survey{runtime, *catalog_, *loader_, found, recipe.align};
+  const Survey survey{
+      runtime, *catalog_, *loader_, found, for_whole_frames(recipe.align), recipe.align == Alignment::local};
   if (const auto known = retained_.plans.find(stack); known != retained_.plans.end()) {
     if (wants_quality) survey.measure(frames);
     return known->second;
@@ -124,14 +143,14 @@ Plan& Pipeline::select(std::size_t stack) {
   std::optional<Frame> reference;
   if (const auto& key = recipe.reference ? recipe.reference : found.reference)
     reference = reference_in(frames, *key, *catalog_);
-  if (aligns() && recipe.keep_best < 100 && frames.size() > kMostAlignedAnyway) {
+  if (aligns() && whole_frames_kept() < 100 && frames.size() > kMostAlignedAnyway) {
     reference = survey.align_the_best(frames, reference, recipe.keep_best);
     if (recipe.measure_quality) survey.align(frames, reference);
   } else if (aligns()) {
     reference = survey.align(frames, reference);
   }
   if (measures()) survey.measure(frames);
-  Plan plan{keep_usable(frames, found, recipe.keep_best, aligns(), *catalog_, runtime.diagnostics),
+  Plan plan{keep_usable(frames, found, whole_frames_kept(), aligns(), *catalog_, runtime.diagnostics),
             {},
             catalog_->shape};
   retained_.cache->keep_only(plan.frames);
@@ -145,10 +164,12 @@ Plan& Pipeline::select(std::size_t stack) {
     plan.grid =
         std::exchange(plan.reference, earlier != plan.frames.end() ? *earlier : best_of(plan.frames, found));
   }
+  if (recipe.align == Alignment::local) align_locally(survey, recipe.keep_best, plan);
+  if (recipe.align == Alignment::nightscape) mask_the_ground(survey, recipe, plan);
   // The pages of one result share their type.
   const bool warps =
       (aligns() && catalog_->stacks.size() > 1) ||
-      std::ranges::any_of(plan.frames, [](const Frame& frame) { return frame.movement.has_value(); });
+      std::ranges::any_of(plan.frames, [](const Frame& frame) { return warp_of(frame).has_value(); });
   plan.as_stored = !warps && recipe.calibration.empty();
   if (!plan.as_stored) plan.shape.type = SampleType::f32;
   if (!aligns() || recipe.crop == Crop::none) plan.area = bounds(plan.shape);
@@ -165,7 +186,8 @@ Plan& Pipeline::select(std::size_t stack) {
 /// False if nothing is retained, or there is no room. A method that can do without held frames then does.
 bool Pipeline::hold_for_later(const Integration& work) {
   if (!retained_.lasting) return false;
-  if (!retained_.frames) retained_.frames = std::make_unique<HeldFrames>(work.plan.shape, true);
+  if (!retained_.frames || !retained_.frames->bends_as(work.plan))
+    retained_.frames = std::make_unique<HeldFrames>(work.plan.shape, true);
   try {
     return hold(work, *retained_.frames);
   } catch (const NoScratchSpace&) {

@@ -65,6 +65,8 @@ class Pipeline {
   bool hold_for_later(const Integration& work);
   bool aligns() const { return recipe.align != Alignment::none; }
   bool measures() const { return wants_quality || recipe.measure_quality || recipe.keep_best < 100; }
+  /// In percent. Local alignment chooses among all, for each place.
+  double whole_frames_kept() const { return recipe.align == Alignment::local ? 100 : recipe.keep_best; }
   void write(Report& report) const;
 
   Retained& retained_;

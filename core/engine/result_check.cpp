@@ -12,7 +12,7 @@ std::optional<Image> prepared_again(const Integration& work, const Frame& frame)
     Image image = work.loader.read(frame, [](const std::string& /*said_before*/) {});
     if (!frame.movement) return image;
     Image moved(work.plan.shape);
-    work.runtime.device.pool.cpu().warp(image, *frame.movement, moved, work.runtime.stop());
+    work.runtime.device.pool.cpu().warp_by(image, *warp_of(frame), moved, work.runtime.stop());
     return moved;
   } catch (const FileError&) {
     return std::nullopt;
@@ -26,7 +26,9 @@ void check_result(const Recipe& recipe, const Findings& findings, const Integrat
   if (!recipe.scene || result.frames.size() < 2) return;
   Diagnostics& diagnostics = work.runtime.diagnostics;
   if (const auto shortfall = scene::shortfall_of(recipe)) diagnostics.warn(*shortfall);
-  if (!scene::should_resemble_a_frame(recipe)) return;
+  if (!scene::should_resemble_a_frame(recipe) || recipe.drizzle != 0 || recipe.align == Alignment::comet ||
+      recipe.align == Alignment::nightscape)
+    return;
 
   const Frame& best = best_of(result.frames, findings);
   const std::optional<int> slot = held.slot_of(best);

@@ -94,6 +94,7 @@ void Retained::forget_from(PipelineStage stage) {
   }
   if (stage <= PipelineStage::align) frames.reset();
   if (stage > PipelineStage::select) return;
+  unretouched = {};
   catalog.reset();
   guessed_scale.reset();
   masters_matched = false;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/compose/compose.hpp"
 #include "core/recipe/stages.hpp"
-#include "core/stack/held_frames.hpp"
 
 namespace cairn {
 
@@ -33,6 +33,7 @@ struct Retained {
   /// Whether the masters have been matched to this catalog's frames.
   bool masters_matched = false;
   std::map<std::size_t, Plan> plans = {};
+  Unretouched unretouched = {};
 
   /// What a look at the frames took, which counts towards the job that follows it.
   Timings seconds_before = {};

@@ -5,6 +5,7 @@
 #include "core/output/aligned_frames.hpp"
 #include "core/output/maps.hpp"
 #include "core/output/recipe_embedding.hpp"
+#include "core/recipe/compatibility.hpp"
 #include "core/stack/result.hpp"
 
 namespace cairn {
@@ -16,8 +17,18 @@ Maps check_output(const Recipe& recipe, const Output& output) {
   Maps maps(recipe.method, output);
   if (output.page > 0 && !maps.path().empty())
     throw UsageError("A map is saved with all pages, or not at all");
-  protect_inputs(recipe, std::array{output.path, maps.path()});
+  if (!output.mask.empty() && recipe.align != Alignment::nightscape)
+    throw UsageError("Only a nightscape has a mask to save", "Use the alignment nightscape.");
+  protect_inputs(recipe, std::array{output.path, maps.path(), output.mask});
   return maps;
+}
+
+void save_mask(Pipeline& pipeline, const Output& output) {
+  Image mask = picture_of(*pipeline.plan(0).sky);
+  mask.metadata.history = "sky map of a nightscape";
+  save_image(output.mask, mask, {output.save.overwrite}, pipeline.runtime.diagnostics.warner(Concern::result),
+             pipeline.runtime.stop());
+  pipeline.saved.push_back(output.mask);
 }
 
 Finisher finisher_for(Pipeline& pipeline, const Output& output, SampleType frames) {
@@ -41,7 +52,7 @@ StackDepth working_depth(const Finisher& finisher, const Output& output, SampleT
 bool save_shown(Pipeline& pipeline, const Output& output, const std::shared_ptr<const Image>& stacked) {
   const Recipe& recipe = pipeline.recipe;
   if (!check_output(recipe, output).path().empty() || !stacked || output.unit_range ||
-      !output.aligned_folder.empty())
+      !output.aligned_folder.empty() || !output.mask.empty())
     return false;
   // Floats that were made for the steps do not tell what the frames were.
   if (!pipeline.known_frame_type() && !keeps_released_bits(recipe.edits)) return false;
@@ -74,11 +85,14 @@ void save_result(Pipeline& pipeline, const Output& output,
   const SaveOptions options = with_recipe(recipe, pipeline.findings(), false, output, runtime);
   const Catalog& catalog = pipeline.sort_frames();
   const Axes& axes = catalog.result_axes;
-  Shape shape = check_edits(catalog.shape, pipeline.loader().leader, axes.slices, recipe.edits);
+  Shape shape = check_edits(drizzled_shape(catalog.shape, recipe.drizzle), pipeline.loader().leader,
+                            axes.slices, recipe.edits);
   Finisher finisher = finisher_for(pipeline, output, shape.type);
   shape.type = finisher.depth();
   check_can_save(output.path, shape, saved_axes(output, axes), output.save);
   maps.check(catalog.shape, axes);
+  if (!output.mask.empty())
+    check_can_save(output.mask, {catalog.shape.width, catalog.shape.height}, {}, output.save);
   pipeline.choose_device(catalog.stacks.size(), recipe.edits);
 
   if (!output.aligned_folder.empty()) {
@@ -87,7 +101,9 @@ void save_result(Pipeline& pipeline, const Output& output,
       aligned.save(pipeline.plan(stack), pipeline.loader(), runtime, pipeline.saved);
   }
   const auto depth = [&](const Admission& frames) {
-    return working_depth(finisher, output, gained_depth(recipe.method, catalog.shape.type), frames.first());
+    Metadata result = frames.first();
+    result.linear |= recipe.method == StackMethod::hdr;
+    return working_depth(finisher, output, gained_depth(recipe.method, catalog.shape.type), result);
   };
   pipeline.save(output, options, axes, finisher, [&](std::int64_t page) {
     Integrated made = pipeline.stack(page, {depth, !maps.path().empty()});
@@ -97,6 +113,7 @@ void save_result(Pipeline& pipeline, const Output& output,
     if (stacked) stacked(image);
     return image;
   });
+  if (!output.mask.empty()) save_mask(pipeline, output);
   if (maps.path().empty()) return;
   maps.save(axes, runtime);
   pipeline.saved.push_back(maps.path());

@@ -12,7 +12,10 @@ enum class Advice {
   keep_master_a_mosaic,
   overwrite,
   align_frames,
-  leave_unaligned,
+  keep_the_ground,
+  follow_comet,
+  drizzle,
+  blend_exposures,
   merge_focus,
   keep_sharpest,
   remove_outliers,
@@ -33,8 +36,10 @@ constexpr const char* with_flags(Advice advice) {
       return "Make the master again with --debayer none, or give the frames that it was made from.";
     case Advice::overwrite: return "Choose another name, or replace it with --overwrite.";
     case Advice::align_frames: return "If the view moves, add --align auto.";
-    case Advice::leave_unaligned:
-      return "For a sharp ground, stack again with --align none and blend the two.";
+    case Advice::keep_the_ground: return "For a sharp ground, use --align nightscape.";
+    case Advice::follow_comet: return "To keep both it and the stars sharp, use --align comet.";
+    case Advice::drizzle: return "Try --drizzle 2.";
+    case Advice::blend_exposures: return "Use --method fuse for a picture, or --method hdr for the radiance.";
     case Advice::merge_focus: return "If the focus moves from frame to frame, use --method focus.";
     case Advice::keep_sharpest: return "Leave out the blurred frames with a lower --keep-best.";
     case Advice::remove_outliers: return "To drop what moves, use --method robust.";

@@ -23,6 +23,11 @@ std::string listed(const std::vector<std::string>& words, std::string_view conju
 std::optional<double> parse_number(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+std::string to_base64(std::string_view bytes);
+/// Spaces and line ends are passed over. Nothing if the text is not such.
+std::optional<std::string> from_base64(std::string_view text);
+std::optional<std::string> from_hexadecimal(std::string_view text);
+
 enum class Alphabet { ascii, utf8 };
 /// Spells backslashes, control characters and bytes outside the alphabet as \xNN.
 std::string escape(std::string_view text, Alphabet alphabet);

@@ -10,6 +10,7 @@ cairn_library(ops
   quantile.cpp
   sky_colour.cpp
   stacker.cpp
+  stroke.cpp
   stored_samples.cpp
   tone.cpp
   transform.cpp

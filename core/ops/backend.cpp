@@ -16,10 +16,13 @@ std::unique_ptr<Developer> Backend::start_developer() {
 
 void Backend::warp(const Image& frame, const Transform& to_result, Image& result,
                    const std::stop_token& stop) {
+  warp_by(frame, WarpPlan(frame.shape(), to_result), result, stop);
+}
+
+void Backend::warp_by(const Image& frame, const WarpPlan& plan, Image& result, const std::stop_token& stop) {
   if (result.type() != SampleType::f32 || result.channels() != frame.channels())
     throw std::logic_error("a warp's result must be float, with the frame's channels");
-  start_developer()->prepare({std::make_shared<const Undeveloped>(Undeveloped::plain(borrowed(frame))),
-                              WarpPlan(frame.shape(), to_result)},
+  start_developer()->prepare({std::make_shared<const Undeveloped>(Undeveloped::plain(borrowed(frame))), plan},
                              result, stop);
 }
 

@@ -15,6 +15,7 @@ namespace cairn {
 class Combiner;
 class Developer;
 class FocusMerger;
+class WarpPlan;
 struct Transform;
 
 /// A device is missing or has failed. After a sticky failure no GPU works until the program restarts.
@@ -72,6 +73,7 @@ class Backend {
   /// Fills the samples of `result`, which is float and has the frame's channels, with the frame moved by
   /// `to_result`. What the frame does not cover is missing. Several threads may call it at once.
   void warp(const Image& frame, const Transform& to_result, Image& result, const std::stop_token& stop);
+  void warp_by(const Image& frame, const WarpPlan& plan, Image& result, const std::stop_token& stop);
 };
 
 /// The usable GPUs; with none, the cause and what to do about it.

@@ -7,9 +7,23 @@
 
 namespace cairn {
 
-enum class StackMethod { mean, sum, min, max, median, stddev, sigma, winsor, robust, focus };
+enum class StackMethod {
+  mean,
+  sum,
+  min,
+  max,
+  median,
+  stddev,
+  sigma,
+  winsor,
+  robust,
+  focus,
+  trails,
+  fuse,
+  hdr
+};
 
-/// The cheapest way to make a method's result. All but the pyramid can also be made in tiles.
+/// The cheapest way to make a method's result. The first three can also be made in tiles.
 enum class Integrator {
   /// Adds frames as they arrive.
   totals,
@@ -18,7 +32,9 @@ enum class Integrator {
   /// Needs every frame's samples of a pixel at once.
   tiles,
   /// Merges Laplacian pyramids as frames arrive. It evens out their levels itself, and has a depth map.
-  pyramid
+  pyramid,
+  /// Takes several passes over held frames, and minds their levels itself. See core/compose.
+  composed
 };
 
 enum MethodTrait : unsigned {
@@ -84,6 +100,15 @@ constexpr MethodRow about(StackMethod method) {
     case StackMethod::focus:
       return {{"focus", "Sharpest parts", "Merges a focus bracket, front to back.", "", 10},
               "sharpest detail of all frames", Integrator::pyramid, 0, k16, 30, 12};
+    case StackMethod::trails:
+      return {{"trails", "Star trails", "Unbroken trails, without aircraft or flashes.", "", 11},
+              "star trails", Integrator::composed, 0, k16, 60, 0.6};
+    case StackMethod::fuse:
+      return {{"fuse", "Blend exposures", "A finished picture from an exposure bracket.", "", 12},
+              "fusion of the exposures", Integrator::composed, 0, k16, 0, 0};
+    case StackMethod::hdr:
+      return {{"hdr", "High dynamic range", "Linear light from a bracket, for an HDR editor.", "", 13},
+              "radiance from the exposures", Integrator::composed, 0, k32, 0, 0};
   }
   // clang-format on
   return {};
@@ -101,7 +126,7 @@ constexpr bool rejects(StackMethod method) {
 
 /// Whether each result pixel comes from the frames' samples at that pixel alone.
 constexpr bool works_by_pixel(StackMethod method) {
-  return about(method).integrator != Integrator::pyramid;
+  return about(method).integrator < Integrator::pyramid;
 }
 
 }  // namespace cairn

@@ -56,11 +56,13 @@ struct Preparation {
   /// Developed samples from `ceiling` up give way to these frames', and are then missing. See gives_way().
   std::vector<const Preparation*> witnesses = {};
   float ceiling = 0;
+  /// Over the result: where the frame takes part, if not everywhere.
+  Shared<Stencil> part = {};
 
   /// Without the levelling.
   Preparation unlevelled() const { return {frame, warp}; }
   bool changes_nothing() const {
-    return frame->is_plain() && !warp && adjustments.empty() && witnesses.empty();
+    return frame->is_plain() && !warp && adjustments.empty() && witnesses.empty() && !part;
   }
   /// The part of the developed frame, and of the stored one, that preparing `area` may read. Either is empty
   /// if the frame covers none of it.

@@ -10,6 +10,7 @@ namespace cairn {
 
 inline constexpr double kMaxThreshold = 100;
 inline constexpr int kMaxGrow = 100;
+inline constexpr int kFinestDrizzle = 3;
 
 /// What sigma, winsor and robust drop.
 struct Rejection {
@@ -24,7 +25,7 @@ struct Rejection {
 
 enum class Normalize { none, offset, gain, flux, local };
 enum class Weighting { none, noise };
-enum class Alignment { none, automatic, shift, stars, features };
+enum class Alignment { none, automatic, shift, stars, features, local, nightscape, comet };
 enum class Crop { none, common };
 
 constexpr Choice about(Normalize normalize) {
@@ -67,8 +68,24 @@ constexpr AlignerRow about(Alignment alignment) {
       return {{"stars", "By stars", "Follows drift and any rotation."}, "aligned on the stars"};
     case Alignment::features:
       return {{"features", "By details", "For handheld photos and focus brackets."}, "aligned on features"};
+    case Alignment::local:
+      return {{"local", "Place by place", "For planets, and bursts with near and far things."},
+              "aligned place by place"};
+    case Alignment::nightscape:
+      return {{"nightscape", "Stars and ground", "The sky follows the stars; the ground stands still."},
+              "with the sky aligned and the ground as it stands"};
+    case Alignment::comet:
+      return {{"comet", "Comet and stars", "Both come out sharp. It needs the frames' times."},
+              "aligned on both the comet and the stars"};
   }
   return {};
+}
+
+/// How it moves whole frames.
+constexpr Alignment for_whole_frames(Alignment alignment) {
+  return alignment == Alignment::nightscape || alignment == Alignment::comet ? Alignment::stars
+         : alignment == Alignment::local                                     ? Alignment::automatic
+                                                                             : alignment;
 }
 
 constexpr Choice about(Crop crop) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/pixel_maths.hpp"
+#include "core/ops/lattice.hpp"
 
 // The warp's arithmetic, written once for both back ends: the natural cubic spline through 6 × 6 samples.
 // It is about as sharp as Lanczos-3, and unlike it moves a slope by exactly the distance asked.
@@ -47,14 +47,14 @@ struct WarpCell {
   float y_steps[2] = {};
   float w_steps[2] = {};
 
-  CAIRN_SHARED WarpPosition locate(int column, int row) const {
+  CAIRN_SHARED WarpPosition locate(int column, int row, const Shift& bend = {}) const {
     constexpr int kMiddleColumn = kCellWidth / 2;
     constexpr int kMiddleRow = kCellHeight / 2;
     const auto u = static_cast<float>(column - kMiddleColumn);
     const auto v = static_cast<float>(row - kMiddleRow);
     const float scale = 1 / (1 + (w_steps[0] * u + w_steps[1] * v));
-    const float dx = bounded(x_rest + (x_steps[0] * u + x_steps[1] * v) * scale);
-    const float dy = bounded(y_rest + (y_steps[0] * u + y_steps[1] * v) * scale);
+    const float dx = bounded(x_rest + (x_steps[0] * u + x_steps[1] * v) * scale + bend.x);
+    const float dy = bounded(y_rest + (y_steps[0] * u + y_steps[1] * v) * scale + bend.y);
     const int left = rounded_down(dx);
     const int top = rounded_down(dy);
     return {x + left, y + top, dx - static_cast<float>(left), dy - static_cast<float>(top)};

@@ -13,14 +13,43 @@ constexpr int kLongestReach = 1 << 16;
 /// Nor do they once perspective shrinks the divisor this far.
 constexpr float kSmallestDivisor = 0.25F;
 
+/// Grows the taps by as far as the mesh may move those of these pixels.
+Rect with_bends(const Rect& taps, const MeshView& mesh, const Rect& part) {
+  const Rect nodes = mesh.lattice.nodes_under(part);
+  const Lattice& lattice = mesh.lattice;
+  Shift low = mesh.shift_at(part.x, part.y);
+  Shift high = low;
+  // It is bilinear, so its extremes lie on nodes, or where their lines meet the part's edge.
+  for (int row = nodes.y; row < nodes.bottom(); ++row) {
+    const int y = std::clamp(lattice.y + row * lattice.spacing, part.y, part.bottom() - 1);
+    for (int column = nodes.x; column < nodes.right(); ++column) {
+      const Shift shift =
+          mesh.shift_at(std::clamp(lattice.x + column * lattice.spacing, part.x, part.right() - 1), y);
+      low = {std::min(low.x, shift.x), std::min(low.y, shift.y)};
+      high = {std::max(high.x, shift.x), std::max(high.y, shift.y)};
+    }
+  }
+  const auto down = [](float pixels) { return static_cast<int>(std::floor(pixels)); };
+  return {taps.x + down(low.x), taps.y + down(low.y), taps.width + down(high.x) - down(low.x) + 1,
+          taps.height + down(high.y) - down(low.y) + 1};
+}
+
 }  // namespace
 
-WarpPlan::WarpPlan(const Shape& frame, const Transform& to_result)
-    : frame_(bounds(frame)), to_frame_(to_result.inverse()) {
+WarpPlan::WarpPlan(const Shape& frame, const Transform& to_result, Bending bending)
+    : frame_(bounds(frame)), to_frame_(to_result.inverse()), bending_(std::move(bending)) {
   const auto [a, b, c, d, e, f, g, h, i] = to_result.matrix;
   const double determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g);
   if (!std::isnormal(determinant))
     throw Error("A frame's transform cannot be undone", "Align the frames again.");
+}
+
+Point WarpPlan::in_frame(const Point& place) const {
+  const Point plain = to_frame_(place);
+  if (!bending_.mesh) return plain;
+  const auto nearest = [](double at) { return static_cast<int>(std::clamp<double>(at + 0.5, 0, kMaxSide)); };
+  const Shift bend = bending_.mesh->view().shift_at(nearest(place.x), nearest(place.y));
+  return {plain.x + bend.x, plain.y + bend.y};
 }
 
 Rect WarpPlan::cells_under(const Rect& area) {
@@ -61,8 +90,9 @@ Rect WarpPlan::taps(const WarpCell& one, const Rect& part) const {
   const auto [top, bottom] = std::minmax({corners[0].y, corners[1].y, corners[2].y, corners[3].y});
   if (right - left > kLongestReach || bottom - top > kLongestReach) return all;
   // One more on each side allows for rounding.
-  const Rect reach =
+  Rect reach =
       Rect{left - kWarpLead, top - kWarpLead, right - left + kWarpTaps, bottom - top + kWarpTaps}.grown(1);
+  if (bending_.mesh) reach = with_bends(reach, bending_.mesh->view(), part);
   return reach.clipped(frame_).empty() ? Rect() : reach.clipped(all);
 }
 

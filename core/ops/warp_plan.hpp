@@ -10,9 +10,17 @@ namespace cairn {
 class WarpPlan {
  public:
   /// Throws Error if the transform cannot be undone.
-  WarpPlan(const Shape& frame, const Transform& to_result);
+  WarpPlan(const Shape& frame, const Transform& to_result, Bending bending = {});
 
   const Transform& to_frame() const { return to_frame_; }
+  const Bending& bending() const { return bending_; }
+  WarpPlan with_all_usable() const {
+    WarpPlan all = *this;
+    all.bending_.usable = {};
+    return all;
+  }
+  /// Where a place of the result lies, with the mesh as at the nearest pixel.
+  Point in_frame(const Point& place) const;
   /// The columns and rows of the cells that these pixels of the result lie in.
   static Rect cells_under(const Rect& area);
   static Rect pixels_of(int column, int row) {
@@ -28,6 +36,7 @@ class WarpPlan {
  private:
   Rect frame_;
   Transform to_frame_;
+  Bending bending_;
 };
 
 /// The smallest rectangle that holds both.

@@ -47,6 +47,12 @@ void Maps::save(const Axes& axes, Runtime& runtime) const {
       runtime.diagnostics.warner(Concern::result), runtime.stop());
 }
 
+Image picture_of(const Stencil& mask) {
+  Image picture({mask.lattice.columns, mask.lattice.rows, 1, SampleType::u8});
+  std::ranges::copy(mask.nodes, picture.samples<std::uint8_t>().begin());
+  return picture;
+}
+
 Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path) {
   const std::optional<FileFormat> format = output_format(path);
   const bool numbers = format && traits_of(*format).for_measurements;

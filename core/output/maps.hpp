@@ -26,6 +26,9 @@ class Maps {
   std::map<std::int64_t, std::shared_ptr<const Image>> pages_;
 };
 
+/// A stencil that has a node for each pixel, in 8 bits.
+Image picture_of(const Stencil& mask);
+
 /// A depth map as it is saved under this name. Formats for measurements get the frames' numbers; the others
 /// get a ramp from black for the first frame to white for the last.
 Image depth_map_to_save(const Image& depth_map, std::int64_t frames, const std::filesystem::path& path);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <string>
 #include <system_error>
@@ -161,6 +162,13 @@ void PendingFile::publish(const std::filesystem::path& name, bool replace) {
 
 bool is_writable(const std::filesystem::path& path) {
   return access(path.c_str(), W_OK) == 0;
+}
+
+bool is_being_written(const std::filesystem::path& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  // A writer that comes during the lease sends a signal, and the usual one would end the program.
+  return fcntl(file.descriptor(), F_SETSIG, SIGURG) == 0 &&
+         fcntl(file.descriptor(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 }
 
 }  // namespace cairn::platform

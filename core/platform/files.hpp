@@ -72,4 +72,8 @@ class PendingFile {
 /// Whether this process may change the file, or add files to the folder.
 bool is_writable(const std::filesystem::path& path);
 
+/// Whether a process has the file open for writing. False where the system does not tell, as for another
+/// user's file or a network drive.
+bool is_being_written(const std::filesystem::path& path);
+
 }  // namespace cairn::platform

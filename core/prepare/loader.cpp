@@ -112,6 +112,17 @@ std::shared_ptr<const align::Sketch> Loader::sketch(const Frame& frame, const Op
   return sketch;
 }
 
+align::Level Loader::luminance(const Frame& frame, const Warn& warn) {
+  return align::luminance_level(*open(frame, warn, Keep::if_there_is_room, true).loaded->frame, false,
+                                &developer, runtime_.stop());
+}
+
+align::Raster Loader::full_luminance(const Frame& frame, const Warn& warn) {
+  return align::luminance_level(*open(frame, warn, Keep::if_there_is_room, true).loaded->frame, true,
+                                &developer, runtime_.stop())
+      .raster;
+}
+
 const Loader::Storage& Loader::storage() {
   if (storage_) return *storage_;
   storage_ = {catalog_.shape.bytes(), false};
@@ -174,9 +185,13 @@ void Loader::stream(const Plan& plan, std::span<const Frame> frames, Backend& ba
   });
 }
 
+std::optional<WarpPlan> warp_of(const Frame& frame) {
+  if (!frame.movement && frame.bending == Bending()) return std::nullopt;
+  return WarpPlan(frame.shape, frame.movement.value_or(Transform()), frame.bending);
+}
+
 Preparation preparation_of(std::shared_ptr<const Undeveloped> undeveloped, const Frame& frame) {
-  return {std::move(undeveloped),
-          frame.movement ? std::optional(WarpPlan(frame.shape, *frame.movement)) : std::nullopt};
+  return {std::move(undeveloped), warp_of(frame)};
 }
 
 double guess_full_scale(std::span<const Frame> frames, Catalog& catalog, Loader& loader, Runtime& runtime) {

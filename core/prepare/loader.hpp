@@ -23,6 +23,8 @@ struct Plan {
   std::optional<Frame> grid = {};
   /// As Metadata::covered, before any crop.
   std::optional<Rect> covered = {};
+  /// For a nightscape, with a node for each pixel.
+  Shared<Stencil> sky = {};
 };
 
 /// Takes a catalog's frames from their files to what is integrated: calibrated, developed and warped.
@@ -45,7 +47,7 @@ class Loader {
   Loader(Runtime& runtime, Catalog& catalog, FrameCache& kept, Debayer way)
       : debayer(way), cache(kept), developer(runtime.device), runtime_(runtime), catalog_(catalog) {}
 
-  // Any thread may call these four. They throw FileError.
+  // Any thread may call these. They throw FileError.
 
   /// Decodes the frame only if it is not kept.
   Opened open(const Frame& frame, const Warn& warn, Keep keep, bool with_saturation);
@@ -55,6 +57,9 @@ class Loader {
   /// kept for its next use if there is room.
   std::shared_ptr<const align::Sketch> sketch(const Frame& frame, Alignment use);
   std::shared_ptr<const align::Sketch> sketch(const Frame& frame, const Opened& opened, Alignment use);
+  /// As a sketch's finest level, and at the frame's own size. Both are in the frame's units.
+  align::Level luminance(const Frame& frame, const Warn& warn);
+  align::Raster full_luminance(const Frame& frame, const Warn& warn);
 
   /// Plans for `count` of these frames to be held within the budget, and claims scratch space for those that
   /// fit neither there nor in their files. Throws NoScratchSpace.
@@ -103,6 +108,8 @@ class Loader {
   bool holds_all_ = false;
 };
 
+/// Nothing for a frame that is used as it lies.
+std::optional<WarpPlan> warp_of(const Frame& frame);
 Preparation preparation_of(std::shared_ptr<const Undeveloped> undeveloped, const Frame& frame);
 
 /// The full scale of those float frames that record none, from a pass over all of them.

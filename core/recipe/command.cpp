@@ -83,15 +83,15 @@ Words editing_command(const std::vector<Edit>& edits) {
   return words;
 }
 
-void add_option(const Option& option, const Output& output, Words& words) {
+void add_option(const Option& option, const Output& output, Words& command) {
   using enum Value::Form;
   const Value::Form form = option.value.form;
   Words texts = option.value.get();
   if (form == frame) texts.resize(1);
   if (form == frame || form == file || form == files) texts = file_names(std::move(texts), output);
   for (std::string& text : texts) {
-    words.emplace_back(option.flag);
-    if (form != flag) words.push_back(std::move(text));
+    command.emplace_back(option.flag);
+    if (form != flag) command.push_back(std::move(text));
   }
 }
 

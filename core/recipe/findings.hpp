@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/ops/lattice.hpp"
 #include "core/ops/stack_settings.hpp"
 #include "core/ops/transform.hpp"
 #include "core/recipe/file_stamp.hpp"
@@ -23,6 +24,11 @@ struct FrameKey {
     return page != other.page ? page < other.page : path.native() < other.path.native();
   }
 };
+
+/// As Stroke::source.
+inline std::string name_for_strokes(const FrameKey& frame) {
+  return frame.path.filename().string() + (frame.page > 0 ? "#" + std::to_string(frame.page + 1) : "");
+}
 
 /// How a frame's light compares with the reference's.
 struct LightMatch {
@@ -49,8 +55,26 @@ struct FrameFindings {
   std::vector<double> levels = {};
   std::vector<double> noise = {};
   std::optional<LightMatch> light = {};
+  /// What the lens, the air or parallax adds to the transform.
+  Shared<Mesh> mesh = {};
+  /// For Alignment::local, one of these: where it agrees with the reference, or how sharp it is at each
+  /// place, with 0 where it cannot be matched.
+  Shared<Stencil> agrees = {};
+  Shared<Stencil> merits = {};
 
   bool operator==(const FrameFindings&) const = default;
+};
+
+/// A moving object's place among the reference's pixels, at a time in seconds, and how far it goes in each.
+struct Track {
+  double time = 0;
+  double x = 0;
+  double y = 0;
+  double speed_x = 0;
+  double speed_y = 0;
+
+  Point at(double when) const { return {x + speed_x * (when - time), y + speed_y * (when - time)}; }
+  bool operator==(const Track&) const = default;
 };
 
 /// What findings were made from: the keys of those stages, and the files as they were.
@@ -74,10 +98,15 @@ struct Findings {
   std::optional<Provenance> made_from = {};
   /// The frame that levels lead to, where the reference was unfit to set them.
   std::optional<FrameKey> level_reference = {};
+  /// For Alignment::nightscape, with a node for each pixel, before any stroke.
+  Shared<Stencil> sky = {};
+  /// For Alignment::comet.
+  std::optional<Track> comet = {};
 
   bool operator==(const Findings& other) const {
     return reference == other.reference && alignment == other.alignment && orientation == other.orientation &&
-           level_reference == other.level_reference && frames == other.frames;
+           level_reference == other.level_reference && sky == other.sky && comet == other.comet &&
+           frames == other.frames;
   }
 };
 

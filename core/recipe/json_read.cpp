@@ -8,6 +8,7 @@
 #include "core/recipe/json.hpp"
 #include "core/recipe/json_field.hpp"
 #include "core/recipe/json_limits.hpp"
+#include "core/recipe/packed_nodes.hpp"
 #include "core/recipe/relative_paths.hpp"
 
 namespace cairn {
@@ -82,8 +83,27 @@ LightMatch read_light(const JsonField& field) {
   return light;
 }
 
+template <class Nodes>
+Shared<Nodes> read_nodes(const std::optional<JsonField>& field,
+                         std::optional<Nodes> (*unpack)(std::string_view)) {
+  if (!field) return {};
+  std::string text;
+  for (const JsonField& piece : field->items()) text += piece.text();
+  std::optional<Nodes> nodes = unpack(text);
+  if (!nodes) field->refuse("packed nodes as Cairn writes them");
+  return Shared(std::move(*nodes));
+}
+
+Track read_track(const JsonField& field) {
+  const std::vector<double> numbers = read_numbers(field.items());
+  if (numbers.size() != 5 ||
+      !std::ranges::all_of(numbers, [](double number) { return std::abs(number) < 1e12; }))
+    field.refuse("five finite numbers");
+  return {numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
+}
+
 FrameFindings read_frame_findings(const JsonField& field) {
-  field.allow_only("path page transform unaligned quality levels noise light");
+  field.allow_only("path page transform unaligned quality levels noise light mesh agrees merits");
   FrameFindings found;
   if (const auto value = field.find("transform")) found.transform = read_transform(*value);
   if (const auto value = field.find("unaligned")) found.unaligned = value->text();
@@ -91,6 +111,9 @@ FrameFindings read_frame_findings(const JsonField& field) {
   found.levels = read_numbers(field.items_of("levels"));
   found.noise = read_numbers(field.items_of("noise"));
   if (const auto value = field.find("light")) found.light = read_light(*value);
+  found.mesh = read_nodes(field.find("mesh"), unpack_mesh);
+  found.agrees = read_nodes(field.find("agrees"), unpack_stencil);
+  found.merits = read_nodes(field.find("merits"), unpack_stencil);
   return found;
 }
 
@@ -167,6 +190,13 @@ class RecipeReader {
           option.value.set(path(one).native());
           spellings_[path(one)] = one.text();
         }
+      } else if (option.value.form == Value::Form::file) {
+        option.value.set(path(*field).native());
+        spellings_[path(*field)] = field->text();
+      } else if (option.value.form == Value::Form::words) {
+        for (const JsonField& one : field->items()) {
+          if (!option.value.set(one.text())) one.refuse(option.value.allowed);
+        }
       } else {
         field->give_to(option.value);
       }
@@ -186,8 +216,10 @@ class RecipeReader {
   }
 
   Findings findings(const JsonField& field, const Recipe& recipe) const {
-    field.allow_only("keys reference level_reference alignment orientation frames");
+    field.allow_only("keys reference level_reference alignment orientation sky comet frames");
     Findings found;
+    found.sky = read_nodes(field.find("sky"), unpack_stencil);
+    if (const auto value = field.find("comet")) found.comet = read_track(*value);
     if (const auto value = field.find("reference")) found.reference = reference(*value);
     if (const auto value = field.find("level_reference")) found.level_reference = reference(*value);
     if (const auto value = field.find("alignment")) found.alignment = value->choice<Alignment>();

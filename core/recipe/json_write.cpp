@@ -6,6 +6,7 @@
 
 #include "core/io/text.hpp"
 #include "core/recipe/json.hpp"
+#include "core/recipe/packed_nodes.hpp"
 #include "core/recipe/relative_paths.hpp"
 
 namespace cairn {
@@ -28,6 +29,17 @@ Json list(const Values& values, const Convert& convert) {
   Json all = Json::array();
   for (const auto& value : values) all.push_back(convert(value));
   return all;
+}
+
+/// A long video's meshes would come to tens of megabytes. They are found again instead, with the same result.
+constexpr std::int64_t kMostStoredNodes = 2'000'000;
+
+/// No value may be longer than a megabyte.
+Json in_pieces(std::string_view whole) {
+  constexpr std::size_t kPiece = 1 << 19;
+  Json pieces = Json::array();
+  for (std::size_t at = 0; at < whole.size(); at += kPiece) pieces.push_back(whole.substr(at, kPiece));
+  return pieces;
 }
 
 /// Of a flag, a number or a word.
@@ -76,7 +88,9 @@ class RecipeWriter {
     Json json{
         {"format", kRecipeFormat}, {"version", kRecipeVersion}, {"job", stored.each ? "each" : "stack"}};
     for (const Option& option : options_of(recipe, stored.saving)) {
-      const bool idle = option.value.form == Value::Form::files && recipe.calibration.empty();
+      const Value::Form form = option.value.form;
+      const bool idle = (form == Value::Form::files && recipe.calibration.empty()) ||
+                        (form == Value::Form::file && recipe.mask.empty());
       if (!option.key.empty() && !idle)
         json[section_of(option)][std::string(option.key)] = value(option.value, recipe);
     }
@@ -101,6 +115,8 @@ class RecipeWriter {
   Json value(const Value& one, const Recipe& recipe) {
     if (one.form == Value::Form::frame) return recipe.reference ? key(*recipe.reference) : Json();
     if (one.form == Value::Form::steps) return list(recipe.edits, edit_json);
+    if (one.form == Value::Form::words) return list(one.get(), text);
+    if (one.form == Value::Form::file) return path(one.get().front());
     if (one.form == Value::Form::files)
       return list(one.get(), [&](const fs::path& file) { return path(file); });
     return scalar(one);
@@ -124,6 +140,13 @@ class RecipeWriter {
     if (found.level_reference) json["level_reference"] = key(*found.level_reference);
     if (found.alignment) json["alignment"] = word_for(*found.alignment);
     if (found.orientation) json["orientation"] = *found.orientation;
+    if (found.sky) json["sky"] = in_pieces(pack_nodes(*found.sky));
+    if (const auto& track = found.comet)
+      json["comet"] =
+          list(std::array{track->time, track->x, track->y, track->speed_x, track->speed_y}, number);
+    std::int64_t nodes = 0;
+    for (const auto& [frame, own] : found.frames) nodes += own.merits ? own.merits->lattice.size() : 0;
+    with_places_ = nodes <= kMostStoredNodes;
     // In the order of the stored paths, so that the text does not depend on how the inputs were spelt.
     std::map<FrameKey, const decltype(found.frames)::value_type*> frames;
     for (const auto& frame : found.frames)
@@ -141,10 +164,14 @@ class RecipeWriter {
     if (!found.levels.empty()) json["levels"] = list(found.levels, number);
     if (!found.noise.empty()) json["noise"] = list(found.noise, number);
     if (found.light) json["light"] = light_json(*found.light);
+    if (found.mesh && with_places_) json["mesh"] = in_pieces(pack_nodes(*found.mesh));
+    if (found.agrees) json["agrees"] = in_pieces(pack_nodes(*found.agrees));
+    if (found.merits && with_places_) json["merits"] = in_pieces(pack_nodes(*found.merits));
     return json;
   }
 
   RecipePaths paths_;
+  bool with_places_ = true;
 };
 
 }  // namespace

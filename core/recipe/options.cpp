@@ -1,6 +1,7 @@
 #include "core/recipe/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/io/text.hpp"
 
@@ -61,6 +62,72 @@ Value range_of_frames(std::optional<FrameRange>& range) {
                 !whole(typed.last, typed.first, kMaxFrames).set(text.substr(dash + 1)))
               return false;
             range = typed;
+            return true;
+          }};
+}
+
+/// The source may have colons of its own.
+Value many_strokes(std::vector<Stroke>& strokes, bool of_mask) {
+  const auto get = [&strokes] {
+    Value::Texts texts;
+    for (const Stroke& stroke : strokes) {
+      std::string& text = texts.emplace_back(fmt::format("{}:{}", stroke.source, stroke.radius));
+      for (const Spot& spot : stroke.path)
+        text += fmt::format("{}{},{}", &spot == stroke.path.data() ? ':' : ',', spot.x, spot.y);
+    }
+    return texts;
+  };
+  const auto set = [&strokes, of_mask](std::string_view text) {
+    const std::vector<std::string_view> parts = io::split(text, ':');
+    if (parts.size() < 3) return false;
+    const std::vector<std::string_view> numbers = io::split(parts.back(), ',');
+    Stroke stroke{std::string(text.substr(0, parts.end()[-2].data() - text.data() - 1)), 1,
+                  std::vector<Spot>(numbers.size() / 2)};
+    bool sound = numbers.size() % 2 == 0 && !stroke.path.empty() &&
+                 whole(stroke.radius, 1, kWidestBrush).set(parts.end()[-2]);
+    for (std::size_t i = 0; sound && i < numbers.size(); ++i)
+      sound = whole(i % 2 == 0 ? stroke.path[i / 2].x : stroke.path[i / 2].y, -kMaxSide, kMaxSide)
+                  .set(numbers[i]);
+    if (!sound || stroke.source.empty() ||
+        (of_mask && stroke.source != kSkyStroke && stroke.source != kGroundStroke))
+      return false;
+    strokes.push_back(std::move(stroke));
+    return true;
+  };
+  return {Value::Form::words, of_mask ? "sky|ground:RADIUS:X,Y,..." : "FRAME:RADIUS:X,Y,...",
+          std::string(of_mask ? "sky or ground" : "a frame's file name") +
+              ", a radius and the brush's path in whole pixels, such as " + (of_mask ? "sky" : "3.jpg") +
+              ":20:100,80,140,95",
+          get, set};
+}
+
+Value two_places(std::optional<std::array<double, 4>>& places) {
+  return {Value::Form::word, "X1,Y1,X2,Y2", "four numbers with commas between them",
+          [&places] {
+            return places ? Value::Texts{fmt::format("{}", fmt::join(*places, ","))} : Value::Texts();
+          },
+          [&places](std::string_view text) {
+            const std::vector<std::string_view> words = io::split(text, ',');
+            std::array<double, 4> typed{};
+            for (std::size_t i = 0; i < typed.size(); ++i) {
+              const std::optional<double> number =
+                  words.size() == typed.size() ? io::parse_number(io::trimmed(words[i])) : std::nullopt;
+              if (!number || std::abs(*number) > kMaxSide) return false;
+              typed.at(i) = *number;
+            }
+            places = typed;
+            return true;
+          }};
+}
+
+/// It has no text while it is off.
+Value drizzle_scale(double& scale) {
+  return {Value::Form::number, "1..3", "a number from 1 to 3",
+          [&scale] { return scale == 0 ? Value::Texts() : Value::Texts{fmt::format("{}", scale)}; },
+          [&scale](std::string_view text) {
+            double typed = 0;
+            if (!positive(typed, kFinestDrizzle, "x").set(text) || typed < 1) return false;
+            scale = typed;
             return true;
           }};
 }
@@ -126,6 +193,17 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
        Setting::align},
       {"--reference", "reference", align, one_frame(recipe.reference),
        "The frame that the others are matched to, in place of a good, central one; of several pages, the first"},
+      {"--comet", "comet", align, two_places(recipe.comet),
+       "With --align comet, its place in the first frame and in the last, if Cairn does not find it"},
+      {"--mask", "mask", select, one_file(recipe.mask),
+       "With --align nightscape, a picture whose white is the sky, in place of the one that Cairn finds"},
+      {"--mask-stroke", "mask_strokes", select, many_strokes(recipe.mask_strokes, true),
+       "Correct the nightscape's mask with a brush"},
+      {"--drizzle", "drizzle", integrate, drizzle_scale(recipe.drizzle),
+       "Drizzle the frames onto a grid this many times as fine"},
+      {"--drop", "drop", integrate, positive(recipe.drop, 1), "The side of drizzle's drops, as a share of a pixel"},
+      {"--retouch", "retouches", integrate, many_strokes(recipe.retouches, false),
+       "Paint the result from one aligned frame with a soft brush"},
       {"--crop", "crop", select, one_of(recipe.crop), "Trim the edges that only some aligned frames reach",
        "Crop", Setting::crop},
       {"--keep-best", "keep_best", select, positive(recipe.keep_best, 100, "%"),
@@ -151,6 +229,7 @@ std::vector<Option> options_of(Recipe& recipe, Output& output) {
        "Also save the share of frames rejected at each pixel"},
       {"--depth-map", "", save, one_file(output.depth_map),
        "With the method focus, also save which frame was sharp where"},
+      {"--save-mask", "", save, one_file(output.mask), "Also save the nightscape's mask, with white for the sky"},
       {"--save-aligned", "", save, one_file(output.aligned_folder, "FOLDER"),
        "Also save each frame as it was stacked"}};
   for (Option option : std::initializer_list<Option>{

@@ -7,6 +7,7 @@
 
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
+#include "core/ops/stroke.hpp"
 #include "core/recipe/findings.hpp"
 #include "core/recipe/scenes.hpp"
 #include "core/steps/edit.hpp"
@@ -140,6 +141,17 @@ struct Recipe {
   std::optional<FrameRange> frames = {};
   /// Which image or stack of each input's data set, counted from 1; 0 is the file's own.
   int series = 0;
+  /// For Alignment::nightscape: a picture whose white is sky, in place of Cairn's own, and what corrects
+  /// either.
+  std::filesystem::path mask = {};
+  std::vector<Stroke> mask_strokes = {};
+  /// For Alignment::comet: its x and y in the first frame, and in the last. Without them Cairn looks for it.
+  std::optional<std::array<double, 4>> comet = {};
+  /// How many times as fine the result's grid is; 0 for no drizzle. The drops' side is a share of a pixel.
+  double drizzle = 0;
+  double drop = 0.8;
+  /// They paint the result from single frames.
+  std::vector<Stroke> retouches = {};
 
   bool operator==(const Recipe&) const = default;
 };
@@ -164,6 +176,8 @@ struct Output {
   bool stretch_if_dark = false;
   /// Of a result with several pages, the only one to save, counted from 1; or 0.
   int page = 0;
+  /// A further result: the nightscape's mask.
+  std::filesystem::path mask = {};
 };
 
 }  // namespace cairn

@@ -53,7 +53,9 @@ constexpr SceneRow about(Scene scene) {
               "Planet, Moon or Sun",
               "night-sky.md"};
     case Scene::nightscape:
-      return {{"nightscape", "Nightscape", "Set up to align the stars."}, "Nightscape", "night-sky.md"};
+      return {{"nightscape", "Nightscape", "Set up to keep the stars and the ground sharp."},
+              "Nightscape",
+              "night-sky.md"};
     case Scene::exposure_bracket:
       return {{"exposure-bracket", "Exposure bracket", "Set up to blend the exposures."},
               "Exposure bracket",

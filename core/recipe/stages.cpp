@@ -32,7 +32,8 @@ bool tell_of_another_alignment(const Findings& findings, const Recipe& recipe) {
     if (wanted != used && !(wanted->page == used->page && equivalent(wanted->path, used->path, absent)))
       return true;
   }
-  if (findings.alignment) return recipe.align != Alignment::automatic && recipe.align != findings.alignment;
+  if (const Alignment whole = for_whole_frames(recipe.align); findings.alignment)
+    return whole != Alignment::automatic && whole != findings.alignment;
   return recipe.align != Alignment::none && std::ranges::any_of(findings.frames, [](const auto& frame) {
            const FrameFindings& found = frame.second;
            return !found.transform && (found.light || !found.levels.empty() || !found.noise.empty());
@@ -54,7 +55,8 @@ StageKeys::StageKeys(const Recipe& recipe, const Spell& spell) {
       const Value::Texts texts = option.value.get();
       const Value::Form form = option.value.form;
       for (std::size_t i = 0; i < texts.size(); ++i) {
-        const bool is_path = form == Value::Form::files || (form == Value::Form::frame && i == 0);
+        const bool is_path =
+            form == Value::Form::files || form == Value::Form::file || (form == Value::Form::frame && i == 0);
         digest.add(is_path && spell ? spell(texts[i]) : texts[i]);
       }
     }
@@ -69,6 +71,7 @@ std::vector<std::filesystem::path> files_named_by(const Recipe& recipe) {
   std::vector<std::filesystem::path> paths(recipe.inputs.size());
   std::ranges::transform(recipe.inputs, paths.begin(), &Input::path);
   if (recipe.reference) paths.push_back(recipe.reference->path);
+  if (!recipe.mask.empty()) paths.push_back(recipe.mask);
   for (const auto list : Calibration::kLists)
     std::ranges::copy(recipe.calibration.*list, std::back_inserter(paths));
   return paths;

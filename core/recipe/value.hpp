@@ -13,7 +13,7 @@ namespace cairn {
 /// A variable, seen as text. It takes text as people type it: in any letter case, the same under any locale.
 /// The variable must outlive it.
 struct Value {
-  enum class Form { flag, number, word, file, files, frame, steps };
+  enum class Form { flag, number, word, file, files, frame, steps, words };
   using Texts = std::vector<std::string>;
 
   Form form = Form::word;

@@ -76,12 +76,7 @@ std::optional<SceneReading> read_exposure_bracket(const Sample& sample) {
                      : fmt::format("one view is {:.1f} times as bright in one frame as in another", ratio));
   reading.settings.crop = crop_for(sample, laid);
   const bool still = !mostly_aligned(sample, laid) || !moves(laid);
-  if (still) reading.settings = {StackMethod::mean};
-  // Under a tone curve, no one gain takes an exposure onto another.
-  if (sample.header().linear) {
-    reading.settings.normalize = Normalize::flux;
-    reading.settings.weight = Weighting::noise;
-  }
+  if (still) reading.settings = {StackMethod::fuse};
   if (!tagged && !timed && ratio < kSureUntaggedRatio) {
     reading.other = Scene::handheld;
     reading.split = true;

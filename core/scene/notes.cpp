@@ -25,7 +25,7 @@ std::vector<std::string> describe_reading(const SceneReading& reading, const Rec
                                 reading.split ? "The evidence is split. " : "", describe(*reading.other),
                                 flags_between(reading.settings, other)));
   }
-  if (reading.scene == Scene::planet && recipe.align != Alignment::none)
+  if (reading.scene == Scene::planet && recipe.align != Alignment::none && recipe.align != Alignment::local)
     lines.emplace_back(
         "Frames move as a whole, so ripples of the air stay as a slight blur. Sharpen the result.");
   return lines;

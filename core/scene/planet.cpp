@@ -87,6 +87,8 @@ const Specimen* with_lasting_body(const Sample& sample) {
 SceneReading lucky_imaging(const Sample& sample, std::string reason) {
   SceneReading reading = reading_of(Scene::planet, std::move(reason));
   if (sample.count < 8) reading.settings.keep_best = 100;
+  // Too few frames have no mean geometry that is better than one's.
+  if (sample.count < 4) reading.settings.align = Alignment::shift;
   if (sample.count >= 200) reading.settings.keep_best = 25;
   if (sample.count >= 1000) reading.settings.keep_best = 10;
   return reading;
@@ -120,7 +122,7 @@ std::optional<SceneReading> read_planet(const Sample& sample) {
   const FocusTrial focus = try_focus(sample, shifted);
   if (!vouched_for && focus.wins() && focus.order.value_or(focus.gain > 0.1 ? 1 : 0) > 0.6)
     return std::nullopt;
-  reading.settings.align = better_alignment(sample, shifted);
+  if (better_alignment(sample, shifted) == Alignment::features) reading.settings.align = Alignment::features;
   return reading;
 }
 

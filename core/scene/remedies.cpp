@@ -16,7 +16,10 @@ bool follow(Advice advice, Recipe& recipe) {
   };
   switch (advice) {
     case Advice::align_frames: return align(Alignment::automatic);
-    case Advice::leave_unaligned: recipe.crop = Crop::none; return align(Alignment::none);
+    case Advice::keep_the_ground: return align(Alignment::nightscape);
+    case Advice::follow_comet: recipe.drizzle = 0; return align(Alignment::comet);
+    case Advice::drizzle: recipe.drizzle = 2; return true;
+    case Advice::blend_exposures: return set(Setting::method, recipe.method, StackMethod::fuse);
     case Advice::merge_focus:
       recipe.normalize = Normalize::none;
       recipe.weight = Weighting::none;

@@ -8,6 +8,29 @@ namespace {
 /// Wide enough for the soft edge and the shadow's rim that a passer-by leaves just under the threshold.
 constexpr int kSubjectGrow = 4;
 
+/// Changes a method or an alignment of Cairn's own that cannot go with what the user chose.
+void give_way_to_the_user(Recipe& recipe) {
+  const auto is_own = [&](Setting setting) { return !recipe.set_by_user.contains(setting); };
+  Alignment& align = recipe.align;
+  StackMethod& method = recipe.method;
+  if (is_own(Setting::align)) {
+    if (!recipe.mask.empty()) align = Alignment::nightscape;
+    if (recipe.comet) align = Alignment::comet;
+    if (align == Alignment::local && !works_by_pixel(method)) align = Alignment::features;
+    if (align == Alignment::nightscape &&
+        (!has(method, kAverages) || recipe.drizzle != 0 || recipe.along == Along::none))
+      align = Alignment::stars;
+    if (align == Alignment::none && recipe.drizzle != 0) align = Alignment::automatic;
+    if (method == StackMethod::trails &&
+        (!is_own(Setting::method) || (recipe.drizzle == 0 && align < Alignment::nightscape)))
+      align = Alignment::none;
+  }
+  if (!is_own(Setting::method)) return;
+  if (method == StackMethod::trails && align != Alignment::none) method = StackMethod::max;
+  if (!has(method, kAverages) && (recipe.drizzle != 0 || align > Alignment::features))
+    method = StackMethod::robust;
+}
+
 }  // namespace
 
 SceneSettings usual_settings(Scene scene) {
@@ -18,12 +41,12 @@ SceneSettings usual_settings(Scene scene) {
     case Scene::moving_subjects: return {kRobust, {3, 3, kSubjectGrow}};
     case Scene::focus_bracket:
       return {StackMethod::focus, {}, Normalize::none, Weighting::none, Alignment::features, Crop::common};
-    case Scene::planet: return {.normalize = Normalize::flux, .align = Alignment::shift, .keep_best = 50};
+    case Scene::planet: return {.normalize = Normalize::flux, .align = Alignment::local, .keep_best = 50};
     // A local background would follow the ground, which moves against the stars.
-    case Scene::nightscape: return {kRobust, {}, Normalize::flux, Weighting::noise, Alignment::stars};
-    // Rejection would drop the very exposures that hold the highlights.
-    case Scene::exposure_bracket: return {.align = Alignment::features, .crop = Crop::common};
-    case Scene::star_trails:
+    case Scene::nightscape: return {kRobust, {}, Normalize::flux, Weighting::noise, Alignment::nightscape};
+    case Scene::exposure_bracket:
+      return {.method = StackMethod::fuse, .align = Alignment::features, .crop = Crop::common};
+    case Scene::star_trails: return {StackMethod::trails};
     case Scene::microscope: return {StackMethod::max};
     case Scene::plain: break;
   }
@@ -42,6 +65,7 @@ void apply_scene(Recipe& recipe, Scene scene, const SceneReading& reading) {
   take(Setting::threshold, recipe.rejection.low, wanted.rejection.low);
   take(Setting::threshold, recipe.rejection.high, wanted.rejection.high);
   take(Setting::align, recipe.align, wanted.align);
+  give_way_to_the_user(recipe);
   // The rest were chosen to go with the scene's method and alignment, so they apply only where those allow.
   take(Setting::grow, recipe.rejection.grow, rejects(recipe.method) ? wanted.rejection.grow : 0);
   take(Setting::normalize, recipe.normalize,
@@ -63,6 +87,7 @@ std::string describe(Scene scene) {
 
 std::string describe_settings(const Recipe& recipe) {
   std::string text = std::string(about(recipe.method).phrase).append(", ").append(about(recipe.align).phrase);
+  if (recipe.drizzle != 0) text += fmt::format(", drizzled to {:g} times the size", recipe.drizzle);
   if (recipe.keep_best < 100) text += fmt::format(", from the best {:g} % of the frames", recipe.keep_best);
   if (recipe.normalize != Normalize::none) text += ", matched in brightness";
   if (recipe.weight != Weighting::none) text += ", weighted by noise";

@@ -12,17 +12,18 @@ Diagnostic about_result(std::string text, Advice advice) {
 }  // namespace
 
 std::optional<Diagnostic> shortfall_of(const Recipe& recipe) {
-  if (recipe.scene == Scene::nightscape && recipe.align != Alignment::none) {
+  if (recipe.scene == Scene::nightscape && recipe.align != Alignment::none &&
+      recipe.align != Alignment::nightscape) {
     return about_result(
         "The frames follow the stars, so the ground is smeared, and thin things such as branches may vanish.",
-        Advice::leave_unaligned);
+        Advice::keep_the_ground);
   }
   if (recipe.scene == Scene::exposure_bracket && has(recipe.method, kAverages) &&
       recipe.normalize != Normalize::flux) {
     return about_result(
         "The exposures differ, and are only averaged: highlights that some frames clip come out too dim, and "
         "the result is not HDR.",
-        Advice::none);
+        Advice::blend_exposures);
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "core/stack/held_frames.hpp"
 
+#include "core/cpu/tile_preparer.hpp"
 #include "core/prepare/borders.hpp"
 #include "core/stack/levels.hpp"
 #include "core/stack/light_meter.hpp"
@@ -36,6 +37,14 @@ std::optional<int> HeldFrames::slot_of(const FrameKey& frame) const {
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool HeldFrames::bends_as(const Plan& plan) const {
+  return std::ranges::all_of(plan.frames, [&](const Frame& frame) {
+    const std::optional<int> slot = slot_of(frame);
+    return !slot ||
+           (store.frame(*slot).warp ? store.frame(*slot).warp->bending() : Bending()) == frame.bending;
+  });
+}
+
 std::optional<double> HeldFrames::full_scale_of(int slot) const {
   const SampleType type = store.frame(slot).frame->shape().type;
   return type == SampleType::f32 ? traits_of(slot).metadata->full_scale : opaque_value(type);
@@ -66,9 +75,16 @@ std::vector<bool> HeldFrames::show_light(std::span<const int> slots, const Worke
 
 void HeldFrames::read(int slot, const Rect& area, const Workers& workers, Image& image) const {
   const Rect cells = WarpPlan::cells_under(area);
+  Preparation whole = store.frame(slot);
+  const bool partial = whole.part || (whole.warp && whole.warp->bending().usable);
+  whole.part = {};
+  if (partial && whole.warp) whole.warp = whole.warp->with_all_usable();
   workers.in_parallel(cells.height, [&](std::size_t row) {
     const Rect band =
         Rect{area.x, (cells.y + static_cast<int>(row)) * kCellHeight, area.width, kCellHeight}.clipped(area);
+    if (partial)
+      return cpu::TilePreparer().prepare(whole,
+                                         Planes::packed(image.bytes(), area, image.channels()).cropped(band));
     store.read(slot, band,
                image.bytes() + byte_count(std::int64_t{band.y - area.y} * area.width, image.type()),
                area.pixels());

@@ -28,6 +28,8 @@ class HeldFrames {
   /// Each held frame's number in the store.
   const std::map<FrameKey, int>& held() const { return slots_; }
   std::optional<int> slot_of(const FrameKey& frame) const;
+  /// Whether those of the plan's frames that it holds are bent as the plan has them.
+  bool bends_as(const Plan& plan) const;
   const Traits& traits_of(int slot) const { return traits_.at(slot); }
   /// Nothing for float samples that record none.
   std::optional<double> full_scale_of(int slot) const;
@@ -38,8 +40,8 @@ class HeldFrames {
   /// Each of these two looks at a frame only once. See LightMeter::sees_light().
   std::vector<Glance> glances(std::span<const int> slots, const Workers& workers);
   std::vector<bool> show_light(std::span<const int> slots, const Workers& workers);
-  /// Fills the samples of an image of the store's kind with that part of a frame. Throws FileError if its
-  /// file has changed.
+  /// Fills the samples of an image of the store's kind with that part of a frame, also where it takes no
+  /// part. Throws FileError if its file has changed.
   void read(int slot, const Rect& area, const Workers& workers, Image& image) const;
   /// Whether it lies in its file, was never read as a whole, and has shown a zero in a corner since.
   bool showed_black_corner(int slot) const { return unread_[slot] && unread_[slot]->showed_black_corner(); }
@@ -60,6 +62,8 @@ class HeldFrames {
   Store store;
   /// For measuring the frames' light. It is set for as long as they are being levelled.
   Developer* developer = nullptr;
+  /// Set once they have been searched for one.
+  std::optional<std::optional<Track>> moving_object;
 
  private:
   void add(const Frame& frame, std::shared_ptr<const Undeveloped> undeveloped, Traits traits,

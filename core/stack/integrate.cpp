@@ -20,7 +20,9 @@ bool can_stream(const Integration& work) {
   const StackSettings& settings = work.settings;
   const Budget& budget = work.runtime.budget;
   const Shape& shape = work.plan.shape;
-  const auto uneven = [&](const Frame& frame) { return needs_even_noise(settings.method, frame); };
+  const auto uneven = [&](const Frame& frame) {
+    return frame.part || needs_even_noise(settings.method, frame);
+  };
   const bool as_they_are = std::ranges::none_of(work.plan.frames, uneven) &&
                            settings.normalize == Normalize::none && work.plan.area == bounds(shape) &&
                            (settings.weight == Weighting::none || !has(settings.method, kTakesWeights));
@@ -28,6 +30,7 @@ bool can_stream(const Integration& work) {
     case Integrator::totals: return as_they_are && budget.beside_totals(shape).holds(shape.bytes());
     case Integrator::extremes: return as_they_are && budget.extremes_at_once(shape) >= 2;
     case Integrator::pyramid: return true;
+    case Integrator::composed:
     case Integrator::tiles: break;
   }
   return false;
@@ -233,13 +236,14 @@ bool hold_bracket(const Integration& work, HeldFrames& held) {
 bool hold(const Integration& work, HeldFrames& held) {
   const Plan& plan = work.plan;
   const Budget& budget = work.runtime.budget;
-  if (!held.lasting() && !works_by_pixel(work.settings.method)) return hold_bracket(work, held);
+  const bool may_stream = !held.lasting() && !work.settings.composed;
+  if (may_stream && !works_by_pixel(work.settings.method)) return hold_bracket(work, held);
   const bool in_place = held.lasting() || work.catalog.stacks.size() <= kMostStacksInPlace ||
                         !budget.holds(std::ssize(plan.frames) * plan.shape.bytes());
   if (in_place && held.use_files(work)) return true;
   // Preparing a whole frame takes several times its stored size, and tiles take none of that.
   const bool fits = !plan.as_stored && work.loader.can_hold(plan.frames, work.budget_for_frames(false));
-  if (!held.lasting() && can_stream(work) && !fits) return false;
+  if (may_stream && can_stream(work) && !fits) return false;
   work.runtime.device.run(
       [&](Backend& backend) { held.load(work, backend, work.budget_for_frames(held.lasting())); });
   return true;
@@ -279,6 +283,7 @@ Integrated integrate_while_decoding(const Integration& work) {
       case Integrator::totals: result = add_up(work, backend); break;
       case Integrator::extremes: result = pick_extremes(work, backend); break;
       case Integrator::pyramid: result = merge_while_decoding(work, backend); break;
+      case Integrator::composed:
       case Integrator::tiles: throw std::logic_error("this method needs held frames");
     }
   });

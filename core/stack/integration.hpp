@@ -47,6 +47,8 @@ struct StackSettings {
   /// Whether frames lie as the reference does, and whether the user named that.
   bool aligned;
   bool reference_named;
+  /// The result takes several passes over the frames, which must then be held.
+  bool composed = false;
 };
 
 /// What the results leave of a budget for a stack's frames. A lasting stack has three: the one on screen, the

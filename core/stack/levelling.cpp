@@ -221,6 +221,7 @@ class Leveller {
       Levelling& own = levellings[slots_[i]] = {std::vector<Adjustment>(channels_)};
       for (std::size_t channel = 0; normalises() && channel < channels_; ++channel)
         own.adjustments[channel] = adjustment_of(i, channel);
+      own.part = frames_[i].part;
       own.evens_noise = needs_even_noise(method, frames_[i]);
       if (!matches_light(normalize_)) continue;
       const LightMatch& match = *matches.emplace_back(&*found(i).light);
@@ -285,7 +286,7 @@ class Leveller {
 }  // namespace
 
 bool needs_even_noise(StackMethod method, const Frame& frame) {
-  return about(method).integrator == Integrator::extremes && frame.movement &&
+  return about(method).integrator == Integrator::extremes && frame.movement && !frame.bending.mesh &&
          has_uneven_noise(*frame.movement, frame.shape);
 }
 

@@ -79,6 +79,14 @@ Integrated ResultLayout::converted(const Image& floats) const {
   return holding(std::move(result.image));
 }
 
+Image ResultLayout::at_depth(Image floats) const {
+  if (change_.type == SampleType::f32 && change_.rescale.divisor == 1) return floats;
+  Converted result = convert_depth(floats, change_, work_.runtime.stop());
+  result.image.metadata.sensor_white = metadata_.sensor_white;
+  warn_of({result.clipped});
+  return std::move(result.image);
+}
+
 void ResultLayout::warn_of(const Tally<std::int64_t>& tally) const {
   constexpr std::int64_t kSamplesForOneOvershoot = 10'000;
   Diagnostics& diagnostics = work_.runtime.diagnostics;

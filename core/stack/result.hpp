@@ -30,11 +30,13 @@ class ResultLayout {
   Integrated blank() const;
   /// From the plan's area of an uncropped float image.
   Integrated converted(const Image& floats) const;
+  /// With these samples, which are of its depth.
+  Integrated holding(Image image) const;
+  /// For a float result that has its own metadata and size.
+  Image at_depth(Image floats) const;
   void warn_of(const Tally<std::int64_t>& tally) const;
 
  private:
-  Integrated holding(Image image) const;
-
   const Integration& work_;
   const Admission& admission_;
   double full_scale_ = 1;

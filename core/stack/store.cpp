@@ -49,7 +49,8 @@ void Store::level(const std::map<int, Levelling>& levellings) {
   for (int index = 0; index < size(); ++index) {
     const Levelling& own = levellings_[index];
     Preparation& frame = frames_[index];
-    frame = {frame.frame, frame.warp, false, own.evens_noise, own.adjustments, own.field, {}, own.ceiling};
+    frame = {frame.frame, frame.warp, false,       own.evens_noise, own.adjustments,
+             own.field,   {},         own.ceiling, own.part};
     for (const int witness : own.witnesses) frame.witnesses.push_back(&frames_[witness]);
   }
 }

@@ -16,6 +16,7 @@ struct Levelling {
   std::vector<int> witnesses = {};
   float ceiling = 0;
   bool evens_noise = false;
+  Shared<Stencil> part = {};
 
   bool operator==(const Levelling&) const = default;
 };

@@ -127,6 +127,10 @@ struct SampleStep {
   /// Row by row over `cell_area`; null for a frame that lies as the result does.
   const WarpCell* cells = nullptr;
   Rect cell_area = {};
+  /// As in Bending and Preparation. Each may be none.
+  MeshView mesh = {};
+  StencilView usable = {};
+  StencilView part = {};
   bool nearest = false;
   /// Either may be null.
   const Adjustment* adjustments = nullptr;
@@ -167,8 +171,9 @@ struct SampleStep {
         cells == nullptr
             ? WarpPosition{x, y, 0, 0}
             : cells[(y / kCellHeight - cell_area.y) * cell_area.width + x / kCellWidth - cell_area.x].locate(
-                  x % kCellWidth, y % kCellHeight);
-    const bool covered = place.within(frame.width, frame.height);
+                  x % kCellWidth, y % kCellHeight, mesh ? mesh.shift_at(x, y) : Shift());
+    const bool covered = place.within(frame.width, frame.height) && (!part || part.is_open(x, y)) &&
+                         (!usable || usable.is_open(place.nearest_x(), place.nearest_y()));
     const bool interpolates = covered && cells != nullptr && !nearest;
     const bool inside = frame.contains({place.x - kWarpLead, place.y - kWarpLead, kWarpTaps, kWarpTaps});
     const SplineWeights across = spline_weights(place.across);

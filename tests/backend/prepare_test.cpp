@@ -91,6 +91,25 @@ Preparation assorted_preparation(int seed) {
   return made;
 }
 
+/// Bent by a mesh that is smooth or torn, and hidden in places by both kinds of stencil.
+Preparation bent_preparation(int seed) {
+  std::mt19937 random(seed);
+  const auto stencil = [&](int spacing) {
+    Stencil made{Lattice::over({3, 2, 140, 60}, spacing)};
+    for (std::uint8_t& node : made.nodes) node = random() % 4 == 0 ? random() % 256 : 255;
+    return Shared(std::move(made));
+  };
+  Mesh mesh{Lattice::over({5, 9, 130, 50}, seed % 2 == 0 ? 8 : 24)};
+  const unsigned reach = seed % 3 == 0 ? 1500 : 60;
+  const auto shift = [&] { return static_cast<std::int16_t>(random() % reach - reach / 2); };
+  for (MeshNode& node : mesh.nodes) node = {shift(), shift()};
+  Preparation made = assorted_preparation(seed);
+  made.warp.emplace(made.frame->shape(), translation(1.3, -0.6),
+                    Bending{Shared(std::move(mesh)), seed % 4 == 1 ? stencil(1) : Shared<Stencil>()});
+  if (seed % 4 >= 2) made.part = stencil(16);
+  return made;
+}
+
 Image floats_like(const Preparation& frame) {
   Shape shape = frame.frame->shape();
   shape.type = SampleType::f32;
@@ -202,6 +221,28 @@ class PrepareTest : public BackendTest {
       const Preparation again = assorted_preparation(seed);
       COMPARE_IMAGES_IN(through_combiner(*small, PreparedFrames({&again}), false), wanted[seed], context);
     }
+  }
+
+  void bent_and_stencilled_frames_have_the_same_bits() {
+    static std::map<int, Image> wanted;
+    for (int seed = 0; seed < (kSanitized ? 4 : 12); ++seed) {
+      const Preparation frame = bent_preparation(seed);
+      if (!wanted.contains(seed)) wanted[seed] = pixel_by_pixel(frame);
+      const std::string context = std::to_string(seed);
+      COMPARE_IMAGES_IN(prepared_by(backend(), frame), wanted[seed], context);
+      COMPARE_IMAGES_IN(through_combiner(backend(), PreparedFrames({&frame}), seed % 2 == 0), wanted[seed],
+                        context);
+    }
+  }
+
+  void a_mesh_of_whole_pixels_moves_each_sample_that_far() {
+    const auto image = std::make_shared<const Image>(random_image({150, 70, 1, SampleType::f32}, 1));
+    Mesh shear{Lattice::over({0, 0, 150, 70}, 8)};
+    for (std::int64_t node = 0; node < shear.lattice.size(); ++node)
+      shear.nodes[node] = {static_cast<std::int16_t>(node / shear.lattice.columns * 8 * 16), -16};
+    const Image bent = prepared_by(backend(), {std::make_shared<const Undeveloped>(Undeveloped::plain(image)),
+                                               WarpPlan(image->shape(), {}, {Shared(std::move(shear))})});
+    for (int y = 1; y < 70; ++y) QCOMPARE(bent.at(20, y, 0), image->at(20 + y, y - 1, 0));
   }
 
   void burnt_pixels_give_way_only_to_as_much_light() {

@@ -1,6 +1,6 @@
 find_package(TBB REQUIRED)
 
-set(suites calibration focus_stack frames jobs live_stack methods preview recipe scene staleness)
+set(suites calibration focus_stack frames jobs live_stack methods preview recipe running_stack scene staleness)
 cairn_test_program(engine SUITES ${suites} gpu_faults night
                    LINK cairn_engine cairn_io_fixtures cairn_test_gpu cairn_test_references TBB::tbb)
 # oneTBB has a function of that name.

@@ -29,8 +29,10 @@ constexpr const char* with_controls(Advice advice) {
       return "Add the frames that the master was made from, or make it again with Keep the mosaic.";
     case Advice::overwrite: return "Choose another name, or tick the box to replace it.";
     case Advice::align_frames: return "If the view moves, set Align to Automatic.";
-    case Advice::leave_unaligned:
-      return "For a sharp ground, save a second result with Align set to None, and blend the two.";
+    case Advice::keep_the_ground: return "For a sharp ground, set Align to Stars and ground.";
+    case Advice::follow_comet: return "To keep both it and the stars sharp, set Align to Comet and stars.";
+    case Advice::drizzle: return "Try Drizzle at 2 ×.";
+    case Advice::blend_exposures: return "Set Method to Blend exposures.";
     case Advice::merge_focus: return "If the focus moves from frame to frame, set Method to Sharpest parts.";
     case Advice::keep_sharpest: return "Lower Keep best to leave out the blurred frames.";
     case Advice::remove_outliers: return "To drop what moves, set Method to Remove outliers.";
@@ -46,7 +48,10 @@ constexpr const char* with_controls(Advice advice) {
 constexpr const char* button_label(Advice advice) {
   switch (advice) {
     case Advice::align_frames: return "Align the frames";
-    case Advice::leave_unaligned: return "Keep the ground sharp";
+    case Advice::keep_the_ground: return "Keep the ground sharp";
+    case Advice::follow_comet: return "Follow the comet";
+    case Advice::drizzle: return "Drizzle";
+    case Advice::blend_exposures: return "Blend the exposures";
     case Advice::merge_focus: return "Merge the sharpest parts";
     case Advice::keep_sharpest: return "Keep the sharper half";
     case Advice::remove_outliers: return "Remove outliers";

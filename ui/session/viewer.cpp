@@ -42,7 +42,33 @@ Viewer::Viewer(Session& session)
 }
 
 bool Viewer::shows_all_steps() const {
-  return (mode_ == Mode::result || compares_steps()) && !(shows_rejected_ && session_.result().rejected);
+  return (mode_ == Mode::result || compares_steps()) && !overlay();
+}
+
+std::shared_ptr<const Image> Viewer::overlay() const {
+  const Source& result = session_.result();
+  if (shows_ground_ && result.ground) return result.ground;
+  // A drizzled result has more pixels than its map.
+  const bool fits = result.rejected && result.image && same_size(*result.rejected, *result.image);
+  return shows_rejected_ && fits ? result.rejected : nullptr;
+}
+
+Point Viewer::on_reference(QPointF place) const {
+  const Point centred{place.x() - 0.5, place.y() - 0.5};
+  return session_.result().to_reference(keeps_geometry() ? centred : facts_.from_source.inverse()(centred));
+}
+
+Point Viewer::in_own_pixels(QPointF place) const {
+  if (!frame_in_place_ || !loaded_) return {place.x() - 0.5, place.y() - 0.5};
+  const auto& frames = session_.scheduler().findings().frames;
+  const auto found = frames.find(*loaded_);
+  const std::optional<Transform> moved = found == frames.end() ? std::nullopt : found->second.transform;
+  return moved.value_or(Transform()).inverse()(on_reference(place));
+}
+
+void Viewer::show_ground(bool shown) {
+  shows_ground_ = shown;
+  source_changed();
 }
 
 std::vector<Edit> Viewer::shown_edits() const {
@@ -105,6 +131,7 @@ QString Viewer::why_no_comparison() const {
   if (mode_ != Mode::compare || compares_steps() || frame_.state == Source::State::working ||
       frame_fits_result())
     return {};
+  if (session_.settings().drizzle != 0) return tr("A drizzled result is larger than its frames");
   return frame_.image ? tr("That frame is not in this stack") : tr("That frame cannot be read");
 }
 
@@ -292,9 +319,7 @@ void Viewer::render() {
 
 void Viewer::render_layers() {
   const bool on_screen = requested_.image && mode_ != Mode::frame;
-  const auto& rejected = session_.result().rejected;
-  overlay_.request(
-      on_screen && shows_rejected_ && rejected ? View{rejected, {}, region_, reduction_, false, {}} : View{});
+  overlay_.request(on_screen && overlay() ? View{overlay(), {}, region_, reduction_, false, {}} : View{});
 
   View beside;
   if (on_screen && compares_steps()) {

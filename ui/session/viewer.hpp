@@ -39,6 +39,10 @@ class Viewer : public QObject {
   /// Whether the exact picture of the last request has been handed over.
   bool idle() const { return loader_.idle() && previews_.idle() && beside_.idle() && overlay_.idle(); }
 
+  /// A place on the picture, among the reference's pixels, and among those of the shown frame's file.
+  Point on_reference(QPointF place) const;
+  Point in_own_pixels(QPointF place) const;
+
   /// The pixel whose samples are plotted, and those samples once they are known.
   std::optional<QPoint> inspected() const { return inspected_; }
   const std::optional<PixelStory>& story() const { return story_; }
@@ -56,6 +60,8 @@ class Viewer : public QObject {
   void set_page(std::int64_t page);
   void set_stretch(bool stretch);
   void show_rejected(bool shown);
+  /// Tints a nightscape's ground.
+  void show_ground(bool shown);
   void set_region(const Rect& region, int reduction);
   /// The pixel whose values are wanted, if any.
   void point_at(std::optional<QPoint> pixel);
@@ -82,6 +88,8 @@ class Viewer : public QObject {
   }
   std::vector<Edit> shown_edits() const;
   QPoint in_source(QPoint pixel) const;
+  /// Null if nothing is laid over the result.
+  std::shared_ptr<const Image> overlay() const;
   void follow_result();
   void follow_rows();
   void load_current_frame();
@@ -105,6 +113,7 @@ class Viewer : public QObject {
   QString frame_name_;
   std::optional<bool> stretch_set_by_user_;
   bool shows_rejected_ = false;
+  bool shows_ground_ = false;
   bool compare_steps_ = false;
   std::int64_t page_ = 0;
   EditedFacts facts_;

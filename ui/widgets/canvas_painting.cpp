@@ -1,6 +1,7 @@
 #include "ui/widgets/canvas_painting.hpp"
 
 #include <QPainter>
+#include <QPainterPath>
 #include <cmath>
 
 #include "ui/base/theme.hpp"
@@ -75,6 +76,27 @@ void paint_footprint(QPainter& painter, const Viewport& viewport, const Morph& m
   painter.drawPolygon(edge.translated(1, 1));
   painter.setPen(QPen(theme::colours(theme::Look::dark).warning, 0));
   painter.drawPolygon(edge);
+}
+
+void paint_stroke(QPainter& painter, const Viewport& viewport, const QList<QPointF>& path, double radius,
+                  const Rendering& source) {
+  // The soft brush covers half at three quarters of its radius.
+  QPainterPathStroker stroker(QPen(Qt::black, 1.5 * radius, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  QPainterPath line(viewport.to_screen(path.front()) + QPointF(0.1, 0));
+  for (const QPointF place : path) line.lineTo(viewport.to_screen(place));
+  const QPainterPath shape = stroker.createStroke(line);
+  if (source.pixels.isNull()) return painter.fillPath(shape, QColor(255, 255, 255, 70));
+  painter.setClipPath(shape);
+  paint_rendering(painter, viewport, source);
+  painter.setClipping(false);
+}
+
+void paint_brush(QPainter& painter, QPointF centre, double radius) {
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(Qt::black, 0));
+  painter.drawEllipse(centre, radius + 1, radius + 1);
+  painter.setPen(QPen(Qt::white, 0));
+  painter.drawEllipse(centre, radius, radius);
 }
 
 QPoint paint_badge(QPainter& painter, const QString& text, QPoint corner, Qt::Edge side,

@@ -76,7 +76,7 @@ FinishPage::FinishPage(Session& session, Viewer& viewer, Preferences& preference
   connect(&session.document(), &Document::changed, this, &FinishPage::refresh);
   connect(&viewer, &Viewer::facts_changed, this, &FinishPage::refresh);
   connect(&viewer, &Viewer::changed, this, [this] {
-    if (!viewer_.shows_all_steps()) canvas_.drop_tool();
+    if (!viewer_.shows_all_steps() && canvas_.tool() != ImageCanvas::Tool::brush) canvas_.drop_tool();
   });
   refresh();
 }

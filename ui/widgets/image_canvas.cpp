@@ -38,6 +38,8 @@ void ImageCanvas::set_image_size(QSize size) {
 }
 
 void ImageCanvas::show_rendering(const Rendering& rendering) {
+  if (rendering.view.image != rendering_.view.image && !strokes_.empty())
+    strokes_.erase(strokes_.begin(), strokes_.end() - (dragged_from_ && drag_ == Drag::draw ? 1 : 0));
   rendering_ = rendering;
   update();
 }
@@ -81,8 +83,26 @@ void ImageCanvas::take_tool(Tool tool) {
 void ImageCanvas::drop_tool() {
   if (std::exchange(tool_, Tool::none) == Tool::none) return;
   dragged_from_.reset();
+  strokes_.clear();
   update();
   emit tool_dropped();
+}
+
+void ImageCanvas::set_brush_radius(int radius) {
+  if (std::exchange(brush_radius_, radius) != radius) update();
+}
+
+void ImageCanvas::extend_stroke(QPointF position) {
+  const QPointF place = viewport_.to_image(position * pixel_ratio_);
+  QList<QPointF>& path = strokes_.back();
+  if (path.empty() || QLineF(path.back(), place).length() > brush_radius_ / 4.0) path << place;
+  update();
+}
+
+void ImageCanvas::paint_strokes(QPainter& painter) const {
+  const double radius = brush_radius_ * viewport_.zoom();
+  for (const QList<QPointF>& stroke : strokes_) paint_stroke(painter, viewport_, stroke, radius, beside_);
+  if (brush_at_) paint_brush(painter, *brush_at_ * pixel_ratio_, radius);
 }
 
 void ImageCanvas::fit() {
@@ -120,10 +140,11 @@ void ImageCanvas::paintEvent(QPaintEvent* /*event*/) {
     paint_rendering(painter, viewport_, beside_);
     painter.setClipping(false);
   }
+  if (tool_ == Tool::brush) paint_strokes(painter);
   if (footprint_) paint_footprint(painter, viewport_, *footprint_);
   painter.resetTransform();
   painter.setRenderHint(QPainter::Antialiasing);
-  if (dragged_from_ && drag_ == Drag::draw) paint_drawing(painter);
+  if (dragged_from_ && drag_ == Drag::draw && tool_ != Tool::brush) paint_drawing(painter);
   paint_marks(painter);
   painter.end();
   emit painted();
@@ -200,17 +221,26 @@ void ImageCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::RightButton) return;
   dragged_from_ = event->position();
   drawn_to_ = event->position();
-  drag_ = tool_ != Tool::none && event->button() == Qt::LeftButton ? Drag::draw
-          : on_wipe(event->position())                             ? Drag::wipe
-                                                                   : Drag::undecided;
+  drag_ = on_wipe(event->position()) ? Drag::wipe : Drag::undecided;
+  if (tool_ == Tool::none || event->button() != Qt::LeftButton) return;
+  if (tool_ != Tool::brush) {
+    drag_ = Drag::draw;
+  } else if (drag_ != Drag::wipe && !rendering_.pixels.isNull()) {
+    drag_ = Drag::draw;
+    strokes_.emplace_back();
+    extend_stroke(event->position());
+  }
 }
 
 void ImageCanvas::mouseMoveEvent(QMouseEvent* event) {
   const QPointF position = event->position();
+  brush_at_ = position;
+  if (tool_ == Tool::brush) update();
   if (!dragged_from_) {
     setCursor(on_wipe(position) ? Qt::SplitHCursor : Qt::CrossCursor);
   } else if (drag_ == Drag::draw) {
     drawn_to_ = position;
+    if (tool_ == Tool::brush) extend_stroke(position);
     update();
   } else if (drag_ == Drag::wipe) {
     set_wipe((position.x() - picture_area().left()) / std::max(1.0, picture_area().width()));
@@ -225,8 +255,12 @@ void ImageCanvas::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void ImageCanvas::mouseReleaseEvent(QMouseEvent* event) {
-  if (dragged_from_ && drag_ == Drag::draw &&
-      (event->position() - *dragged_from_).manhattanLength() > kClickSlack) {
+  if (dragged_from_ && drag_ == Drag::draw && tool_ == Tool::brush) {
+    dragged_from_.reset();
+    // A copy, since whoever takes it may drop the tool.
+    emit brushed(QList(strokes_.back()));
+  } else if (dragged_from_ && drag_ == Drag::draw &&
+             (event->position() - *dragged_from_).manhattanLength() > kClickSlack) {
     emit drawn(viewport_.to_image(*dragged_from_ * pixel_ratio_),
                viewport_.to_image(event->position() * pixel_ratio_));
     drop_tool();
@@ -238,6 +272,7 @@ void ImageCanvas::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void ImageCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (tool_ == Tool::brush) return;
   if (viewport_.fitted()) {
     viewport_.zoom_to(1, event->position() * pixel_ratio_);
   } else {
@@ -247,6 +282,8 @@ void ImageCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void ImageCanvas::leaveEvent(QEvent* /*event*/) {
+  brush_at_.reset();
+  if (tool_ == Tool::brush) update();
   emit pointed_at(std::nullopt);
 }
 

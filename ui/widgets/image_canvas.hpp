@@ -13,7 +13,7 @@ class ImageCanvas : public QWidget {
 
  public:
   /// With one, a drag draws in place of panning.
-  enum class Tool { none, rectangle, line };
+  enum class Tool { none, rectangle, line, brush };
 
   ImageCanvas();
 
@@ -22,6 +22,7 @@ class ImageCanvas : public QWidget {
   const Rendering& rendering() const { return rendering_; }
   const QString& caution() const { return caution_; }
   const std::optional<Morph>& footprint() const { return footprint_; }
+  Tool tool() const { return tool_; }
   bool comparing() const { return !beside_.pixels.isNull(); }
   /// Where the wipe lies in the widget.
   double wipe_x() const;
@@ -41,6 +42,8 @@ class ImageCanvas : public QWidget {
 
   void take_tool(Tool tool);
   void drop_tool();
+  /// In the picture's pixels.
+  void set_brush_radius(int radius);
 
   void fit();
   void zoom_to(double zoom);
@@ -54,6 +57,8 @@ class ImageCanvas : public QWidget {
   void stepped(int step);
   /// With a tool, in the picture's pixels. The tool is dropped afterwards.
   void drawn(QPointF from, QPointF to);
+  /// With the brush, which stays in hand.
+  void brushed(const QList<QPointF>& path);
   void tool_dropped();
   /// A picture has just been drawn.
   void painted();
@@ -78,6 +83,8 @@ class ImageCanvas : public QWidget {
   QRectF picture_area() const;
   bool on_wipe(QPointF position) const;
   void paint_drawing(QPainter& painter) const;
+  void extend_stroke(QPointF position);
+  void paint_strokes(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
 
   Viewport viewport_;
@@ -94,6 +101,10 @@ class ImageCanvas : public QWidget {
   std::optional<QPointF> dragged_from_;
   Tool tool_ = Tool::none;
   QPointF drawn_to_;
+  int brush_radius_ = 1;
+  std::optional<QPointF> brush_at_;
+  /// The strokes that the rendering lacks so far, which are sketched over it. The last may be under way.
+  std::vector<QList<QPointF>> strokes_;
   Drag drag_ = Drag::undecided;
   bool focused_by_key_ = false;
 };

@@ -14,6 +14,18 @@
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
+namespace {
+
+std::vector<double> best_first(const DotPlot::Plot& plot) {
+  std::vector<double> figures;
+  for (const DotPlot::Dot& dot : plot.dots) {
+    if (std::isfinite(dot.value)) figures.push_back(dot.value);
+  }
+  std::ranges::sort(figures, std::greater());
+  return figures;
+}
+
+}  // namespace
 
 QualityPanel::QualityPanel(Session& session, Viewer& viewer)
     : session_(session),
@@ -133,14 +145,39 @@ void QualityPanel::plot_column() {
     if (!cut && std::isfinite(value) && (!plot.limit || (value > *plot.limit) == plot.higher_is_worse))
       plot.limit = value;
   }
+  if (line_is_keep_best()) {
+    const std::vector<double> figures = best_first(plot);
+    const auto kept = static_cast<std::size_t>(
+        std::ceil(session_.settings().keep_best / 100 * static_cast<double>(figures.size())));
+    if (kept > 0) plot.limit = figures.at(kept - 1);
+  }
   plot.name = [this](int dot) { return session_.frames().at(dot_rows_.at(dot)).name(); };
   plot.describe = [this](double value) { return QualityTable::describe(value, column_); };
   plot_->set_plot(std::move(plot));
-  plotted_->setText(tr("%1, frame by frame. Drag the line to leave out the worst.")
+  plotted_->setText((line_is_keep_best()
+                         ? tr("%1, frame by frame. The line is Keep best; each place picks its own frames.")
+                         : tr("%1, frame by frame. Drag the line to leave out the worst."))
                         .arg(model_.headerData(column_, Qt::Horizontal, Qt::AccessibleTextRole).toString()));
 }
 
+bool QualityPanel::line_is_keep_best() const {
+  const Recipe& settings = session_.settings();
+  return column_ == QualityTable::kSharpness && settings.align == Alignment::local &&
+         (settings.scene == Scene::planet || settings.keep_best < 100);
+}
+
+void QualityPanel::keep_best_above(double limit) {
+  const std::vector<double> figures = best_first(plot_->plot());
+  const auto kept = std::ranges::count_if(figures, [&](double figure) { return figure >= limit; });
+  const auto percent =
+      std::max<std::ptrdiff_t>(1, 100 * kept / std::max<std::ptrdiff_t>(1, std::ssize(figures)));
+  const auto edit = [&](Recipe& recipe) { recipe.keep_best = static_cast<double>(percent); };
+  session_.document().change(tr("the change to Keep best"), edit, Setting::keep_best);
+  refresh();
+}
+
 void QualityPanel::leave_out_beyond(double limit) {
+  if (line_is_keep_best()) return keep_best_above(limit);
   FrameList& frames = session_.frames();
   std::vector<int> back;
   std::vector<int> out;

@@ -31,6 +31,8 @@ class QualityPanel : public QWidget {
   void refresh();
   void plot_column();
   void leave_out_beyond(double limit);
+  bool line_is_keep_best() const;
+  void keep_best_above(double limit);
   void follow_current();
 
   Session& session_;

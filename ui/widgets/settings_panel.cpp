@@ -5,6 +5,7 @@
 #include <QScrollArea>
 #include <QStackedWidget>
 
+#include "ui/widgets/brush_section.hpp"
 #include "ui/widgets/finish_page.hpp"
 #include "ui/widgets/image_canvas.hpp"
 #include "ui/widgets/morphology_section.hpp"
@@ -53,6 +54,7 @@ SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& pref
   column->setContentsMargins(15, 10, 12, 8);
   column->addWidget(new SceneCard(session));
   column->addWidget(stack);
+  column->addWidget(new BrushSection(session, viewer, canvas));
   column->addStretch();
   pages_->addWidget(scrolling(stack_page));
   pages_->addWidget(scrolling(new FinishPage(session, viewer, preferences, canvas)));

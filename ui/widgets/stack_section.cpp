@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QScopedValueRollback>
 
+#include "core/recipe/compatibility.hpp"
 #include "ui/base/names.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/value_slider.hpp"
@@ -32,6 +33,7 @@ StackSection::StackSection(Session& session, Viewer* viewer)
   add_method(main);
   add_thresholds(main, more);
   add_alignment(main);
+  add_drizzle(main);
   for (const Option& option : options_) {
     if (!option.label.empty() && !shown_.contains(option.key)) add_option(more, option.key);
   }
@@ -184,6 +186,35 @@ void StackSection::add_alignment(QGridLayout* form) {
     align->setItemText(
         align->findData(static_cast<int>(Alignment::automatic)),
         known ? tr("Automatic: %1").arg(label_of(*found).toLower()) : label_of(Alignment::automatic));
+  });
+}
+
+void StackSection::add_drizzle(QGridLayout* form) {
+  constexpr std::array kScales{0.0, 1.0, 1.5, 2.0, 3.0};
+  QComboBox* scale = make_choice("drizzle", {tr("Off"), tr("1 ×"), tr("1.5 ×"), tr("2 ×"), tr("3 ×")});
+  show_while({add_row(form, tr("Drizzle"), scale,
+                      tr("Finer detail from many dithered frames with very small stars")),
+              scale},
+             [this] {
+               const Recipe& settings = session_.settings();
+               const bool of_sky = settings.scene == Scene::night_sky || settings.align == Alignment::stars;
+               return settings.drizzle != 0 || (stacks() && of_sky && can_drizzle(settings));
+             });
+  connect(scale, &QComboBox::currentIndexChanged, this, [=, this](int index) {
+    if (refreshing_) return;
+    session_.document().change(tr("drizzle"), [&](Recipe& recipe) { recipe.drizzle = kScales.at(index); });
+  });
+  auto* drop = new ValueSlider("drop", {0.1, 1, 1, 2});
+  show_while({add_row(form, tr("Drop"), drop, tr("Smaller drops are sharper, and need more frames")), drop},
+             [this] { return session_.settings().drizzle != 0; });
+  connect(drop, &ValueSlider::edited, this, [this](double value) {
+    const auto edit = [&](Recipe& recipe) { recipe.drop = value; };
+    session_.document().change(tr("the drop"), edit, {}, Document::Pace::continuous);
+  });
+  followers_.emplace_back([=, this] {
+    scale->setCurrentIndex(
+        static_cast<int>(std::ranges::lower_bound(kScales, session_.settings().drizzle) - kScales.begin()));
+    drop->show_value(session_.settings().drop);
   });
 }
 

@@ -26,6 +26,7 @@ class StackSection : public QWidget {
   void add_method(QGridLayout* form);
   void add_thresholds(QGridLayout* form, QGridLayout* more);
   void add_alignment(QGridLayout* form);
+  void add_drizzle(QGridLayout* form);
   void add_series(QGridLayout* form);
   void add_axis(QGridLayout* form);
   void add_calibration(QGridLayout* form);

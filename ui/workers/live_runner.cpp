@@ -82,6 +82,15 @@ void LiveRunner::explain(QPoint pixel, std::function<void(const std::optional<Pi
       });
 }
 
+void LiveRunner::find_sharpest(const Rect& part, std::function<void(const FrameKey&)> answer) {
+  const auto frame = std::make_shared<std::optional<FrameKey>>();
+  jobs_.look_up(
+      [stack = stack_, frame, part](const std::stop_token&) { *frame = stack->sharpest_frame(part); },
+      [frame, answer = std::move(answer)](const Outcome&) {
+        if (*frame) answer(**frame);
+      });
+}
+
 void LiveRunner::fetch_frame(const FrameKey& frame, std::function<void(const Source&)> answer) {
   fetching_.request_stop();
   fetching_ = {};

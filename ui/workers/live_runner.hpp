@@ -51,6 +51,8 @@ class LiveRunner : public QObject {
   /// These two ask about the last result. Each replaces its earlier question, whose `answer` is not called.
   void explain(QPoint pixel, std::function<void(const std::optional<PixelStory>&)> answer);
   void fetch_frame(const FrameKey& frame, std::function<void(const Source&)> answer);
+  /// `answer` is called only if there is such a frame.
+  void find_sharpest(const Rect& part, std::function<void(const FrameKey&)> answer);
 
  signals:
   /// The running stack's result, exact only in the visible part.

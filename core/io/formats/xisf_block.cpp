@@ -2,8 +2,6 @@
 
 #include <libdeflate.h>
 #include <lz4.h>
-#include <nettle/base16.h>
-#include <nettle/base64.h>
 #include <nettle/nettle-meta.h>
 #include <zstd.h>
 
@@ -17,17 +15,7 @@ namespace cairn::io {
 namespace {
 
 std::optional<std::string> decoded_text(std::string_view text, std::string_view encoding) {
-  if (encoding != "base64" && encoding != "hex") return std::nullopt;
-  const nettle_armor& armour = encoding == "hex" ? nettle_base16 : nettle_base64;
-  std::vector<std::uint64_t> state(armour.decode_context_size / 8 + 1);
-  std::string bytes(armour.decode_length(text.size()), '\0');
-  std::size_t size = bytes.size();
-  armour.decode_init(state.data());
-  if (armour.decode_update(state.data(), &size, reinterpret_cast<std::uint8_t*>(bytes.data()), text.size(),
-                           text.data()) == 0)
-    return std::nullopt;
-  bytes.resize(size);
-  return bytes;
+  return encoding == "base64" ? from_base64(text) : encoding == "hex" ? from_hexadecimal(text) : std::nullopt;
 }
 
 /// −1 unless that field is a number that a file's size could be.

@@ -1,0 +1,268 @@
+// Radiance from an exposure bracket. Frames join one anchor in turn, each where it is not clipped and agrees
+// with what is known so far, so that a mover is taken from one frame alone.
+
+#include <cmath>
+#include <numeric>
+
+#include "core/align/filters.hpp"
+#include "core/calibrate/saturation.hpp"
+#include "core/compose/composers.hpp"
+#include "core/compose/fusion.hpp"
+#include "core/io/capture.hpp"
+#include "core/io/display_colour.hpp"
+#include "core/ops/host_planes.hpp"
+
+namespace cairn {
+namespace {
+
+using align::Raster;
+
+constexpr int kGhostCell = 4;
+/// Frames may differ by this share, and this many deviations of their noise, without anything having moved.
+constexpr float kGhostShare = 0.12F;
+constexpr float kGhostDeviations = 5;
+
+class RadianceMerger {
+ public:
+  RadianceMerger(const Composition& frames, double full_scale)
+      : frames_(frames), scale_(static_cast<float>(full_scale)) {
+    std::vector<ExposureSample> samples;
+    for (std::size_t frame = 0; frame < frames.frames().size(); ++frame)
+      whites_.push_back(static_cast<float>(samples.emplace_back(sample_of(frame)).white));
+    const Metadata& first = metadata_of(0);
+    const bool linear = first.linear || first.fits;
+    const bool silent = first.icc_profile.empty() && frames.work.catalog.shape.type != SampleType::u8;
+    found_ = compare_exposures(
+        samples, linear ? Response() : Response(light_curve(first.icc_profile, frames.channels() / 2)),
+        !linear && silent);
+    const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
+    const double unit =
+        found_.exposures[reference != frames.frames().end() ? reference - frames.frames().begin()
+                                                            : middle_frame()];
+    for (double& exposure : found_.exposures) exposure /= unit;
+    anchor_ = frames.work.settings.reference_named && reference != frames.frames().end()
+                  ? reference - frames.frames().begin()
+                  : middle_frame();
+  }
+
+  const Bracketing& found() const { return found_; }
+
+  /// On the reference's scale, with 1 as its white.
+  Image light_of(std::size_t frame, const Rect& part) const {
+    Image image = frames_.read(frame, part);
+    to_light(frame, image);
+    return image;
+  }
+
+  Image merge() {
+    const Rect& area = frames_.area();
+    sum_ = Image({area.width, area.height, frames_.channels(), SampleType::f32});
+    std::ranges::fill(sum_.samples<float>(), 0.0F);
+    weight_ = trust_ = least_ = Raster(area.width, area.height);
+    std::vector<std::size_t> order(whites_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t frame) {
+      return frame == anchor_ ? -1 : std::abs(std::log(found_.exposures[frame] / found_.exposures[anchor_]));
+    });
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      frames_.work.runtime.progress(Stage::stacking, static_cast<std::int64_t>(i), std::ssize(order));
+      add(order[i]);
+    }
+    for (int channel = 0; channel < sum_.channels(); ++channel)
+      std::ranges::transform(sum_.plane<float>(channel), weight_.values, sum_.plane<float>(channel).begin(),
+                             std::divides());
+    weight_ = trust_ = least_ = Raster();
+    return std::move(sum_);
+  }
+
+ private:
+  const Metadata& metadata_of(std::size_t frame) const {
+    return *frames_.held.traits_of(frames_.slot(frame)).metadata;
+  }
+
+  std::size_t middle_frame() const {
+    std::vector<double> sorted = found_.exposures;
+    std::ranges::sort(sorted);
+    return std::ranges::find(found_.exposures, sorted[(sorted.size() - 1) / 2]) - found_.exposures.begin();
+  }
+
+  ExposureSample sample_of(std::size_t frame) const {
+    constexpr int kRows = 160;
+    const Rect& area = frames_.area();
+    const int rows = std::min(kRows, area.height);
+    Image scatter({area.width, rows, 1, SampleType::f32});
+    for (int row = 0; row < rows; ++row) {
+      const Image line =
+          frames_.read(frame, {area.x, area.y + (2 * row + 1) * area.height / (2 * rows), area.width, 1});
+      std::ranges::copy(line.plane<float>(line.channels() / 2),
+                        &scatter.samples<float>()[std::int64_t{row} * area.width]);
+    }
+    const Metadata& metadata = metadata_of(frame);
+    scatter.metadata.full_scale = scale_;
+    double white = std::min<double>(
+        metadata.saturation.value_or(
+            frames_.work.catalog.shape.type == SampleType::u8 ? scale_ : saturation_of(scatter)),
+        1e3 * scale_);
+    // A DNG's baseline exposure is in its colour matrix.
+    if (const ColourSteps& colour = frames_.preparation(frame).frame->colour; colour.converts)
+      white *= colour.matrix[3] + colour.matrix[4] + colour.matrix[5];
+    ExposureSample sample{{}, white / scale_, {}};
+    const std::size_t stride = scatter.samples<float>().size() / 150'000 | 1;
+    for (std::size_t i = 0; i < scatter.samples<float>().size(); i += stride)
+      sample.values.push_back(static_cast<float>(scatter.samples<float>()[i] / white));
+    const double aperture = capture_of(metadata).f_number.value_or(1);
+    if (metadata.frame_exposure_seconds)
+      sample.exposure = *metadata.frame_exposure_seconds * (metadata.fits ? 1 : metadata.gain.value_or(1)) /
+                        (aperture * aperture);
+    return sample;
+  }
+
+  void to_light(std::size_t frame, Image& image) const {
+    const auto gain = static_cast<float>(1 / found_.exposures[frame]);
+    frames_.work.runtime.workers.in_parallel(image.height() * image.channels(), [&](std::size_t row) {
+      for (float& sample : image.samples<float>().subspan(row * image.width(), image.width()))
+        sample = is_finite(sample) ? gain * found_.response.to_light(sample / scale_) : missing_float();
+    });
+  }
+
+  /// From 1 down to 0 as the pixel or a neighbour nears clipping.
+  Raster headroom_of(std::size_t frame, const Image& image) const {
+    Raster highest = channel_of(image, 0);
+    for (int channel = 0; channel < image.channels(); ++channel)
+      std::ranges::transform(highest.values, image.plane<float>(channel), highest.values.begin(),
+                             [](float most, float own) {
+                               return is_finite(own) ? std::max(own, is_finite(most) ? most : own) : 0;
+                             });
+    highest = align::dilated(highest, 1);
+    const float full = (found_.response.is_linear() ? 0.78F : 0.86F) * whites_[frame] * scale_;
+    const float none = (found_.response.is_linear() ? 0.92F : 0.95F) * whites_[frame] * scale_;
+    for (float& value : highest.values) value = std::clamp((none - value) / (none - full), 0.0F, 1.0F);
+    return highest;
+  }
+
+  /// For each pixel, 0 where the frame shows something else than is known, rising to 1 away from that.
+  Raster agreement_of(const Image& light, const Raster& headroom) const {
+    const Raster blank(divide_up(headroom.width, kGhostCell), divide_up(headroom.height, kGhostCell));
+    Raster ghosts = blank;
+    for (int channel = 0; channel < light.channels(); ++channel) {
+      Raster difference = blank;
+      Raster level = blank;
+      const std::span<const float> own = light.plane<float>(channel);
+      const std::span<const float> sum = sum_.plane<float>(channel);
+      frames_.work.runtime.workers.in_parallel(blank.height, [&](std::size_t row) {
+        for (auto y = static_cast<int>(row) * kGhostCell;
+             y < std::min<int>((row + 1) * kGhostCell, headroom.height); ++y) {
+          for (int x = 0; x < headroom.width; ++x) {
+            const std::size_t i = std::size_t{1} * y * headroom.width + x;
+            if (trust_.values[i] < 0.5F || headroom.values[i] < 0.5F || is_nan(own[i])) continue;
+            difference.row(y / kGhostCell)[x / kGhostCell] += own[i] - sum[i] / weight_.values[i];
+            level.row(y / kGhostCell)[x / kGhostCell] += std::max(own[i], sum[i] / weight_.values[i]);
+          }
+        }
+      });
+      Raster compared = difference;
+      std::ranges::replace(compared.values, 0.0F, NAN);
+      const float noise = kGhostDeviations * align::lower_spread(compared);
+      for (std::size_t i = 0; i < ghosts.values.size(); ++i)
+        ghosts.values[i] +=
+            std::abs(difference.values[i]) > kGhostShare * std::abs(level.values[i]) + noise ? 1 : 0;
+    }
+    ghosts = align::dilated(ghosts, 2);
+    for (float& value : ghosts.values) value = value > 0 ? 0 : 1;
+    align::soften(ghosts);
+    return align::from_cells(ghosts, kGhostCell, headroom.width, headroom.height);
+  }
+
+  void add(std::size_t frame) {
+    Image light = frames_.read(frame, frames_.area());
+    const Raster headroom = headroom_of(frame, light);
+    to_light(frame, light);
+    const Raster agreement = frame == anchor_ ? Raster() : agreement_of(light, headroom);
+    // Between the weights that photon noise and read noise would ask for.
+    const auto exposure = static_cast<float>(found_.exposures[frame] / std::ranges::min(found_.exposures));
+    const float worth = exposure * std::sqrt(exposure);
+    // Where all are clipped, the darkest has the say.
+    const float last_resort = 1e-3F / (exposure * exposure * exposure * exposure) + 1e-30F;
+    const std::int64_t pixels = light.shape().pixels();
+    const float* const own = light.samples<float>().data();
+    float* const sum = sum_.samples<float>().data();
+    frames_.each_row([&](int y) {
+      for (std::int64_t i = y * light.width(); i < (y + 1) * light.width(); ++i) {
+        float highest = own[i];
+        float all = 0;
+        for (int channel = 0; channel < light.channels(); ++channel) {
+          highest = std::max(highest, own[channel * pixels + i]);
+          all += own[channel * pixels + i];
+        }
+        if (is_nan(all)) continue;
+        const float room = headroom.values[i];
+        float share = frame == anchor_ ? 1 : 1 - std::min(trust_.values[i], 1.0F) * (1 - agreement.values[i]);
+        // What others show as clipped cannot be much darker than they say.
+        if (room > 0 && highest < 0.5F * least_.values[i] && trust_.values[i] < 0.5F) share = 0;
+        if (room < 1 && trust_.values[i] < 0.5F) least_.values[i] = std::max(least_.values[i], highest);
+        const float weight = share * (room * worth + last_resort);
+        for (int channel = 0; channel < light.channels(); ++channel)
+          sum[channel * pixels + i] += weight * own[channel * pixels + i];
+        weight_.values[i] += weight;
+        trust_.values[i] += share * room;
+      }
+    });
+  }
+
+  const Composition& frames_;
+  float scale_;
+  /// Each frame's clipping level, as a share of the full scale.
+  std::vector<float> whites_;
+  Bracketing found_;
+  std::size_t anchor_ = 0;
+  Image sum_;
+  Raster weight_;
+  /// How many unclipped frames have joined, and the light that the clipped ones showed until one did.
+  Raster trust_;
+  Raster least_;
+};
+
+/// Of exposures that are alike, one is enough.
+std::vector<float> distinct_gains(std::vector<double> exposures) {
+  std::ranges::sort(exposures);
+  std::vector<float> gains;
+  for (const double exposure : exposures) {
+    if (gains.empty() || exposure > 1.3 * gains.back()) gains.push_back(static_cast<float>(exposure));
+  }
+  return gains;
+}
+
+}  // namespace
+
+Integrated merge_exposures(const Composition& frames) {
+  const Stopwatch watch(frames.work.runtime.timings, "stack");
+  Integrated result = frames.holding(Image());
+  Metadata metadata = std::move(result.image.metadata);
+  RadianceMerger merger(frames, result.full_scale);
+  Image light = merger.merge();
+  retouch(
+      frames, [&](std::size_t frame, const Rect& part) { return merger.light_of(frame, part); }, light);
+  const auto white = static_cast<float>(result.full_scale);
+  const Response& response = merger.found().response;
+  if (frames.recipe.method == StackMethod::fuse) {
+    std::ranges::replace_if(
+        light.samples<float>(), [](float sample) { return !is_finite(sample); }, 0.0F);
+    fuse_exposures(light, distinct_gains(merger.found().exposures),
+                   response.is_linear() ? Response(std::span<const float>()) : response, white,
+                   frames.work.runtime.workers);
+    metadata.linear = false;
+  } else {
+    for (float& sample : light.samples<float>()) sample *= white;
+    if (!same_colour_profile(metadata.icc_profile, {}))
+      frames.work.runtime.diagnostics.warn(
+          {Concern::result,
+           "The radiance keeps the primaries of the frames' colour profile, but is marked as linear sRGB."});
+    metadata.linear = true;
+    metadata.icc_profile.clear();
+  }
+  light.metadata = std::move(metadata);
+  result.image = std::move(light);
+  return result;
+}
+
+}  // namespace cairn

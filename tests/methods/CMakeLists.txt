@@ -1,0 +1,1 @@
+cairn_script_tests(methods bending composing watching)

@@ -1,0 +1,85 @@
+"""Alignments that move each place of a frame by itself."""
+
+import unittest
+
+from methods_rig import MethodsCase, np
+
+# The rig comes first, since it skips the test where NumPy is missing.
+# isort: split
+import truths
+from scipy import ndimage
+
+
+class Lenses(MethodsCase):
+    def test_corner_stars_keep_their_peak(self):
+        sky = truths.wide_lens((1000, 1500), 5)
+        self.write_frames(sky.frames)
+        result = self.stack_on(2, "--align=stars")
+        self.assertGreater(truths.corner_peaks_kept(result, sky), 0.95)
+        self.assert_replays(result)
+
+
+class Air(MethodsCase):
+    def test_places_beat_whole_frames(self):
+        truth = truths.moon((200, 256))
+        self.write_frames(truths.through_air(truth, 60))
+        whole = self.stack("--align=shift", "--keep-best=20")
+        local = self.stack("--align=local", "--keep-best=20")
+        self.assertGreater(truths.psnr_once_matched(local, truth), truths.psnr_once_matched(whole, truth) + 3)
+        self.assert_replays(local)
+
+    def test_colours_that_the_air_has_spread_are_lined_up(self):
+        frames = truths.through_air(truths.moon((200, 256)), 24)
+        self.write_frames(np.stack([np.roll(frame, by, 0) for by in (-1, 0, 2)], -1) for frame in frames)
+        red, green, blue = np.moveaxis(self.stack("--align=local", "--keep-best=50")[20:-20, 20:-20], -1, 0)
+        apart = truths.spread(green[1:] - green[:-1])
+        self.assertLess(truths.spread(red - green), apart / 3)
+        self.assertLess(truths.spread(blue - green), apart / 3)
+
+
+class Bursts(MethodsCase):
+    def test_two_depths_and_a_mover(self):
+        made = truths.burst((384, 512))
+        self.write_frames(made.frames)
+        result = self.stack_on(0, "--align=local")
+        self.assertLess(truths.worst_block(result, made), 1.1)
+        for depth in (made.near, made.far):
+            self.assertLess(truths.spread((result - made.truth)[depth]), 1200 / 2)
+        self.assert_replays(result)
+
+
+class Nightscapes(MethodsCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.made = truths.nightscape((400, 600))
+
+    def setUp(self):
+        super().setUp()
+        self.write_frames(self.made.frames)
+
+    def test_sky_and_ground_are_both_sharp_with_less_noise(self):
+        made = self.made
+        result = self.stack_on(6, "--align=nightscape", "--method=sigma", "--save-mask=mask.tif")
+        land = made.ground | made.branches
+        horizon = ndimage.binary_dilation(land, iterations=8) & ~land
+        for part, most in ((made.ground, 0.5), (made.branches, 0.5), (~land, 0.6), (horizon, 1)):
+            self.assertLess(truths.spread((result - made.truth)[part]), 120 * most)
+        sky = self.read("mask.tif") > 127
+        self.assertLess(sky[land].mean(), 0.01)
+        self.assertGreater(sky[~land & ~horizon].mean(), 0.99)
+        self.assert_replays(result)
+
+    def test_a_given_mask_and_its_strokes_count(self):
+        self.write("given.tif", np.where(self.made.ground, 0, 255).astype(np.uint8))
+        self.stack_on(6, "--align=nightscape", "--mask=given.tif", "--mask-stroke=ground:20:100,50,200,50", "--save-mask=mask.tif")
+        sky = self.read("mask.tif") > 127
+        self.assertFalse(sky[42:58, 100:200].any())
+        np.testing.assert_array_equal(sky[80:], ~self.made.ground[80:])
+
+    def test_a_mask_of_another_size_is_refused(self):
+        self.write("given.tif", np.zeros((30, 30), np.uint8))
+        self.assertIn("given.tif", self.cairn("stack", "in", "-o", "out.fits", "--align=nightscape", "--mask=given.tif", code=1))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,169 @@
+"""Drizzle, comets, trails, exposure brackets and retouching."""
+
+import unittest
+
+from methods_rig import MethodsCase, fits, np
+
+# The rig comes first, since it skips the test where NumPy is missing.
+# isort: split
+import truths
+from scipy import ndimage
+
+
+def on_fine_grid(places):
+    return 2 * places + 0.5 + 0.5j
+
+
+class Drizzle(MethodsCase):
+    SIZE = (240, 320)
+
+    @classmethod
+    def setUpClass(cls):
+        cls.sky, cls.shifts = truths.dithered(cls.SIZE)
+
+    def test_narrows_stars_keeps_their_flux_and_rejects_a_trail(self):
+        frames = [frame.copy() for frame in self.sky.frames]
+        frames[5][10] += 9000
+        self.write_frames(frames)
+        plain = self.stack_on(0, "--align=stars")
+        fine = self.stack_on(0, "--align=stars", "--method=sigma", "--drizzle=2", "--drop=0.5")
+        places = on_fine_grid(self.sky.places)
+        self.assertEqual(fine.shape, (480, 640))
+        self.assertLess(truths.star_width(fine, places, 6) / 2, truths.star_width(plain, self.sky.places, 3))
+        flux = np.array([(truths.around(fine, place, 8) - 1000).sum() / 4 for place in places])
+        self.assertAlmostEqual(np.median(flux / (2 * np.pi * 0.55**2 * self.sky.peaks)), 1, delta=0.02)
+        self.assertLess(np.abs(fine[6:32, 20:-20].mean(1) - 1000).max(), 5)
+        self.assert_replays(fine)
+
+    def test_agrees_with_the_space_telescopes_drizzle(self):
+        try:
+            from drizzle import cdrizzle
+        except ImportError:
+            self.skipTest("python3-drizzle is missing")
+        self.write_frames(self.sky.frames)
+        fine = self.stack_on(0, "--align=stars", "--drizzle=2", "--drop=0.8")
+        wanted, weights = (np.zeros(fine.shape, np.float32) for _ in range(2))
+        y, x = np.indices(self.SIZE)
+        for frame, shift in zip(self.sky.frames, self.shifts, strict=True):
+            to = on_fine_grid(x + 1j * y - shift)
+            cdrizzle.tdriz(frame.astype(np.float32), np.ones(self.SIZE, np.float32), np.dstack([to.real, to.imag]), wanted, weights, np.zeros(fine.shape, np.int32), pixfrac=0.8, kernel="square")
+        inner = np.s_[20:-20, 20:-20]
+        self.assertLess(truths.spread((fine - wanted)[inner]), 0.02 * truths.spread(wanted[inner] - 1000))
+
+    def test_a_colour_sensor_leaves_no_grid(self):
+        gains = np.tile([[0.6, 1], [1, 0.8]], (120, 160))
+        for index, frame in enumerate(self.sky.frames):
+            self.write(f"in/{index:03}.fits", (frame * gains).astype(np.uint16), fits.Header({"BAYERPAT": "GBRG", "ROWORDER": "BOTTOM-UP"}))
+        fine = self.stack_on(0, "--align=stars", "--drizzle=2", "--drop=1")[16:28, 20:-20]
+        np.testing.assert_allclose(np.sort(fine.mean((0, 1))), [600, 800, 1000], atol=3)
+        self.assertLess(fine.std((0, 1)).max(), 15)
+
+    def test_is_suggested_and_warns_of_holes(self):
+        self.write_frames(self.sky.frames)
+        self.stack("--auto")
+        self.assertIn("--drizzle", self.said)
+        self.stack("--align=stars", "--drizzle=3", "--drop=0.1")
+        self.assertIn("left holes", self.said)
+
+
+class Comets(MethodsCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.sky, cls.truth = truths.comet((300, 400))
+
+    def test_head_and_stars_are_both_sharp(self):
+        self.write_frames(self.sky.frames, timed=True)
+        stars = self.sky.places[truths.inside(self.sky.places, (300, 400), 12)]
+        for clicks in ([], ["--comet=160,139,240,161"]):
+            with self.subTest(clicks):
+                result = self.stack_on(7, "--align=comet", "--method=sigma", *clicks)
+                self.assertAlmostEqual((result[150, 200] - 2000) / (self.truth[150, 200] - 2000), 1, delta=0.1)
+                kept = (truths.peaks_at(result, stars) - 2000) / (truths.peaks_at(self.truth, stars) - 2000)
+                self.assertGreater(np.median(kept), 0.9)
+                self.assertLess(np.abs(truths.smooth(result - self.truth, 3)[30:-30, 30:-30]).max(), 100)
+        self.assert_replays(result)
+
+    def test_a_sky_stack_says_that_it_loses_one(self):
+        self.write_frames(self.sky.frames, timed=True)
+        self.stack("--align=stars", "--method=sigma")
+        self.assertIn("--align comet", self.said)
+
+    def test_frames_without_times_are_refused(self):
+        self.write_frames(self.sky.frames)
+        self.assertIn("time", self.cairn("stack", "in", "-o", "out.fits", "--align=comet", code=1))
+
+
+class Trails(MethodsCase):
+    def test_gaps_close_and_intruders_go(self):
+        shape = {"size": (300, 450), "count": 11, "step": 1.3}
+        made = truths.nightscape(**shape, gap=0.4)
+        whole = np.max(truths.nightscape(**shape, gap=0.15, noise=0).frames, 0).astype(float)
+        clean = np.max(truths.nightscape(**shape, gap=0.4, noise=0).frames, 0).astype(float)
+        made.frames[4][60:62] += 9000
+        made.frames[7][made.ground] += 5000
+        self.write_frames(made.frames)
+        result = self.stack("--method=trails")
+        sky = ~ndimage.binary_dilation(made.ground | made.branches, iterations=10)
+        sky[:20] = sky[:, :20] = sky[:, -20:] = False
+        self.assertLess(np.median((result - clean)[60:62, 20:-20]), 900)
+        self.assertLess(truths.spread((result - made.truth)[made.ground]), 120 / 2)
+        stars, gaps = sky & (clean > 5500), sky & (whole > 5500) & (clean - 4000 < (whole - 4000) / 2)
+        self.assertGreater(np.mean((result - 4000)[stars] > 0.7 * (clean - 4000)[stars]), 0.99)
+        self.assertGreater(np.median((result - 4000)[gaps] / (whole - 4000)[gaps]), 0.9)
+        self.assert_replays(result)
+
+
+class Brackets(MethodsCase):
+    def setUp(self):
+        super().setUp()
+        frames, self.radiance = truths.bracket((240, 320))
+        for index, (frame, time) in enumerate(zip(frames, (0.125, 1, 8), strict=True)):
+            self.write(f"in/{index:03}.fits", frame, fits.Header({"EXPTIME": time}))
+
+    def test_radiance_is_true_without_ghosts(self):
+        result = self.stack_on(1, "--method=hdr")
+        ratio = result / self.radiance
+        ratio /= np.median(ratio[130:150])
+        self.assertLess(np.percentile(np.abs(ratio[5:115, 181:] - 1), 99), 0.03)
+        for x in (48, 96, 144):
+            self.assertAlmostEqual(np.median(ratio[170:190, x - 10 : x + 10]), 1, delta=0.03)
+        np.testing.assert_allclose(result[48, 64], result[48, 64, 0], rtol=0.01)
+        self.assert_replays(result)
+
+    def test_fusion_shows_both_ends_without_ghosts(self):
+        green = self.stack_on(1, "--method=fuse")[..., 1]
+        truth = np.log(self.radiance[..., 1])
+        for part in (np.s_[10:110, 190:310], np.s_[130:230, 190:310], np.s_[150:210, 20:72], np.s_[150:210, 120:170]):
+            # Fusion evens out broad changes of light by design.
+            details = [(one[part] - truths.smooth(one[part], 8)).ravel() for one in (green, truth)]
+            self.assertGreater(np.corrcoef(details)[0, 1], 0.9)
+
+    def test_is_chosen_for_a_bracket(self):
+        self.stack("--auto")
+        self.assertIn("radiance from the exposures", self.said)
+
+
+class Retouching(MethodsCase):
+    def test_a_stroke_paints_from_its_frame_under_any_method(self):
+        frames = [self.noise((80, 120)) for _ in range(5)]
+        self.write_frames(frames)
+        for method in ("mean", "median", "focus"):
+            with self.subTest(method):
+                plain = self.stack(f"--method={method}")
+                result = self.stack(f"--method={method}", "--retouch=003.fits:10:30,40,60,40")
+                np.testing.assert_array_equal(result[36:45, 30:61], frames[3][36:45, 30:61])
+                np.testing.assert_allclose(result[52:], plain[52:], atol=0.5)
+                self.assert_replays(result)
+
+
+class Refusals(MethodsCase):
+    def test_options_that_cannot_go_together_say_why_before_any_work(self):
+        for words in ("--drizzle=2 --method=focus", "--drizzle=2 --method=hdr --align=stars", "--mask=m.png", "--comet=1,2,3,4 --align=stars"):
+            with self.subTest(words):
+                self.write_frames([self.noise((20, 20))] * 3)
+                said = self.cairn("stack", "in", "-o", "out.fits", *words.split(), code=2)
+                self.assertIn(words[2:6], said.lower())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,75 @@
+"""--watch, against the same files stacked at once."""
+
+import os
+import signal
+import subprocess
+import unittest
+
+from methods_rig import MethodsCase, np
+from steps_rig import star_field
+
+
+class Watching(MethodsCase):
+    def frames(self, count, shape=(120, 160)):
+        skies = (500 + star_field(shape, shift=(i, i / 2)) for i in range(count))
+        return [self.random.normal(sky, 10).astype(np.uint16) for sky in skies]
+
+    def watch(self, *words, out="live.fits"):
+        (self.folder / "in").mkdir(exist_ok=True)
+        command = [os.environ["CAIRN_PROGRAM"], "stack", "in", "--watch", "-o", out, *words]
+        self.watcher = subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(self.watcher.communicate)
+        self.addCleanup(self.watcher.kill)
+        self.wait_for("Watching")
+
+    def wait_for(self, words):
+        self.assertTrue(any(words in line for line in self.watcher.stderr), words)
+
+    def end(self):
+        self.watcher.send_signal(signal.SIGINT)
+        said = self.watcher.stderr.read()
+        self.assertEqual(self.watcher.wait(), 0, said)
+        return said
+
+    def test_the_final_result_is_the_batchs(self):
+        words = ("--align=stars", "--method=sigma", "--normalize=flux")
+        self.watch(*words, out="in/live.fits")
+        for index, frame in enumerate(self.frames(6)):
+            self.write(f"in/{index:03}.fits", frame)
+            self.wait_for(f": {index + 1} frame")
+        self.end()
+        (self.folder / "in/live.fits").rename(self.folder / "live.fits")
+        np.testing.assert_array_equal(self.read("live.fits"), self.stack(*words, "--reference=in/000.fits"))
+
+    def test_half_written_files_wait(self):
+        frames = self.frames(5)
+        contents = [self.write(f"{index}.fits", frame).read_bytes() for index, frame in enumerate(frames)]
+        self.watch()
+        (self.folder / "in/0.fits").write_bytes(contents[0][:9000])
+        (self.folder / "in/4.fits").write_bytes(contents[4][:9000])
+        with (self.folder / "in/1.fits").open("wb", buffering=0) as stalled:
+            # It has its full size, and reads as black.
+            stalled.write(contents[1][:2880].ljust(len(contents[1]), b"\0"))
+            for index in (2, 3):
+                (self.folder / f"in/{index}.fits").write_bytes(contents[index])
+                self.wait_for(f": {index - 1} frame")
+            np.testing.assert_allclose(self.read("live.fits"), np.mean(frames[2:4], 0), atol=0.01)
+            stalled.seek(0)
+            stalled.write(contents[1])
+        (self.folder / "in/0.fits").write_bytes(contents[0])
+        self.wait_for(": 4 frames")
+        self.assertIn("4.fits was left out", self.end())
+        np.testing.assert_allclose(self.read("live.fits"), np.mean(frames[:4], 0), atol=0.01)
+
+    def test_an_empty_folder_ends_well(self):
+        self.watch()
+        self.assertIn("nothing was saved", self.end())
+
+    def test_an_existing_result_is_not_replaced_unasked(self):
+        self.write_frames(self.frames(1))
+        self.write("live.fits", self.noise((4, 4)))
+        self.assertIn("--overwrite", self.cairn("stack", "in", "--watch", "-o", "live.fits", code=1))
+
+
+if __name__ == "__main__":
+    unittest.main()

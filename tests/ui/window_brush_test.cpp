@@ -1,0 +1,80 @@
+// The brush, and a watched folder.
+
+#include <QAction>
+#include <QSlider>
+
+#include "tests/support/images.hpp"
+#include "tests/support/suite.hpp"
+#include "tests/ui/window_rig.hpp"
+#include "ui/flows/watching.hpp"
+
+using namespace cairn;
+using namespace cairn::test;
+
+class WindowBrushTest : public QObject {
+  Q_OBJECT
+
+  static void brush(WindowRig& rig, QPointF from, QPointF to) {
+    const auto on_screen = [&](QPointF place) { return rig.canvas().viewport().to_screen(place).toPoint(); };
+    QTest::mousePress(&rig.canvas(), Qt::LeftButton, {}, on_screen(from));
+    move_mouse(&rig.canvas(), on_screen(to), Qt::LeftButton);
+    QTest::mouseRelease(&rig.canvas(), Qt::LeftButton, {}, on_screen(to));
+    QVERIFY(rig.settle());
+  }
+
+ private slots:
+  void a_stroke_paints_from_the_selected_frame_outlives_the_method_and_is_undone() {
+    WindowRig rig(nullptr);
+    const std::vector<Image> frames = rig.write_frames(3, {300, 200, 1, SampleType::u16});
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    const auto shown = [&](int x, int y) { return rig.session.result().image->at(x, y, 0); };
+    const double before = shown(180, 100);
+    const double far_away = shown(180, 10);
+    rig.viewer.set_current_row(1);
+    rig.click("retouch");
+    QVERIFY(rig.settle() && rig.canvas().comparing());
+    brush(rig, {150, 100}, {220, 100});
+    QCOMPARE(shown(180, 100), frames[1].at(180, 100, 0));
+    QCOMPARE(shown(180, 10), far_away);
+
+    rig.session.document().change("method", [](Recipe& recipe) { recipe.method = StackMethod::min; });
+    QVERIFY(rig.settle());
+    for (int x = 150; x < 220; ++x) QCOMPARE(shown(x, 105), frames[1].at(x, 105, 0));
+    for (int step = 0; step < 2; ++step) rig.find<QAction>("undo")->trigger();
+    QVERIFY(rig.settle());
+    QCOMPARE(shown(180, 100), before);
+  }
+
+  void a_stroke_can_take_the_sharpest_frame() {
+    WindowRig rig(nullptr);
+    std::vector<Image> frames = rig.write_frames(3, {300, 200, 1, SampleType::u16});
+    for (const int blank : {0, 1}) {
+      std::ranges::transform(frames[blank].samples<std::uint16_t>(),
+                             frames[blank].samples<std::uint16_t>().begin(),
+                             [](int sample) { return 30000 + sample / 2000; });
+      std::filesystem::remove(rig.frame_path(blank + 1));
+      save_image(rig.frame_path(blank + 1), frames[blank]);
+    }
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.click("retouch");
+    rig.choose("brush_source", "The sharpest frame there");
+    QVERIFY(rig.settle());
+    brush(rig, {150, 100}, {220, 100});
+    QCOMPARE(rig.session.settings().retouches.size(), 1U);
+    QCOMPARE(rig.session.settings().retouches[0].source, "3.tif");
+  }
+
+  void a_watched_folder_gives_its_frames_as_they_come() {
+    WindowRig rig(nullptr);
+    std::vector<Image> frames = rig.write_frames(2, {40, 30, 1, SampleType::u16});
+    ui::Watching watching(rig.session, nullptr);
+    watching.start(rig.folder / "frames");
+    QVERIFY(wait_until([&] { return rig.session.frames().rowCount() == 2; }) && rig.settle());
+    save_image(rig.frame_path(3), frames.emplace_back(random_image(frames[0].shape(), 33)));
+    QVERIFY(wait_until([&] { return rig.session.frames().rowCount() == 3; }) && rig.settle());
+    COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1, 2}));
+  }
+};
+
+CAIRN_SUITE(WindowBrushTest, QApplication)
+#include "window_brush_test.moc"
