@@ -65,7 +65,13 @@ void find_bends(const Survey& survey, double keep_best, const Plan& plan) {
   const FlowGround ground(survey, plan.reference);
   const bool through_air = lucky || ground.has_lone_body();
   if (is_found(findings, plan, through_air)) return;
-  for (auto& [key, found] : findings.frames) found.mesh = {}, found.merits = found.agrees = {};
+  // Levels were measured through the old meshes.
+  for (auto& [key, found] : findings.frames) {
+    found.mesh = {};
+    found.merits = found.agrees = {};
+    found.levels = found.noise = {};
+    found.light.reset();
+  }
   through_air ? follow_the_air(survey, ground, plan.frames) : follow_depths(survey, ground, plan);
 }
 

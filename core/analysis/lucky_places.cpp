@@ -1,6 +1,7 @@
 #include "core/analysis/lucky_places.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/selection.hpp"
@@ -42,16 +43,22 @@ class AirFollower {
     const Raster reference = mean_of(best, matcher_for(mean_of(best, std::nullopt)));
     const FlowMatcher matcher = matcher_for(reference);
     const std::vector<float> usual_detail = detail_around(reference, matcher.lattice());
+    const float all_usual = std::accumulate(usual_detail.begin(), usual_detail.end(), 0.0F);
     std::int64_t done = 0;
     each(frames_, [&](const Frame& frame, const FlowGround::Laid& laid) {
       const Flow flow = matcher.match(laid.raster, survey_.runtime.stop());
       const std::vector<float> detail = detail_around(laid.raster, flow.lattice);
+      // Where there is little detail to judge by, the whole frame's sharpness decides.
+      const float prior = 0.15F / static_cast<float>(detail.size());
+      const float all_own = std::accumulate(detail.begin(), detail.end(), 0.0F);
       Place place{
           frame, ground_.mesh_of(flow, laid, transforms_.at(frame)), {ground_.in_pixels(flow.lattice)}, {}};
       const auto noise = static_cast<float>(ground_.noise() * ground_.noise());
       for (std::int64_t node = 0; node < flow.lattice.size(); ++node) {
         place.merits.nodes[node] =
-            ground_.covers(laid, flow.lattice, node) ? in_steps(detail[node] / usual_detail[node], 48) : 0;
+            ground_.covers(laid, flow.lattice, node)
+                ? in_steps((detail[node] + prior * all_own) / (usual_detail[node] + prior * all_usual), 48)
+                : 0;
         // Another blur than the reference's leaves some of the contrast as a misfit.
         place.misfits.push_back(
             in_steps(flow.misfits[node] / (noise + 0.05F * matcher.contrasts()[node]) + 1, kMisfitSteps));

@@ -47,6 +47,15 @@ Excess excess_of(const Composition& frames, std::size_t frame, const Image& stan
   });
   Raster soft = luminance_of(image, 0);
   align::soften(soft);
+  // A flash on the ground has edges too sharp to go with the glow, but is wider than any star.
+  const int widest = std::max(4, std::max(size.width, size.height) / 300);
+  const Raster broad = align::dilated(align::eroded(soft, widest), widest + 1);
+  for (std::int64_t i = 0; i < size.pixels(); ++i) {
+    if (broad.values[i] <= 0) continue;
+    soft.values[i] -= broad.values[i];
+    for (int channel = 0; channel < image.channels(); ++channel)
+      image.plane<float>(channel)[i] -= broad.values[i];
+  }
   Excess excess{
       align::dilated(soft, 2), align::lower_spread(soft), {}, {}, align::sketch_frame(image, frames.stop())};
   for (std::int64_t i = 0; i < size.pixels(); ++i) {

@@ -121,7 +121,8 @@ struct LiveStack::State {
     result.axes = pipeline.catalog().result_axes;
     const Plan& plan = pipeline.plan(page);
     const double step = pipeline.recipe.drizzle == 0 ? 1 : 1 / pipeline.recipe.drizzle;
-    result.to_reference = {step, 0, plan.area.x + (step - 1) / 2, 0, step, plan.area.y + (step - 1) / 2};
+    result.to_reference = {step, 0, plan.area.x + (step - 1) / 2, 0, step, plan.area.y + (step - 1) / 2, 0,
+                           0,    1};
     if (plan.sky) result.ground = ground_of(plan);
     // Only the first page's frames are held.
     if (page > 0) made.frames.clear();

@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
-#include "core/align/flow.hpp"
+#include "core/scene/bending_trial.hpp"
 #include "core/scene/focus_trial.hpp"
 #include "core/scene/likeness.hpp"
 
@@ -34,59 +32,6 @@ SceneReading as_focus_bracket(const Sample& sample, const Overlay& laid) {
   reading.settings.crop = crop_for(sample, laid);
   if (!mostly_aligned(sample, laid) || !moves(laid)) reading.settings = {StackMethod::focus};
   return reading;
-}
-
-/// The variance of the difference, and a little for rounding.
-std::vector<float> misfits_in_blocks(const Raster& one, const Raster& other) {
-  constexpr int kSide = 16;
-  const float rounding = 0.004F * static_cast<float>(reach_of(other).above);
-  std::vector<float> misfits;
-  for (int top = 0; top + kSide <= one.height; top += kSide) {
-    for (int left = 0; left + kSide <= one.width; left += kSide) {
-      float mean = 0;
-      float squares = 0;
-      for (int i = 0; i < kSide * kSide; ++i) {
-        const float difference =
-            one.at(left + i % kSide, top + i / kSide) - other.at(left + i % kSide, top + i / kSide);
-        mean += difference / (kSide * kSide);
-        squares += difference * difference / (kSide * kSide);
-      }
-      misfits.push_back(squares - mean * mean + rounding * rounding);
-    }
-  }
-  return misfits;
-}
-
-/// A trial on the first and the last frame: whether a field of shifts takes away half of what still differs
-/// in a twenty-fifth of the picture. Fitting noise alone takes about a tenth.
-bool bending_helps(const Sample& sample, const Overlay& laid) {
-  constexpr int kSpacing = 8;
-  Raster middle = laid.rasters[sample.middle];
-  std::ranges::replace_if(
-      middle.values, [](float value) { return !std::isfinite(value); }, 0.0F);
-  const align::FlowMatcher matcher(
-      middle, kSpacing, std::max(working_level(sample.reference()).noise, 0.002 * reach_of(middle).above),
-      align::FlowMatcher::Cause::depth);
-  return std::ranges::any_of(std::array{&laid.rasters.front(), &laid.rasters.back()}, [&](const Raster* end) {
-    if (end->values.size() != middle.values.size()) return false;
-    Raster frame = *end;
-    double own = 0;
-    double wanted = 0;
-    for (std::size_t i = 0; i < frame.values.size(); ++i) {
-      if (std::isfinite(frame.values[i]))
-        std::tie(own, wanted) = std::pair(own + frame.values[i], wanted + middle.values[i]);
-    }
-    std::ranges::transform(frame.values, middle.values, frame.values.begin(), [&](float value, float other) {
-      return std::isfinite(value) && own > 0 ? static_cast<float>(value * wanted / own) : other;
-    });
-    const std::vector<float> before = misfits_in_blocks(frame, middle);
-    const std::vector<float> after =
-        misfits_in_blocks(unbent(frame, matcher.match(frame, sample.stop)), middle);
-    const auto mended =
-        std::transform_reduce(before.begin(), before.end(), after.begin(), std::size_t{0}, std::plus(),
-                              [](float was, float is) { return is < was / 2 ? 1U : 0U; });
-    return 25 * mended > before.size();
-  });
 }
 
 /// Frames that are to be averaged in some way: aligned or not, and with or without what passes through.

@@ -138,7 +138,8 @@ std::string name_of(const Entry& frame) {
 
 /// In other scenes, such as fireworks, a frame that is lit up is what the maximum is for.
 bool draws_trails(const Recipe& recipe) {
-  const bool fixed_maximum = recipe.method == StackMethod::max && recipe.align == Alignment::none;
+  const bool fixed_maximum = (recipe.method == StackMethod::max || recipe.method == StackMethod::trails) &&
+                             recipe.align == Alignment::none;
   return recipe.scene == Scene::star_trails || (shows_a_sky(recipe) && fixed_maximum);
 }
 

@@ -10,6 +10,10 @@
 namespace cairn::scene {
 namespace {
 
+bool keeps_brightest(StackMethod method) {
+  return method == StackMethod::max || method == StackMethod::trails;
+}
+
 using align::Raster;
 
 constexpr int kThumbnailSide = 240;
@@ -73,7 +77,8 @@ void join_trails(const Sample& sample, Raster& picture) {
 }
 
 Raster stack_sample(const Sample& sample, const SceneSettings& settings) {
-  Overlay laid = overlay(sample, settings.align);
+  Overlay laid = overlay(
+      sample, settings.align == Alignment::local ? Alignment::features : for_whole_frames(settings.align));
   Raster result = laid.rasters[sample.middle];
   if (settings.method == StackMethod::focus) return sharpest_of(laid, result);
   for (Raster& frame : laid.rasters) {
@@ -87,12 +92,12 @@ Raster stack_sample(const Sample& sample, const SceneSettings& settings) {
       if (!std::isnan(frame.values[i])) values.push_back(frame.values[i]);
     }
     if (values.empty()) continue;
-    result.values[i] = settings.method == StackMethod::max ? std::ranges::max(values)
-                       : rejects(settings.method)          ? align::quantile(values, 0.5)
+    result.values[i] = keeps_brightest(settings.method) ? std::ranges::max(values)
+                       : rejects(settings.method)       ? align::quantile(values, 0.5)
                                                   : std::accumulate(values.begin(), values.end(), 0.0F) /
                                                         static_cast<float>(values.size());
   }
-  if (settings.method == StackMethod::max && settings.align == Alignment::none) join_trails(sample, result);
+  if (keeps_brightest(settings.method) && settings.align == Alignment::none) join_trails(sample, result);
   return result;
 }
 

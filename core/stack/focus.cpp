@@ -1,11 +1,13 @@
 #include "core/stack/focus.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/stack/exposures.hpp"
+#include "core/stack/glints.hpp"
 
 namespace cairn {
 namespace {
@@ -55,6 +57,7 @@ class FocusStack {
       merge_again(tile);
       keep(tiles_[tile]);
     }
+    shrink_glints();
     for (int channel = 0; channel < plan_.shape.channels; ++channel) {
       throw_if_cancelled(runtime_.stop());
       const float gain = exposures_.typical_gain(channel);
@@ -135,25 +138,51 @@ class FocusStack {
     const Rect all = bounds(plan_.shape);
     const Image* band = whole;
     Rect held = whole != nullptr ? all : Rect();
-    exposures_.measure(plan_.shape, [&](std::int64_t y) {
+    const LightGrid::Rows rows = [&](std::int64_t y) {
       if (const auto row = static_cast<int>(y); !held.has_row(row))
         band = &bracket_.part(frame,
                               held = Rect{0, row / kBandRows * kBandRows, all.width, kBandRows}.clipped(all));
       return std::pair<const Image*, std::int64_t>(band, held.y);
-    });
+    };
+    exposures_.measure(plan_.shape, rows);
+    // A specimen's bright parts are no glints.
+    if (channels_together_ == 3) glints_.measure(plan_.shape, rows, full_scale_);
+  }
+
+  void set_full_scale(double full_scale) {
+    exposures_.set_full_scale(full_scale);
+    full_scale_ = static_cast<float>(full_scale);
+  }
+
+  void shrink_glints() {
+    std::map<std::size_t, std::vector<Rect>> by_frame;
+    for (const Glints::Glint& glint : glints_.swollen()) by_frame[glint.frame].push_back(glint.area);
+    for (const auto& one : by_frame) {
+      const Frame& frame = admitted_[one.first];
+      const auto shrink = [&](const Image* whole) {
+        for (const Rect& area : one.second) {
+          shrink_glint(area, whole != nullptr ? *whole : bracket_.part(frame, area),
+                       whole != nullptr ? bounds(plan_.shape) : area, exposures_.gains(one.first),
+                       full_scale_, result_.merged);
+        }
+      };
+      bracket_.part ? shrink(nullptr)
+                    : bracket_.feed({&frame, 1}, spare_,
+                                    [&](const Frame& /*same*/, const Image& image) { shrink(&image); });
+    }
   }
 
   bool merge_while_measuring() {
     const bool measures_apart = bracket_.part && tiles_.size() > 1;
     for (std::size_t i = 0; measures_apart && i < bracket_.frames.size(); ++i) {
-      if (i == 0) exposures_.set_full_scale(bracket_.full_scale(bracket_.frames[i], Image()));
+      if (i == 0) set_full_scale(bracket_.full_scale(bracket_.frames[i], Image()));
       measure(bracket_.frames[i], nullptr);
     }
     feed(bracket_.frames, tiles_.front(), [&](const Frame& frame, const Image& image) {
       if (!bracket_.admit(frame, image)) return;
       if (admitted_.empty()) {
         start(tiles_.front());
-        exposures_.set_full_scale(bracket_.full_scale(frame, image));
+        set_full_scale(bracket_.full_scale(frame, image));
       }
       if (!measures_apart) measure(frame, &image);
       add(tiles_.front(), image, admitted_.size());
@@ -203,6 +232,8 @@ class FocusStack {
   Backend& backend_;
   bool with_depth_map_;
   Exposures exposures_;
+  Glints glints_;
+  float full_scale_ = 1;
   std::vector<Rect> tiles_;
   Budget spare_;
   int channels_together_;

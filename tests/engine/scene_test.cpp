@@ -62,9 +62,9 @@ class SceneTest : public QObject {
   void each_scene_is_recognised() {
     QCOMPARE(choice(Drop(sky_frames(5, {}))), "night-sky robust stars");
     QCOMPARE(choice(Drop(sky_frames(5, {.drift = 0.5}))), "night-sky robust stars");
-    QCOMPARE(choice(Drop(sky_frames(5, {.drift = 3, .landscape = true}))), "nightscape robust stars");
-    QCOMPARE(choice(Drop(sky_frames(12, {.drift = 3, .landscape = true}))), "star-trails max none");
-    QCOMPARE(choice(Drop(sky_frames(12, {.degrees = 2}))), "star-trails max none");
+    QCOMPARE(choice(Drop(sky_frames(5, {.drift = 3, .landscape = true}))), "nightscape robust nightscape");
+    QCOMPARE(choice(Drop(sky_frames(12, {.drift = 3, .landscape = true}))), "star-trails trails none");
+    QCOMPARE(choice(Drop(sky_frames(12, {.degrees = 2}))), "star-trails trails none");
     QCOMPARE(choice(Drop(sky_frames(2, {.drift = 4}))), "night-sky mean stars");
     QCOMPARE(choice(Drop(photo_frames(5, 4))), "handheld robust features");
     QCOMPARE(choice(Drop(photo_frames(5, 4, true))), "handheld robust features");

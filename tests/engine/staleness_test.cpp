@@ -46,10 +46,13 @@ class StalenessTest : public QObject {
       if (option.stage == PipelineStage::save) continue;
       const Value& value = option.value;
       const bool lists = !value.choices.empty() && value.form == Value::Form::word;
-      QVERIFY(value.set(lists                              ? value.choices.back().word
-                        : value.form == Value::Form::steps ? "grey"
-                        : value.form == Value::Form::flag  ? "true"
-                                                           : "7"));
+      QVERIFY(value.set(lists                                             ? value.choices.back().word
+                        : value.form == Value::Form::steps                ? "grey"
+                        : value.form == Value::Form::flag                 ? "true"
+                        : value.form == Value::Form::words                ? "sky:3:1,2"
+                        : option.key == "comet"                           ? "1,2,3,4"
+                        : option.key == "drizzle" || option.key == "drop" ? "1"
+                                                                          : "7"));
       const StageKeys after(recipe);
       for (int number = 0; number < static_cast<int>(PipelineStage::save); ++number) {
         const auto stage = static_cast<PipelineStage>(number);

@@ -156,6 +156,24 @@ class Retouching(MethodsCase):
                 self.assert_replays(result)
 
 
+class Glints(MethodsCase):
+    def test_a_clipped_highlight_keeps_its_size_in_a_focus_merge(self):
+        size, places = (200, 400), np.array([90 + 100j, 300 + 100j])
+        scene = 0.1 * np.exp(0.3 * truths.texture(self.random, size))
+        scene += truths.draw_stars(size, places, np.array([15, 70]))
+        frames = []
+        for radius in (12, 8, 4, 0, 4, 8):
+            disc = np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1]) <= radius
+            seen = ndimage.convolve(scene, disc / disc.sum()).clip(0, 1) ** 0.45
+            frames.append(np.dstack([255 * seen] * 3).round().astype(np.uint8))
+        self.write_frames(frames, suffix="tif")
+        result = self.stack("--method=focus", "--depth=8", out="out.tif")
+        for place in places:
+            got, wanted = ((truths.around(one, place, 30) > 190).sum() for one in (result, frames[3]))
+            self.assertAlmostEqual(got / wanted, 1, delta=0.2)
+        np.testing.assert_array_equal(self.stack("--method=focus", "--depth=8", "--memory=1M", out="out.tif"), result)
+
+
 class Refusals(MethodsCase):
     def test_options_that_cannot_go_together_say_why_before_any_work(self):
         for words in ("--drizzle=2 --method=focus", "--drizzle=2 --method=hdr --align=stars", "--mask=m.png", "--comet=1,2,3,4 --align=stars"):

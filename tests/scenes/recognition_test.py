@@ -60,7 +60,9 @@ class Exposures(SceneCase):
         self.write_tiffs(
             frames, exif=[{EXPOSURE_TIME: 0.01 * 2**stop, EXPOSURE_BIAS: stop} for stop in stops]
         )
-        outcome = self.expect("Exposure bracket", "average, aligned on features")
+        outcome = self.expect("Exposure bracket", "radiance from the exposures, aligned on features")
+        self.assertNotIn("The exposures differ", outcome.warnings)
+        outcome = self.stack("--auto --method mean")
         self.assertIn("The exposures differ", outcome.warnings)
         self.assertAlmostEqual(outcome.pixels.mean() / frames[0].mean(), 1, delta=0.05)
 
@@ -70,7 +72,8 @@ class Exposures(SceneCase):
         tags: list[Tags] = [{EXPOSURE_TIME: time} for time in times]
         for exif in (tags[:0], tags):
             self.write_tiffs(frames, 16, exif)
-            self.assertIn("highlights", self.expect("Exposure bracket").warnings)
+            self.expect("Exposure bracket", "radiance from the exposures")
+            self.assertIn("highlights", self.stack("--auto --method mean").warnings)
 
     def test_a_camera_that_follows_the_light_takes_a_burst(self) -> None:
         self.write_tiffs(painted.burst(4), exif=[{EXPOSURE_TIME: 0.01 * i} for i in (1, 2, 3, 4)])
@@ -86,7 +89,7 @@ class Planets(SceneCase):
     def test_a_disc_keeps_its_brightness_and_size_however_far_it_wanders(self) -> None:
         for radius, reach, sky in ((9, 75, 16), (55, 25, 0.3)):
             self.write_tiffs(painted.planet(10, radius, reach, sky))
-            outcome = self.expect(PLANET, "aligned by shifting")
+            outcome = self.expect(PLANET, "aligned place by place")
             disc = outcome.pixels[outcome.pixels > sky + 90]
             self.assertAlmostEqual(float(np.median(disc)), 180 + sky, delta=6)
             self.assertAlmostEqual(disc.size / (np.pi * radius**2), 1, delta=0.08)
@@ -94,10 +97,12 @@ class Planets(SceneCase):
 
     def test_a_video_keeps_only_its_sharpest_frames(self) -> None:
         self.write_ser([frame[56:136, 80:176] for frame in painted.planet(30, 20, 6)])
-        frames = self.expect(PLANET, "the best 50 %").report["frames"]
+        by_place = self.expect(PLANET, "the best 50 %").report["frames"]
+        self.assertTrue(all(frame["used"] for i, frame in enumerate(by_place) if i * 7 % 5 < 2))
+        frames = self.stack("--auto --align shift").report["frames"]
         blurs = [i * 7 % 5 for i, frame in enumerate(frames) if frame["used"]]
         self.assertEqual((len(blurs), max(blurs)), (15, 2))
-        self.assertEqual(self.stack("--auto --keep-best 80").used, 24)
+        self.assertEqual(self.stack("--auto --align shift --keep-best 80").used, 24)
 
     def test_a_video_of_the_moons_surface(self) -> None:
         self.write_ser(painted.burst(8))
@@ -133,10 +138,11 @@ class Skies(SceneCase):
             self.write_fits(painted.noisy(lights, 30), BAYERPAT="RGGB")
             self.assertEqual(self.expect("Night sky").used, 8)
 
-    def test_a_short_while_over_a_landscape_is_a_nightscape_with_a_warning(self) -> None:
+    def test_a_short_while_over_a_landscape_is_a_nightscape(self) -> None:
         self.write_tiffs(painted.over_landscape(6, 2.5), 16)
-        outcome = self.expect("Nightscape", "aligned on the stars")
-        self.assertIn("the ground is smeared", outcome.warnings)
+        outcome = self.expect("Nightscape", "the ground as it stands")
+        self.assertNotIn("smeared", outcome.warnings)
+        self.assertIn("the ground is smeared", self.stack("--auto --align stars").warnings)
         self.assertIn("The evidence is split. Star trails", outcome.said)
         self.assertNotIn("smeared", self.stack("--auto --align none").warnings)
 

@@ -167,7 +167,7 @@ class WindowLiveTest : public QObject {
     QCOMPARE(rig.find<QAbstractButton>("other_scene")->text(), "Or: Star trails");
     rig.click("other_scene");
     QVERIFY(rig.settle());
-    QCOMPARE(rig.session.settings().method, StackMethod::max);
+    QCOMPARE(rig.session.settings().method, StackMethod::trails);
     QCOMPARE(rig.session.result().image->width(), 400);
     QCOMPARE(rig.find<QAbstractButton>("other_scene")->text(), "Or: Night sky");
   }
