@@ -31,6 +31,10 @@ struct Match {
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop = {});
 
+/// A shift, if one brings all parts of the frame within a few pixels of the reference. That is quick, and
+/// near enough for a flow to go on from.
+std::optional<Match> match_loosely(const Sketch& reference, const Sketch& frame);
+
 /// How far the transform moves the corner that it moves most.
 double largest_movement(const Transform& transform, int width, int height);
 

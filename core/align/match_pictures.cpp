@@ -222,6 +222,22 @@ class PictureMatcher {
 
 }  // namespace
 
+std::optional<Match> match_loosely(const Sketch& reference, const Sketch& frame) {
+  const std::size_t index = reference.level_within(kSearchSide);
+  const Level& level = reference.levels[index];
+  const Raster& other = frame.levels[index].raster;
+  const auto shifts = phase_correlate(level.raster, other);
+  if (shifts.empty()) return std::nullopt;
+  const Patches patches(level, false);
+  const PatchMatches matches = patches.find(other, shifts.front(), 2);
+  const auto near = std::ranges::count_if(
+      matches.pairs, [&](const Pair& pair) { return distance(shifts.front()(pair.from), pair.to) < 2.5; });
+  if (matches.tried / patches.redundancy() < kEnoughPatches ||
+      static_cast<double>(near) < 0.8 * matches.tried || matches.agreement < 0.5)
+    return std::nullopt;
+  return Match{beyond(level, shifts.front()).inverse(), {}, matches.agreement};
+}
+
 Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest,
                      const std::stop_token& stop) {
   if (reference.levels.front().raster.values == frame.levels.front().raster.values)

@@ -48,7 +48,9 @@ class Bench:
     def command(self, source: Path, *words: str, out: str = "out.fits") -> Command:
         return [self.cairn, "stack", source, "-o", self.folder / out, "--overwrite", *words]
 
-    def stack_on(self, reference: int, size: tuple[int, int], *words: str, runs: int = 1) -> tuple[Array, float]:
+    def stack_on(
+        self, reference: int, size: tuple[int, int], *words: str, runs: int = 1
+    ) -> tuple[Array, float]:
         fixed = [f"--reference={self.frames}/f_{reference:05}.fit", "--crop=none", "--device=cpu"]
         took = seconds(self.command(self.frames, *fixed, *words), runs)
         return read_float_fits(self.folder / "out.fits", size[0] * size[1]).reshape(size), took
@@ -58,11 +60,11 @@ class Bench:
 
         truth = truths.moon((480, 640))
         self.write(truths.through_air(truth, 200))
-        for words in (["--align=shift", "--keep-best=10"], *(["--align=local", f"--keep-best={share}"] for share in (5, 10, 20)), ["--auto"]):
-            took = seconds(self.command(self.frames, "--device=cpu", *words))
+        for words in (["--align=shift", "--keep-best=10"], ["--align=local", "--keep-best=10"], ["--auto"]):
+            took = seconds(self.command(self.frames, "--device=cpu", *words), 1)
             score = truths.psnr_once_matched(fits.getdata(self.folder / "out.fits"), truth)
             say("Moon, " + " ".join(words), f"{score:.1f} dB, {took:.2f} s")
-        for box, share in ((24, 5), (24, 10), (32, 5), (32, 10), (48, 10)):
+        for box, share in ((24, 5), (24, 10), (32, 10), (48, 10)):
             peer = ["PlanetarySystemStacker", str(self.frames), "--out_format=fits", f"-a{box}", f"-s{share}"]
             took = seconds([*peer], 1)
             score = truths.psnr_once_matched(fits.getdata(self.folder / "in_pss.fits"), truth)
@@ -86,8 +88,15 @@ class Bench:
         made = truths.nightscape((1000, 1500), step=0.1)
         self.write(made.frames)
         result, took = self.stack_on(6, (1000, 1500), "--align=nightscape", "--method=sigma")
-        for name, part in (("ground", made.ground), ("branches", made.branches), ("sky", ~made.ground & ~made.branches)):
-            say(f"Nightscape, {name}", f"{truths.spread((result - made.truth)[part]) / 120:.2f} of a frame's error, {took:.1f} s")
+        for name, part in (
+            ("ground", made.ground),
+            ("branches", made.branches),
+            ("sky", ~made.ground & ~made.branches),
+        ):
+            say(
+                f"Nightscape, {name}",
+                f"{truths.spread((result - made.truth)[part]) / 120:.2f} of a frame's error, {took:.1f} s",
+            )
 
     def burst(self) -> None:
         made = truths.burst((768, 1024))
@@ -95,7 +104,10 @@ class Bench:
         for method in ("features", "local"):
             result, took = self.stack_on(0, (768, 1024), f"--align={method}")
             near, far = (truths.spread((result - made.truth)[part]) / 1200 for part in (made.near, made.far))
-            say(f"Burst, {method}", f"worst block {truths.worst_block(result, made):.2f}, near {near:.2f}, far {far:.2f}, {took:.1f} s")
+            say(
+                f"Burst, {method}",
+                f"worst block {truths.worst_block(result, made):.2f}, near {near:.2f}, far {far:.2f}, {took:.1f} s",
+            )
 
     def drizzle(self) -> None:
         sky, _ = truths.dithered((1500, 2000), 30)
@@ -104,9 +116,16 @@ class Bench:
 
         def score(name: str, fine: Array, took: float) -> None:
             level = np.median(fine)
-            flux = np.array([(truths.around(fine, place, 8) - level).sum() / 4 for place in places]) * 1000 / level
+            flux = (
+                np.array([(truths.around(fine, place, 8) - level).sum() / 4 for place in places])
+                * 1000
+                / level
+            )
             kept = np.median(flux / (2 * np.pi * 0.55**2 * sky.peaks[::7]))
-            say(f"Drizzle, {name}", f"stars {truths.star_width(fine, places, 6) / 2:.3f} px, flux {kept:.1%}, {took:.2f} s")
+            say(
+                f"Drizzle, {name}",
+                f"stars {truths.star_width(fine, places, 6) / 2:.3f} px, flux {kept:.1%}, {took:.2f} s",
+            )
 
         words = ["--align=stars", "--method=sigma", "--drizzle=2", "--drop=0.6"]
         score("Cairn", *self.stack_on(0, (3000, 4000), *words, runs=3))
@@ -131,27 +150,40 @@ class Bench:
         for method in ("stars", "comet"):
             result, _ = self.stack_on(7, (600, 800), f"--align={method}", "--method=sigma")
             kept = np.median((truths.peaks_at(result, stars) - 2000) / (truths.peaks_at(truth, stars) - 2000))
-            say(f"Comet, --align {method}", f"head {(result[300, 400] - 2000) / (truth[300, 400] - 2000):.1%}, stars {kept:.1%}")
+            say(
+                f"Comet, --align {method}",
+                f"head {(result[300, 400] - 2000) / (truth[300, 400] - 2000):.1%}, stars {kept:.1%}",
+            )
 
     def bracket(self) -> None:
-        import tifffile
         from astropy.io import fits
         from PIL import Image
 
         frames, radiance = truths.bracket((3000, 4000))
         (self.folder / "jpeg").mkdir()
         for index, (frame, exposure) in enumerate(zip(frames, (0.125, 1, 8), strict=True)):
-            fits.writeto(self.frames / f"{index}.fit", np.moveaxis(frame, -1, 0), fits.Header({"EXPTIME": exposure}))
+            fits.writeto(
+                self.frames / f"{index}.fit", np.moveaxis(frame, -1, 0), fits.Header({"EXPTIME": exposure})
+            )
             coded = (255 * (frame / 65535) ** (1 / 2.2)).round().astype(np.uint8)
             Image.fromarray(coded).save(self.folder / f"jpeg/{index}.jpg", quality=95)
         took = seconds(self.command(self.frames, "--method=hdr", f"--reference={self.frames}/1.fit"), 1)
         ratio = fits.getdata(self.folder / "out.fits")[1] / radiance[..., 1]
         error = np.percentile(abs(ratio[:1400, 2300:] / np.median(ratio[1600:1800]) - 1), 99)
         say("hdr", f"99 % of the highlights within {error:.1%}, {took:.2f} s")
-        peer: Command = ["enfuse", "--compression=none", "-o", self.folder / "out.tif", *sorted(self.folder.glob("jpeg/*"))]
-        for name, command in (("fuse", self.command(self.folder / "jpeg", "--method=fuse", out="out.tif")), ("enfuse", peer)):
+        peer: Command = [
+            "enfuse",
+            "--compression=none",
+            "-o",
+            self.folder / "out.tif",
+            *sorted(self.folder.glob("jpeg/*")),
+        ]
+        for name, command in (
+            ("fuse", self.command(self.folder / "jpeg", "--method=fuse", "--depth=8", out="out.tif")),
+            ("enfuse", peer),
+        ):
             took = seconds(command)
-            wall = tifffile.imread(self.folder / "out.tif")[200:1300, :, 1]
+            wall = np.asarray(Image.open(self.folder / "out.tif"))[200:1300, :, 1]
             halo = wall[:, 2100:2190].mean() / wall[:, 1100:1400].mean() - 1
             say(name, f"the wall beside the window is off by {halo:.1%}, {took:.2f} s")
 
@@ -163,17 +195,32 @@ class Bench:
         command = self.command(self.frames, "--watch", "--align=stars", "--method=sigma", "--normalize=flux")
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as watcher:
             for index in range(30):
-                write_fits(self.frames / f"f_{index:05}.fit", np.roll(sky, (index, 2 * index), (0, 1)).astype(np.float32))
+                write_fits(
+                    self.frames / f"f_{index:05}.fit",
+                    np.roll(sky, (index, 2 * index), (0, 1)).astype(np.float32),
+                )
                 start = time.perf_counter()
                 next(line for line in watcher.stderr or () if line.startswith(("Saved", "Added")))
                 waits.append(time.perf_counter() - start)
             watcher.send_signal(signal.SIGINT)
-        say("Watch, 26 MP", f"frames 8 to 12 {np.median(waits[7:12]):.2f} s, 26 to 30 {np.median(waits[25:]):.2f} s, longest {max(waits):.2f} s")
+        say(
+            "Watch, 26 MP",
+            f"frames 8 to 12 {np.median(waits[7:12]):.2f} s, 26 to 30 {np.median(waits[25:]):.2f} s, longest {max(waits):.2f} s",
+        )
 
 
 def main() -> None:
     print("| Work | Figures |\n|---|---|")
-    for name in sys.argv[2:] or ["moon", "lens", "nightscape", "burst", "drizzle", "comet", "bracket", "watch"]:
+    for name in sys.argv[2:] or [
+        "moon",
+        "lens",
+        "nightscape",
+        "burst",
+        "drizzle",
+        "comet",
+        "bracket",
+        "watch",
+    ]:
         with tempfile.TemporaryDirectory() as folder:
             getattr(Bench(Path(shutil.which(sys.argv[1]) or sys.argv[1]).resolve(), Path(folder)), name)()
 

@@ -14,7 +14,9 @@ class FilesCase(StepsCase):
     def peer(self, *words, feed=None):
         if not shutil.which(words[0]):
             raise unittest.SkipTest(f"{words[0]} is not installed")
-        return subprocess.run(list(map(str, words)), cwd=self.folder, input=feed, capture_output=True, check=True).stdout
+        return subprocess.run(
+            list(map(str, words)), cwd=self.folder, input=feed, capture_output=True, check=True
+        ).stdout
 
     def real(self, name):
         if "CAIRN_TEST_DATA" not in os.environ:

@@ -31,7 +31,12 @@ class CarriedNotesTest(FilesCase):
         def directory(tag, kind, count, value):
             return struct.pack("<HHHI4sI", 1, tag, kind, count, value, 0)
 
-        exif = b"Exif\0\0II*\0\10\0\0\0" + directory(34665, 4, 1, b"\x1a") + directory(40965, 4, 1, b"\x2c") + directory(1, 2, 4, b"R03")
+        exif = (
+            b"Exif\0\0II*\0\10\0\0\0"
+            + directory(34665, 4, 1, b"\x1a")
+            + directory(40965, 4, 1, b"\x2c")
+            + directory(1, 2, 4, b"R03")
+        )
         Image.new("RGB", (16, 16), (200, 60, 40)).save(self.folder / "a.jpg", quality=100, exif=exif)
         self.stack("a.jpg", "--depth", 8, out="out.png")
         np.testing.assert_allclose(self.shown("out.png"), (231, 57, 34), atol=2)
@@ -65,7 +70,10 @@ class CarriedNotesTest(FilesCase):
 
         self.stack("a.jpg", "--no-location", out="private.jpg")
         whole = (self.folder / "private.jpg").read_bytes()
-        self.assertEqual([word in whole for word in (b"aurora &amp;", b"\6aurora", b"Troms", b"Bodoe")], [True, True, False, False])
+        self.assertEqual(
+            [word in whole for word in (b"aurora &amp;", b"\6aurora", b"Troms", b"Bodoe")],
+            [True, True, False, False],
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ from PIL import Image, ImageCms
 
 class HeifTest(FilesCase):
     def encode(self, name, *flags, deep=False):
-        self.peer(*f"ffmpeg -y -f lavfi -i testsrc2=size=160x96 -frames:v 1 -pix_fmt {'rgb48be' if deep else 'rgb24'} in.png".split())
+        self.peer(
+            *f"ffmpeg -y -f lavfi -i testsrc2=size=160x96 -frames:v 1 -pix_fmt {'rgb48be' if deep else 'rgb24'} in.png".split()
+        )
         self.peer("heif-enc", *flags, "in.png", "-o", name)
         return name
 
@@ -20,7 +22,9 @@ class HeifTest(FilesCase):
         layout = "rgb24" if picture.dtype == np.uint8 else "rgb48le"
         expected = self.peer(*f"ffmpeg -noautorotate -i peer.png -f rawvideo -pix_fmt {layout} -".split())
         with Image.open(self.folder / "peer.png") as peer:
-            self.assert_same(picture, np.frombuffer(expected, picture.dtype).reshape(peer.height, peer.width, 3))
+            self.assert_same(
+                picture, np.frombuffer(expected, picture.dtype).reshape(peer.height, peer.width, 3)
+            )
 
     def test_each_depth_equals_heif_convert(self):
         for name, flags, depths in (("a.heic", [], (10, 12)), ("a.avif", ["-A"], (12,))):
@@ -34,14 +38,35 @@ class HeifTest(FilesCase):
         exif = Image.Exif()
         exif[271], exif[272] = "Maker", "Phone"
         profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-        Image.fromarray(self.noise((64, 96, 3), np.uint8)).save(self.folder / "in.jpg", exif=exif, icc_profile=profile)
+        Image.fromarray(self.noise((64, 96, 3), np.uint8)).save(
+            self.folder / "in.jpg", exif=exif, icc_profile=profile
+        )
         self.peer("heif-enc", "in.jpg", "-o", "a.heic")
         self.stack("a.heic", out="out.jpg")
         with Image.open(self.folder / "out.jpg") as saved:
             self.assertEqual((saved.info["icc_profile"], saved.getexif()[272]), (profile, "Phone"))
 
     def test_code_points_become_a_profile(self):
-        self.peer(*"ffmpeg -f lavfi -i testsrc2=size=64x64 -frames:v 1 -cpu-used 8 -color_primaries smpte432 -color_trc iec61966-2-1 -colorspace bt709 a.avif".split())
+        self.peer(
+            *[
+                "ffmpeg",
+                "-f",
+                "lavfi",
+                "-i",
+                "testsrc2=size=64x64",
+                "-frames:v",
+                "1",
+                "-cpu-used",
+                "8",
+                "-color_primaries",
+                "smpte432",
+                "-color_trc",
+                "iec61966-2-1",
+                "-colorspace",
+                "bt709",
+                "a.avif",
+            ]
+        )
         self.stack("a.avif", out="out.png")
         with Image.open(self.folder / "out.png") as saved:
             red = ImageCms.ImageCmsProfile(io.BytesIO(saved.info["icc_profile"])).profile.red_colorant[0]

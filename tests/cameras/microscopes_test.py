@@ -29,7 +29,11 @@ class OmeTest(FilesCase):
         slices = self.noise((4, 12, 10))
         whole = series([(name, 0) for name in names])
         for name, page in zip(names, slices):
-            self.member(name, page, whole if described_in in (name, None) else f'<BinaryOnly MetadataFile="{described_in}"/>')
+            self.member(
+                name,
+                page,
+                whole if described_in in (name, None) else f'<BinaryOnly MetadataFile="{described_in}"/>',
+            )
         if described_in == "all.companion.ome":
             (self.folder / "set" / described_in).write_text(ome("companion", whole))
         return slices
@@ -98,8 +102,12 @@ class MetaMorphTest(FilesCase):
     def test_all_planes_are_read(self):
         planes = self.noise((5, 12, 10))
         for distance, axis in ((2, "slices"), (0, "times")):
-            path = self.write("a.stk", planes[0], metadata=None, extratags=[(33629, "I", 30, (distance, 1, 0, 0, 0, 0) * 5)])
-            whole = path.read_bytes().replace(struct.pack("<HHI", 33629, 4, 30), struct.pack("<HHI", 33629, 5, 5))
+            path = self.write(
+                "a.stk", planes[0], metadata=None, extratags=[(33629, "I", 30, (distance, 1, 0, 0, 0, 0) * 5)]
+            )
+            whole = path.read_bytes().replace(
+                struct.pack("<HHI", 33629, 4, 30), struct.pack("<HHI", 33629, 5, 5)
+            )
             path.write_bytes(whole + planes[1:].tobytes())
             self.assert_same(self.frames(path), planes)
             self.assertEqual(self.facts(path)[axis], 5)

@@ -18,13 +18,22 @@ def ratios(*values):
 
 
 def opcodes(tag, *bodies, optional=1):
-    listed = b"".join(struct.pack(">4I", code, 0x01030000, optional, len(body)) + body for code, body in bodies)
+    listed = b"".join(
+        struct.pack(">4I", code, 0x01030000, optional, len(body)) + body for code, body in bodies
+    )
     return (tag, 7, len(listed) + 4, struct.pack(">I", len(bodies)) + listed)
 
 
 class RawTest(FilesCase):
     def sensor(self, name, samples, tags):
-        return self.write(name, np.rint(samples).astype(np.uint16), photometric=32803, metadata=None, subfiletype=0, extratags=FILTER + tags)
+        return self.write(
+            name,
+            np.rint(samples).astype(np.uint16),
+            photometric=32803,
+            metadata=None,
+            subfiletype=0,
+            extratags=FILTER + tags,
+        )
 
     def developed(self, samples, *tags):
         own = [
@@ -68,7 +77,13 @@ class RawTest(FilesCase):
         grid = struct.pack(">2I4d", 25, 33, 1 / 24, 1 / 32, 0, 0)
         shaded = EVEN / gain((X + 0.5) / WIDTH, (Y + 0.5) / HEIGHT, Y % 2 + X % 2)
         by_site = [
-            (9, struct.pack(">8I", y, x, HEIGHT, WIDTH, 0, 1, 2, 2) + grid + struct.pack(">I", 1) + gain(across, down, x + y).astype(">f4").tobytes())
+            (
+                9,
+                struct.pack(">8I", y, x, HEIGHT, WIDTH, 0, 1, 2, 2)
+                + grid
+                + struct.pack(">I", 1)
+                + gain(across, down, x + y).astype(">f4").tobytes(),
+            )
             for y, x in np.ndindex(2, 2)
         ]
         self.assert_even(self.developed(shaded, opcodes(51009, *by_site)))
@@ -81,7 +96,9 @@ class RawTest(FilesCase):
     def test_a_radial_vignette_is_undone(self):
         radius = ((X + 0.5 - 64) ** 2 + (Y + 0.5 - 48) ** 2) / 80**2
         body = struct.pack(">7d", 0.6, 0.3, 0, 0, 0, 0.5, 0.5)
-        self.assert_even(self.developed(EVEN / (1 + 0.6 * radius + 0.3 * radius**2), opcodes(51022, (3, body))))
+        self.assert_even(
+            self.developed(EVEN / (1 + 0.6 * radius + 0.3 * radius**2), opcodes(51022, (3, body)))
+        )
 
     def test_a_needed_opcode_that_is_not_applied_is_named(self):
         self.developed(EVEN, opcodes(51022, (1, bytes(68)), optional=0))
@@ -89,7 +106,9 @@ class RawTest(FilesCase):
 
     def test_stretching_does_not_darken_a_photograph(self):
         self.developed(EVEN * self.random.uniform(0.5, 3, X.shape))
-        self.assertGreaterEqual(self.stack("a.dng", "--depth", 8, "--stretch").mean(), self.stack("a.dng", "--depth", 8).mean())
+        self.assertGreaterEqual(
+            self.stack("a.dng", "--depth", 8, "--stretch").mean(), self.stack("a.dng", "--depth", 8).mean()
+        )
 
     def test_only_an_unknown_camera_gets_a_warning(self):
         for model, known in (("ILCE-7M3", True), ("ILCE-7M99", False), ("ILCE-7", True)):
@@ -97,8 +116,12 @@ class RawTest(FilesCase):
             self.assertEqual(f"does not know the camera Sony {model}" not in self.said, known, self.said)
 
     def test_a_compression_that_is_too_new_is_named(self):
-        path = self.sensor("a.nef", EVEN // 4, [(271, "s", 0, "NIKON CORPORATION"), (272, "s", 0, "NIKON Z 9")])
-        whole = path.read_bytes().replace(struct.pack("<HHIH", 259, 3, 1, 1), struct.pack("<HHIH", 259, 3, 1, 34713))
+        path = self.sensor(
+            "a.nef", EVEN // 4, [(271, "s", 0, "NIKON CORPORATION"), (272, "s", 0, "NIKON Z 9")]
+        )
+        whole = path.read_bytes().replace(
+            struct.pack("<HHIH", 259, 3, 1, 1), struct.pack("<HHIH", 259, 3, 1, 34713)
+        )
         path.write_bytes(whole[: -2 * EVEN.size] + b"\xff\x10\xff\x50" + whole[4 - 2 * EVEN.size :])
         self.assertIn("cannot decode Nikon's high-efficiency RAW", self.refusal(path))
 

@@ -34,7 +34,9 @@ class VideoTest(FilesCase):
 
     def by_ffmpeg(self, name, shape=(HEIGHT, WIDTH)):
         layout, kind = ("rgb48le", "<u2") if "10." in str(name) else ("rgb24", "u1")
-        decoded = self.peer("ffmpeg", "-i", name, *f"-an -vsync passthrough -f rawvideo -pix_fmt {layout} -".split())
+        decoded = self.peer(
+            "ffmpeg", "-i", name, *f"-an -vsync passthrough -f rawvideo -pix_fmt {layout} -".split()
+        )
         return np.frombuffer(decoded, kind).reshape(-1, *shape, 3)
 
     def test_each_coding_equals_ffmpeg_from_any_frame_on(self):
@@ -58,7 +60,9 @@ class VideoTest(FilesCase):
 
     def test_grey_is_a_mosaic_if_the_user_says_so(self):
         frames = np.tile(np.array([[90, 200], [30, 90]], np.uint8), (4, 16, 16))
-        result = self.stack(self.record("sensor.avi", frames, "gray", "-c:v rawvideo"), "--debayer", "GRBG", "--depth", 8)
+        result = self.stack(
+            self.record("sensor.avi", frames, "gray", "-c:v rawvideo"), "--debayer", "GRBG", "--depth", 8
+        )
         self.assertEqual(list(result[9, 9]), [200, 90, 30])
 
     def test_a_phones_clip_is_turned_upright(self):
@@ -74,7 +78,9 @@ class VideoTest(FilesCase):
             self.assert_same(self.frames("turned.mp4"), expected)
 
     def test_a_trimmed_clip_starts_where_its_edit_says(self):
-        self.peer(*f"ffmpeg -ss 0.3 -i {self.film('h264.mp4', CODINGS['h264.mp4'])} -c copy trimmed.mp4".split())
+        self.peer(
+            *f"ffmpeg -ss 0.3 -i {self.film('h264.mp4', CODINGS['h264.mp4'])} -c copy trimmed.mp4".split()
+        )
         self.assert_same(self.frames("trimmed.mp4"), self.by_ffmpeg("trimmed.mp4"))
 
     def test_a_cut_file_gives_its_whole_frames_with_a_warning(self):
@@ -95,7 +101,10 @@ class VideoTest(FilesCase):
         self.assert_cuts_are_named(self.film("late-index.mov", "-c:v rawvideo -pix_fmt rgb24"))
 
     def test_damage_is_never_patched_over(self):
-        for name, coding in (("checked.mkv", "-c:v ffv1 -level 3 -g 1"), ("h264.mp4", CODINGS["h264.mp4"] + " -crf 8")):
+        for name, coding in (
+            ("checked.mkv", "-c:v ffv1 -level 3 -g 1"),
+            ("h264.mp4", CODINGS["h264.mp4"] + " -crf 8"),
+        ):
             with self.subTest(name):
                 whole = bytearray((self.folder / self.film(name, coding)).read_bytes())
                 whole[len(whole) // 2 : len(whole) // 2 + 200] = bytes(200)
@@ -125,7 +134,9 @@ class VideoTest(FilesCase):
 class SerTest(FilesCase):
     def capture(self, frames, bits=16, count=None, flag=0, lacking=0):
         count = len(frames) if count is None else count
-        header = b"LUCAM-RECORDER" + struct.pack("<7i", 0, 0, flag, frames.shape[2], frames.shape[1], bits, count)
+        header = b"LUCAM-RECORDER" + struct.pack(
+            "<7i", 0, 0, flag, frames.shape[2], frames.shape[1], bits, count
+        )
         whole = header + bytes(136) + frames.astype("<u2").tobytes()
         (self.folder / "a.ser").write_bytes(whole[: len(whole) - lacking])
         return "a.ser"

@@ -33,8 +33,12 @@ class XisfTest(FilesCase):
             "location": f"attachment:8192:{len(data)}",
         } | attributes
         listed = " ".join(f'{key}="{value}"' for key, value in attributes.items())
-        header = f'<?xml version="1.0"?><xisf version="1.0"><Image {listed}>{inside}</Image>{more}</xisf>'.encode()
-        (self.folder / "a.xisf").write_bytes((b"XISF0100" + struct.pack("<Q", len(header)) + header).ljust(8192, b"\0") + data)
+        header = (
+            f'<?xml version="1.0"?><xisf version="1.0"><Image {listed}>{inside}</Image>{more}</xisf>'.encode()
+        )
+        (self.folder / "a.xisf").write_bytes(
+            (b"XISF0100" + struct.pack("<Q", len(header)) + header).ljust(8192, b"\0") + data
+        )
         return "a.xisf"
 
     def planes(self, channels=3, kind="<u2"):
@@ -50,7 +54,9 @@ class XisfTest(FilesCase):
                     planes = self.planes(channels, "<" + kind)
                     self.assert_reads(self.put(planes), planes)
                     swapped = np.moveaxis(planes, 0, -1).astype(">" + kind).tobytes()
-                    self.assert_reads(self.put(planes, swapped, pixelStorage="Normal", byteOrder="big"), planes)
+                    self.assert_reads(
+                        self.put(planes, swapped, pixelStorage="Normal", byteOrder="big"), planes
+                    )
 
     def test_every_compression(self):
         for name, pack in PACKERS.items():
@@ -58,7 +64,9 @@ class XisfTest(FilesCase):
                 with self.subTest(name=name, kind=kind):
                     planes = self.planes(kind=kind)
                     size, item = planes.nbytes, planes.itemsize
-                    self.assert_reads(self.put(planes, pack(planes.tobytes()), compression=f"{name}:{size}"), planes)
+                    self.assert_reads(
+                        self.put(planes, pack(planes.tobytes()), compression=f"{name}:{size}"), planes
+                    )
                     shuffled = planes.view("u1").reshape(-1, item).T.tobytes()
                     first, second = pack(shuffled[:1000]), pack(shuffled[1000:])
                     parts = f"{len(first)},1000:{len(second)},{size - 1000}"
@@ -67,8 +75,14 @@ class XisfTest(FilesCase):
 
     def test_data_in_the_header(self):
         planes = self.planes(1)
-        for encoding, text in (("base64", base64.encodebytes(planes.tobytes()).decode()), ("hex", planes.tobytes().hex())):
-            self.assert_reads(self.put(planes, b"", f'<Data encoding="{encoding}">{text}</Data>', location="embedded"), planes)
+        for encoding, text in (
+            ("base64", base64.encodebytes(planes.tobytes()).decode()),
+            ("hex", planes.tobytes().hex()),
+        ):
+            self.assert_reads(
+                self.put(planes, b"", f'<Data encoding="{encoding}">{text}</Data>', location="embedded"),
+                planes,
+            )
 
     def test_checksums_are_tested(self):
         planes = self.planes()
@@ -84,7 +98,9 @@ class XisfTest(FilesCase):
             '<ColorFilterArray pattern="GRBG" width="2" height="2"/>'
         )
         mosaic = np.tile(np.array([[900, 2000], [300, 900]], "<u2"), (1, 8, 8))
-        self.assertEqual(list(self.stack(self.put(mosaic, inside=inside), out="out.fits")[5, 5]), [2000, 900, 300])
+        self.assertEqual(
+            list(self.stack(self.put(mosaic, inside=inside), out="out.fits")[5, 5]), [2000, 900, 300]
+        )
         header = fits.getheader(self.folder / "out.fits")
         self.assertEqual((header["OBJECT"], header["EXPTIME"]), ("Barnard's Loop", 120))
 
@@ -98,22 +114,45 @@ class XisfTest(FilesCase):
 
     def test_what_is_written_follows_the_specification(self):
         picture = self.noise((20, 31, 3))
-        sky = {"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CRPIX1": 3, "CRPIX2": 4, "CRVAL1": 80, "CRVAL2": 20}
-        header = fits.Header(sky | {"CD1_1": 0.01, "CD1_2": 0.002, "CD2_1": 0.003, "CD2_2": 0.01, "OBJECT": "a <b> & c " * 9 + "it's"})
+        sky = {
+            "CTYPE1": "RA---TAN",
+            "CTYPE2": "DEC--TAN",
+            "CRPIX1": 3,
+            "CRPIX2": 4,
+            "CRVAL1": 80,
+            "CRVAL2": 20,
+        }
+        header = fits.Header(
+            sky
+            | {
+                "CD1_1": 0.01,
+                "CD1_2": 0.002,
+                "CD2_1": 0.003,
+                "CD2_2": 0.01,
+                "OBJECT": "a <b> & c " * 9 + "it's",
+            }
+        )
         self.stack(self.write("in.fits", picture, header), "--method", "max", out="out.xisf")
         whole = (self.folder / "out.xisf").read_bytes()
         root = ElementTree.fromstring(whole[16 : 16 + struct.unpack_from("<I", whole, 8)[0]])
         image = root.find("{http://www.pixinsight.com/xisf}Image")
-        self.assertEqual([image.get(key) for key in ("geometry", "sampleFormat", "colorSpace")], ["31:20:3", "UInt16", "RGB"])
+        self.assertEqual(
+            [image.get(key) for key in ("geometry", "sampleFormat", "colorSpace")],
+            ["31:20:3", "UInt16", "RGB"],
+        )
         start, size = map(int, image.get("location").split(":")[1:])
-        self.assert_same(np.frombuffer(whole[start : start + size], "<u2").reshape(3, 20, 31), np.moveaxis(picture, -1, 0))
+        self.assert_same(
+            np.frombuffer(whole[start : start + size], "<u2").reshape(3, 20, 31), np.moveaxis(picture, -1, 0)
+        )
         keywords = {one.get("name"): one.get("value") for one in image}
         self.assertEqual(keywords["OBJECT"], "'" + header["OBJECT"].replace("'", "''") + "'")
 
         self.stack("out.xisf", out="back.fits")
         back = fits.getheader(self.folder / "back.fits")
         self.assertEqual((back["OBJECT"], back["ROWORDER"]), (header["OBJECT"], "TOP-DOWN"))
-        np.testing.assert_allclose(WCS(back, naxis=2).wcs_pix2world(7, 0, 0), WCS(header).wcs_pix2world(7, 19, 0))
+        np.testing.assert_allclose(
+            WCS(back, naxis=2).wcs_pix2world(7, 0, 0), WCS(header).wcs_pix2world(7, 19, 0)
+        )
         self.cairn("replay", "out.xisf", "-o", "again.tif")
         self.assert_same(self.read("again.tif"), picture)
 
@@ -144,7 +183,9 @@ class FitsTest(FilesCase):
             plain = self.write(f"in/{index}.fits", frame)
             whole = plain.read_bytes()
             plain.unlink()
-            plain.with_suffix(".FITS.gz").write_bytes(gzip.compress(whole[:3000]) + gzip.compress(whole[3000:]))
+            plain.with_suffix(".FITS.gz").write_bytes(
+                gzip.compress(whole[:3000]) + gzip.compress(whole[3000:])
+            )
         self.assert_same(self.stack("in", "--method", "max"), frames.max(0))
         self.assert_cuts_are_named("in/0.FITS.gz")
 

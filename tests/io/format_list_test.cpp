@@ -110,7 +110,7 @@ class FormatListTest : public QObject {
     for (const io::Format* format : io::kFormats) VERIFY_CONTAINS(unread, format->name);
     for (const FileFormat format : written_formats()) {
       VERIFY_CONTAINS(unwritten, extensions_of(format).front());
-      QCOMPARE(io::contains(shallow, format_name(format)), traits_of(format).for_measurements);
+      QCOMPARE(io::contains(shallow, format_name(format)), traits_of(format).holds_stacks);
     }
   }
 };

@@ -71,14 +71,23 @@ class Nightscapes(MethodsCase):
 
     def test_a_given_mask_and_its_strokes_count(self):
         self.write("given.tif", np.where(self.made.ground, 0, 255).astype(np.uint8))
-        self.stack_on(6, "--align=nightscape", "--mask=given.tif", "--mask-stroke=ground:20:100,50,200,50", "--save-mask=mask.tif")
+        self.stack_on(
+            6,
+            "--align=nightscape",
+            "--mask=given.tif",
+            "--mask-stroke=ground:20:100,50,200,50",
+            "--save-mask=mask.tif",
+        )
         sky = self.read("mask.tif") > 127
         self.assertFalse(sky[42:58, 100:200].any())
         np.testing.assert_array_equal(sky[80:], ~self.made.ground[80:])
 
     def test_a_mask_of_another_size_is_refused(self):
         self.write("given.tif", np.zeros((30, 30), np.uint8))
-        self.assertIn("given.tif", self.cairn("stack", "in", "-o", "out.fits", "--align=nightscape", "--mask=given.tif", code=1))
+        self.assertIn(
+            "given.tif",
+            self.cairn("stack", "in", "-o", "out.fits", "--align=nightscape", "--mask=given.tif", code=1),
+        )
 
 
 if __name__ == "__main__":

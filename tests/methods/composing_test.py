@@ -46,14 +46,27 @@ class Drizzle(MethodsCase):
         y, x = np.indices(self.SIZE)
         for frame, shift in zip(self.sky.frames, self.shifts, strict=True):
             to = on_fine_grid(x + 1j * y - shift)
-            cdrizzle.tdriz(frame.astype(np.float32), np.ones(self.SIZE, np.float32), np.dstack([to.real, to.imag]), wanted, weights, np.zeros(fine.shape, np.int32), pixfrac=0.8, kernel="square")
+            cdrizzle.tdriz(
+                frame.astype(np.float32),
+                np.ones(self.SIZE, np.float32),
+                np.dstack([to.real, to.imag]),
+                wanted,
+                weights,
+                np.zeros(fine.shape, np.int32),
+                pixfrac=0.8,
+                kernel="square",
+            )
         inner = np.s_[20:-20, 20:-20]
         self.assertLess(truths.spread((fine - wanted)[inner]), 0.02 * truths.spread(wanted[inner] - 1000))
 
     def test_a_colour_sensor_leaves_no_grid(self):
         gains = np.tile([[0.6, 1], [1, 0.8]], (120, 160))
         for index, frame in enumerate(self.sky.frames):
-            self.write(f"in/{index:03}.fits", (frame * gains).astype(np.uint16), fits.Header({"BAYERPAT": "GBRG", "ROWORDER": "BOTTOM-UP"}))
+            self.write(
+                f"in/{index:03}.fits",
+                (frame * gains).astype(np.uint16),
+                fits.Header({"BAYERPAT": "GBRG", "ROWORDER": "BOTTOM-UP"}),
+            )
         fine = self.stack_on(0, "--align=stars", "--drizzle=2", "--drop=1")[16:28, 20:-20]
         np.testing.assert_allclose(np.sort(fine.mean((0, 1))), [600, 800, 1000], atol=3)
         self.assertLess(fine.std((0, 1)).max(), 15)
@@ -77,7 +90,9 @@ class Comets(MethodsCase):
         for clicks in ([], ["--comet=160,139,240,161"]):
             with self.subTest(clicks):
                 result = self.stack_on(7, "--align=comet", "--method=sigma", *clicks)
-                self.assertAlmostEqual((result[150, 200] - 2000) / (self.truth[150, 200] - 2000), 1, delta=0.1)
+                self.assertAlmostEqual(
+                    (result[150, 200] - 2000) / (self.truth[150, 200] - 2000), 1, delta=0.1
+                )
                 kept = (truths.peaks_at(result, stars) - 2000) / (truths.peaks_at(self.truth, stars) - 2000)
                 self.assertGreater(np.median(kept), 0.9)
                 self.assertLess(np.abs(truths.smooth(result - self.truth, 3)[30:-30, 30:-30]).max(), 100)
@@ -133,7 +148,12 @@ class Brackets(MethodsCase):
     def test_fusion_shows_both_ends_without_ghosts(self):
         green = self.stack_on(1, "--method=fuse")[..., 1]
         truth = np.log(self.radiance[..., 1])
-        for part in (np.s_[10:110, 190:310], np.s_[130:230, 190:310], np.s_[150:210, 20:72], np.s_[150:210, 120:170]):
+        for part in (
+            np.s_[10:110, 190:310],
+            np.s_[130:230, 190:310],
+            np.s_[150:210, 20:72],
+            np.s_[150:210, 120:170],
+        ):
             # Fusion evens out broad changes of light by design.
             details = [(one[part] - truths.smooth(one[part], 8)).ravel() for one in (green, truth)]
             self.assertGreater(np.corrcoef(details)[0, 1], 0.9)
@@ -171,12 +191,19 @@ class Glints(MethodsCase):
         for place in places:
             got, wanted = ((truths.around(one, place, 30) > 190).sum() for one in (result, frames[3]))
             self.assertAlmostEqual(got / wanted, 1, delta=0.2)
-        np.testing.assert_array_equal(self.stack("--method=focus", "--depth=8", "--memory=1M", out="out.tif"), result)
+        np.testing.assert_array_equal(
+            self.stack("--method=focus", "--depth=8", "--memory=1M", out="out.tif"), result
+        )
 
 
 class Refusals(MethodsCase):
     def test_options_that_cannot_go_together_say_why_before_any_work(self):
-        for words in ("--drizzle=2 --method=focus", "--drizzle=2 --method=hdr --align=stars", "--mask=m.png", "--comet=1,2,3,4 --align=stars"):
+        for words in (
+            "--drizzle=2 --method=focus",
+            "--drizzle=2 --method=hdr --align=stars",
+            "--mask=m.png",
+            "--comet=1,2,3,4 --align=stars",
+        ):
             with self.subTest(words):
                 self.write_frames([self.noise((20, 20))] * 3)
                 said = self.cairn("stack", "in", "-o", "out.fits", *words.split(), code=2)

@@ -1,6 +1,5 @@
 """A test case that stacks generated frames through the command line."""
 
-import datetime
 import json
 
 from steps_rig import StepsCase, fits, np
@@ -9,8 +8,7 @@ from steps_rig import StepsCase, fits, np
 class MethodsCase(StepsCase):
     def write_frames(self, frames, folder="in", timed=False, suffix="fits"):
         for index, frame in enumerate(frames):
-            taken = datetime.datetime(2025, 3, 1, 22) + datetime.timedelta(minutes=index)
-            header = fits.Header({"DATE-OBS": taken.isoformat(), "EXPTIME": 50} if timed else {})
+            header = fits.Header({"DATE-OBS": f"2025-03-01T22:{index:02}:00", "EXPTIME": 50} if timed else {})
             self.write(f"{folder}/{index:03}.{suffix}", frame, header)
 
     def stack(self, *words, out="out.fits"):

@@ -55,7 +55,9 @@ def draw_stars(size: Size, places: Array, peaks: Array, sigma: float = 1.3) -> A
             np.arange(max(0, int(at) - reach), min(side, int(at) + reach + 1))
             for at, side in ((place.real, size[1]), (place.imag, size[0]))
         )
-        image[np.ix_(y, x)] += peak * np.exp(-np.add.outer((y - place.imag) ** 2, (x - place.real) ** 2) / (2 * sigma**2))
+        image[np.ix_(y, x)] += peak * np.exp(
+            -np.add.outer((y - place.imag) ** 2, (x - place.real) ** 2) / (2 * sigma**2)
+        )
     return image
 
 
@@ -69,7 +71,10 @@ def peaks_at(image: Array, places: Array) -> Array:
 
 
 def inside(places: Array, size: Size, margin: int) -> Array:
-    return np.asarray((abs(places.real - size[1] / 2) < size[1] / 2 - margin) & (abs(places.imag - size[0] / 2) < size[0] / 2 - margin))
+    return np.asarray(
+        (abs(places.real - size[1] / 2) < size[1] / 2 - margin)
+        & (abs(places.imag - size[0] / 2) < size[0] / 2 - margin)
+    )
 
 
 def star_width(image: Array, places: Array, reach: int) -> float:
@@ -77,10 +82,14 @@ def star_width(image: Array, places: Array, reach: int) -> float:
     y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
 
     def misfit(p: Array, patch: Array) -> Array:
-        return np.asarray(p[0] * np.exp(-((x - p[1]) ** 2 + (y - p[2]) ** 2) / (2 * p[3] ** 2)) + p[4] - patch).ravel()
+        return np.asarray(
+            p[0] * np.exp(-((x - p[1]) ** 2 + (y - p[2]) ** 2) / (2 * p[3] ** 2)) + p[4] - patch
+        ).ravel()
 
     patches = (around(image, place, reach).astype(float) for place in places)
-    fits = (optimize.least_squares(misfit, [np.ptp(one), 0, 0, 1.2, one.min()], args=(one,)).x for one in patches)
+    fits = (
+        optimize.least_squares(misfit, [np.ptp(one), 0, 0, 1.2, one.min()], args=(one,)).x for one in patches
+    )
     return float(2.3548 * np.median([abs(fit[3]) for fit in fits]))
 
 
@@ -90,8 +99,14 @@ def moon(size: Size) -> Array:
     relief = 2 * field(random, size, 12)
     for place in scatter(random, size, size[0] * size[1] // 700):
         radius = 2.5 / random.uniform(0.01, 1) ** 0.6
-        relief += 0.3 * radius * np.exp(-(((np.hypot(x - place.real, y - place.imag) - radius) / (0.35 * radius)) ** 2))
-    return smooth((26000 + 9000 * np.gradient(relief, axis=1) + 1500 * texture(random, size)).clip(2000, 56000), 0.9)
+        relief += (
+            0.3
+            * radius
+            * np.exp(-(((np.hypot(x - place.real, y - place.imag) - radius) / (0.35 * radius)) ** 2))
+        )
+    return smooth(
+        (26000 + 9000 * np.gradient(relief, axis=1) + 1500 * texture(random, size)).clip(2000, 56000), 0.9
+    )
 
 
 def through_air(truth: Array, count: int) -> Iterator[Array]:
@@ -150,7 +165,9 @@ def wide_lens(size: Size, count: int = 9, barrel: float = 0.04) -> Sky:
         return np.asarray(middle + ideal * (1 - barrel * abs(ideal / corner) ** 2))
 
     turns = np.linspace(-1.25, 1.25, count)
-    return Sky([noisy(random, 2000 + draw_stars(size, places(turn), peaks), 60) for turn in turns], places(0), peaks)
+    return Sky(
+        [noisy(random, 2000 + draw_stars(size, places(turn), peaks), 60) for turn in turns], places(0), peaks
+    )
 
 
 def corner_peaks_kept(result: Array, sky: Sky) -> float:
@@ -158,7 +175,11 @@ def corner_peaks_kept(result: Array, sky: Sky) -> float:
     size = (result.shape[0], result.shape[1])
     far = abs(sky.places - complex(size[1], size[0]) / 2) > 0.75 * np.hypot(*size) / 2
     chosen = sky.places[far & inside(sky.places, size, size[1] // 25)]
-    return float(np.median((peaks_at(result, chosen) - 2000) / peaks_at(draw_stars(size, sky.places, sky.peaks), chosen)))
+    return float(
+        np.median(
+            (peaks_at(result, chosen) - 2000) / peaks_at(draw_stars(size, sky.places, sky.peaks), chosen)
+        )
+    )
 
 
 @dataclass
@@ -170,22 +191,36 @@ class Landscape(Sky):
     branches: Array
 
 
-def nightscape(size: Size, count: int = 13, step: float = 0.25, noise: float = 120, gap: float | None = None) -> Landscape:
+def nightscape(
+    size: Size, count: int = 13, step: float = 0.25, noise: float = 120, gap: float | None = None
+) -> Landscape:
     """The sky turns by `step` degrees a frame. With a `gap`, stars trail for all but that share of it."""
     random = np.random.default_rng(4)
     y, x = np.indices(size)
     ground = y > size[0] * (0.72 + 0.03 * np.sin(x / 47))
     branches = np.zeros(size, bool)
     for foot in np.linspace(0.2, 0.8, 9) * size[1]:
-        branches |= (abs(x - foot - np.sin(foot) * 0.5 * (y - 0.7 * size[0])) < 1) & (y > 0.45 * size[0]) & ~ground
-    land = 1500 + 250 * texture(random, size) + draw_stars(size, np.array([0.3 * size[1] + 0.9j * size[0]]), np.array([20000]))
+        branches |= (
+            (abs(x - foot - np.sin(foot) * 0.5 * (y - 0.7 * size[0])) < 1) & (y > 0.45 * size[0]) & ~ground
+        )
+    land = (
+        1500
+        + 250 * texture(random, size)
+        + draw_stars(size, np.array([0.3 * size[1] + 0.9j * size[0]]), np.array([20000]))
+    )
     pole = complex(-0.3 * size[1], -0.6 * size[0])
     places = scatter(random, size, size[0] * size[1] // 900) * 1.3 - 0.15 * complex(size[1], size[0])
     peaks = 1500 * 15 ** random.random(len(places))
 
     def view(frame: float) -> Array:
-        times = [frame] if gap is None else frame + np.linspace(-0.5, 0.5, 7) * (1 - gap)
-        stars = np.mean([draw_stars(size, pole + (places - pole) * np.exp(1j * np.radians(step * time)), peaks) for time in times], 0)
+        times = np.array([frame]) if gap is None else frame + np.linspace(-0.5, 0.5, 7) * (1 - gap)
+        stars = np.mean(
+            [
+                draw_stars(size, pole + (places - pole) * np.exp(1j * np.radians(step * time)), peaks)
+                for time in times
+            ],
+            0,
+        )
         return np.where(ground, land, np.where(branches, 900, 4000 + stars))
 
     frames = [noisy(random, view(frame - count // 2), noise) for frame in range(count)]
@@ -209,14 +244,19 @@ def burst(size: Size, count: int = 9, noise: float = 1200) -> Burst:
     wall, board = (level + 5000 * texture(random, size) for level in (24000, 36000))
 
     def on_board(shift: complex, margin: int = 0) -> Array:
-        return np.asarray((abs(x + shift.real - 0.3 * size[1]) < 0.2 * size[1] + margin) & (abs(y + shift.imag - 0.6 * size[0]) < 0.3 * size[0] + margin))
+        return np.asarray(
+            (abs(x + shift.real - 0.3 * size[1]) < 0.2 * size[1] + margin)
+            & (abs(y + shift.imag - 0.6 * size[0]) < 0.3 * size[0] + margin)
+        )
 
     def view(shift: complex, frame: int) -> Array:
         front = sampled(board, x + 3 * shift.real, y + 3 * shift.imag)
         both = np.where(on_board(3 * shift), front, sampled(wall, x + shift.real, y + shift.imag))
-        return np.where(np.hypot(x - size[1] * (0.6 + 0.035 * frame), y - 0.2 * size[0]) < size[0] / 16, 55000, both)
+        return np.where(
+            np.hypot(x - size[1] * (0.6 + 0.035 * frame), y - 0.2 * size[0]) < size[0] / 16, 55000, both
+        )
 
-    shifts = [0j, *(complex(*random.normal(0, 1.8, 2)) for _ in range(count - 1))]
+    shifts: list[complex] = [0j, *(complex(*random.normal(0, 1.8, 2)) for _ in range(count - 1))]
     frames = [noisy(random, view(shift, frame), noise) for frame, shift in enumerate(shifts)]
     far = ~on_board(0, 30) & (y > 0.4 * size[0]) & inside(x + 1j * y, size, 16)
     return Burst(frames, view(0, 0), on_board(0, -24), far)
@@ -256,7 +296,9 @@ def comet(size: Size, count: int = 15, speed: complex = 5 + 2j) -> tuple[Sky, Ar
         coma = sum(draw_stars(size, head, np.array([peak]), sigma) for peak, sigma in ((2500, 2.2), (700, 8)))
         return np.asarray(2000 + draw_stars(size, places + drift, peaks) + coma)
 
-    return Sky([noisy(random, view(frame - count // 2), 40) for frame in range(count)], places, peaks), view(0)
+    return Sky([noisy(random, view(frame - count // 2), 40) for frame in range(count)], places, peaks), view(
+        0
+    )
 
 
 def bracket(size: Size, times: tuple[float, ...] = (0.125, 1, 8)) -> tuple[list[Array], Array]:
@@ -264,7 +306,9 @@ def bracket(size: Size, times: tuple[float, ...] = (0.125, 1, 8)) -> tuple[list[
     radiance is that of the middle frame, with 1 for its white."""
     random = np.random.default_rng(8)
     y, x = np.indices(size)
-    light = np.where((x > 0.55 * size[1]) & (y < 0.5 * size[0]), 2.5, 0.06) * np.exp(0.3 * texture(random, size))
+    light = np.where((x > 0.55 * size[1]) & (y < 0.5 * size[0]), 2.5, 0.06) * np.exp(
+        0.3 * texture(random, size)
+    )
 
     def view(frame: int) -> Array:
         disc = np.hypot(x - size[1] * (0.15 + 0.15 * frame), y - 0.75 * size[0]) < size[0] / 12
