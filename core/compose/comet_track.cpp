@@ -198,6 +198,7 @@ std::optional<Track> find_moving_object(const Composition& frames, std::span<con
   }
   const Raster stars = align::dilated(usual, 1);
   std::vector<std::vector<Blip>> blips;
+  blips.reserve(lights.size());
   for (const Raster& light : lights) blips.push_back(blips_in(light, usual, stars, bin));
 
   const auto on_sensor = [&](std::size_t i, const Point& place) {

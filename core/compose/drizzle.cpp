@@ -111,8 +111,8 @@ class DrizzleTile {
           at = to_result({1.0 * x - bend.x, 1.0 * y - bend.y});
         }
         if (!(at.x > near.x && at.y > near.y && at.x < near.right() && at.y < near.bottom())) continue;
-        const int column = std::clamp(static_cast<int>(at.x + 0.5), under_.x, under_.right() - 1) - under_.x;
-        const int row = std::clamp(static_cast<int>(at.y + 0.5), under_.y, under_.bottom() - 1) - under_.y;
+        const int column = std::clamp(static_cast<int>(at.x + 0.5 - under_.x), 0, under_.width - 1);
+        const int row = std::clamp(static_cast<int>(at.y + 0.5 - under_.y), 0, under_.height - 1);
         if (sifts && unused_[row * under_.width + column] != 0) continue;
         const Overlap across(static_cast<float>((at.x - frames_.area().x + 0.5) * scale_ - fine_.x), half,
                              fine_.width);

@@ -31,7 +31,7 @@ float well_exposedness(float value) {
     }
     return bell;
   }();
-  return kBell[static_cast<std::size_t>(value * (kBell.size() - 1) + 0.5F)];
+  return kBell[static_cast<std::size_t>(value * (kBell.size() - 1))];
 }
 
 }  // namespace

@@ -45,12 +45,18 @@ void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, c
   const Raster near_sky = align::dilated(sky, 2);
   align::soften(excess);
   const float faintest = 4 * align::lower_spread(excess);
+  for (float& value : excess.values) value -= faintest;
+  // Anything larger than a star is a branch that has swayed, or light on the ground.
+  const align::Regions spots(excess);
+  std::vector<int> areas(spots.count + 1);
+  for (const int number : spots.numbers) ++areas[number];
+  const int largest_star = std::max(200, static_cast<int>(frames.area().pixels() / 80'000));
   for (int channel = 0; channel < result.channels(); ++channel) {
     const std::span<float> plane = result.plane<float>(channel);
     const std::span<const float> single = own.plane<float>(channel);
     for (std::size_t i = 0; i < plane.size(); ++i) {
-      if (covered.values[i] < 1 && near_sky.values[i] > 0 && excess.values[i] > faintest &&
-          single[i] - plane[i] > faintest)
+      if (covered.values[i] < 1 && near_sky.values[i] > 0 && excess.values[i] > 0 &&
+          areas[spots.numbers[i]] <= largest_star && single[i] - plane[i] > faintest)
         plane[i] = single[i];
     }
   }

@@ -56,6 +56,7 @@ double measure_ratios(std::span<ExposureStep> steps, const Response& response) {
   std::vector<float> misses;
   for (ExposureStep& step : steps) {
     std::vector<float> ratios;
+    ratios.reserve(step.pairs.size());
     for (const auto& [low, high] : step.pairs)
       ratios.push_back(std::log(response.to_light(high) / std::max(response.to_light(low), 1e-9F)));
     std::vector<float> brighter(ratios.begin() + std::ssize(ratios) / 3, ratios.end());

@@ -68,7 +68,7 @@ void make_opaque(Image& image, const Rect& part) {
 }
 
 std::shared_ptr<const Image> ground_of(const Plan& plan) {
-  constexpr std::uint8_t kTint = 90;
+  constexpr std::uint8_t kTint = 16;
   const Rect& area = plan.area;
   auto ground = std::make_shared<Image>(Shape{area.width, area.height, 1, SampleType::u8});
   const StencilView sky = plan.sky->view();

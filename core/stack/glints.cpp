@@ -25,14 +25,14 @@ void Glints::measure(const Shape& frame, const LightGrid::Rows& rows, float full
     with_sample_type(band.first->type(), [&]<class T>(T) {
       const T* const green = &band.first->plane<T>(frame.channels / 2)[(y - band.second) * whole_.width];
       const auto clip = static_cast<T>(0.97F * full_scale);
-      const auto half = static_cast<T>(0.5F * full_scale);
+      const auto light = static_cast<T>(0.6F * full_scale);
       for (int column = 0; column < columns_; ++column) {
         Counts& cell = cells[std::size_t{1} * (y / kGlintCell) * columns_ + column];
         int clipped = 0;
         int bright = 0;
         for (int x = column * kGlintCell; x < std::min((column + 1) * kGlintCell, whole_.width); ++x) {
           clipped += green[x] > clip ? 1 : 0;
-          bright += green[x] > half ? 1 : 0;
+          bright += green[x] > light ? 1 : 0;
         }
         cell.clipped += clipped;
         cell.bright += bright;
@@ -73,7 +73,8 @@ std::vector<Glints::Glint> Glints::swollen() const {
       if (clips && (!smallest || bright < least)) std::tie(smallest, least) = std::pair(frame, bright);
     }
     // Among other bright things, the counts say nothing of the glint.
-    if (smallest && 2 * least < most && 8 * std::int64_t{least} < box.pixels() * kGlintCell * kGlintCell) {
+    if (smallest && 3 * least < 2 * most &&
+        8 * std::int64_t{least} < box.pixels() * kGlintCell * kGlintCell) {
       glints.push_back(
           {Rect{box.x * kGlintCell, box.y * kGlintCell, box.width * kGlintCell, box.height * kGlintCell}
                .clipped(whole_),
@@ -95,10 +96,11 @@ void shrink_glint(const Rect& area, const Image& frame, const Rect& held, std::s
   align::Raster excess(area.width, area.height);
   for (int y = 0; y < area.height; ++y) {
     for (int x = 0; x < area.width; ++x)
-      excess.row(y)[x] = sample(x, y, 1) - own(x, y, 1) > 0.15F * full_scale ? 1 : 0;
+      excess.row(y)[x] =
+          sample(x, y, 1) > std::max(0.7F * full_scale, own(x, y, 1) + 0.15F * full_scale) ? 1 : 0;
   }
-  // Single pixels are detail that the frame lacks. The margin takes in a disc's dark rim.
-  const align::Raster share = align::gaussian_blur(align::dilated(align::eroded(excess, 1), 6), 1.5);
+  // The margin takes in a disc's dark rim.
+  const align::Raster share = align::gaussian_blur(align::dilated(excess, 5), 1.5);
   for (int channel = 0; channel < merged.channels(); ++channel) {
     for (int y = 0; y < area.height; ++y) {
       for (int x = 0; x < area.width; ++x) {

@@ -20,7 +20,7 @@ class Glints {
   std::vector<Glint> swollen() const;
 
  private:
-  /// Of a square's pixels, how many are clipped, and how many at least half as bright.
+  /// Of a square's pixels, how many are clipped, and how many nearly so.
   struct Counts {
     std::uint16_t clipped = 0;
     std::uint16_t bright = 0;

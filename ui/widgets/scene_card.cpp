@@ -149,7 +149,8 @@ void SceneCard::refresh() {
   const auto other = other_reading(state);
   other_->setVisible(other && !state.reading.split);
   if (other) other_->setText(tr("Or: %1").arg(label_of(*other)));
-  caveat_->setVisible(!undecided && state.reading.landscape && state.settings.align != Alignment::none);
+  caveat_->setVisible(!undecided && state.reading.landscape && state.settings.align != Alignment::none &&
+                      state.settings.align != Alignment::nightscape);
   refresh_candidates();
   for (QAction* action : menu_->actions())
     action->setChecked(scene && action->objectName() == display_text(word_for(*scene)));

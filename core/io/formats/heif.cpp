@@ -114,6 +114,7 @@ class HeifReader : public FileReader {
     }
   }
 
+  static heif_reader make_input() noexcept;
   static const heif_reader kInput;
 
   void check(const heif_error& error) const {
@@ -219,7 +220,7 @@ class HeifReader : public FileReader {
   bool high_dynamic_range_ = false;
 };
 
-const heif_reader HeifReader::kInput = [] {
+heif_reader HeifReader::make_input() noexcept {
   heif_reader input{};
   input.reader_api_version = 1;
   input.get_position = [](void* reader) { return self(reader).position_; };
@@ -233,15 +234,20 @@ const heif_reader HeifReader::kInput = [] {
                                              : heif_reader_grow_status_size_beyond_eof;
   };
   return input;
-}();
+}
+
+const heif_reader HeifReader::kInput = make_input();
+
+bool is_heif(std::string_view head, const SourceFile& /*file*/) {
+  return container_of(head) == Container::heif;
+}
 
 }  // namespace
 
 constinit const Format kHeifFormat{
     .name = "HEIC, AVIF",
     .extensions = "heic heif hif avif",
-    .recognises = [](std::string_view head,
-                     const SourceFile&) { return container_of(head) == Container::heif; },
+    .recognises = is_heif,
     .open = open_with<HeifReader>,
 };
 

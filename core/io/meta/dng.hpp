@@ -48,7 +48,7 @@ class DngCorrections {
   void read_opcodes(std::string_view list, bool after_demosaic, const Shape& active);
   static std::optional<Shading> gain_map(std::string_view body, const Shape& active);
   static std::optional<Shading> radial_vignette(std::string_view body, const Shape& active);
-  static void shade(const Shading& shading, Image& image, const std::stop_token& stop);
+  static void shade(const Shading& map, Image& image, const std::stop_token& stop);
 
   double gain_ = 1;
   Rect crop_{};
