@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <thread>
 
 #include "app/cli/commands.hpp"
 #include "core/engine/sample_batch.hpp"
@@ -36,6 +37,9 @@ const char* describe_shortage(const std::exception& error) {
   const char* words = "Unexpected failure.";
   try {
     if (std::current_exception()) throw;
+    // When oneTBB cannot start a thread, it throws from under the tasks that it has handed out. A worker may
+    // stumble over one of those before the main thread has named the cause.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
   } catch (const std::exception& error) {
     words = describe_shortage(error);
     if (words == nullptr) words = error.what();
