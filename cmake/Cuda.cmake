@@ -1,4 +1,5 @@
 # Looks for a CUDA toolkit, 12.0 or newer. Sets CAIRN_HAS_CUDA and CAIRN_CUDA_CAPABILITIES.
+# nvcc makes only fat binaries, which are the same for Linux and Windows.
 
 set(CAIRN_HAS_CUDA OFF)
 if(NOT CAIRN_CUDA)
@@ -51,16 +52,30 @@ endif()
 list(REMOVE_DUPLICATES CAIRN_CUDA_CAPABILITIES)
 list(SORT CAIRN_CUDA_CAPABILITIES COMPARE NATURAL)
 
-# Machine code for each, and PTX of the newest for the driver to compile for later cards.
-list(TRANSFORM CAIRN_CUDA_CAPABILITIES APPEND "-real" OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
-list(GET CAIRN_CUDA_CAPABILITIES -1 newest)
-list(APPEND CMAKE_CUDA_ARCHITECTURES ${newest}-virtual)
-
-set(CMAKE_CUDA_COMPILER ${CAIRN_NVCC} CACHE FILEPATH "The CUDA compiler" FORCE)
-set(CMAKE_CUDA_STANDARD 17)
-set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
-enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
-# As on the CPU, no fused multiply-add: it would change the last bit.
-add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-fPIC;-Wno-deprecated-gpu-targets>")
+file(REAL_PATH ${CAIRN_NVCC} nvcc_file)
+cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
+cmake_path(GET nvcc_folder PARENT_PATH CUDAToolkit_ROOT)
+find_path(cuda_headers cuda.h PATHS ${CUDAToolkit_ROOT} PATH_SUFFIXES include targets/x86_64-linux/include
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+# Alone in a folder, since a distribution's toolkit lies among the headers of Linux.
+configure_file(${cuda_headers}/cuda.h ${PROJECT_BINARY_DIR}/cuda-include/cuda.h COPYONLY)
 set(CAIRN_HAS_CUDA ON)
+
+# cairn_fat_binary(name) compiles cuda/<name>.cu: machine code for each capability, and PTX of the newest for the
+# driver to compile for later cards.
+function(cairn_fat_binary name)
+  foreach(capability ${CAIRN_CUDA_CAPABILITIES})
+    list(APPEND options -gencode arch=compute_${capability},code=sm_${capability})
+  endforeach()
+  list(GET CAIRN_CUDA_CAPABILITIES -1 newest)
+  list(APPEND options -gencode arch=compute_${newest},code=compute_${newest})
+  if(CAIRN_WERROR)
+    list(APPEND options -Werror all-warnings)
+  endif()
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${name}.cu)
+  set(binary ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  # As on the CPU, no fused multiply-add: it would change the last bit.
+  add_custom_command(OUTPUT ${binary} DEPENDS ${source} DEPFILE ${binary}.d VERBATIM
+                     COMMAND ${CAIRN_NVCC} -fatbin --no-compress -std=c++17 -DNDEBUG --fmad=false ${options}
+                             -Wno-deprecated-gpu-targets -I${PROJECT_SOURCE_DIR} -MD -MF ${binary}.d -o ${binary} ${source})
+endfunction()

@@ -15,7 +15,6 @@ find_program(CAIRN_CCACHE ccache)
 if(CAIRN_CCACHE)
   # Without this setting ccache passes over whatever uses a precompiled header.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CAIRN_CCACHE})
-  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CAIRN_CCACHE})
 endif()
 
 function(cairn_cxx_options)

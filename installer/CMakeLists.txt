@@ -23,13 +23,12 @@ configure_file(linux/changelog.in changelog @ONLY)
 
 # The copyright file also carries the notices of what is compiled in.
 file(READ linux/copyright notices)
-set(CAIRN_CUDA_LICENCE "" CACHE FILEPATH "NVIDIA's licence for the static CUDA runtime")
 file(GLOB compiled_in /usr/share/doc/libcli11-dev/copyright /usr/share/doc/nlohmann-json3-dev/copyright
      /usr/share/doc/libopencv-core-dev/copyright)
 if(CAIRN_DECODERS)
   list(APPEND compiled_in ${CAIRN_DECODERS}/licences/libraw.txt ${CAIRN_DECODERS}/licences/libjpeg8.txt)
 endif()
-foreach(file ${compiled_in} ${CAIRN_CUDA_LICENCE})
+foreach(file ${compiled_in})
   file(READ ${file} notice)
   string(REPLACE "\r" "" notice "${notice}")
   string(APPEND notices "\n----------------------------------------\n\n${notice}")

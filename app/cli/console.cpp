@@ -25,6 +25,7 @@ void Console::progress(Stage stage, std::int64_t done, std::int64_t total) {
   progress_shown_ = true;
   const std::string count = total > 1 ? fmt::format(" {} of {}", done, total) : "";
   std::fputs(fmt::format("{}{}{}", kClearLine, title_of(stage), count).c_str(), stderr);
+  std::fflush(stderr);
 }
 
 void Console::note(const std::string& text) {
@@ -33,6 +34,7 @@ void Console::note(const std::string& text) {
 
 void Console::print(const std::string& line) {
   std::fputs(fmt::format("{}{}\n", progress_shown_ ? kClearLine : "", io::printable(line)).c_str(), stderr);
+  std::fflush(stderr);
   progress_shown_ = false;
 }
 

@@ -13,6 +13,7 @@
 #include "core/io/recognise.hpp"
 #include "core/output/finisher.hpp"
 #include "core/platform/memory_ceiling.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/command.hpp"
 #include "core/recipe/options.hpp"
 #include "core/recipe/recipe_file.hpp"
@@ -41,7 +42,7 @@ bool saves_into_folder(const Options& options, const Recipe& recipe) {
 /// Scripts run again and again with one report's name, so a .json file is replaced unasked; nothing else is.
 void check_report_path(const Options& options) {
   std::error_code absent;
-  const fs::path target = fs::weakly_canonical(options.report, absent);
+  const fs::path target = platform::real_path(options.report);
   if (has_image_extension(options.report) || has_image_extension(target)) {
     throw UsageError("The report cannot have an image's name", "End it in .json.");
   }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::cli {
 namespace {
@@ -23,7 +24,7 @@ void add_exact_path(Json& json, const std::filesystem::path& path) {
   const Json name = path.string();
   const auto dumped = [&](Json::error_handler_t handler) { return name.dump(-1, ' ', false, handler); };
   if (dumped(Json::error_handler_t::replace) != dumped(Json::error_handler_t::ignore))
-    json["path_escaped"] = io::escape(path.native(), io::Alphabet::utf8);
+    json["path_escaped"] = io::escape(platform::spelling(path), io::Alphabet::utf8);
 }
 
 Json transform_json(const std::optional<Transform>& transform) {

@@ -7,6 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "core/engine/sample_batch.hpp"
 #include "core/platform/address_space.hpp"
+#include "core/platform/desktop.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 
@@ -118,7 +119,7 @@ int run_to_exit_code(std::vector<std::string> arguments) {
 }  // namespace cairn::cli
 
 int main(int argc, char** argv) {
-  cairn::platform::reserve_standard_streams();
+  cairn::platform::prepare_standard_streams();
   std::set_terminate(cairn::cli::end_after_stray_failure);
-  return cairn::cli::run_to_exit_code({argv + 1, argv + argc});
+  return cairn::cli::run_to_exit_code(cairn::platform::program_arguments(argc, argv));
 }

@@ -1,4 +1,5 @@
 #include "app/cli/orders.hpp"
+#include "core/platform/paths.hpp"
 
 #include <fmt/format.h>
 
@@ -55,9 +56,9 @@ std::vector<FrameReport> tell_of_others(const Orders& orders, const std::vector<
 
 void sort_as_gathered(std::vector<FrameReport>& frames, const Paths& files) {
   std::map<std::string_view, std::size_t> places;
-  for (const std::filesystem::path& path : files) places.emplace(path.native(), places.size());
-  std::ranges::stable_sort(frames, {},
-                           [&](const FrameReport& frame) { return places.at(frame.path.native()); });
+  for (const std::filesystem::path& path : files) places.emplace(platform::spelling(path), places.size());
+  std::ranges::stable_sort(
+      frames, {}, [&](const FrameReport& frame) { return places.at(platform::spelling(frame.path)); });
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ class Watch {
     Paths& all = options_.inputs;
     all.insert(all.end(), files.begin(), files.end());
     // As a folder gives them, since their order decides the last bits.
-    std::ranges::sort(all, [](const auto& a, const auto& b) { return natural_less(a.native(), b.native()); });
+    std::ranges::sort(all, in_natural_order);
   }
 
   /// One bad frame, or too few so far, must not end the night's work.

@@ -1,10 +1,10 @@
 #include <QMessageBox>
-#include <cstdlib>
 #include <iostream>
 #include <string_view>
 
 #include "app/gpu_choice.hpp"
 #include "core/image/version.hpp"
+#include "core/platform/desktop.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 #include "ui/application.hpp"
@@ -29,31 +29,12 @@ Usage: cairn-gui [INPUT... | RECIPE]
 For scripts, and where there is no display, use the cairn command.
 )";
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool has_display() {
-  return !environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty() ||
-         !environment("QT_QPA_PLATFORM").empty();
-}
-
-// Not QStandardPaths, which loses bytes that are not UTF-8.
-std::filesystem::path user_folder(const char* variable, const char* under_home) {
-  std::filesystem::path folder = environment(variable);
-  if (!folder.is_absolute()) folder = std::filesystem::path(environment("HOME")) / under_home;
-  return std::filesystem::absolute(folder / "cairn").lexically_normal();
-}
-
 /// Returns once the window has closed: with the failure that closed it, if any.
 QString run_window(cairn::ui::Application& application, const cairn::ui::Paths& inputs,
                    const std::stop_token& interrupt) {
   cairn::DevicePool devices(cairn::make_gpu_driver());
   const cairn::platform::MemoryCeiling ceiling(devices.resources().memory);
-  const cairn::ui::UserFolders folders{user_folder("XDG_CONFIG_HOME", ".config"),
-                                       user_folder("XDG_STATE_HOME", ".local/state"),
-                                       user_folder("XDG_CACHE_HOME", ".cache")};
+  const cairn::platform::UserFolders folders = cairn::platform::user_folders();
   cairn::ui::Session session(devices, folders.cache / "sample");
   cairn::ui::Viewer viewer(session);
   QString failure;
@@ -109,8 +90,7 @@ int show_window(char** argv, const cairn::ui::Paths& inputs) {
 int main(int argc, char** argv) {
   cairn::ui::Paths inputs;
   bool options_ended = false;
-  for (int index = 1; index < argc; ++index) {
-    const std::string_view argument = argv[index];
+  for (const std::string& argument : cairn::platform::program_arguments(argc, argv)) {
     if (options_ended || !argument.starts_with('-')) {
       if (!argument.empty()) inputs.emplace_back(argument);
     } else if (argument == "--") {
@@ -126,7 +106,7 @@ int main(int argc, char** argv) {
       return kExitWrongUsage;
     }
   }
-  if (!has_display()) {
+  if (!cairn::platform::has_display()) {
     std::cerr << "cairn-gui: there is no display. Use \"cairn stack\" to work without one.\n";
     return kExitFailed;
   }

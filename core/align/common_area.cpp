@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/image/maths.hpp"
+
 namespace cairn::align {
 namespace {
 
@@ -59,7 +61,7 @@ Rect well_covered_area(std::vector<Transform> to_reference, int width, int heigh
     double furthest = 0;
     for (const Point corner : {Point{0, 0}, Point{width - 1.0, height - 1.0}})
       furthest =
-          std::max(furthest, std::hypot(transform(corner).x - corner.x, transform(corner).y - corner.y));
+          std::max(furthest, maths::hypot(transform(corner).x - corner.x, transform(corner).y - corner.y));
     return furthest;
   };
   std::ranges::stable_sort(to_reference, {}, displacement);

@@ -6,6 +6,7 @@
 #include "core/align/linear_fit.hpp"
 #include "core/align/patches.hpp"
 #include "core/align/star_patterns.hpp"
+#include "core/image/maths.hpp"
 
 namespace cairn::align {
 namespace {
@@ -18,7 +19,7 @@ constexpr double kLeastLensMovement = 0.002;
 class LensModel {
  public:
   LensModel(const Transform& to_frame, int width, int height)
-      : size_(std::hypot(width, height) / 2),
+      : size_(maths::hypot(width, height) / 2),
         to_pixels_{{size_, 0, (width - 1) / 2.0, 0, size_, (height - 1) / 2.0, 0, 0, 1}},
         from_pixels_(to_pixels_.inverse()) {
     std::copy_n(from_pixels_.after(to_frame).after(to_pixels_).matrix.begin(), kFirstRadial, terms_.begin());

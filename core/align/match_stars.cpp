@@ -5,6 +5,7 @@
 #include "core/align/matchers.hpp"
 #include "core/align/star_patterns.hpp"
 #include "core/image/error.hpp"
+#include "core/image/maths.hpp"
 
 namespace cairn::align {
 namespace {
@@ -76,8 +77,8 @@ class StarMatcher {
     // chance, times the number of ways to choose those two.
     const double by_chance =
         could * std::numbers::pi * reach * reach * static_cast<double>(to_.size()) / area();
-    double log_odds = 2 * std::log(static_cast<double>(from_.size() * to_.size()));
-    for (int star = 1; star <= met - 2; ++star) log_odds += std::log(by_chance / star);
+    double log_odds = 2 * maths::log(static_cast<double>(from_.size() * to_.size()));
+    for (int star = 1; star <= met - 2; ++star) log_odds += maths::log(by_chance / star);
     if (log_odds > -5 || met < 0.25 * could) return std::nullopt;
     return StarMatch{transform, static_cast<int>(met), met / could};
   }

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "core/cpu/measure_hwy.hpp"
+#include "core/image/maths.hpp"
 #include "core/ops/host_planes.hpp"
 
 namespace cairn::align {
@@ -71,7 +72,7 @@ struct Moments {
 
 Moments moments(const Cutout& cutout, Point centre, double size) {
   const auto window = [&](double offset) {
-    return static_cast<float>(std::exp(-offset * offset / (2 * size * size)));
+    return static_cast<float>(maths::exp(-offset * offset / (2 * size * size)));
   };
   const double left = cutout.area.x - centre.x;
   std::vector<float> across(cutout.area.width);

@@ -5,6 +5,7 @@
 
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/selection.hpp"
+#include "core/image/maths.hpp"
 
 namespace cairn {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::size_t kReferenceFrames = 32;
 /// A ratio on a scale of 1 to 255, on which 1 is 128.
 std::uint8_t in_steps(float ratio, float steps_to_double) {
   return static_cast<std::uint8_t>(
-      ratio > 0 ? std::clamp(128 + steps_to_double * std::log2(ratio), 1.0F, 255.0F) : 1);
+      ratio > 0 ? std::clamp(128 + steps_to_double * maths::log2(ratio), 1.0, 255.0) : 1);
 }
 
 class AirFollower {

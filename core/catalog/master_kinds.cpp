@@ -8,6 +8,7 @@
 
 #include "core/catalog/filters.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 constexpr double kTemperatureStep = 3;
 
 bool is_master(const FileHeader& file) {
-  const std::string name = bare(file.path.stem().native());
+  const std::string name = bare(platform::spelling(file.path.stem()));
   return file.is_stack || io::contains(name, "master") || io::contains(name, "stacked");
 }
 
@@ -27,7 +28,7 @@ std::string kind_key(const FileHeader& file, Role role) {
   return fmt::format("{}|{}|{}|{}|{}|{}|{}", describe(file.stored), bare(file.camera),
                      file.capture.binning.value_or(1), file.gain.value_or(-1),
                      file.capture.offset.value_or(-1), role == Role::flat ? bare(file.filter) : "",
-                     unknown ? file.path.parent_path().native() : "");
+                     unknown ? platform::spelling(file.path.parent_path()) : "");
 }
 
 std::vector<Headers> cut_darks(const Headers& darks) {

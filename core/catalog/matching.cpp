@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/catalog/filters.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -55,8 +56,9 @@ double exposure_ratio(const FileHeader& one, const FileHeader& other) {
 /// Less for files whose paths share more folders. Among equally near kinds, less for the one with more
 /// frames.
 double remoteness(const Headers& kind, const FileHeader& light) {
-  const std::string& path = light.path.native();
-  const auto shared = std::ranges::mismatch(path, typical(kind).path.native()).in1;
+  const std::string& path = platform::spelling(light.path);
+  const std::string& other = platform::spelling(typical(kind).path);
+  const auto shared = std::ranges::mismatch(path, other).in1;
   return 1 / static_cast<double>(kind.size() + 1) -
          static_cast<double>(std::count(path.begin(), shared, '/'));
 }
@@ -216,12 +218,13 @@ Matched match_with_choices(const Headers& lights, const Library& library,
                            const std::map<Role, Paths>& chosen) {
   const auto among = [&](Role role, const Paths& paths) {
     std::set<std::string_view> wanted;
-    for (const std::filesystem::path& path : paths) wanted.insert(path.native());
+    for (const std::filesystem::path& path : paths) wanted.insert(platform::spelling(path));
     Headers files;
     for (const auto& [shelf, all] : library) {
       if (shelf == role || (shelf == Role::dark && role == Role::flat_dark))
-        std::ranges::copy_if(all, std::back_inserter(files),
-                             [&](const auto& file) { return wanted.contains(file->path.native()); });
+        std::ranges::copy_if(all, std::back_inserter(files), [&](const auto& file) {
+          return wanted.contains(platform::spelling(file->path));
+        });
     }
     return files;
   };
@@ -246,7 +249,7 @@ Calibration files_in(std::span<const CalibrationSet> sets) {
     for (const CalibrationSet& set : sets) {
       std::ranges::copy_if(
           set.files.*list, std::back_inserter(all.*list),
-          [&](const std::filesystem::path& path) { return listed.insert(path.native()).second; });
+          [&](const std::filesystem::path& path) { return listed.insert(platform::spelling(path)).second; });
     }
   }
   return all;

@@ -6,6 +6,7 @@
 
 #include <string_view>
 #include "core/catalog/filters.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -104,7 +105,7 @@ std::optional<Role> role_of_folder(const std::filesystem::path& folder) {
 }
 
 bool is_generic_name(const std::filesystem::path& name) {
-  const std::string text = bare(name.native());
+  const std::string text = bare(platform::spelling(name));
   const bool is_messier = text.size() > 1 && text[0] == 'm' && text[1] >= '1' && text[1] <= '9';
   return !is_messier && only_settings(words_of(name.string()));
 }

@@ -5,6 +5,7 @@
 
 #include "core/align/filters.hpp"
 #include "core/align/fit.hpp"
+#include "core/image/maths.hpp"
 #include "core/io/capture.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -213,14 +214,14 @@ std::optional<Track> find_moving_object(const Composition& frames, std::span<con
         return distance(blip.place, track.at(times[picked[i]])) < 1.5 * bin + 0.03 * travel;
       });
       if (near != blips[i].end())
-        std::tie(met, support) = std::pair(met + 1, support + std::log(2 * near->strength));
+        std::tie(met, support) = std::pair(met + 1, support + maths::log(2 * near->strength));
     }
     return met >= std::max<std::size_t>(3, picked.size() - picked.size() / 3) ? support : 0;
   };
   std::optional<Track> best;
   double most = 0;
   for (const auto& [first, last] :
-       {std::pair(0UL, picked.size() - 1), {1, picked.size() - 1}, {0, picked.size() - 2}}) {
+       {std::pair(std::size_t{0}, picked.size() - 1), {1, picked.size() - 1}, {0, picked.size() - 2}}) {
     for (const Blip& from : times[picked[first]] < times[picked[last]] ? blips[first] : std::vector<Blip>()) {
       for (const Blip& to : blips[last]) {
         const double travel = distance(from.place, to.place);

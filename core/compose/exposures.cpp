@@ -8,6 +8,7 @@
 #include "core/calibrate/saturation.hpp"
 #include "core/compose/composers.hpp"
 #include "core/compose/fusion.hpp"
+#include "core/image/maths.hpp"
 #include "core/io/capture.hpp"
 #include "core/io/display_colour.hpp"
 #include "core/ops/host_planes.hpp"
@@ -62,7 +63,8 @@ class RadianceMerger {
     std::vector<std::size_t> order(whites_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t frame) {
-      return frame == anchor_ ? -1 : std::abs(std::log(found_.exposures[frame] / found_.exposures[anchor_]));
+      return frame == anchor_ ? -1
+                              : std::abs(maths::log(found_.exposures[frame] / found_.exposures[anchor_]));
     });
     for (std::size_t i = 0; i < order.size(); ++i) {
       frames_.work.runtime.progress(Stage::stacking, static_cast<std::int64_t>(i), std::ssize(order));

@@ -4,6 +4,7 @@
 
 #include "core/align/filters.hpp"
 #include "core/compose/composition.hpp"
+#include "core/image/maths.hpp"
 
 namespace cairn {
 namespace {
@@ -27,7 +28,7 @@ float well_exposedness(float value) {
     std::array<float, 1025> bell{};
     for (std::size_t i = 0; i < bell.size(); ++i) {
       const double off = (static_cast<double>(i) / (bell.size() - 1) - 0.5) / 0.2;
-      bell.at(i) = static_cast<float>(std::exp(-off * off / 2));
+      bell.at(i) = static_cast<float>(maths::exp(-off * off / 2));
     }
     return bell;
   }();

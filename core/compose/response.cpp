@@ -5,6 +5,7 @@
 
 #include "core/align/linear_fit.hpp"
 #include "core/align/raster.hpp"
+#include "core/image/maths.hpp"
 #include "core/ops/tone.hpp"
 
 namespace cairn {
@@ -33,7 +34,7 @@ ExposureStep step_between(const ExposureSample& darker, const ExposureSample& br
   std::ranges::sort(high);
   ExposureStep step;
   if (darker.exposure && brighter.exposure && *brighter.exposure > *darker.exposure)
-    step.stated = std::log(*brighter.exposure / *darker.exposure);
+    step.stated = maths::log(*brighter.exposure / *darker.exposure);
   const auto usable =
       static_cast<std::size_t>(std::ranges::lower_bound(high, linear ? 0.75F : 0.94F) - high.begin());
   // The mean of a run of ranks is finer than the samples' steps. Noise widens the darkest part, so that is
@@ -58,7 +59,7 @@ double measure_ratios(std::span<ExposureStep> steps, const Response& response) {
     std::vector<float> ratios;
     ratios.reserve(step.pairs.size());
     for (const auto& [low, high] : step.pairs)
-      ratios.push_back(std::log(response.to_light(high) / std::max(response.to_light(low), 1e-9F)));
+      ratios.push_back(maths::log(response.to_light(high) / std::max(response.to_light(low), 1e-9F)));
     std::vector<float> brighter(ratios.begin() + std::ssize(ratios) / 3, ratios.end());
     step.ratio = ratios.empty() ? step.stated.value_or(0) : align::quantile(brighter, 0.5);
     for (const float ratio : ratios) misses.push_back(std::abs(ratio - static_cast<float>(step.ratio)));
@@ -84,7 +85,7 @@ Response corrected(const Response& claimed, std::span<const ExposureStep> steps)
   for (const ExposureStep& step : steps) {
     for (const auto& [low, high] : step.pairs)
       demand({{high, 1}, {low, -1}},
-             step.ratio - std::log(claimed.to_light(high) / std::max(claimed.to_light(low), 1e-9F)));
+             step.ratio - maths::log(claimed.to_light(high) / std::max(claimed.to_light(low), 1e-9F)));
   }
   constexpr double kStep = 1.0 / (kResponseKnots - 1);
   constexpr double kStiffness = 1.5;
@@ -101,7 +102,7 @@ Response corrected(const Response& claimed, std::span<const ExposureStep> steps)
     const double change =
         std::clamp(changes[knot] + (place - knot) * (changes[knot + 1] - changes[knot]), -3.0, 3.0);
     lights[i] = std::max(
-        static_cast<float>(claimed.to_light(static_cast<float>(i) / kResponseSteps) * std::exp(change)),
+        static_cast<float>(claimed.to_light(static_cast<float>(i) / kResponseSteps) * maths::exp(change)),
         lights[i - 1] * 1.0001F);
   }
   return Response(lights);
@@ -121,7 +122,7 @@ Response::Response(std::span<const float> lights) : lights_(lights.begin(), ligh
   for (int i = 0; lights.empty() && i <= kResponseSteps; ++i) {
     const double value = 1.0 * i / kResponseSteps;
     lights_.push_back(
-        static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4)));
+        static_cast<float>(value <= 0.04045 ? value / 12.92 : maths::pow((value + 0.055) / 1.055, 2.4)));
   }
   constexpr int kRootSteps = 4096;
   for (int i = 0; i <= kRootSteps; ++i) {
@@ -174,7 +175,7 @@ Bracketing compare_exposures(std::span<const ExposureSample> frames, const Respo
   }
   for (std::size_t i = 1; i < order.size(); ++i)
     found.exposures[order[i]] =
-        found.exposures[order[i - 1]] * std::exp(std::clamp(steps[i - 1].ratio, 0.0, 6.0));
+        found.exposures[order[i - 1]] * maths::exp(std::clamp(steps[i - 1].ratio, 0.0, 6.0));
   return found;
 }
 

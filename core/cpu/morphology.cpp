@@ -1,5 +1,6 @@
 #include "core/cpu/morphology.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
 #include <algorithm>
 #include <array>
 #include <span>
@@ -43,8 +44,9 @@ std::byte* address(const Plane& plane, int x, int y) {
 
 /// Working memory that stays with its thread, warm in the cache and free of page faults.
 std::byte* scratch(std::int64_t bytes) {
-  thread_local platform::Bytes memory;
-  thread_local std::int64_t size = 0;
+  // MinGW frees a thread_local before its destructor runs.
+  static tbb::enumerable_thread_specific<std::pair<platform::Bytes, std::int64_t>> kept;
+  auto& [memory, size] = kept.local();
   if (bytes > size) {
     memory = platform::allocate_bytes(bytes);
     size = bytes;

@@ -4,6 +4,7 @@
 
 #include "core/catalog/matching.hpp"
 #include "core/engine/pipeline.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -85,10 +86,10 @@ std::shared_ptr<const MasterSets> Pipeline::make_masters() {
   MasterSets made;
   for (const CalibrationSet& set : sets) {
     std::set<std::string_view> paths;
-    for (const SharedHeader& light : set.lights) paths.insert(light->path.native());
+    for (const SharedHeader& light : set.lights) paths.insert(platform::spelling(light->path));
     Lights lights{{}, recipe.debayer, retained_.guessed_scale, set.scaled_to.has_value()};
     std::ranges::copy_if(frames, std::back_inserter(lights.frames), [&](const Frame& frame) {
-      return !recipe.match_calibration || paths.contains(frame.path.native());
+      return !recipe.match_calibration || paths.contains(platform::spelling(frame.path));
     });
     if (lights.frames.empty()) continue;
     made.first_lights.insert(lights.frames.front().path);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/platform/paths.hpp"
+
 namespace cairn {
 namespace {
 
@@ -19,10 +21,10 @@ std::optional<int> orientation_behind(const Findings& findings, const Recipe& re
 /// Removed frames would otherwise take up memory for good, and a removed reference would go on leading.
 void let_go_of_removed(Retained& retained, const Recipe& recipe) {
   std::set<std::string> named;
-  for (const std::filesystem::path& path : files_named_by(recipe)) named.insert(path.native());
+  for (const std::filesystem::path& path : files_named_by(recipe)) named.insert(platform::spelling(path));
   const auto removed = [&](const FrameKey& frame) {
-    return !named.contains(frame.path.native()) &&
-           retained.findings.made_from->files->contains(frame.path.native());
+    return !named.contains(platform::spelling(frame.path)) &&
+           retained.findings.made_from->files->contains(platform::spelling(frame.path));
   };
   const bool leaderless = retained.findings.reference && removed(*retained.findings.reference);
   if (leaderless) forget_from(PipelineStage::align, retained.findings);

@@ -9,6 +9,7 @@
 #include "core/io/inputs.hpp"
 #include "core/io/recognise.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -39,14 +40,14 @@ bool is_work_folder(const fs::path& folder) {
       "rejected", "reject",     "rejects",    "bad",        "badframes", "discard",    "discarded",
       "trash",    "thumbnails", "thumbnail",  "thumbs",     "preview",   "previews",   "cache",
       "eadir",    "macosx",     "recyclebin", "captureone", "livestack"};
-  const std::string name = io::lower_case(folder.filename().native());
+  const std::string name = io::lower_case(platform::spelling(folder.filename()));
   return kNames.contains(bare(name)) || name.starts_with("as_p") || name.starts_with("as_f") ||
          name.starts_with("pipp_") || name.ends_with("-aligned") || name.ends_with("_rejected") ||
          name.ends_with(".lrdata");
 }
 
 bool is_preview_name(const fs::path& path) {
-  const std::string stem = io::lower_case(path.stem().native());
+  const std::string stem = io::lower_case(platform::spelling(path.stem()));
   return stem.ends_with("_thn") || io::contains(stem, "thumbnail") || stem.ends_with("_thumb") ||
          stem.ends_with("-thumb") || stem.starts_with("thumb_") ||
          (io::contains(stem, "preview") && io::has_extension(path, "jpg jpeg png"));
@@ -72,34 +73,28 @@ class Walk {
     throw_if_cancelled(stop_);
     std::error_code error;
     // Links can lead in a circle, or to one folder twice.
-    if (!seen_.insert(fs::weakly_canonical(folder, error)).second) return;
+    if (!seen_.insert(platform::real_path(folder)).second) return;
     Paths files;
     Paths folders;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-      std::error_code broken_link;
-      if (entry->path().filename().native().starts_with('.')) continue;
-      if (entry->is_directory(broken_link)) {
-        folders.push_back(entry->path());
-      } else if (has_image_extension(entry->path())) {
-        files.push_back(entry->path());
-      }
+    for (platform::FolderEntry& entry : platform::list_folder(folder, error)) {
+      if (entry.is_folder || has_image_extension(entry.path))
+        (entry.is_folder ? folders : files).push_back(std::move(entry.path));
     }
     if (error && seen_.size() == 1)
       throw FileError(folder, "the folder cannot be read (" + error.message() + ")");
     if (error)
       gathered_.passed_over.push_back({folder, "the folder cannot be read (" + error.message() + ")"});
-    for (Paths* paths : {&files, &folders})
-      std::ranges::sort(*paths, natural_less,
-                        [](const fs::path& path) -> std::string_view { return path.native(); });
+    for (Paths* paths : {&files, &folders}) std::ranges::sort(*paths, in_natural_order);
     gathered_.searched |= seen_.size() > 1 && !files.empty();
 
     const bool everywhere = search == Search::all_subfolders || files.empty() ||
                             (search == Search::named_subfolders && !folders.empty() && !has_lights(files));
     std::ranges::move(files, std::back_inserter(gathered_.files));
     for (const fs::path& below : folders) {
-      const bool named = search == Search::named_subfolders &&
-                         (role_of_folder(below) || bare(below.filename().native()).starts_with("master") ||
-                          bare(below.filename().native()).starts_with("calibration"));
+      const bool named =
+          search == Search::named_subfolders &&
+          (role_of_folder(below) || bare(platform::spelling(below.filename())).starts_with("master") ||
+           bare(platform::spelling(below.filename())).starts_with("calibration"));
       if (!everywhere && !named) continue;
       if (is_work_folder(below)) {
         gathered_.passed_over.push_back({below, std::string(kWorkFolder.reason)});
@@ -157,11 +152,12 @@ class Originals {
     return io::has_extension(file.path, "jpg jpeg png heic heif hif");
   }
   static std::string name_of(const fs::path& path) {
-    return path.parent_path() / io::lower_case(path.stem().native());
+    return path.parent_path() / io::lower_case(platform::spelling(path.stem()));
   }
   /// Twins may have been sorted into folders of their own.
   static std::string moment_of(const FileHeader& file) {
-    return fmt::format("{} {}", io::lower_case(file.path.stem().native()), std::floor(*file.capture.start));
+    return fmt::format("{} {}", io::lower_case(platform::spelling(file.path.stem())),
+                       std::floor(*file.capture.start));
   }
 
   std::set<std::string> names_;

@@ -8,6 +8,7 @@
 #include "core/groups/header_split.hpp"
 #include "core/groups/views.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -15,8 +16,7 @@ namespace {
 /// The nearest folder whose name says more than a role, a date or a filter.
 std::string subject_folder(const std::filesystem::path& file) {
   constexpr int kMostFolders = 4;
-  std::error_code unknown;
-  const std::filesystem::path own = absolute(file, unknown).lexically_normal().parent_path();
+  const std::filesystem::path own = platform::tidy_path(file).parent_path();
   std::filesystem::path folder = own;
   for (int up = 0; up < kMostFolders; ++up, folder = folder.parent_path()) {
     if (!is_generic_name(folder.filename())) return folder.filename();

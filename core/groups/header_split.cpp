@@ -9,7 +9,9 @@
 
 #include "core/catalog/filters.hpp"
 #include "core/catalog/master_kinds.hpp"
+#include "core/image/maths.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -40,7 +42,7 @@ std::string equipment_key(const FileHeader& file) {
   return fmt::format("{}|{}|{}|{}|{:.3g}|{:.3g}|{}|{}", bare(target_of(file)), describe(shape),
                      bare(file.camera), file.capture.binning.value_or(1), size.width, size.depth,
                      file.capture.filter.empty() ? "" : bare(file.filter),
-                     stands_alone ? file.path.native() : "");
+                     stands_alone ? platform::spelling(file.path) : "");
 }
 
 /// The words of a name that give a channel or a position, by their kind: "ch" gives "ch01".
@@ -50,7 +52,7 @@ std::map<std::string, std::string> labels_in(const FileHeader& file) {
   static const std::set<std::string> kStains{"dapi", "hoechst", "gfp",   "egfp",    "yfp",        "cfp",
                                              "rfp",  "fitc",    "tritc", "mcherry", "brightfield"};
   constexpr const char* kLetters = "abcdefghijklmnopqrstuvwxyz";
-  const std::string name = io::lower_case(file.path.stem().native());
+  const std::string name = io::lower_case(platform::spelling(file.path.stem()));
   std::map<std::string, std::string> labels;
   for (std::size_t at = name.find_first_of(kLetters); at != std::string::npos;) {
     const std::size_t digits = std::min(name.find_first_not_of(kLetters, at), name.size());
@@ -98,9 +100,9 @@ std::vector<Headers> split_by_pointing(const Headers& files) {
     // Without a mount, programs write zeros. Such frames join the first.
     if (ra == 0 && dec == 0) return std::string("0");
     const auto near = std::ranges::find_if(centres, [&](const auto& centre) {
-      return std::sin(dec) * std::sin(centre.second) +
-                 std::cos(dec) * std::cos(centre.second) * std::cos(ra - centre.first) >
-             std::cos(kOtherPointing * kRadians);
+      return maths::sin(dec) * maths::sin(centre.second) +
+                 maths::cos(dec) * maths::cos(centre.second) * maths::cos(ra - centre.first) >
+             maths::cos(kOtherPointing * kRadians);
     });
     const auto place = near - centres.begin();
     if (near == centres.end()) centres.emplace_back(ra, dec);

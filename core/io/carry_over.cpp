@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "core/io/meta/icc.hpp"
 #include "core/io/meta/mosaic.hpp"
 #include "core/io/meta/sky_coordinates.hpp"
@@ -36,8 +37,8 @@ void move_metadata(Metadata& metadata, const Shape& before, const Shape& after,
     metadata.mosaic = io::shifted(*metadata.mosaic, std::llround(m[2]), std::llround(m[5]));
   if (!only_shifts) metadata.mosaic.reset();
   if (auto& size = metadata.pixel_size) {
-    std::tie(size->width, size->height) = std::pair(std::hypot(m[0] * size->width, m[3] * size->height),
-                                                    std::hypot(m[1] * size->width, m[4] * size->height));
+    std::tie(size->width, size->height) = std::pair(maths::hypot(m[0] * size->width, m[3] * size->height),
+                                                    maths::hypot(m[1] * size->width, m[4] * size->height));
   }
   if (!metadata.fits) return;
   // FITS counts from 1, and usually from the bottom row: a displayed row is first + sign × its FITS row.

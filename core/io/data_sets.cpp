@@ -2,13 +2,14 @@
 
 #include "core/io/reader.hpp"
 #include "core/io/recognise.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 
 bool DataSets::repeats(const std::filesystem::path& file) {
   // The standard demands these names, which spares opening all other files one by one.
   if (!io::has_extension(file, "ome ome.tif ome.tiff ome.btf ome.tf8")) return false;
-  const auto plain = [](const std::filesystem::path& path) { return absolute(path).lexically_normal(); };
+  const auto plain = [](const std::filesystem::path& path) { return platform::tidy_path(path); };
   if (parts_.contains(plain(file))) return true;
   try {
     const std::vector<std::filesystem::path> parts = open_series(file, series_)->info().parts;

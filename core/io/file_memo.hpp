@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/io/source_file.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 
@@ -38,7 +39,7 @@ class FileMemo {
 
   std::shared_ptr<Entry> entry_for(const SourceFile& file) {
     constexpr std::size_t kMostInUse = 64;
-    const std::filesystem::path path = std::filesystem::absolute(file.path());
+    const std::filesystem::path path = platform::absolute_path(file.path());
     const std::scoped_lock lock(mutex_);
     const auto known = std::ranges::find_if(
         entries_, [&](const auto& entry) { return entry->path == path && entry->status == file.status(); });

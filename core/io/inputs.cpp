@@ -5,6 +5,7 @@
 
 #include "core/image/error.hpp"
 #include "core/io/recognise.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -45,17 +46,13 @@ std::strong_ordering natural_order(std::string_view left, std::string_view right
 std::vector<fs::path> images_in(const fs::path& folder) {
   std::vector<fs::path> images;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (platform::FolderEntry& entry : platform::list_folder(folder, error)) {
     // A broken link stays in the list, so that the frame it stood for is reported.
-    std::error_code ignored;
-    const fs::path& path = entry->path();
-    if (path.filename().native().starts_with('.') || !has_image_extension(path)) continue;
-    if (!entry->is_directory(ignored)) images.push_back(path);
+    if (!entry.is_folder && has_image_extension(entry.path)) images.push_back(std::move(entry.path));
   }
   if (error) throw FileError(folder, "the folder cannot be read (" + error.message() + ")");
   if (images.empty()) throw FileError(folder, "the folder holds no images", "Subfolders are not searched.");
-  std::ranges::sort(
-      images, [](const fs::path& a, const fs::path& b) { return natural_less(a.native(), b.native()); });
+  std::ranges::sort(images, in_natural_order);
   return images;
 }
 
@@ -64,6 +61,10 @@ std::vector<fs::path> images_in(const fs::path& folder) {
 bool natural_less(std::string_view left, std::string_view right) {
   const std::strong_ordering order = natural_order(left, right);
   return std::is_eq(order) ? left < right : std::is_lt(order);
+}
+
+bool in_natural_order(const fs::path& left, const fs::path& right) {
+  return natural_less(platform::spelling(left), platform::spelling(right));
 }
 
 bool has_image_extension(const fs::path& path) {

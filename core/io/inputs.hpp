@@ -9,6 +9,7 @@ namespace cairn {
 
 /// Orders names as people count: "2.tif" before "10.tif", letter case aside.
 bool natural_less(std::string_view left, std::string_view right);
+bool in_natural_order(const std::filesystem::path& left, const std::filesystem::path& right);
 
 /// Whether the name ends as an image's does, in a format that Cairn reads or refuses by name.
 bool has_image_extension(const std::filesystem::path& path);

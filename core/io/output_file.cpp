@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "core/image/error.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 namespace {
@@ -25,6 +26,9 @@ constexpr std::size_t kPiece = std::size_t{8} << 20;
     case EACCES:
     case EPERM:
     case EROFS: throw FileError(path, "its folder is read-only", "Choose another folder.");
+    case EBUSY:
+      throw FileError(path, "another program has the file open", "Close it there, or choose another name.");
+    case EILSEQ: throw FileError(path, "this drive does not allow the name", "Choose another name.");
     case ENAMETOOLONG: throw FileError(path, "the name is too long", "Choose a shorter one.");
     default:
       throw FileError(path, "the file cannot be written (" + std::generic_category().message(code) + ")",
@@ -43,9 +47,7 @@ void checked(const fs::path& path, const Step& step) {
 
 /// Saving over a link replaces the file that it points to, as editors do.
 fs::path resolve(const fs::path& path) {
-  std::error_code error;
-  fs::path target = fs::canonical(path, error);
-  if (!error) return target;
+  if (platform::status_of(path)) return platform::real_path(path);
   return path.has_parent_path() ? path : "." / path;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/io/formats/formats.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 namespace {
@@ -60,7 +61,7 @@ const Format& recognise(const SourceFile& file) {
 }
 
 bool has_extension(const std::filesystem::path& path, std::string_view extensions) {
-  const std::string name = lower_case(path.filename().native());
+  const std::string name = lower_case(platform::spelling(path.filename()));
   // Some have two parts, as "fits.gz".
   return std::ranges::any_of(split(extensions, ' '), [&](std::string_view extension) {
     return name.size() > extension.size() + 1 && name.ends_with(extension) &&

@@ -7,6 +7,7 @@
 
 #include "core/io/pieces.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 namespace {
@@ -20,6 +21,8 @@ constexpr const char* kFetchAgain = "Copy it again from its source, or leave it 
   if (code == std::errc::permission_denied) {
     throw FileError(path, "you may not read the file", "Change its permissions.");
   }
+  if (code == std::errc::device_or_resource_busy)
+    throw FileError(path, "another program keeps the file to itself", "Close it there.");
   throw FileError(path, "the file cannot be read (" + code.message() + ")");
 }
 
@@ -55,9 +58,9 @@ std::optional<int> SourceFile::checked_series(int count) const {
   return series_ > 0 ? std::optional(series_ - 1) : std::nullopt;
 }
 
-std::filesystem::path SourceFile::name_for_library() const {
+std::string SourceFile::name_for_library() const {
   const std::filesystem::path alias = file_.alias();
-  return alias.empty() ? std::filesystem::absolute(path_) : alias;
+  return (alias.empty() ? platform::absolute_path(path_) : alias).string();
 }
 
 std::size_t SourceFile::read_some(std::int64_t offset, std::span<std::byte> bytes) const {

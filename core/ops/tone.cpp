@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/image/maths.hpp"
 #include "core/ops/highest.hpp"
 #include "core/ops/quantile.hpp"
 #include "core/ops/sky_colour.hpp"
@@ -169,7 +170,7 @@ double ToneCurve::operator()(double value) const {
 }
 
 double srgb_encoded(double light) {
-  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * maths::pow(light, 1 / 2.4) - 0.055;
 }
 
 ToneCurve plain_curve(const Levels& levels) {

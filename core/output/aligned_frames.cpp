@@ -4,6 +4,7 @@
 #include "core/io/carry_over.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/output/finisher.hpp"
+#include "core/platform/paths.hpp"
 #include "core/stack/result.hpp"
 
 namespace cairn {
@@ -35,13 +36,11 @@ void check_destinations(const Recipe& recipe, const Output& output,
   for (const auto& [entry, path] : paths) all.push_back(path);
   protect_inputs(recipe, all);
   make_folder(output.aligned_folder);
-  std::error_code absent;
-  const fs::path folder = fs::weakly_canonical(output.aligned_folder, absent);
+  const fs::path folder = platform::real_path(output.aligned_folder);
   for (const fs::path& path : all) {
     check_can_save(path, shape, {}, output.save);
     for (const fs::path& result : {output.path, output.rejection_map, output.depth_map}) {
-      if (result.filename() == path.filename() &&
-          fs::weakly_canonical(fs::absolute(result), absent).parent_path() == folder)
+      if (result.filename() == path.filename() && platform::real_path(result).parent_path() == folder)
         throw FileError(path, "an aligned frame and a result would both have this name",
                         "Choose another folder.");
     }

@@ -2,6 +2,7 @@
 
 #include "core/io/written_formats.hpp"
 #include "core/output/finisher.hpp"
+#include "core/platform/paths.hpp"
 #include "core/stack/result.hpp"
 
 namespace cairn {
@@ -14,11 +15,7 @@ Maps::Maps(StackMethod method, const Output& output) : output_(output) {
     throw UsageError("Only a focus stack has a depth map", "Use the method focus.");
   if (path().empty()) return;
   saved_depth({path()}, SampleType::u8);
-  std::error_code absent;
-  const auto resolved = [&](const std::filesystem::path& name) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(name), absent);
-  };
-  if (resolved(path()) == resolved(output.path))
+  if (platform::real_path(path()) == platform::real_path(output.path))
     throw UsageError("The map and the result have the same name", "Give each its own.");
 }
 

@@ -1,6 +1,7 @@
 #include "core/output/recipe_embedding.hpp"
 
 #include "core/io/written_formats.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/inputs.hpp"
 #include "core/recipe/json.hpp"
 
@@ -15,7 +16,7 @@ constexpr const char* kMatchesNoFile = "0:whole:0000000000000000";
 /// Fingerprints are taken after the frames were read, and must not vouch for what came in between.
 void disown_changed_files(StoredRecipe& stored, const FileStamps& before, Diagnostics& diagnostics) {
   const auto check = [&](const fs::path& path, std::string& fingerprint) {
-    const auto known = before.find(path.native());
+    const auto known = before.find(platform::spelling(path));
     if (known == before.end() || known->second == FileStamp::of(path)) return;
     fingerprint = kMatchesNoFile;
     diagnostics.warn(

@@ -3,13 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <utility>
 
 // File system calls. Every failure is a std::system_error.
 namespace cairn::platform {
 
-/// An open file descriptor. Reads and writes name their position, so threads may share one.
+/// An open file: a descriptor on Linux, a handle on Windows. Reads and writes name their position, so threads
+/// may share one.
 class File {
  public:
   File() = default;
@@ -49,7 +51,8 @@ class File {
 
 /// A hidden file that either takes its final name in one step or disappears.
 ///
-/// It is locked while its process lives, which is how a later one tells what a killed process left behind.
+/// On Linux it is locked while its process lives, which is how a later one tells what a killed process left
+/// behind. Windows removes it with its process.
 class PendingFile {
  public:
   /// Also removes abandoned pending files from the folder.
@@ -61,13 +64,17 @@ class PendingFile {
   const File& file() const { return file_; }
   /// Starts sending a range to the disk, so that publish() has little left to wait for.
   void start_sync(std::int64_t offset, std::int64_t size) const;
-  /// Syncs and renames. Without `replace`, a file of that name makes it fail with EEXIST.
+  /// Syncs and renames. Without `replace`, a file of that name makes it fail with EEXIST. A file
+  /// that another program will not let go of makes it fail with EBUSY.
   void publish(const std::filesystem::path& name, bool replace);
 
  private:
   std::filesystem::path path_;
   File file_;
 };
+
+/// The status of whatever has this name, through any links. Nothing if it is not there.
+std::optional<File::Status> status_of(const std::filesystem::path& path);
 
 /// Whether this process may change the file, or add files to the folder.
 bool is_writable(const std::filesystem::path& path);

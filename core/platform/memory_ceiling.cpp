@@ -1,8 +1,5 @@
 #include "core/platform/memory_ceiling.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -13,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/platform/memory.hpp"
+#include "core/platform/pages.hpp"
 #include "core/platform/scratch.hpp"
 
 namespace cairn::platform {
@@ -40,7 +37,7 @@ struct Books {
   std::jthread trimmer;
 
   void drop_oldest_idle() {
-    munmap(idle.front().first, idle.front().second);
+    unmap_memory(idle.front().first, idle.front().second);
     in_memory -= idle.front().second;
     idle.erase(idle.begin());
   }
@@ -52,23 +49,11 @@ Books& books() {
   return *only;
 }
 
-std::byte* map_memory(std::size_t size) {
-  void* mapped = mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return nullptr;
-  auto* const start = static_cast<std::byte*>(mapped);
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
-  if (lead > 0) munmap(start, lead);
-  munmap(start + lead + size, kHugePage - lead);
-  madvise(start + lead, size, MADV_HUGEPAGE);
-  return start + lead;
-}
-
 std::byte* map_scratch(std::size_t size) {
   try {
     const File file = open_scratch_file();
     claim_space(file, static_cast<std::int64_t>(size));
-    void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
-    return mapped == MAP_FAILED ? nullptr : static_cast<std::byte*>(mapped);
+    return map_file(file, size);
   } catch (const std::system_error& error) {
     throw NoRoomOnDisk("An image exceeds the memory budget, and scratch space cannot be had in " +
                        scratch_folder().string() + " (" + error.code().message() +
@@ -76,14 +61,12 @@ std::byte* map_scratch(std::size_t size) {
   }
 }
 
-/// Dropping a shared mapping's pages loses nothing: the system writes them to the file when it wants the
-/// room.
 void trim_until(const std::stop_token& stop) {
   std::condition_variable_any wake;
   std::unique_lock lock(books().mutex);
   while (!wake.wait_for(lock, stop, kTrimInterval, [&] { return stop.stop_requested(); })) {
     for (const auto& [start, block] : books().blocks) {
-      if (block.on_disk) madvise(start, block.size, MADV_DONTNEED);
+      if (block.on_disk) page_out(start, block.size);
     }
   }
 }
@@ -107,7 +90,7 @@ MemoryCeiling::~MemoryCeiling() {
 std::byte* allocate_under_ceiling(std::size_t size) {
   Books& all = books();
   if (!all.ever_used) return nullptr;
-  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  static const std::size_t page = page_size();
   size = (size + page - 1) / page * page;
   const std::scoped_lock lock(all.mutex);
   if (all.ceiling == 0) return nullptr;
@@ -135,7 +118,7 @@ bool free_under_ceiling(std::byte* block) {
   const auto found = all.blocks.extract(block);
   if (!found) return false;
   if (found.mapped().on_disk) {
-    munmap(block, found.mapped().size);
+    unmap_file(block, found.mapped().size);
     return true;
   }
   all.idle.emplace_back(block, found.mapped().size);

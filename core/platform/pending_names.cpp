@@ -1,7 +1,5 @@
 #include "core/platform/pending_names.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <mutex>
 #include <vector>
@@ -47,14 +45,16 @@ void publish_pending_name(const std::filesystem::path& name, const std::function
 void remove_pending_file(const std::filesystem::path& name) {
   auto& [mutex, names, published] = pending_names();
   const std::scoped_lock lock(mutex);
-  unlink(name.c_str());
+  std::error_code gone;
+  std::filesystem::remove(name, gone);
   std::erase(names, name);
 }
 
 int remove_pending_files_for_exit() {
   auto& [mutex, names, published] = pending_names();
   mutex.lock();
-  for (const std::filesystem::path& name : names) unlink(name.c_str());
+  std::error_code gone;
+  for (const std::filesystem::path& name : names) std::filesystem::remove(name, gone);
   return published;
 }
 

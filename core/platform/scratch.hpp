@@ -4,10 +4,11 @@
 
 namespace cairn::platform {
 
-/// TMPDIR if it is set, else /var/tmp, because /tmp is often memory itself.
+/// TMPDIR if it is set. Else the user's temporary folder on Windows, and /var/tmp on Linux, where /tmp is
+/// often memory itself.
 std::filesystem::path scratch_folder();
 
-/// A file without a name, which therefore goes when it is closed or the process ends in any way.
+/// A file that goes when it is closed or the process ends in any way.
 File open_scratch_file();
 
 /// Makes the file `size` bytes long and claims the disk space now. Throws std::system_error.

@@ -9,6 +9,8 @@ class SharedLibrary {
  public:
   /// Such as "heif" and 1.
   SharedLibrary(const std::string& name, int version);
+  /// The library that comes with NVIDIA's driver.
+  static SharedLibrary cuda_driver();
 
   template <class Function>
   Function* find(const char* name) const {
@@ -16,6 +18,7 @@ class SharedLibrary {
   }
 
  private:
+  explicit SharedLibrary(void* handle) : handle_(handle) {}
   void* address_of(const char* name) const;
 
   void* handle_;
@@ -23,5 +26,8 @@ class SharedLibrary {
 
 }  // namespace cairn::platform
 
-/// Declares a member that points to the library's function of the same name.
-#define CAIRN_IMPORT(library, name) decltype(&::name) const name = (library).find<decltype(::name)>(#name)
+/// Declares a member that points to the library's function of the same name. A header may rename the
+/// function by a macro, as CUDA's does.
+#define CAIRN_IMPORT(library, name) CAIRN_IMPORT_EXACTLY(library, name)
+#define CAIRN_IMPORT_EXACTLY(library, name) \
+  decltype(&::name) const name = (library).find<decltype(::name)>(#name)

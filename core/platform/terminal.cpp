@@ -1,28 +1,11 @@
 #include "core/platform/terminal.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <thread>
 
 #include "core/platform/pending_names.hpp"
 
 namespace cairn::platform {
 namespace {
-
-/// Tools such as timeout send one request twice, to the process and to its group.
-constexpr std::chrono::milliseconds kEchoTime{500};
-
-void wait_for_second_request(const sigset_t& signals) {
-  std::this_thread::sleep_for(kEchoTime);
-  const timespec moment{0, 0};
-  while (sigtimedwait(&signals, nullptr, &moment) > 0) continue;
-  int received = 0;
-  sigwait(&signals, &received);
-}
 
 /// What wipes a line of progress.
 const char* clear_line() {
@@ -31,56 +14,16 @@ const char* clear_line() {
 
 }  // namespace
 
-std::stop_token stop_on_interrupt(std::optional<std::chrono::milliseconds> patience) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  struct sigaction hangup {};
-  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-    sigaddset(&signals, SIGHUP);  // nohup
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-  const std::stop_source source;
-  std::thread([signals, source, patience] {
-    int received = 0;
-    sigwait(&signals, &received);
-    source.request_stop();
-    if (patience) {
-      std::this_thread::sleep_for(*patience);
-    } else {
-      wait_for_second_request(signals);
-    }
-    if (const int saved = remove_pending_files_for_exit(); saved > 0)
-      dprintf(STDERR_FILENO, "%swarning: Only the first %d of the files were saved.\n", clear_line(), saved);
-    end_at_once(kInterruptedExitCode, kInterrupted);
-  }).detach();
-  return source.get_token();
-}
-
 void end_at_once(int exit_code, const char* words) {
   remove_pending_files_for_exit();
-  dprintf(STDERR_FILENO, "%serror: %s\n", clear_line(), words);
-  std::_Exit(exit_code);
+  std::fprintf(stderr, "%serror: %s\n", clear_line(), words);
+  exit_without_cleaning_up(exit_code);
 }
 
-void survive_file_size_limit() {
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
-void survive_closed_pipes() {
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
-void reserve_standard_streams() {
-  // Read-only, so that writing to a closed stream still fails.
-  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
-  }
-}
-
-bool standard_error_is_terminal() {
-  return isatty(STDERR_FILENO) == 1;
+void end_interrupted() {
+  if (const int saved = remove_pending_files_for_exit(); saved > 0)
+    std::fprintf(stderr, "%swarning: Only the first %d of the files were saved.\n", clear_line(), saved);
+  end_at_once(kInterruptedExitCode, kInterrupted);
 }
 
 }  // namespace cairn::platform

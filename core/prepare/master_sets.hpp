@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/calibrate/masters.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 
@@ -15,7 +16,7 @@ struct MasterSets {
   std::set<std::filesystem::path> first_lights;
 
   const Masters& of(const FrameKey& light) const {
-    const auto found = set_of.find(light.path.native());
+    const auto found = set_of.find(platform::spelling(light.path));
     return *sets[found == set_of.end() ? 0 : found->second];
   }
 

@@ -1,13 +1,12 @@
 #include "core/recipe/command.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/io/inputs.hpp"
 #include "core/io/recognise.hpp"
-#include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/options.hpp"
+#include "core/recipe/shell_quoting.hpp"
 
 namespace cairn {
 namespace {
@@ -21,8 +20,10 @@ using Words = std::vector<std::string>;
 
 /// Absolute, so that it works from any folder and never looks like an option.
 std::string name(const fs::path& path) {
+  fs::path whole = platform::absolute_path(path);
+  if (std::ranges::count(whole, fs::path(".")) == 0) return whole.string();
   fs::path tidy;
-  for (const fs::path& part : fs::absolute(path)) {
+  for (const fs::path& part : whole) {
     if (part != ".") tidy /= part;
   }
   return tidy.string();
@@ -34,10 +35,11 @@ Words file_names(Words names, const Output& output) {
   if (names.size() < 2) return names;
   const fs::path folder = fs::path(names.front()).parent_path();
   std::error_code absent;
-  if (!output.path.empty() && fs::equivalent(folder, fs::absolute(output.path).parent_path(), absent))
+  if (!output.path.empty() &&
+      fs::equivalent(folder, platform::absolute_path(output.path).parent_path(), absent))
     return names;
   try {
-    const auto same = [](const fs::path& file, const std::string& text) { return file.native() == text; };
+    const auto same = [](const fs::path& file, const std::string& text) { return file.string() == text; };
     return std::ranges::equal(expand_inputs(std::span(&folder, 1)), names, same) ? Words{folder.string()}
                                                                                  : names;
   } catch (const FileError&) {
@@ -50,7 +52,7 @@ Words input_names(const Recipe& recipe, const Output& output) {
   for (const Input& input : recipe.inputs) {
     if (!input.ticked) continue;
     if (!input.left_out.empty()) refuse("which pages of " + input.path.filename().string() + " are left out");
-    files.push_back(input.path);
+    files.push_back(input.path.string());
   }
   if (files.empty()) throw Error("No frame is ticked");
   return file_names(std::move(files), output);
@@ -96,27 +98,6 @@ void add_option(const Option& option, const Output& output, Words& command) {
 }
 
 }  // namespace
-
-std::string shell_quoted(std::string_view word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string_view::npos) return std::string(word);
-  const std::string escaped = io::escape(word, io::Alphabet::utf8);
-  std::string quoted = "'";
-  for (std::size_t at = 0; at < escaped.size(); ++at) {
-    if (escaped[at] != '\\') {
-      quoted += escaped[at] == '\'' ? R"('\'')" : std::string(1, escaped[at]);
-      continue;
-    }
-    const char byte = io::unescape(escaped.substr(at, 4)).front();
-    at += 3;
-    // The shell would drop a line end that printf gave it.
-    quoted += byte == '\\' || byte == '\n'
-                  ? std::string(1, byte)
-                  : fmt::format(R"sh('"$(printf '\{:03o}')"')sh", static_cast<unsigned char>(byte));
-  }
-  return quoted + "'";
-}
 
 std::string command_line(Recipe recipe, const Output& output, bool each) {
   Words words = each ? editing_command(recipe.edits) : Words{"stack"};

@@ -4,9 +4,6 @@
 
 namespace cairn {
 
-/// The word as a POSIX shell needs it. Bytes that a clipboard would spoil are spelt out, for printf.
-std::string shell_quoted(std::string_view word);
-
 /// The `cairn` command that makes the recipe's result at `output.path`, with absolute paths. `each` is as in
 /// StoredRecipe. It may list the inputs' folder, to name that in their place. Throws Error, which points to
 /// .cairn files, for what only those can say, such as unticked pages.

@@ -14,10 +14,7 @@ struct FileStamp {
   std::filesystem::file_time_type modified;
 
   /// All files that are not there have the same.
-  static FileStamp of(const std::filesystem::path& path) {
-    std::error_code absent;
-    return {std::filesystem::file_size(path, absent), std::filesystem::last_write_time(path, absent)};
-  }
+  static FileStamp of(const std::filesystem::path& path);
 
   bool is_there() const { return size != static_cast<std::uintmax_t>(-1); }
   bool operator==(const FileStamp&) const = default;

@@ -10,6 +10,7 @@
 #include "core/ops/lattice.hpp"
 #include "core/ops/stack_settings.hpp"
 #include "core/ops/transform.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/file_stamp.hpp"
 
 namespace cairn {
@@ -21,7 +22,7 @@ struct FrameKey {
 
   bool operator==(const FrameKey&) const = default;
   bool operator<(const FrameKey& other) const {
-    return page != other.page ? page < other.page : path.native() < other.path.native();
+    return page != other.page ? page < other.page : platform::spelling(path) < platform::spelling(other.path);
   }
 };
 

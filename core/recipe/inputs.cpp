@@ -6,6 +6,7 @@
 
 #include "core/io/data_sets.hpp"
 #include "core/io/inputs.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/fingerprint.hpp"
 #include "core/recipe/stages.hpp"
 
@@ -105,8 +106,7 @@ class Candidates {
       if (!not_a_file) files_.push_back({entry->path(), static_cast<std::int64_t>(size)});
     }
     if (error) throw FileError(folder, "the folder cannot be searched (" + error.message() + ")");
-    std::ranges::sort(files_, natural_less,
-                      [](const File& file) -> std::string_view { return file.path.native(); });
+    std::ranges::sort(files_, in_natural_order, &File::path);
     for (File& file : files_) {
       by_name_.emplace(file.path.filename(), &file);
       by_size_.emplace(file.size, &file);
@@ -230,7 +230,7 @@ int find_inputs(StoredRecipe& stored, const fs::path& folder, const std::stop_to
   std::vector<NamedFile> lost = examine(stored, Coverage::sampled, stop);
   std::erase_if(lost, [](const NamedFile& file) { return !file.lost(); });
   if (lost.empty()) return 0;
-  Candidates candidates(fs::absolute(folder), stop);
+  Candidates candidates(platform::absolute_path(folder), stop);
   Moves moves;
   for (const auto take : {&Candidates::take_by_name, &Candidates::take_by_content}) {
     for (const NamedFile& file : lost) {

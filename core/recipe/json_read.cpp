@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/json_field.hpp"
 #include "core/recipe/json_limits.hpp"
@@ -187,11 +188,11 @@ class RecipeReader {
         std::ranges::transform(field->items(), std::back_inserter(stored.recipe.edits), read_edit);
       } else if (option.value.form == Value::Form::files) {
         for (const JsonField& one : field->items()) {
-          option.value.set(path(one).native());
+          option.value.set(platform::spelling(path(one)));
           spellings_[path(one)] = one.text();
         }
       } else if (option.value.form == Value::Form::file) {
-        option.value.set(path(*field).native());
+        option.value.set(platform::spelling(path(*field)));
         spellings_[path(*field)] = field->text();
       } else if (option.value.form == Value::Form::words) {
         for (const JsonField& one : field->items()) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/packed_nodes.hpp"
 #include "core/recipe/relative_paths.hpp"
@@ -104,7 +105,7 @@ class RecipeWriter {
   }
 
  private:
-  Json path(const fs::path& name) { return text(paths_.relative(name).native()); }
+  Json path(const fs::path& name) { return text(platform::spelling(paths_.relative(name))); }
 
   Json key(const FrameKey& frame) {
     Json json{{"path", path(frame.path)}};
@@ -134,7 +135,8 @@ class RecipeWriter {
 
   Json findings(const Findings& found, const Recipe& recipe) {
     Json json = Json::object();
-    const StageKeys keys(recipe, [&](const fs::path& file) { return paths_.relative(file).native(); });
+    const StageKeys keys(recipe,
+                         [&](const fs::path& file) { return platform::spelling(paths_.relative(file)); });
     for (const auto& [name, stage] : kStoredKeys) json["keys"][name] = fmt::format("{:016x}", keys[stage]);
     if (found.reference) json["reference"] = key(*found.reference);
     if (found.level_reference) json["level_reference"] = key(*found.level_reference);

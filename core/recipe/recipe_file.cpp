@@ -3,6 +3,7 @@
 #include "core/io/inputs.hpp"
 #include "core/io/source_file.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/inputs.hpp"
 #include "core/recipe/json.hpp"
 #include "core/recipe/json_limits.hpp"
@@ -83,7 +84,7 @@ StoredRecipe open_recipe(const fs::path& file) {
 }
 
 bool has_recipe_extension(const fs::path& path) {
-  return io::lower_case(path.extension().native()) == kRecipeExtension;
+  return io::lower_case(platform::spelling(path.extension())) == kRecipeExtension;
 }
 
 }  // namespace cairn

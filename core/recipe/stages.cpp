@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/platform/paths.hpp"
 #include "core/recipe/options.hpp"
 
 namespace cairn {
@@ -19,7 +20,7 @@ struct Digest {
 };
 
 void add_input(const Input& input, Digest& digest) {
-  digest.add(input.path.native());
+  digest.add(platform::spelling(input.path));
   digest.add(input.ticked ? "ticked" : "unticked");
   for (const std::int64_t page : input.left_out) digest.add(std::to_string(page));
   for (const auto& [page, reason] : input.set_aside) digest.add(std::to_string(page) + reason);
@@ -80,7 +81,7 @@ std::vector<std::filesystem::path> files_named_by(const Recipe& recipe) {
 FileStamps stamps_of(const Recipe& recipe) {
   FileStamps stamps;
   for (const std::filesystem::path& path : files_named_by(recipe))
-    stamps[path.native()] = FileStamp::of(path);
+    stamps[platform::spelling(path)] = FileStamp::of(path);
   return stamps;
 }
 
@@ -93,10 +94,10 @@ FileChanges changes_since(const Findings& findings, const Recipe& recipe, const 
   for (const auto& [path, stamp] : now) {
     if (const auto known = before.find(path); known == before.end() || known->second == stamp) continue;
     if (uses.empty()) {
-      for (const std::filesystem::path& one : named) ++uses[one.native()];
-      for (const Input& input : recipe.inputs) uses[input.path.native()] -= input.ticked ? 0 : 1;
-      if (findings.reference) ++uses[findings.reference->path.native()];
-      if (findings.level_reference) ++uses[findings.level_reference->path.native()];
+      for (const std::filesystem::path& one : named) ++uses[platform::spelling(one)];
+      for (const Input& input : recipe.inputs) uses[platform::spelling(input.path)] -= input.ticked ? 0 : 1;
+      if (findings.reference) ++uses[platform::spelling(findings.reference->path)];
+      if (findings.level_reference) ++uses[platform::spelling(findings.level_reference->path)];
     }
     if (uses[path] == 0) {
       changes.unused.emplace(path);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/image/maths.hpp"
+
 namespace cairn {
 namespace {
 
@@ -40,7 +42,7 @@ double cpu_shade_seconds(std::int64_t pixels, int threads) {
 double cpu_method_seconds(StackMethod method, const Shape& shape, std::int64_t frames, int threads) {
   const MethodRow row = about(method);
   const auto count = static_cast<double>(frames);
-  const double growth = has(method, kSorts) ? std::max(1.0, std::log2(count) / 5) : 1;
+  const double growth = has(method, kSorts) ? std::max(1.0, maths::log2(count) / 5) : 1;
   const double width = shape.type == SampleType::f32 && works_by_pixel(method) ? 2.5 : 1;
   const double each = row.result_nanoseconds + count * row.frame_nanoseconds * growth * width;
   return static_cast<double>(shape.samples()) * each * 1e-9 / threads;

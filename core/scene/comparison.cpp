@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/image/maths.hpp"
 #include "core/ops/tone.hpp"
 
 namespace cairn::scene {
@@ -72,7 +73,7 @@ double noise_variance(const Raster& frame) {
       residuals.push_back(std::abs(bend(y - 1) - 2 * bend(y) + bend(y + 1)) / 6);
     }
   }
-  return std::pow(1.4826 * align::quantile(residuals, 0.5), 2);
+  return maths::pow(1.4826 * align::quantile(residuals, 0.5), 2);
 }
 
 std::optional<Window> measure_window(const Raster& stack, const Raster& frame) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "core/io/text.hpp"
 
 namespace cairn::scene {
@@ -19,7 +20,7 @@ Header::Header(const Metadata& metadata)
   // A FITS file's gain is in the camera's own units, which need not be proportional to brightness.
   const double speed = !metadata.fits && metadata.gain.value_or(0) > 0 ? *metadata.gain : 1;
   const double aperture = capture.f_number.value_or(0) > 0 ? *capture.f_number : 1;
-  stops = std::log2(*seconds * speed / (aperture * aperture));
+  stops = maths::log2(*seconds * speed / (aperture * aperture));
 }
 
 }  // namespace cairn::scene

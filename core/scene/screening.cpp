@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "core/scene/outlook.hpp"
 #include "core/scene/sampler.hpp"
 
@@ -188,7 +189,7 @@ std::vector<UnfitFrame> screen(const Recipe& recipe, Catalog& catalog, Loader& l
                !is_new && !may_repeat(recipe, entries[entry])) {
       reasons[entry] = "it is a duplicate, with the same pixels as " + name_of(entries[first->second]);
     } else {
-      exposures[std::lround(3 * std::log(std::max(1e-9, one.exposure.value_or(1))))].push_back(&one);
+      exposures[std::lround(3 * maths::log(std::max(1e-9, one.exposure.value_or(1))))].push_back(&one);
       entry_of[&one] = entry;
     }
   }

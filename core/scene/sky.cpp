@@ -7,6 +7,7 @@
 
 #include "core/align/align.hpp"
 #include "core/align/background.hpp"
+#include "core/image/maths.hpp"
 #include "core/scene/likeness.hpp"
 #include "core/scene/readings.hpp"
 
@@ -75,7 +76,7 @@ bool has_fixed_landscape(const Sketch& reference, const Sketch& frame,
 }
 
 double degrees_turned(const Transform& transform) {
-  return std::atan2(transform.matrix[3], transform.matrix[0]) * 180 / std::numbers::pi;
+  return maths::atan2(transform.matrix[3], transform.matrix[0]) * 180 / std::numbers::pi;
 }
 
 /// How the sample's stars move against the reference's.

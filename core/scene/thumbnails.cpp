@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/image/maths.hpp"
 #include "core/scene/likeness.hpp"
 #include "core/scene/overlay.hpp"
 
@@ -65,7 +66,7 @@ void join_trails(const Sample& sample, Raster& picture) {
       if (!transform) continue;
       const Point to = to_level(transform->inverse()(star.centre));
       const Point from = last.value_or(to);
-      const double steps = std::min(std::ceil(std::hypot(to.x - from.x, to.y - from.y)), 2000.0);
+      const double steps = std::min(std::ceil(maths::hypot(to.x - from.x, to.y - from.y)), 2000.0);
       for (int step = 0; step < steps; ++step) {
         float* on_path =
             pixel({std::lerp(from.x, to.x, step / steps), std::lerp(from.y, to.y, step / steps)});
@@ -145,7 +146,7 @@ SceneThumbnail toned(const Raster& small, const Reach& tones, double power, int 
           small.at(from_right ? small.width - 1 - x : x, from_bottom ? small.height - 1 - y : y);
       const double share = (value - tones.level + tones.below) / (tones.above + tones.below);
       thumbnail.greys.push_back(
-          share > 0 ? static_cast<std::uint8_t>(255 * std::pow(std::min(share, 1.0), power)) : 0);
+          share > 0 ? static_cast<std::uint8_t>(255 * maths::pow(std::min(share, 1.0), power)) : 0);
     }
   }
   return thumbnail;
@@ -162,7 +163,8 @@ std::array<SceneThumbnail, 2> draw_candidates(const Sample& sample, const SceneR
   const Reach tones = reach_of(first, 0.004);
   // A dark picture is lifted, so that its typical level shows as a dark grey.
   const double typical = tones.below / (tones.above + tones.below);
-  const double power = typical > 0 && typical < 0.2 ? std::max(0.4, std::log(0.2) / std::log(typical)) : 1;
+  const double power =
+      typical > 0 && typical < 0.2 ? std::max(0.4, maths::log(0.2) / maths::log(typical)) : 1;
   const int orientation = sample.header().orientation;
   return {toned(first, tones, power, orientation),
           toned(shrunk(other, part, is_sky), tones, power, orientation)};

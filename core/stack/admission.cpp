@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/io/display_colour.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 namespace {
@@ -24,8 +25,8 @@ bool is_stack(const Metadata& metadata) {
 bool Admission::admit(const Frame& frame, const Traits& traits) {
   const Metadata& metadata = *traits.metadata;
   if (frames_.empty()) first_ = traits.metadata;
-  const std::string& name = frame.path.native();
-  const std::string& first_name = (frames_.empty() ? frame : frames_.front()).path.native();
+  const std::string& name = platform::spelling(frame.path);
+  const std::string& first_name = platform::spelling((frames_.empty() ? frame : frames_.front()).path);
   if (metadata.mosaic != first_->mosaic) {
     catalog_.set_aside(
         frame.entry,
@@ -45,7 +46,7 @@ bool Admission::admit(const Frame& frame, const Traits& traits) {
         Mismatch::stack, frame,
         (is_stack(metadata) ? name : first_name) + " is itself a stack, and was counted as one more frame.");
   }
-  if (!seen_.insert({std::filesystem::absolute(frame.path).lexically_normal(), frame.page}).second)
+  if (!seen_.insert({platform::tidy_path(frame.path), frame.page}).second)
     warn_once(Mismatch::repeat, frame, name + " is listed more than once, and counts each time.");
   if (metadata.black_borders) warn_of_black_borders(frame);
 

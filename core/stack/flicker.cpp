@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/image/maths.hpp"
+
 namespace cairn {
 namespace {
 
@@ -47,7 +49,7 @@ struct Light {
   double own = 0;
   double other = 0;
 
-  double log_gain() const { return std::log(other / own); }
+  double log_gain() const { return maths::log(other / own); }
 };
 
 struct Blocks {

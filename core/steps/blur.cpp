@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/image/maths.hpp"
+
 namespace cairn {
 
 HalfKernel gaussian_kernel(double deviation) {
@@ -9,7 +11,7 @@ HalfKernel gaussian_kernel(double deviation) {
   std::vector<double> weights;
   double total = 1;
   for (int tap = 1; tap <= taps; ++tap)
-    total += 2 * weights.emplace_back(std::exp(-tap * tap / (2 * deviation * deviation)));
+    total += 2 * weights.emplace_back(maths::exp(-tap * tap / (2 * deviation * deviation)));
   HalfKernel kernel(taps);
   std::ranges::transform(weights, kernel.begin(),
                          [&](double weight) { return static_cast<float>(weight / total); });

@@ -1,5 +1,6 @@
 #include "core/steps/denoise.hpp"
 
+#include "core/image/maths.hpp"
 #include "core/steps/blur.hpp"
 #include "core/steps/gauge.hpp"
 
@@ -26,7 +27,7 @@ Shrinking shrinking_for(const Patches& patches, std::span<const float> weights, 
   for (int scale = 0; scale < Denoise::kScales; ++scale) {
     // Demosaicing and warping make noise coarser than white. Far more than that would be the picture itself.
     noise = std::min(noise_in(patches, weights, 1 << scale), (scale < 3 ? 1.7 : 1.1) * noise);
-    shrinking.variances[scale] = static_cast<float>(std::pow(limit * noise * kNoiseAtScale[scale], 2));
+    shrinking.variances[scale] = static_cast<float>(maths::pow(limit * noise * kNoiseAtScale[scale], 2));
   }
   return shrinking;
 }

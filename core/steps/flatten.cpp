@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/align/linear_fit.hpp"
+#include "core/image/maths.hpp"
 #include "core/ops/quantile.hpp"
 #include "core/steps/gauge.hpp"
 
@@ -188,7 +189,7 @@ SkyPatches find_sky(const SkyGrid& grid, std::span<const float> light, const Mar
       const bool inner = std::max(std::abs(grid.places[cell].x), std::abs(grid.places[cell].y)) < 0.85;
       const double weight = sky[cell] || left[cell] < 0 ? 3 : inner ? 0.6 : 4;
       const bool ground = !sky[cell] && is_ground(light[cell], left[cell]);
-      if (usable[cell]) total += ground ? 3 : weight * std::log1p(std::pow(left[cell] / spread, 2) / 2);
+      if (usable[cell]) total += ground ? 3 : weight * maths::log(1 + maths::pow(left[cell] / spread, 2) / 2);
     }
     return total;
   };

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/image/maths.hpp"
+
 namespace cairn {
 namespace {
 
@@ -20,8 +22,8 @@ class Pen {
       return std::lerp(from, to, 1.0 * piece / kPieces) * std::numbers::pi / 180;
     };
     for (int piece = 0; piece < kPieces; ++piece) {
-      line(x + across * std::cos(angle(piece)), y + up * std::sin(angle(piece)),
-           x + across * std::cos(angle(piece + 1)), y + up * std::sin(angle(piece + 1)));
+      line(x + across * maths::cos(angle(piece)), y + up * maths::sin(angle(piece)),
+           x + across * maths::cos(angle(piece + 1)), y + up * maths::sin(angle(piece + 1)));
     }
   }
   void hump(double x, double width) {

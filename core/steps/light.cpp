@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/image/maths.hpp"
 #include "core/io/display_colour.hpp"
 #include "core/ops/tone.hpp"
 
@@ -13,7 +14,7 @@ Encoding::Encoding(const Sheet& sheet, int channel)
 
 double Encoding::to_light(double value) const {
   if (linear_) return value;
-  if (curve_.empty()) return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+  if (curve_.empty()) return value <= 0.04045 ? value / 12.92 : maths::pow((value + 0.055) / 1.055, 2.4);
   const double place = std::clamp(value, 0.0, 1.0) * static_cast<double>(curve_.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(place), curve_.size() - 2);
   return std::lerp(curve_[below], curve_[below + 1], place - static_cast<double>(below));
@@ -48,7 +49,7 @@ void apply_curves(Sheet& sheet, const std::function<std::function<double(double)
 void apply_gains(Sheet& sheet, const std::vector<double>& gains) {
   for (std::size_t channel = 0; channel < sheet.gains.size(); ++channel) {
     const double gain = gains[std::min(channel, gains.size() - 1)];
-    sheet.gains[channel] *= sheet.is_linear() ? gain : std::pow(gain, 1 / 2.2);
+    sheet.gains[channel] *= sheet.is_linear() ? gain : maths::pow(gain, 1 / 2.2);
   }
   if (std::ranges::all_of(gains, [](double gain) { return gain == 1; })) return;
   if (sheet.is_linear()) {

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/image/maths.hpp"
 #include "core/steps/geometry.hpp"
 
 namespace cairn::step {
@@ -14,8 +15,8 @@ bool is_right_angle(double degrees) {
 /// Rounded to floats, so that no library's last digit moves a pixel.
 std::pair<double, double> cosine_and_sine(double degrees) {
   const double angle = degrees * std::numbers::pi / 180;
-  if (is_right_angle(degrees)) return {std::round(std::cos(angle)), std::round(std::sin(angle))};
-  return {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+  if (is_right_angle(degrees)) return {std::round(maths::cos(angle)), std::round(maths::sin(angle))};
+  return {static_cast<float>(maths::cos(angle)), static_cast<float>(maths::sin(angle))};
 }
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <numbers>
+
+#include "core/image/maths.hpp"
 #include "core/io/text.hpp"
 #include "core/steps/gauge.hpp"
 #include "core/steps/lettering.hpp"
@@ -11,7 +14,7 @@ namespace {
 
 /// The largest of 1, 2 and 5 times a power of ten that is not above the length.
 double round_length(double length) {
-  const double decade = std::pow(10, std::floor(std::log10(length) + 1e-9));
+  const double decade = maths::pow(10, std::floor(maths::log(length) / std::numbers::ln10 + 1e-9));
   return decade * (length >= 5 * decade ? 5 : length >= 2 * decade ? 2 : 1);
 }
 

@@ -1,6 +1,9 @@
 #include "gpu/cuda/cuda_device.hpp"
 
 #include <array>
+#include <bit>
+#include <map>
+#include <mutex>
 
 #include "gpu/cuda/check.hpp"
 #include "gpu/cuda/launch.hpp"
@@ -8,73 +11,100 @@
 namespace cairn::gpu {
 namespace {
 
-/// CUDA keeps a current device for each thread, and any thread may call, so every call starts with this.
-void select(int index) {
-  check(cudaSetDevice(index), "start");
+/// A card's context takes long to make, so it stays until the process ends.
+CUcontext context_of(int index) {
+  static std::mutex mutex;
+  static std::map<int, CUcontext> contexts;
+  const std::scoped_lock lock(mutex);
+  CUcontext& context = contexts[index];
+  if (context == nullptr) {
+    CUdevice card = 0;
+    check(driver_api().cuDeviceGet(&card, index), "start");
+    check(driver_api().cuDevicePrimaryCtxRetain(&context, card), "start");
+  }
+  return context;
+}
+
+/// CUDA keeps a current context for each thread, and any thread may call, so every call goes through this.
+const DriverApi& within(CUcontext context) {
+  check(driver_api().cuCtxSetCurrent(context), "start");
+  return driver_api();
+}
+
+CUdeviceptr on_card(const std::byte* address) {
+  return std::bit_cast<CUdeviceptr>(address);
 }
 
 struct DestroyHandle {
-  void operator()(cudaStream_t stream) const { check_quietly(cudaStreamDestroy(stream)); }
-  void operator()(cudaEvent_t event) const { check_quietly(cudaEventDestroy(event)); }
+  void operator()(CUstream stream) const { driver_api().cuStreamDestroy(stream); }
+  void operator()(CUevent event) const { driver_api().cuEventDestroy(event); }
 };
 
 class CudaStream : public Stream {
  public:
-  explicit CudaStream(int index) : index_(index) {
-    select(index_);
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "open a work queue");
+  explicit CudaStream(CUcontext context) : context_(context) {
+    CUstream stream = nullptr;
+    check(api().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "open a work queue");
     stream_.reset(stream);
     for (auto& mark : marks_) {
-      cudaEvent_t event = nullptr;
-      check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "open a work queue");
+      CUevent event = nullptr;
+      check(api().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "open a work queue");
       mark.reset(event);
     }
   }
 
   void copy_to_device(const RowCopy& copy) override {
-    check(
-        copy_rows(copy.device, copy.device_pitch, copy.pinned, copy.row_bytes, copy, cudaMemcpyHostToDevice),
-        "receive an image");
+    CUDA_MEMCPY2D rows = rows_between(copy, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_DEVICE);
+    rows.srcPitch = copy.row_bytes;
+    rows.dstPitch = copy.device_pitch;
+    check(copy.rows == 1 ? api().cuMemcpyHtoDAsync(rows.dstDevice, copy.pinned, copy.row_bytes, stream_.get())
+                         : api().cuMemcpy2DAsync(&rows, stream_.get()),
+          "receive an image");
   }
 
   void copy_to_host(const RowCopy& copy) override {
-    check(
-        copy_rows(copy.pinned, copy.row_bytes, copy.device, copy.device_pitch, copy, cudaMemcpyDeviceToHost),
-        "return a result");
+    CUDA_MEMCPY2D rows = rows_between(copy, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST);
+    rows.srcPitch = copy.device_pitch;
+    rows.dstPitch = copy.row_bytes;
+    check(copy.rows == 1 ? api().cuMemcpyDtoHAsync(copy.pinned, rows.srcDevice, copy.row_bytes, stream_.get())
+                         : api().cuMemcpy2DAsync(&rows, stream_.get()),
+          "return a result");
   }
 
   void fill(std::byte* device, std::uint8_t value, std::int64_t bytes) override {
-    check(cudaMemsetAsync(device, value, bytes, selected()), "prepare its memory");
+    check(api().cuMemsetD8Async(on_card(device), value, bytes, stream_.get()), "prepare its memory");
   }
 
   void launch(const Launch& launch, const KernelCall& call) override {
-    const cudaError_t status = start_kernel(launch, call, selected());
-    if (status != cudaSuccess) check(status, "launch blocks of " + with_commas(launch.threads) + " threads");
+    within(context_);
+    const CUresult status = start_kernel(launch, call, stream_.get());
+    if (status != CUDA_SUCCESS) check(status, "launch blocks of " + with_commas(launch.threads) + " threads");
   }
 
   void mark(int index) override {
-    check(cudaEventRecord(marks_.at(index).get(), selected()), "queue its work");
+    check(api().cuEventRecord(marks_.at(index).get(), stream_.get()), "queue its work");
   }
 
   void wait_for(int index) override {
-    select(index_);
-    check(cudaEventSynchronize(marks_.at(index).get()), "finish its work");
+    check(api().cuEventSynchronize(marks_.at(index).get()), "finish its work");
   }
 
  private:
-  cudaError_t copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
-                        const RowCopy& size, cudaMemcpyKind kind) const {
-    if (size.rows == 1) return cudaMemcpyAsync(to, from, size.row_bytes, kind, selected());
-    return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, size.row_bytes, size.rows, kind, selected());
+  /// Each end has both addresses, and its type says which counts.
+  static CUDA_MEMCPY2D rows_between(const RowCopy& copy, CUmemorytype from, CUmemorytype to) {
+    CUDA_MEMCPY2D rows{};
+    rows.srcMemoryType = from;
+    rows.dstMemoryType = to;
+    rows.srcHost = rows.dstHost = copy.pinned;
+    rows.srcDevice = rows.dstDevice = on_card(copy.device);
+    rows.WidthInBytes = copy.row_bytes;
+    rows.Height = copy.rows;
+    return rows;
   }
 
-  cudaStream_t selected() const {
-    select(index_);
-    return stream_.get();
-  }
+  const DriverApi& api() const { return within(context_); }
 
-  int index_;
+  CUcontext context_;
   std::unique_ptr<CUstream_st, DestroyHandle> stream_;
   std::array<std::unique_ptr<CUevent_st, DestroyHandle>, kMarks> marks_;
 };
@@ -82,54 +112,53 @@ class CudaStream : public Stream {
 class CudaDevice : public Device {
  public:
   explicit CudaDevice(DeviceInfo info)
-      : info_(std::move(info)), index_(std::stoi(info_.id.substr(info_.id.find(':') + 1))) {
-    select(index_);
+      : info_(std::move(info)), context_(context_of(std::stoi(info_.id.substr(info_.id.find(':') + 1)))) {
+    within(context_);
   }
 
   DeviceInfo info() const override {
     std::size_t free = 0;
     std::size_t total = 0;
-    check_quietly(cudaSetDevice(index_));
-    check_quietly(cudaMemGetInfo(&free, &total));
+    driver_api().cuCtxSetCurrent(context_);
+    driver_api().cuMemGetInfo(&free, &total);
     DeviceInfo now = info_;
     now.free_memory = static_cast<std::int64_t>(free);
     return now;
   }
 
   Buffer allocate(std::int64_t bytes) override {
-    select(index_);
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "hold " + describe_bytes(bytes));
-    return {static_cast<std::byte*>(memory), releasing_with(cudaFree)};
+    CUdeviceptr memory = 0;
+    if (bytes > 0) check(within(context_).cuMemAlloc(&memory, bytes), "hold " + describe_bytes(bytes));
+    return {std::bit_cast<std::byte*>(memory),
+            releasing_with([](std::byte* block) { driver_api().cuMemFree(on_card(block)); })};
   }
 
   Buffer allocate_pinned(std::int64_t bytes) override {
-    select(index_);
     void* memory = nullptr;
-    const cudaError_t status = cudaMallocHost(&memory, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      check_quietly(status);
+    const CUresult status = within(context_).cuMemAllocHost(&memory, bytes);
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) {
       throw OutOfMemory(
           "The computer could not set aside " + describe_bytes(bytes) + " for the GPU's transfers",
           "Close other programs.");
     }
     check(status, "set up its transfers");
-    return {static_cast<std::byte*>(memory), releasing_with(cudaFreeHost)};
+    return {static_cast<std::byte*>(memory),
+            releasing_with([](std::byte* block) { driver_api().cuMemFreeHost(block); })};
   }
 
-  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(index_); }
+  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(context_); }
 
  private:
-  Buffer::deleter_type releasing_with(cudaError_t (*release)(void*)) const {
-    return [release, index = index_](std::byte* memory) {
-      check_quietly(cudaSetDevice(index));
-      check_quietly(cudaDeviceSynchronize());
-      check_quietly(release(memory));
+  Buffer::deleter_type releasing_with(void (*release)(std::byte*)) const {
+    return [release, context = context_](std::byte* memory) {
+      driver_api().cuCtxSetCurrent(context);
+      driver_api().cuCtxSynchronize();
+      release(memory);
     };
   }
 
   DeviceInfo info_;
-  int index_;
+  CUcontext context_;
 };
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "gpu/cuda/cuda_driver.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
+#include <array>
 
 #include "core/platform/processor.hpp"
 #include "gpu/cuda/check.hpp"
@@ -14,83 +13,71 @@ namespace cairn::gpu {
 namespace {
 
 CudaBuild this_build() {
-  return {CUDART_VERSION, {CAIRN_CUDA_CAPABILITIES}};
+  return {CUDA_VERSION, {CAIRN_CUDA_CAPABILITIES}};
 }
 
 DeviceInfo probe(int index, int driver_cuda) {
-  const auto attribute = [&](cudaDeviceAttr name) {
+  const DriverApi& api = driver_api();
+  CUdevice card = 0;
+  check(api.cuDeviceGet(&card, index), "describe itself");
+  const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
-    check(cudaDeviceGetAttribute(&value, name, index), "describe itself");
+    check(api.cuDeviceGetAttribute(&value, which, card), "describe itself");
     return value;
   };
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index), "describe itself");
+  std::array<char, 256> name{};
+  check(api.cuDeviceGetName(name.data(), name.size(), card), "describe itself");
+  std::size_t memory = 0;
+  check(api.cuDeviceTotalMem(&memory, card), "describe itself");
 
   GpuLimits limits;
-  limits.threads_per_block = attribute(cudaDevAttrMaxThreadsPerBlock);
-  limits.block_size = {attribute(cudaDevAttrMaxBlockDimX), attribute(cudaDevAttrMaxBlockDimY),
-                       attribute(cudaDevAttrMaxBlockDimZ)};
-  limits.grid_size = {attribute(cudaDevAttrMaxGridDimX), attribute(cudaDevAttrMaxGridDimY),
-                      attribute(cudaDevAttrMaxGridDimZ)};
-  limits.shared_memory_per_block = attribute(cudaDevAttrMaxSharedMemoryPerBlock);
-  limits.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-  limits.compute_major = attribute(cudaDevAttrComputeCapabilityMajor);
-  limits.compute_minor = attribute(cudaDevAttrComputeCapabilityMinor);
-  limits.watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0;
+  limits.threads_per_block = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  limits.block_size = {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
+                       attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                       attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
+  limits.grid_size = {attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                      attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                      attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  limits.shared_memory_per_block = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+  limits.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  limits.compute_major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  limits.compute_minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  limits.watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   const std::string version = platform::nvidia_driver_version();
   const std::string cuda = "CUDA " + describe_cuda_version(driver_cuda);
   limits.driver = version.empty() ? "for " + cuda : version + " (" + cuda + ")";
   // Free memory is known only once the device is started, which a survey should not pay for.
-  return {"cuda:" + std::to_string(index),
-          properties.name,
-          static_cast<std::int64_t>(properties.totalGlobalMem),
-          0,
-          0,
-          {},
-          limits};
-}
-
-/// Without a card, the advice to install its driver would be of no use.
-bool has_nvidia_card() {
-  std::error_code absent;
-  for (const auto& device : std::filesystem::directory_iterator("/sys/bus/pci/devices", absent)) {
-    std::string vendor;
-    std::ifstream(device.path() / "vendor") >> vendor;
-    if (vendor == "0x10de") return true;
-  }
-  return false;
+  return {"cuda:" + std::to_string(index), name.data(), static_cast<std::int64_t>(memory), 0, 0, {}, limits};
 }
 
 class CudaDriver : public GpuDriver {
  public:
   GpuSurvey survey() override {
-    int driver_cuda = 0;
-    check_quietly(cudaDriverGetVersion(&driver_cuda));
+    const int driver_cuda = driver_cuda_version();
     if (const auto problem = driver_problem(this_build(), driver_cuda)) {
       GpuSurvey none = refusal(*problem);
-      if (!has_nvidia_card()) none.remedy.clear();
+      // Without a card, the advice to install its driver would be of no use.
+      if (!platform::has_nvidia_card()) none.remedy.clear();
       return none;
     }
 
     int count = 0;
-    const cudaError_t status = cudaGetDeviceCount(&count);
-    check_quietly(status);
-    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+    CUresult status = driver_api().cuInit(0);
+    if (status == CUDA_SUCCESS) status = driver_api().cuDeviceGetCount(&count);
+    if (status == CUDA_ERROR_NO_DEVICE || (status == CUDA_SUCCESS && count == 0)) {
       return {{},
               "The NVIDIA driver found no GPU",
               "If there is one, check that CUDA_VISIBLE_DEVICES does not hide it."};
     }
-    if (status == cudaErrorMemoryAllocation) {
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) {
       return {{},
               "The NVIDIA driver had too little memory to start",
               "It reserves many gigabytes of addresses, so lift any limit on those (ulimit -v)."};
     }
-    if (status != cudaSuccess) {
-      return {
-          {},
-          std::string("The NVIDIA driver did not start: ") + cudaGetErrorString(status),
-          "After a suspend, run: sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm. After an update of the "
-          "driver, restart the computer."};
+    if (status != CUDA_SUCCESS) {
+      return {{},
+              "The NVIDIA driver did not start: " + describe_status(status),
+              platform::nvidia_restart_advice()};
     }
 
     GpuSurvey found;

@@ -1,6 +1,7 @@
 set(CMAKE_UNITY_BUILD OFF)
 
 if(CAIRN_HAS_CUDA)
+  find_package(CUDAToolkit REQUIRED)
   add_executable(gpu_bench gpu_bench.cpp npp_peer.cpp)
   target_link_libraries(gpu_bench PRIVATE cairn_cuda cairn_canvas CUDA::cudart_static)
   add_executable(gpu_stack_bench gpu_stack_bench.cpp)

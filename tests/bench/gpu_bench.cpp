@@ -6,13 +6,13 @@
 
 #include "core/canvas/morphology.hpp"
 #include "core/ops/host_planes.hpp"
-#include "gpu/cuda/check.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/cuda/cuda_driver.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/queue.hpp"
 #include "tests/bench/measure.hpp"
 #include "tests/bench/npp_peer.hpp"
+#include "tests/bench/runtime_check.hpp"
 
 namespace cairn::bench {
 namespace {
@@ -27,7 +27,7 @@ constexpr double kPlaneBytes = 2.0 * kWidth * kHeight;
 double gpu_milliseconds(int repeats, const std::function<void(int)>& queue_work) {
   return median_milliseconds([&] {
            for (int i = 0; i < repeats; ++i) queue_work(i);
-           gpu::check(cudaDeviceSynchronize(), "finish its work");
+           check_runtime(cudaDeviceSynchronize(), "finish its work");
          }) /
          repeats;
 }
@@ -56,7 +56,8 @@ class Bench {
 
     const std::int64_t half = kFrames / 2 * frame_bytes;
     const double copy = gpu_milliseconds(12, [&](int) {
-      gpu::check(cudaMemcpyAsync(frames.get() + half, frames.get(), half, cudaMemcpyDeviceToDevice), "copy");
+      check_runtime(cudaMemcpyAsync(frames.get() + half, frames.get(), half, cudaMemcpyDeviceToDevice),
+                    "copy");
     });
     bytes_per_millisecond_ = 2.0 * static_cast<double>(half) / copy;
 
@@ -149,10 +150,10 @@ class Bench {
     const Image ours = downloaded(targets_[0].plane);
     const std::vector<std::uint8_t> mask = disc_mask(radius);
     const Buffer device_mask = card_.allocate(std::ssize(mask));
-    gpu::check(cudaMemcpy(device_mask.get(), mask.data(), mask.size(), cudaMemcpyHostToDevice),
-               "receive a mask");
-    gpu::check(cudaMemset(targets_[0].plane.data, 0, targets_[0].plane.pitch_bytes() * kHeight),
-               "clear a plane");
+    check_runtime(cudaMemcpy(device_mask.get(), mask.data(), mask.size(), cudaMemcpyHostToDevice),
+                  "receive a mask");
+    check_runtime(cudaMemset(targets_[0].plane.data, 0, targets_[0].plane.pitch_bytes() * kHeight),
+                  "clear a plane");
     const double time = gpu_milliseconds(radius <= 5 ? 60 : 1, [&](int i) {
       npp_erode(sources_[i % kCopies].plane, targets_[i % kCopies].plane, device_mask.get(), radius);
     });

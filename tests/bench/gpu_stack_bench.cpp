@@ -8,11 +8,11 @@
 
 #include "core/ops/sorted_samples.hpp"
 #include "gpu/combine_plan.hpp"
-#include "gpu/cuda/check.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/cuda/cuda_driver.hpp"
 #include "gpu/queue.hpp"
 #include "tests/bench/measure.hpp"
+#include "tests/bench/runtime_check.hpp"
 
 namespace cairn::bench {
 namespace {
@@ -25,7 +25,7 @@ constexpr int kRepeats = 5;
 double gpu_milliseconds(const std::function<void()>& queue_work) {
   return median_milliseconds([&] {
            for (int i = 0; i < kRepeats; ++i) queue_work();
-           gpu::check(cudaDeviceSynchronize(), "finish its work");
+           check_runtime(cudaDeviceSynchronize(), "finish its work");
          }) /
          kRepeats;
 }
@@ -69,8 +69,9 @@ class Stack {
   double copy_bytes_per_millisecond() const {
     const std::int64_t half = frames_ / 2 * shape_.bytes();
     return 2.0 * static_cast<double>(half) / gpu_milliseconds([&] {
-             gpu::check(cudaMemcpyAsync(memory_.get() + half, memory_.get(), half, cudaMemcpyDeviceToDevice),
-                        "copy");
+             check_runtime(
+                 cudaMemcpyAsync(memory_.get() + half, memory_.get(), half, cudaMemcpyDeviceToDevice),
+                 "copy");
            });
   }
 

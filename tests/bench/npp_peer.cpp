@@ -5,14 +5,14 @@
 #ifdef CAIRN_HAS_NPP
 #include <npp.h>
 
-#include "gpu/cuda/check.hpp"
+#include "tests/bench/runtime_check.hpp"
 
 namespace cairn::bench {
 namespace {
 
 NppStreamContext default_stream() {
   cudaDeviceProp card{};
-  gpu::check(cudaGetDeviceProperties(&card, 0), "describe itself");
+  check_runtime(cudaGetDeviceProperties(&card, 0), "describe itself");
   NppStreamContext context{};
   context.nMultiProcessorCount = card.multiProcessorCount;
   context.nMaxThreadsPerMultiProcessor = card.maxThreadsPerMultiProcessor;

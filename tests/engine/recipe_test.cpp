@@ -5,6 +5,7 @@
 #include "core/engine/job.hpp"
 #include "core/recipe/command.hpp"
 #include "core/recipe/inputs.hpp"
+#include "core/recipe/shell_quoting.hpp"
 #include "recipe_version_1.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"

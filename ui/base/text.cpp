@@ -5,6 +5,7 @@
 #include <QUrl>
 
 #include "core/ops/device_info.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -37,7 +38,7 @@ QString display_name(const std::filesystem::path& path) {
 }
 
 std::filesystem::path to_path(const QString& text) {
-  return text.toStdString();
+  return std::filesystem::path(text.toStdString()).make_preferred();
 }
 
 QStringList remote_addresses(const QMimeData& mime) {
@@ -55,8 +56,12 @@ Paths dropped_paths(const QMimeData& mime) {
     QByteArray address = line.trimmed();
     if (address.endsWith('\0')) address = address.chopped(1).trimmed();
     if (!address.startsWith("file:")) continue;
-    const qsizetype start = address.indexOf('/', address.startsWith("file://") ? 7 : 5);
-    if (start >= 0) paths.emplace_back(QByteArray::fromPercentEncoding(address.mid(start)).toStdString());
+    const qsizetype host = address.startsWith("file://") ? 7 : 5;
+    const qsizetype start = address.indexOf('/', host);
+    if (start < 0) continue;
+    paths.push_back(
+        platform::path_of_address(address.mid(host, start - host).toStdString(),
+                                  QByteArray::fromPercentEncoding(address.mid(start)).toStdString()));
   }
   return paths;
 }
@@ -70,11 +75,12 @@ QString plain_menu_text(QString text) {
 }
 
 QString encode_path(const std::filesystem::path& path) {
-  return QString::fromLatin1(QByteArray::fromStdString(path.native()).toPercentEncoding("/"));
+  return QString::fromLatin1(QByteArray::fromStdString(platform::spelling(path)).toPercentEncoding("/"));
 }
 
 std::filesystem::path decode_path(const QString& text) {
-  return QByteArray::fromPercentEncoding(text.toLatin1()).toStdString();
+  return std::filesystem::path(QByteArray::fromPercentEncoding(text.toLatin1()).toStdString())
+      .make_preferred();
 }
 
 QString describe_share(double share) {

@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 
+#include "core/platform/paths.hpp"
 #include "core/recipe/inputs.hpp"
 #include "ui/base/names.hpp"
 #include "ui/widgets/banner.hpp"
@@ -84,7 +85,7 @@ void Opening::open_recipe(const std::filesystem::path& file, Origin origin) {
   // A long stack of the old batch would keep the recipe waiting.
   if (!session_.exporter().saving()) session_.scheduler().cancel();
   examine(std::make_shared<Arrival>(Arrival{file, origin}), [](Arrival& arrival, const std::stop_token&) {
-    arrival.file = std::filesystem::absolute(arrival.file).lexically_normal();
+    arrival.file = platform::tidy_path(arrival.file);
     arrival.stored = cairn::open_recipe(arrival.file);
   });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/io/inputs.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::ui {
 
@@ -15,10 +16,10 @@ QString Row::name() const {
 
 bool listed_before(const std::filesystem::path& left, const std::filesystem::path& right) {
   // Walking the paths' parts would stall the window on a drop of thousands.
-  const std::string_view first = left.native();
-  const std::string_view second = right.native();
+  const std::string& first = platform::spelling(left);
+  const std::string& second = platform::spelling(right);
   const auto shared = std::ranges::mismatch(first, second).in1 - first.begin();
-  const std::size_t start = first.substr(0, shared).rfind('/') + 1;
+  const std::size_t start = std::string_view(first).substr(0, shared).rfind('/') + 1;
   const auto part = [start](std::string_view path) {
     return path.substr(start, path.find('/', start) - start);
   };
@@ -89,8 +90,9 @@ bool FrameList::setData(const QModelIndex& index, const QVariant& value, int rol
 
 int FrameList::first_row_from(const FrameKey& id) const {
   const auto before = [&](const Row& frame) {
-    return frame.id.path.native() == id.path.native() ? frame.id.page < id.page
-                                                      : listed_before(frame.id.path, id.path);
+    return platform::spelling(frame.id.path) == platform::spelling(id.path)
+               ? frame.id.page < id.page
+               : listed_before(frame.id.path, id.path);
   };
   return static_cast<int>(std::partition_point(frames_.begin(), frames_.end(), before) - frames_.begin());
 }
@@ -105,7 +107,7 @@ int FrameList::row_of(const FrameKey& id) const {
 }
 
 bool FrameList::has_file(const std::filesystem::path& path) const {
-  return lists(path) || elsewhere_.contains(path.native());
+  return lists(path) || elsewhere_.contains(platform::spelling(path));
 }
 
 bool FrameList::lists(const std::filesystem::path& path) const {
@@ -139,9 +141,10 @@ bool FrameList::has_two_axes() const {
 int FrameList::add_files(const Paths& files, std::optional<Role> group, const FileStamps& now) {
   Paths fresh;
   std::ranges::copy_if(files, std::back_inserter(fresh), [&](const std::filesystem::path& file) {
-    if (!lists(file)) return !elsewhere_.contains(file.native());
+    if (!lists(file)) return !elsewhere_.contains(platform::spelling(file));
     const SharedHeader& before = at(first_row_from({file, 0})).header;
-    return before && now.contains(file.native()) && now.at(file.native()) != before->stamp;
+    return before && now.contains(platform::spelling(file)) &&
+           now.at(platform::spelling(file)) != before->stamp;
   });
   if (!std::is_sorted(fresh.begin(), fresh.end(), listed_before)) {
     std::sort(fresh.begin(), fresh.end(), listed_before);

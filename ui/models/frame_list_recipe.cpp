@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/image/maths.hpp"
+#include "core/platform/paths.hpp"
 #include "ui/models/frame_list.hpp"
 
 namespace cairn::ui {
@@ -11,8 +13,9 @@ namespace {
 using RowIterator = std::span<const Row>::iterator;
 
 RowIterator end_of_file(RowIterator first, RowIterator end) {
-  return std::find_if(first, end,
-                      [&](const Row& frame) { return frame.id.path.native() != first->id.path.native(); });
+  return std::find_if(first, end, [&](const Row& frame) {
+    return platform::spelling(frame.id.path) != platform::spelling(first->id.path);
+  });
 }
 
 Input input_of(std::span<const Row> pages) {
@@ -34,7 +37,7 @@ Figures figures_of(const FrameReport& report, const std::optional<Shape>& shape)
   if (report.transform && shape) {
     const Point centre{static_cast<double>(shape->width - 1) / 2, static_cast<double>(shape->height - 1) / 2};
     const Point moved = (*report.transform)(centre);
-    figures.shift = std::hypot(moved.x - centre.x, moved.y - centre.y);
+    figures.shift = maths::hypot(moved.x - centre.x, moved.y - centre.y);
   }
   return figures;
 }
@@ -94,10 +97,11 @@ void FrameList::mark(const std::vector<FrameReport>& reports) {
   for (const FrameReport& report : reports) {
     // Reports mostly come in the list's order, which spares a search.
     const std::int64_t page = report.page.value_or(0);
-    const bool in_order =
-        next < rowCount() && at(next).id.page == page && at(next).id.path.native() == report.path.native();
+    const bool in_order = next < rowCount() && at(next).id.page == page &&
+                          platform::spelling(at(next).id.path) == platform::spelling(report.path);
     int row = in_order ? next : first_row_from({report.path, page});
-    for (; row < rowCount() && at(row).id.path.native() == report.path.native(); ++row) {
+    for (; row < rowCount() && platform::spelling(at(row).id.path) == platform::spelling(report.path);
+         ++row) {
       Row& frame = frames_[row];
       if (report.page && frame.id.page != page) break;
       if (!frame.ticked || (!report.used && !report.reason)) continue;
@@ -154,7 +158,8 @@ void FrameList::restore(const Snapshot& snapshot) {
   const std::vector<Row>& rows = *snapshot.rows;
   // With the same rows, views keep their selection and their place.
   const bool same_rows = std::ranges::equal(frames_, rows, [](const Row& left, const Row& right) {
-    return left.id.page == right.id.page && left.id.path.native() == right.id.path.native();
+    return left.id.page == right.id.page &&
+           platform::spelling(left.id.path) == platform::spelling(right.id.path);
   });
   if (!same_rows) beginResetModel();
   if (snapshot.rows != shared_rows_) frames_ = rows;

@@ -78,7 +78,7 @@ void MessageLog::clear() {
 }
 
 void MessageLog::set_batch_folder(const std::filesystem::path& folder) {
-  folder_prefix_ = folder.has_relative_path() ? display_text(folder.string()) + "/" : QString();
+  folder_prefix_ = folder.has_relative_path() ? display_text((folder / "").string()) : QString();
   if (!messages_.empty()) emit dataChanged(index(0), index(rowCount() - 1));
 }
 

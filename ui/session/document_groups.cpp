@@ -1,5 +1,6 @@
 // How a Document divides its lights into groups.
 
+#include "core/platform/paths.hpp"
 #include "ui/session/document.hpp"
 
 #include "core/io/text.hpp"
@@ -10,8 +11,9 @@ namespace {
 using Groups = std::vector<Document::Group>;
 
 bool row_before(const Row& left, const Row& right) {
-  return left.id.path.native() == right.id.path.native() ? left.id.page < right.id.page
-                                                         : listed_before(left.id.path, right.id.path);
+  return platform::spelling(left.id.path) == platform::spelling(right.id.path)
+             ? left.id.page < right.id.page
+             : listed_before(left.id.path, right.id.path);
 }
 
 void add_rows(Document::Group& group, const std::vector<Row>& more) {
@@ -93,7 +95,7 @@ void Document::install(Groups groups, int shown, std::vector<Row> loose) {
 void Document::list_other_groups() {
   std::set<std::string> files;
   for (const Group& group : others_) {
-    for (const Row& row : *group.lights) files.insert(row.id.path.native());
+    for (const Row& row : *group.lights) files.insert(platform::spelling(row.id.path));
   }
   frames_.set_elsewhere(std::move(files));
 }
@@ -121,7 +123,7 @@ void Document::move_files(Groups& groups, const std::set<std::string>& files, in
   std::vector<Row> moved;
   std::vector<Row> left;
   for (const Row& row : *groups[place_].lights)
-    (files.contains(row.id.path.native()) ? moved : left).push_back(row);
+    (files.contains(platform::spelling(row.id.path)) ? moved : left).push_back(row);
   if (place == std::ssize(groups)) {
     groups.push_back(new_group(state_.name, groups));
     groups.back().state.shared_reference = state_.shared_reference;
@@ -132,14 +134,15 @@ void Document::move_files(Groups& groups, const std::set<std::string>& files, in
   source.opened.reset();
   source.look_wanted |= moved.size() >= left.size();
   std::optional<FrameKey>& reference = source.settings.reference;
-  if (reference && files.contains(reference->path.native())) reference.reset();
+  if (reference && files.contains(platform::spelling(reference->path))) reference.reset();
   groups[place_].lights = std::make_shared<const std::vector<Row>>(std::move(left));
 }
 
 void Document::move_to_group(const std::vector<int>& rows, int place) {
   std::set<std::string> files;
   for (const int row : rows) {
-    if (frames_.at(row).is_light() && frames_.at(row).sorted) files.insert(frames_.at(row).id.path.native());
+    if (frames_.at(row).is_light() && frames_.at(row).sorted)
+      files.insert(platform::spelling(frames_.at(row).id.path));
   }
   if (files.empty() || place == place_) return;
   begin_change(tr("moving frames"), Pace::single);
@@ -182,7 +185,7 @@ void Document::end_sort(const std::vector<FrameGroup>& planned) {
   Groups groups = all_groups();
   std::map<std::string, int> home;
   for (int place = 0; place < std::ssize(groups); ++place) {
-    for (const Row& row : *groups[place].lights) home[row.id.path.native()] = place;
+    for (const Row& row : *groups[place].lights) home[platform::spelling(row.id.path)] = place;
   }
   const bool first_drop = home.empty();
   std::set<int> named;
@@ -190,7 +193,8 @@ void Document::end_sort(const std::vector<FrameGroup>& planned) {
     // New files go where most of those that they belong with are, wherever the user has put those.
     std::map<int, int> votes;
     for (const SharedHeader& file : plan.frames) {
-      if (const auto known = home.find(file->path.native()); known != home.end()) ++votes[known->second];
+      if (const auto known = home.find(platform::spelling(file->path)); known != home.end())
+        ++votes[known->second];
     }
     const auto most = std::ranges::max_element(votes, {}, [](const auto& one) { return one.second; });
     int place = most == votes.end() ? static_cast<int>(groups.size()) : most->first;
@@ -202,14 +206,14 @@ void Document::end_sort(const std::vector<FrameGroup>& planned) {
       state.name = name_among(groups, plan.name, &groups[place]);
       if (plan.shared_reference) state.shared_reference = plan.shared_reference;
     }
-    for (const SharedHeader& file : plan.frames) home.emplace(file->path.native(), place);
+    for (const SharedHeader& file : plan.frames) home.emplace(platform::spelling(file->path), place);
   }
 
   std::vector<Row> calibration;
   std::map<int, std::vector<Row>> arrivals;
   for (Row& row : loose_rows()) {
     if (row.is_light()) {
-      arrivals[home.emplace(row.id.path.native(), place_).first->second].push_back(row);
+      arrivals[home.emplace(platform::spelling(row.id.path), place_).first->second].push_back(row);
       continue;
     }
     // An older recipe's one master of each kind must not take in another night's files.

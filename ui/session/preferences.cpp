@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/io/writer.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -77,8 +78,7 @@ void Preferences::add_recent(const Paths& paths) {
   if (paths.empty()) return;
   QJsonArray entry;
   for (const auto& path : paths.size() > kMostPathsInOne ? Paths{paths.front().parent_path()} : paths) {
-    std::error_code ignored;
-    const std::filesystem::path whole = std::filesystem::absolute(path, ignored).lexically_normal();
+    const std::filesystem::path whole = platform::tidy_path(path);
     entry << encode_path(whole.has_filename() ? whole : whole.parent_path());
   }
   QJsonArray entries;

@@ -3,20 +3,13 @@
 #include <QJsonObject>
 #include <QTimer>
 
+#include "core/platform/desktop.hpp"
 #include "ui/base/text.hpp"
 #include "ui/workers/worker.hpp"
 
 namespace cairn::ui {
 
-/// Where the window keeps what outlasts it. With an empty folder it keeps nothing of that kind.
-struct UserFolders {
-  /// Preferences.
-  std::filesystem::path config = {};
-  /// The work in progress, for recovery after a crash.
-  std::filesystem::path state = {};
-  /// Results that were dragged out.
-  std::filesystem::path cache = {};
-};
+using platform::UserFolders;
 
 /// What the window remembers from one run to the next. Not QSettings, which cannot open a folder whose name
 /// is not UTF-8. A file that cannot be read counts as empty.

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/image/maths.hpp"
 #include "core/recipe/options.hpp"
 #include "ui/session/preferences.hpp"
 #include "ui/widgets/image_canvas.hpp"
@@ -149,7 +150,7 @@ void FinishPage::crop_to(QPointF from, QPointF to) {
 
 void FinishPage::straighten(QPointF from, QPointF to) {
   const double tilt =
-      std::remainder(std::atan2(to.y() - from.y(), to.x() - from.x()) * 180 / std::numbers::pi, 90);
+      std::remainder(maths::atan2(to.y() - from.y(), to.x() - from.x()) * 180 / std::numbers::pi, 90);
   const double degrees = std::round(-100 * tilt) / 100;
   if (degrees == 0) return;
   Cards all = cards();

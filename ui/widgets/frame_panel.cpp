@@ -12,6 +12,7 @@
 #include <QScrollBar>
 #include <QSortFilterProxyModel>
 
+#include "core/platform/paths.hpp"
 #include "ui/base/names.hpp"
 #include "ui/widgets/frame_delegate.hpp"
 #include "ui/widgets/parts.hpp"
@@ -62,7 +63,7 @@ class FramePanel::GroupFilter : public QSortFilterProxyModel {
   bool filterAcceptsRow(int row, const QModelIndex& /*parent*/) const override {
     return frames_.at(row).group() == group_ &&
            (!is_folded(row) || row == 0 ||
-            frames_.at(row - 1).id.path.native() != frames_.at(row).id.path.native());
+            platform::spelling(frames_.at(row - 1).id.path) != platform::spelling(frames_.at(row).id.path));
   }
 
  private:

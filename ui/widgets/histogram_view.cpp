@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "ui/base/theme.hpp"
 
 namespace cairn::ui {
@@ -84,7 +85,7 @@ double HistogramView::x_of(double share) const {
 }
 
 std::array<double, 3> HistogramView::handles() const {
-  return {levels_.black, std::lerp(levels_.black, levels_.white, std::pow(0.5, levels_.gamma)),
+  return {levels_.black, std::lerp(levels_.black, levels_.white, maths::pow(0.5, levels_.gamma)),
           levels_.white};
 }
 
@@ -104,7 +105,7 @@ void HistogramView::mouseMoveEvent(QMouseEvent* event) {
   if (held_ == 2) moved.white = rounded(std::min(1.0, std::max(share, moved.black + kLeastGap)));
   if (held_ == 1)
     moved.gamma =
-        rounded(-std::log2(std::clamp((share - moved.black) / (moved.white - moved.black), 0.01, 0.95)));
+        rounded(-maths::log2(std::clamp((share - moved.black) / (moved.white - moved.black), 0.01, 0.95)));
   emit levels_dragged(moved);
 }
 

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/widgets/canvas_painting.hpp"
 
@@ -212,7 +213,7 @@ void ImageCanvas::resizeEvent(QResizeEvent* /*event*/) {
 void ImageCanvas::wheelEvent(QWheelEvent* event) {
   const double notches = event->angleDelta().y() / 120.0;
   const QPointF position = event->position() * pixel_ratio_;
-  viewport_.zoom_to(viewport_.zoom() * std::pow(kZoomPerWheelNotch, notches), position);
+  viewport_.zoom_to(viewport_.zoom() * maths::pow(kZoomPerWheelNotch, notches), position);
   moved();
   emit pointed_at(viewport_.pixel_at(position));
 }

@@ -11,6 +11,7 @@
 #include <QStandardItemModel>
 
 #include "core/io/written_formats.hpp"
+#include "core/platform/paths.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
@@ -167,7 +168,8 @@ void SaveDialog::add_extras(QGridLayout* form) {
 }
 
 std::filesystem::path SaveDialog::target() const {
-  std::filesystem::path path = (folder_ / to_path(name_->text().trimmed())).lexically_normal();
+  std::filesystem::path path =
+      platform::normal_path(platform::path_from(folder_, to_path(name_->text().trimmed())));
   if (kind_ == Kind::result && !output_format(path)) path += extension_in(*format_);
   return path;
 }

@@ -7,6 +7,7 @@
 #include <QPushButton>
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "core/recipe/options.hpp"
 #include "ui/base/text.hpp"
 #include "ui/widgets/parts.hpp"
@@ -187,7 +188,8 @@ void StepCard::add_channel(QGridLayout* form, std::size_t channel) {
       std::array<double, 2> ends = *tint().range;
       ends.at(end) = value;
       // The other end gives way.
-      if (ends[0] >= ends[1]) ends.at(1 - end) = value + (end == 0 ? 1 : -1) * std::pow(10, -range.decimals);
+      if (ends[0] >= ends[1])
+        ends.at(1 - end) = value + (end == 0 ? 1 : -1) * maths::pow(10, -range.decimals);
       change_tint(channel, true, [&](ChannelLook& one) { one.range = ends; });
     });
     followers_.emplace_back([=] { slider->show_value(tint().range->at(end)); });

@@ -6,6 +6,7 @@
 #include <QSlider>
 #include <cmath>
 
+#include "core/image/maths.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace cairn::ui {
@@ -25,7 +26,7 @@ class DecimalBox : public QDoubleSpinBox {
 }  // namespace
 
 ValueSlider::ValueSlider(const QString& name, const Range& range, const QString& suffix)
-    : steps_per_unit_(std::pow(10, range.decimals)),
+    : steps_per_unit_(maths::pow(10, range.decimals)),
       slider_(new QSlider(Qt::Horizontal)),
       box_(new DecimalBox) {
   setObjectName(name);

@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 
 #include "core/engine/job.hpp"
+#include "core/platform/paths.hpp"
 #include "ui/workers/preview_worker.hpp"
 
 namespace cairn::ui {
@@ -28,7 +29,7 @@ void FrameScanner::add(const Paths& paths, std::optional<Role> group) {
     Gathered gathered = expand(paths, stop);
     const Paths& files = gathered.files;
     FileStamps stamps;
-    for (const std::filesystem::path& file : files) stamps[file.native()] = FileStamp::of(file);
+    for (const std::filesystem::path& file : files) stamps[platform::spelling(file)] = FileStamp::of(file);
     headers_.deliver([this, files, group, stop, stamps = std::move(stamps)] {
       if (stop.stop_requested()) return;
       const int added = frames_.add_files(files, group, stamps);
@@ -79,8 +80,7 @@ Gathered FrameScanner::expand(const Paths& paths, const std::stop_token& stop) {
     try {
       Gathered found = gather({path}, Search::all_subfolders, stop);
       std::ranges::move(found.passed_over, std::back_inserter(all.passed_over));
-      for (const auto& file : found.files)
-        files.push_back(std::filesystem::absolute(file).lexically_normal());
+      for (const auto& file : found.files) files.push_back(platform::tidy_path(file));
     } catch (const Error& error) {
       headers_.deliver([this, text = display_text(error.message())] { emit failed(text); });
     }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/image/error.hpp"
+#include "core/image/maths.hpp"
 #include "core/io/bytes.hpp"
 
 namespace cairn::io {
@@ -109,7 +110,7 @@ DngCorrections::DngCorrections(const TagReader& tags, const Shape& active)
   const TagDirectory first = tags.read(tags.first_offset(), wanted);
   TagDirectory sensor = sensor_directory(tags, first, wanted);
   constexpr double kMostStops = 8;
-  gain_ = std::exp2(std::clamp(tag_number(first, kBaselineExposure), -kMostStops, kMostStops));
+  gain_ = maths::exp2(std::clamp(tag_number(first, kBaselineExposure), -kMostStops, kMostStops));
 
   const auto pixels = [&](DngTag id, std::size_t place) {
     return static_cast<int>(std::clamp<double>(std::round(sensor[id].number(place)), 0, kMaxSide));

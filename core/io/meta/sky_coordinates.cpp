@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/image/maths.hpp"
+
 namespace cairn::io {
 namespace {
 
@@ -30,8 +32,8 @@ void turn_matrix(FitsCards& cards, const std::string& suffix, const Linear& to_o
   const std::array step{cards.number("CDELT1" + suffix).value_or(1),
                         cards.number("CDELT2" + suffix).value_or(1)};
   const double angle = cards.number("CROTA2" + suffix).value_or(0) * std::numbers::pi / 180;
-  Linear degrees{step[0] * std::cos(angle), -step[1] * std::sin(angle), step[0] * std::sin(angle),
-                 step[1] * std::cos(angle)};
+  Linear degrees{step[0] * maths::cos(angle), -step[1] * maths::sin(angle), step[0] * maths::sin(angle),
+                 step[1] * maths::cos(angle)};
   for (int entry = 0; entry < 4; ++entry) {
     if (has("PC")) {
       degrees[entry] =
@@ -107,7 +109,7 @@ void move_sky_coordinates(FitsCards& cards, const std::array<double, 6>& m) {
   if (only_shifts) return;
   turn_distortion(cards, {"A", "B"}, to_old, to_new);
   turn_distortion(cards, {"AP", "BP"}, to_old, to_new);
-  const std::array growth{std::hypot(m[0], m[3]), std::hypot(m[1], m[4])};
+  const std::array growth{maths::hypot(m[0], m[3]), maths::hypot(m[1], m[4])};
   for (const auto& [key, axis] :
        {std::pair("XPIXSZ", 0), {"YPIXSZ", 1}, {"PIXSIZE1", 0}, {"PIXSIZE2", 1}, {"PIXSCALE", 0}}) {
     if (const auto size = cards.number(key); size && std::abs(growth[axis] - 1) > 1e-6)

@@ -12,7 +12,7 @@
 #include <string>
 #include <system_error>
 
-#include "core/platform/throw_errno.hpp"
+#include "core/platform/linux/throw_errno.hpp"
 
 namespace cairn::platform {
 

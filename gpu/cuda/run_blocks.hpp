@@ -1,6 +1,5 @@
 #pragma once
 
-#include "gpu/cuda/launch.hpp"
 #include "gpu/kernels/vector.hpp"
 
 // Runs a kernel's source as CUDA blocks. Only for .cu files.
@@ -46,28 +45,19 @@ struct CudaBlock {
   CAIRN_KERNEL std::uint32_t next(std::uint32_t& counter) const { return atomicAdd(&counter, 1U); }
 };
 
-template <class Kernel, class Call>
+/// The host finds it by the symbol that entry.hpp spells.
+template <class Kernel, class Call, int kCallBytes>
 __global__ void __launch_bounds__(Call::kMaxThreads) run_blocks(const Call call, int first_x, int first_y) {
   extern __shared__ Vector shared[];
   Kernel::run(call, CudaBlock{first_x + static_cast<int>(blockIdx.x), first_y + static_cast<int>(blockIdx.y),
                               static_cast<int>(blockDim.x), shared});
 }
 
-struct Start {
-  Launch launch;
-  cudaStream_t stream;
-  cudaError_t* status;
-
+struct NameKernel {
   template <class Kernel, class Call>
-  void operator()(Kernel /*kernel*/, Call call) const {
-    int first_x = launch.first_x;
-    int first_y = launch.first_y;
-    void* arguments[] = {&call, &first_x, &first_y};
-    *status = cudaLaunchKernel(run_blocks<Kernel, Call>, dim3(launch.grid_x, launch.grid_y),
-                               dim3(launch.threads), arguments, launch.shared_bytes, stream);
+  void operator()(Kernel /*kernel*/, const Call& call) const {
+    run_blocks<Kernel, Call, sizeof(Call)><<<1, 1>>>(call, 0, 0);
   }
 };
-
-cudaError_t start_stage(const Launch& launch, const TileCall& call, cudaStream_t stream);
 
 }  // namespace cairn::gpu

@@ -11,8 +11,8 @@
 #include <string>
 #include <system_error>
 
+#include "core/platform/linux/throw_errno.hpp"
 #include "core/platform/pending_names.hpp"
-#include "core/platform/throw_errno.hpp"
 
 namespace cairn::platform {
 namespace {
@@ -71,6 +71,12 @@ void rename_without_replacing(const char* from, const char* to) {
   throw_errno(code);
 }
 
+File::Status status_from(const struct stat& facts) {
+  const auto modified =
+      static_cast<std::uint64_t>(facts.st_mtim.tv_sec) * 1'000'000'000 + facts.st_mtim.tv_nsec;
+  return {S_ISREG(facts.st_mode), S_ISDIR(facts.st_mode), facts.st_size, static_cast<std::int64_t>(modified)};
+}
+
 }  // namespace
 
 File::~File() {
@@ -94,9 +100,7 @@ File File::duplicate() const {
 File::Status File::status() const {
   struct stat facts = {};
   if (fstat(descriptor_, &facts) != 0) throw_errno();
-  const auto modified =
-      static_cast<std::uint64_t>(facts.st_mtim.tv_sec) * 1'000'000'000 + facts.st_mtim.tv_nsec;
-  return {S_ISREG(facts.st_mode), S_ISDIR(facts.st_mode), facts.st_size, static_cast<std::int64_t>(modified)};
+  return status_from(facts);
 }
 
 std::size_t File::read_at(std::int64_t offset, std::span<std::byte> bytes) const {
@@ -158,6 +162,11 @@ void PendingFile::publish(const std::filesystem::path& name, bool replace) {
   path_.clear();
   // The file is complete and in place, so a folder that cannot be synced is no reason to fail.
   if (folder.descriptor() >= 0) fsync(folder.descriptor());
+}
+
+std::optional<File::Status> status_of(const std::filesystem::path& path) {
+  struct stat facts = {};
+  return stat(path.c_str(), &facts) == 0 ? std::optional(status_from(facts)) : std::nullopt;
 }
 
 bool is_writable(const std::filesystem::path& path) {

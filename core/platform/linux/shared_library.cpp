@@ -11,6 +11,10 @@ SharedLibrary::SharedLibrary(const std::string& name, int version)
   if (handle_ == nullptr) throw std::runtime_error(dlerror());
 }
 
+SharedLibrary SharedLibrary::cuda_driver() {
+  return {"cuda", 1};
+}
+
 void* SharedLibrary::address_of(const char* name) const {
   void* const address = dlsym(handle_, name);
   if (address == nullptr) throw std::runtime_error(std::string(name) + " is missing");

@@ -1,6 +1,7 @@
 #include "core/platform/processor.hpp"
 
 #include <cctype>
+#include <filesystem>
 #include <fstream>
 
 namespace cairn::platform {
@@ -23,6 +24,21 @@ std::string nvidia_driver_version() {
       return word;
   }
   return {};
+}
+
+bool has_nvidia_card() {
+  std::error_code absent;
+  for (const auto& device : std::filesystem::directory_iterator("/sys/bus/pci/devices", absent)) {
+    std::string vendor;
+    std::ifstream(device.path() / "vendor") >> vendor;
+    if (vendor == "0x10de") return true;
+  }
+  return false;
+}
+
+const char* nvidia_restart_advice() {
+  return "After a suspend, run: sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm. After an update of the "
+         "driver, restart the computer.";
 }
 
 }  // namespace cairn::platform
