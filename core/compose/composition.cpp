@@ -62,8 +62,7 @@ Image Composition::combined(const FrameSet& set, const Store& noisy, StackMethod
   return image;
 }
 
-Image Composition::read(std::size_t frame, const Rect& part) const {
-  Preparation own = preparation(frame);
+Image Composition::read(Preparation own, const Rect& part) const {
   own.part = {};
   if (own.warp) own.warp = own.warp->with_all_usable();
   own.witnesses.clear();

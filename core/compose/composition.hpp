@@ -31,7 +31,8 @@ struct Composition {
   /// Of a set with one frame for each of these. `noisy` is the store that says how noisy they are.
   Image combined(const FrameSet& set, const Store& noisy, StackMethod method) const;
   /// That part of a frame, in the reference's coordinates. It may be bent, but takes part everywhere.
-  Image read(std::size_t frame, const Rect& part) const;
+  Image read(std::size_t frame, const Rect& part) const { return read(preparation(frame), part); }
+  Image read(Preparation own, const Rect& part) const;
   /// Calls work(y) for the rows of the area, counted from 0, on all cores.
   void each_row(const std::function<void(int)>& work) const;
 };

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/compose/sway.hpp"
 #include "core/align/filters.hpp"
 #include "core/compose/composers.hpp"
 
@@ -36,7 +37,7 @@ Raster doubt_in_cells(const Composition& frames, const Raster& open, int cell) {
 
 /// The sky's stack does not reach the last pixels beside the ground, so their stars come from the reference.
 void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, const Raster& covered,
-                                 Image& result) {
+ const Raster& swaying, Image& result) {
   const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
   if (reference == frames.frames().end()) return;
   const Image own = frames.read(reference - frames.frames().begin(), frames.area());
@@ -50,13 +51,13 @@ void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, c
   const align::Regions spots(excess);
   std::vector<int> areas(spots.count + 1);
   for (const int number : spots.numbers) ++areas[number];
-  const int largest_star = std::max(200, static_cast<int>(frames.area().pixels() / 80'000));
+  const int largest_star = largest_star_area(frames.area());
   for (int channel = 0; channel < result.channels(); ++channel) {
     const std::span<float> plane = result.plane<float>(channel);
     const std::span<const float> single = own.plane<float>(channel);
     for (std::size_t i = 0; i < plane.size(); ++i) {
       if (covered.values[i] < 1 && near_sky.values[i] > 0 && excess.values[i] > 0 &&
-          areas[spots.numbers[i]] <= largest_star && single[i] - plane[i] > faintest)
+          areas[spots.numbers[i]] <= largest_star && (swaying.values.empty() || swaying.values[i] == 0) && single[i] - plane[i] > faintest)
         plane[i] = single[i];
     }
   }
@@ -103,7 +104,9 @@ void add_the_ground(const Composition& frames, Image& sky) {
                    : standing[i] + weight * (own[i] + lift.values[i] - standing[i]);
     }
   }
-  add_stars_beside_the_ground(frames, all_sky, share, sky);
+  const Sway sway(frames, still, ground, all_sky);
+  add_stars_beside_the_ground(frames, all_sky, share, sway.in_reference(), sky);
+  sway.freeze(sky);
   // The ground is whole to the edge.
   sky.metadata.covered.reset();
 }

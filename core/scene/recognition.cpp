@@ -111,11 +111,12 @@ std::size_t pick_middle(const Sample& sample) {
 struct Source {
   bool microscope = false;
   bool video = false;
-  /// In a format of planetary capture programs.
+  /// In a format of planetary capture programs, and if in single pictures, then very many.
   bool captured = false;
 };
 
-Source source_of(const std::filesystem::path& path) {
+Source source_of(const std::filesystem::path& path, std::size_t frames) {
+  constexpr std::size_t kFewestCaptured = 40;
   try {
     const FileInfo info = open_image(path)->info();
     const bool pages = info.axes.frames() > 1 && info.format.ends_with("TIFF");
@@ -123,7 +124,7 @@ Source source_of(const std::filesystem::path& path) {
     const bool microscope = info.metadata.pixel_size || info.metadata.separate_channels ||
                             info.format == "OME-TIFF" || info.format == "MetaMorph STK" ||
                             (pages && info.format != "TIFF" && info.shape.channels == 1);
-    const bool captured = info.format == "SER" || info.format == "AVI video";
+    const bool captured = info.format == "SER" || info.format == "AVI video" || (info.format == "FITS" && frames >= kFewestCaptured);
     return {microscope, info.video || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval,
             captured};
   } catch (const FileError&) {
@@ -175,7 +176,7 @@ SceneReading read_scene(Along along, Sampler& sampler) {
       catalog.stacks.empty() ? std::span<const Frame>() : catalog.stacks[catalog.stacks.size() / 2];
   if (stack.size() < kFewestFrames) return reading_of(Scene::plain, "there are fewer than two frames");
   const Catalog::Entry& first = catalog.entries()[stack.front().entry];
-  const Source source = source_of(first.path);
+  const Source source = source_of(first.path, stack.size());
   const bool through_time =
       along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;
   const auto unseen = [&](const char* why) {

@@ -69,6 +69,18 @@ class Nightscapes(MethodsCase):
         self.assertGreater(sky[~land & ~horizon].mean(), 0.99)
         self.assert_replays(result)
 
+    def test_leaves_that_sway_stay_as_sharp_as_in_one_frame(self):
+        made, random = self.made, np.random.default_rng(8)
+        crown = np.zeros((400, 600), bool)
+        crown[215:300, 20:90] = ndimage.gaussian_filter(random.normal(size=(85, 70)), 2) > 0
+        crowns = [np.roll(crown, random.integers(-4, 5, 2), (0, 1)) for _ in made.frames]
+        self.write_frames([frame - 2500 * own * ~made.ground for frame, own in zip(made.frames, crowns, strict=True)])
+        result = self.stack_on(6, "--align=nightscape", "--method=sigma")
+        place = np.s_[220:270, 25:85]
+        errors = [np.abs(result - made.truth + 2500 * own * ~made.ground)[place].mean() for own in crowns]
+        self.assertLess(min(errors), 130)
+        self.assertLess(truths.spread((result - made.truth)[320:]), 60)
+
     def test_a_given_mask_and_its_strokes_count(self):
         self.write("given.tif", np.where(self.made.ground, 0, 255).astype(np.uint8))
         self.stack_on(
