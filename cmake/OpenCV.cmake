@@ -15,6 +15,11 @@ foreach(module features2d imgproc core)
   target_link_libraries(cairn_opencv INTERFACE ${CAIRN_OPENCV_${module}})
 endforeach()
 target_link_libraries(cairn_opencv INTERFACE TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
+if(WIN32)
+  # That build of it has neither LAPACK nor OpenGL.
+  target_link_options(cairn_opencv INTERFACE LINKER:--gc-sections)
+  return()
+endif()
 
 # An object, unlike an archive, is linked before OpenCV asks for these names, and so wins over OpenCV's own.
 add_library(cairn_opencv_stubs OBJECT ${PROJECT_SOURCE_DIR}/core/align/opencv_stubs.cpp)

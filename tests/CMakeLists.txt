@@ -6,6 +6,33 @@ find_program(CAIRN_PYTHON python3 HINTS /usr/bin)
 add_compile_options(-O1)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+# cairn_runnable(variable target) names what scripts run for that program. For Windows, it starts Wine.
+function(cairn_runnable variable target)
+  set(${variable} $<TARGET_FILE:${target}> PARENT_SCOPE)
+  if(WIN32)
+    set(script ${PROJECT_BINARY_DIR}/wine/${target})
+    file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec wine '$<TARGET_FILE:${target}>' \"$@\"\n"
+         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    set(${variable} ${script} PARENT_SCOPE)
+  endif()
+endfunction()
+
+cairn_runnable(CAIRN_PROGRAM cairn)
+set(CAIRN_TEST_PLATFORM offscreen)
+if(WIN32)
+  set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+  set(CAIRN_TEST_PLATFORM windows)
+  cairn_link_libraries_into(${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
+
+# cairn_skipped_tests(reason tests...) shows them as skipped.
+function(cairn_skipped_tests reason)
+  foreach(test ${ARGN})
+    add_test(NAME ${test} COMMAND sh -c "echo \"SKIP: ${reason}\"; exit 77")
+    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
 # cairn_test_program(name SUITES suites... [SOURCES files...] [LINK libraries...]) builds the program <name>_tests
 # from each <suite>_test.cpp.
 function(cairn_test_program name)
@@ -16,6 +43,9 @@ function(cairn_test_program name)
   cairn_build_for_compile_time(${name}_tests)
   set_target_properties(${name}_tests PROPERTIES AUTOMOC ON)
   target_link_libraries(${name}_tests PRIVATE cairn_test_main ${arg_LINK})
+  if(WIN32)
+    cairn_windows_resources(${name}_tests Tests)
+  endif()
 endfunction()
 
 # The list lets a bundle run the tests without CTest.
@@ -28,7 +58,7 @@ function(cairn_test test program suite)
   file(APPEND ${CAIRN_TEST_LIST} "${line}\n")
   add_test(NAME ${test} COMMAND ${program}_tests ${suite})
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${program}
-                                          ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${ARGN}")
+                                          ENVIRONMENT "QT_QPA_PLATFORM=${CAIRN_TEST_PLATFORM};${ARGN}")
 endfunction()
 
 # cairn_tests(program suites...) runs each suite once.
@@ -53,7 +83,7 @@ function(cairn_script_tests folder)
   foreach(group ${ARGN})
     add_test(NAME ${folder}.${group} COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py)
     set_tests_properties(${folder}.${group} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${folder}
-      ENVIRONMENT "CAIRN_PROGRAM=$<TARGET_FILE:cairn>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/steps")
+      ENVIRONMENT "CAIRN_PROGRAM=${CAIRN_PROGRAM};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/steps")
   endforeach()
 endfunction()
 

@@ -199,7 +199,7 @@ void MainWindow::refresh_title() {
   const Document& document = session_.document();
   if (session_.frames().rowCount() > 0 && (name.isEmpty() || document.group_count() > 1)) {
     // A group's name has lost the letters that a file's cannot have.
-    const std::string folder = session_.frames().at(0).id.path.parent_path().filename();
+    const std::string folder = session_.frames().at(0).id.path.parent_path().filename().string();
     const std::string& group = document.state().name;
     name = display_text(group.empty() || bare(group) == bare(folder) ? folder : group);
   }

@@ -14,6 +14,11 @@ target_link_libraries(cairn PRIVATE cairn_cli_values cairn_engine cairn_gpu_choi
                                     nlohmann_json::nlohmann_json TBB::tbb)
 cairn_build_for_compile_time(cairn)
 
+if(WIN32)
+  cairn_windows_resources(cairn "Cairn's command line")
+  return()
+endif()
+
 set(pages ${PROJECT_BINARY_DIR}/installer)
 add_custom_command(TARGET cairn POST_BUILD VERBATIM
                    COMMAND cairn --manual-page > ${pages}/cairn.1

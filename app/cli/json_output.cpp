@@ -109,9 +109,7 @@ std::string devices_json(const DeviceInfo& cpu, const GpuSurvey& gpus) {
 }
 
 std::string plan_json(const Orders& orders, std::span<const SceneReading> readings) {
-  const auto names = [](const Paths& paths) {
-    return Json(std::vector<std::string>(paths.begin(), paths.end()));
-  };
+  const auto names = [](const Paths& paths) { return Json(platform::strings_of(paths)); };
   Json groups = Json::array();
   for (std::size_t place = 0; place < orders.groups.size(); ++place) {
     const FrameGroup& group = orders.groups[place].group;

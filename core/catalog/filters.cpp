@@ -76,7 +76,8 @@ bool same_filter(std::string_view one, std::string_view other) {
 
 std::string filter_in_name(const std::filesystem::path& path) {
   for (const bool own : {true, false}) {
-    const std::vector<std::string> parts = parts_of(own ? path.stem() : path.parent_path().filename());
+    const std::vector<std::string> parts =
+        parts_of((own ? path.stem() : path.parent_path().filename()).string());
     for (const std::string& part : parts) {
       // A small letter, or one that is a file's whole name, is as likely to count frames.
       const bool doubtful = part.size() == 1 && (part != io::upper_case(part) || (own && parts.size() == 1));

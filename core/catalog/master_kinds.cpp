@@ -22,7 +22,7 @@ bool is_master(const FileHeader& file) {
 }
 
 std::string kind_key(const FileHeader& file, Role role) {
-  if (is_master(file)) return file.path;
+  if (is_master(file)) return file.path.string();
   // Where the header cannot tell sets apart, their folders do.
   const bool unknown = role == Role::flat ? !file.capture.start : role != Role::bias && !file.exposure;
   return fmt::format("{}|{}|{}|{}|{}|{}|{}", describe(file.stored), bare(file.camera),

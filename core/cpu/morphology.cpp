@@ -1,6 +1,5 @@
 #include "core/cpu/morphology.hpp"
 
-#include <tbb/enumerable_thread_specific.h>
 #include <algorithm>
 #include <array>
 #include <span>
@@ -40,18 +39,6 @@ class Rows {
 
 std::byte* address(const Plane& plane, int x, int y) {
   return plane.cropped({x, y, 0, 0}).data;
-}
-
-/// Working memory that stays with its thread, warm in the cache and free of page faults.
-std::byte* scratch(std::int64_t bytes) {
-  // MinGW frees a thread_local before its destructor runs.
-  static tbb::enumerable_thread_specific<std::pair<platform::Bytes, std::int64_t>> kept;
-  auto& [memory, size] = kept.local();
-  if (bytes > size) {
-    memory = platform::allocate_bytes(bytes);
-    size = bytes;
-  }
-  return memory.get();
 }
 
 std::int64_t in_cache_lines(std::int64_t bytes) {
@@ -121,7 +108,7 @@ void run_part(const RowStep& step, const Rect& part) {
   const Rect needed = part.grown(step.radius, 0);
   const Rect present = needed.clipped(step.source.area);
   const std::int64_t stride = in_cache_lines(rows.bytes(needed.width));
-  std::byte* const padded = scratch(3 * stride);
+  std::byte* const padded = platform::thread_scratch(3 * stride);
   rows.fill_neutral(padded, needed.width);
 
   for (int y = part.y; y < part.bottom(); ++y) {
@@ -152,7 +139,7 @@ void run_part(const ColumnStep& step, const Rect& part) {
   const Rows rows(step.target.type, step.extreme);
   const int run = std::min(2 * step.radius + 1, part.height);
   const std::int64_t stride = in_cache_lines(rows.bytes(part.width));
-  std::byte* const blank = scratch((run + 2) * stride);
+  std::byte* const blank = platform::thread_scratch((run + 2) * stride);
   std::byte* const downward = blank + stride;
   const auto upward = [&](int index) { return blank + (2 + std::min(index, run - 1)) * stride; };
   const auto source = [&](int y) {

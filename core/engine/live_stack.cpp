@@ -135,7 +135,7 @@ struct LiveStack::State {
              std::move(made.combination),
              made.full_scale,
              pipeline.recipe.drizzle,
-             !pipeline.recipe.retouches.empty() || pipeline.recipe.align > Alignment::local};
+             !pipeline.recipe.retouches.empty() || joins_stacks(pipeline.recipe.align)};
     return result;
   }
 

@@ -72,8 +72,8 @@ void Pipeline::make_room(std::size_t stack, const Wishes& wishes) {
   const std::vector<Frame>& frames = sort_frames().stacks[stack];
   calibrate();
   const bool will_hold = about(recipe.method).integrator == Integrator::tiles ||
-                         about(recipe.method).integrator == Integrator::composed ||
-                         recipe.align > Alignment::features || recipe.drizzle != 0 ||
+                         about(recipe.method).integrator == Integrator::composed || bends(recipe.align) ||
+                         recipe.drizzle != 0 ||
                          (works_by_pixel(recipe.method) && recipe.normalize != Normalize::none);
   if (!(aligns() || measures()) || !(will_hold || retained_.lasting) || retained_.plans.contains(stack) ||
       retained_.frames)

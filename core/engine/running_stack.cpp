@@ -20,7 +20,7 @@ bool is_extreme(StackMethod method) {
 bool RunningStack::suits(const Recipe& recipe) {
   const StackMethod method = recipe.method;
   return (has(method, kAverages) || method == StackMethod::median || is_extreme(method)) &&
-         !has(method, kAddsLight) && recipe.align <= Alignment::features && recipe.drizzle == 0 &&
+         !has(method, kAddsLight) && !bends(recipe.align) && recipe.drizzle == 0 &&
          recipe.along != Along::none;
 }
 

@@ -54,8 +54,7 @@ void suggest_drizzle(const Composition& frames) {
 
 void suggest_for_the_sky(const Composition& frames) {
   const Recipe& recipe = frames.recipe;
-  if (frames.findings.alignment != Alignment::stars || recipe.align > Alignment::features ||
-      !has(recipe.method, kAverages))
+  if (frames.findings.alignment != Alignment::stars || bends(recipe.align) || !has(recipe.method, kAverages))
     return;
   if (recipe.scene && recipe.drizzle == 0 && can_drizzle(recipe)) suggest_drizzle(frames);
   const std::optional<std::vector<double>> times =

@@ -37,7 +37,7 @@ Paths Arrivals::present(const std::stop_token& stop) const {
 
 Paths Arrivals::take(const std::stop_token& stop) {
   Paths whole;
-  std::map<std::string, Seen> still_waiting;
+  std::map<std::filesystem::path, Seen> still_waiting;
   for (const std::filesystem::path& path : present(stop)) {
     std::error_code absent;
     const auto is_it = [&](const auto& other) { return std::filesystem::equivalent(path, other, absent); };

@@ -29,8 +29,8 @@ class Arrivals {
   Paths folders_;
   Search search_;
   Paths ignored_;
-  std::set<std::string> taken_;
-  std::map<std::string, Seen> waiting_;
+  std::set<std::filesystem::path> taken_;
+  std::map<std::filesystem::path, Seen> waiting_;
 };
 
 }  // namespace cairn

@@ -131,11 +131,11 @@ class Originals {
   const Leftover* judge(const FileHeader& file) const {
     if (is_preview_name(file.path)) return &kPreview;
     if (is_result(file)) return &kResult;
-    const std::string stem = file.path.stem();
+    const std::string stem = file.path.stem().string();
     if (stem.starts_with("BAD_")) return &kReject;
     for (const std::string_view prefix : {"pp_", "r_", "bkg_"}) {
       if (stem.starts_with(prefix) &&
-          names_.contains(file.path.parent_path() / io::lower_case(stem.substr(prefix.size()))))
+          names_.contains((file.path.parent_path() / io::lower_case(stem.substr(prefix.size()))).string()))
         return &kWorkFile;
     }
     if (!is_picture(file)) return nullptr;
@@ -152,7 +152,7 @@ class Originals {
     return io::has_extension(file.path, "jpg jpeg png heic heif hif");
   }
   static std::string name_of(const fs::path& path) {
-    return path.parent_path() / io::lower_case(platform::spelling(path.stem()));
+    return (path.parent_path() / io::lower_case(path.stem().string())).string();
   }
   /// Twins may have been sorted into folders of their own.
   static std::string moment_of(const FileHeader& file) {

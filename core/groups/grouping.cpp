@@ -19,9 +19,9 @@ std::string subject_folder(const std::filesystem::path& file) {
   const std::filesystem::path own = platform::tidy_path(file).parent_path();
   std::filesystem::path folder = own;
   for (int up = 0; up < kMostFolders; ++up, folder = folder.parent_path()) {
-    if (!is_generic_name(folder.filename())) return folder.filename();
+    if (!is_generic_name(folder.filename().string())) return folder.filename().string();
   }
-  return own.filename();
+  return own.filename().string();
 }
 
 /// From the target or the folder, with as much more as tells groups apart.

@@ -101,9 +101,9 @@ bool is_starry(const Sketch& sketch) {
 
 /// The path without its numbers.
 std::string series_of(const FileHeader& file) {
-  std::string name = file.path.filename();
+  std::string name = file.path.filename().string();
   std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return file.path.parent_path() / name;
+  return (file.path.parent_path() / name).string();
 }
 
 }  // namespace

@@ -15,6 +15,9 @@ find_library(CAIRN_LIBDEFLATE deflate REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 cairn_library(io ${sources})
+# On Windows, LibRaw's header brings the system's, whose names clash with cfitsio's.
+file(GLOB raw_sources formats/raw*.cpp)
+set_source_files_properties(${raw_sources} PROPERTIES UNITY_GROUP cairn_io_raw)
 target_link_libraries(cairn_io
   PUBLIC cairn_image
   PRIVATE cairn_cpu fmt::fmt JPEG::JPEG PNG::PNG pugixml::pugixml TBB::tbb TIFF::TIFF PkgConfig::CAIRN_IO_LIBS

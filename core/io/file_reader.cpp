@@ -1,7 +1,7 @@
 #include "core/io/file_reader.hpp"
 
 #include "core/io/carry_over.hpp"
-#include "core/io/classic_locale.hpp"
+#include "core/platform/classic_locale.hpp"
 #include "core/platform/counters.hpp"
 
 namespace cairn::io {
@@ -21,7 +21,7 @@ Image FileReader::read(std::int64_t frame, const Warn& warn, const std::stop_tok
   const Warn named = [&](const std::string& text) {
     if (warn) warn(file_.path().string() + ": " + text);
   };
-  const ClassicLocale locale;
+  const platform::ClassicLocale locale;
   platform::add_to(platform::counters().decodes);
   Image image = decode(frame, named, stop);
   file_.require_unchanged();

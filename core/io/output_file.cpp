@@ -18,8 +18,7 @@ constexpr std::size_t kPiece = std::size_t{8} << 20;
 [[noreturn]] void fail_to_write(const fs::path& path, int code) {
   switch (code) {
     case EEXIST: throw FileError(path, "the file already exists", Advice::overwrite);
-    case ENOSPC:
-    case EDQUOT: throw FileError(path, "the disk is full", "Free some space, or save to another drive.");
+    case ENOSPC: throw FileError(path, "the disk is full", "Free some space, or save to another drive.");
     case EFBIG: throw FileError(path, "the file is too large for this drive", "Save to another drive.");
     case ENOENT:
     case ENOTDIR: throw FileError(path, "its folder does not exist", "Create the folder, or choose another.");

@@ -1,8 +1,8 @@
 #include "core/io/reader.hpp"
 
-#include "core/io/classic_locale.hpp"
 #include "core/io/formats/formats.hpp"
 #include "core/io/recognise.hpp"
+#include "core/platform/classic_locale.hpp"
 
 namespace cairn {
 
@@ -11,7 +11,7 @@ std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path) {
 }
 
 std::unique_ptr<ImageReader> open_series(const std::filesystem::path& path, int series) {
-  const io::ClassicLocale locale;
+  const platform::ClassicLocale locale;
   io::SourceFile file(path, series);
   const io::Format& format = io::recognise(file);
   std::unique_ptr<ImageReader> reader = format.open(std::move(file));

@@ -81,6 +81,16 @@ constexpr AlignerRow about(Alignment alignment) {
   return {};
 }
 
+/// Whether each frame's one transform is not all that there is to it.
+constexpr bool bends(Alignment alignment) {
+  return alignment == Alignment::local || alignment == Alignment::nightscape || alignment == Alignment::comet;
+}
+
+/// Whether the result joins two stacks that are aligned differently.
+constexpr bool joins_stacks(Alignment alignment) {
+  return alignment == Alignment::nightscape || alignment == Alignment::comet;
+}
+
 /// How it moves whole frames.
 constexpr Alignment for_whole_frames(Alignment alignment) {
   return alignment == Alignment::nightscape || alignment == Alignment::comet ? Alignment::stars

@@ -47,4 +47,10 @@ Bytes allocate_bytes(std::int64_t size) {
   return Bytes(memory);
 }
 
+std::byte* thread_scratch(std::int64_t size) {
+  KeptBytes& kept = kept_by_thread();
+  if (size > kept.size) kept = {allocate_bytes(size), size};
+  return kept.bytes.get();
+}
+
 }  // namespace cairn::platform

@@ -16,6 +16,17 @@ using Bytes = std::unique_ptr<std::byte, FreeBytes>;
 /// Uninitialised memory aligned for any SIMD load. Throws std::bad_alloc.
 Bytes allocate_bytes(std::int64_t size);
 
+/// Working memory that stays with its thread, warm in the cache and free of page faults. A larger request
+/// replaces it.
+std::byte* thread_scratch(std::int64_t size);
+
+struct KeptBytes {
+  Bytes bytes;
+  std::int64_t size = 0;
+};
+/// For thread_scratch(): this thread's own, which goes when it ends.
+KeptBytes& kept_by_thread();
+
 struct MemoryStatus {
   std::int64_t total = 0;
   std::int64_t available = 0;

@@ -22,6 +22,13 @@ decltype(auto) spelling(const Path& path) {
   }
 }
 
+inline std::vector<std::string> strings_of(const std::vector<std::filesystem::path>& paths) {
+  std::vector<std::string> texts(paths.size());
+  std::ranges::transform(paths, texts.begin(),
+                         [](const std::filesystem::path& path) { return path.string(); });
+  return texts;
+}
+
 /// From the root, or as it is if the working folder has gone.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 

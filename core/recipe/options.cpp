@@ -24,7 +24,7 @@ Value thresholds(Rejection& rejection) {
 Value one_frame(std::optional<FrameKey>& frame) {
   return {Value::Form::frame, "FILE", "",
           [&frame] {
-            return frame ? Value::Texts{frame->path, std::to_string(frame->page)} : Value::Texts();
+            return frame ? Value::Texts{frame->path.string(), std::to_string(frame->page)} : Value::Texts();
           },
           [&frame](std::string_view text) {
             frame = FrameKey{text};

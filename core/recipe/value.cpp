@@ -6,6 +6,7 @@
 
 #include "core/image/error.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn {
 
@@ -85,7 +86,7 @@ Value real(double& variable, const Dial& dial) {
 
 Value one_file(std::filesystem::path& variable, const char* pattern) {
   return {Value::Form::file, pattern, "",
-          [&variable] { return Value::Texts(variable.empty() ? 0 : 1, variable); },
+          [&variable] { return Value::Texts(variable.empty() ? 0 : 1, variable.string()); },
           [&variable](std::string_view text) {
             variable = text;
             return true;
@@ -93,8 +94,7 @@ Value one_file(std::filesystem::path& variable, const char* pattern) {
 }
 
 Value many_files(std::vector<std::filesystem::path>& variable) {
-  return {Value::Form::files, "PATH", "",
-          [&variable] { return Value::Texts(variable.begin(), variable.end()); },
+  return {Value::Form::files, "PATH", "", [&variable] { return platform::strings_of(variable); },
           [&variable](std::string_view text) {
             variable.emplace_back(text);
             return true;

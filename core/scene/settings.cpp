@@ -22,13 +22,12 @@ void give_way_to_the_user(Recipe& recipe) {
       align = Alignment::stars;
     if (align == Alignment::none && recipe.drizzle != 0) align = Alignment::automatic;
     if (method == StackMethod::trails &&
-        (!is_own(Setting::method) || (recipe.drizzle == 0 && align < Alignment::nightscape)))
+        (!is_own(Setting::method) || (recipe.drizzle == 0 && !joins_stacks(align))))
       align = Alignment::none;
   }
   if (!is_own(Setting::method)) return;
   if (method == StackMethod::trails && align != Alignment::none) method = StackMethod::max;
-  if (!has(method, kAverages) && (recipe.drizzle != 0 || align > Alignment::features))
-    method = StackMethod::robust;
+  if (!has(method, kAverages) && (recipe.drizzle != 0 || bends(align))) method = StackMethod::robust;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // OpenCV is kept to one thread and one instruction set, and fails as the rest of Cairn does.
 
 #include "core/align/opencv.hpp"
+#include "tests/support/system.hpp"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -45,10 +46,6 @@ QByteArray blur_bits() {
   return QCryptographicHash::hash(bytes, QCryptographicHash::Sha1).toHex();
 }
 
-qsizetype thread_count() {
-  return QDir("/proc/self/task").entryList(QDir::Dirs | QDir::NoDotAndDotDot).size();
-}
-
 }  // namespace
 
 class OpenCvTest : public QObject {
@@ -57,10 +54,10 @@ class OpenCvTest : public QObject {
  private slots:
   // This is first, as threads that an earlier test had started would stay and be used again.
   void it_starts_no_threads() {
-    const qsizetype before = thread_count();
+    const qsizetype before = test::thread_count();
     QVERIFY(before > 0);
     QVERIFY(!transform_bits().isEmpty());
-    QCOMPARE(thread_count(), before);
+    QCOMPARE(test::thread_count(), before);
   }
 
   void threads_that_align_at_once_agree() {

@@ -1,9 +1,15 @@
+add_test(NAME numpy_and_astropy COMMAND ${CAIRN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_methods.py ${CAIRN_PROGRAM})
+set_tests_properties(numpy_and_astropy PROPERTIES SKIP_RETURN_CODE 77)
+
+if(WIN32)
+  cairn_skipped_tests("it is written in the POSIX shell" command_line)
+  cairn_skipped_tests("it injects faults through the Linux loader" process_faults)
+  return()
+endif()
+
 cairn_test_program(app SUITES command_line LINK cairn_cli_values cairn_io cairn_test_gpu cairn_test_references)
 add_dependencies(app_tests cairn)
 cairn_tests_on(app SUITES command_line BACKENDS cpu cuda)
-
-add_test(NAME numpy_and_astropy COMMAND ${CAIRN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_methods.py $<TARGET_FILE:cairn>)
-set_tests_properties(numpy_and_astropy PROPERTIES SKIP_RETURN_CODE 77)
 
 add_library(fault_shim MODULE fault_shim.cpp)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)

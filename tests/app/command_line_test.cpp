@@ -13,6 +13,7 @@
 #include "tests/support/references.hpp"
 #include "tests/support/scenes.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -266,7 +267,7 @@ class CommandLineTest : public QObject {
     start(process, "exec cairn stack in/bad.png $(yes in/big.tif | head -n 3000) --skip-bad -o out.tif $ON");
     process.setReadChannel(QProcess::StandardError);
     QVERIFY(process.waitForReadyRead(-1));
-    kill(pid_t(process.processId()), SIGINT);
+    QVERIFY(send_signal(process.processId(), SIGINT));
     process.waitForFinished(-1);
     QCOMPARE(process.exitCode(), 130);
     QCOMPARE(count_entries(folder_->path()), 1);

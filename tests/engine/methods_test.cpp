@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include <fstream>
 
 #include "core/io/stored_frame.hpp"
@@ -7,6 +5,7 @@
 #include "tests/engine/painted_job.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -33,23 +32,6 @@ Errors errors_of(const Image& image, const Painter& truth) {
   return errors;
 }
 
-/// Lowers one of the process's limits for its lifetime.
-class Limit {
- public:
-  Limit(decltype(RLIMIT_NOFILE) which, rlim_t value) : which_(which) {
-    getrlimit(which_, &before_);
-    const rlimit lower{value, before_.rlim_max};
-    setrlimit(which_, &lower);
-  }
-  Limit(const Limit&) = delete;
-  Limit& operator=(const Limit&) = delete;
-  ~Limit() { setrlimit(which_, &before_); }
-
- private:
-  decltype(RLIMIT_NOFILE) which_;
-  rlimit before_{};
-};
-
 }  // namespace
 
 class MethodsTest : public QObject {
@@ -67,7 +49,7 @@ class MethodsTest : public QObject {
           const auto path = folder / (std::to_string(++files) + extension);
           save_pages(path, {2, 1}, pages);
           const auto stored = io::StoredFrame::locate(*open_image(path), 1);
-          if (!stored) QFAIL(path.c_str());
+          if (!stored) QFAIL(path.string().c_str());
           for (const Rect& area :
                {bounds(shape), Rect{5, 1, 40, 2}, Rect{0, 1, static_cast<int>(shape.width), 2}}) {
             Image part({area.width, area.height, shape.channels, type});
@@ -315,13 +297,15 @@ class MethodsTest : public QObject {
   }
 
   void open_files_do_not_limit_the_frames() {
+    SKIP_ON_WINDOWS("Windows has no limit on open files");
     PaintedJob job;
     for (int i = 0; i < 150; ++i) job.paint({8, 8, 1, SampleType::u16}, slope, 9, ".fits");
-    const Limit files(RLIMIT_NOFILE, 48);
+    const Limit files(Limit::open_files, 48);
     QCOMPARE(mismatch(job.floats(StackMethod::median), job.wanted(StackMethod::median)), "");
   }
 
   void too_little_scratch_space_is_found_before_any_frame_is_read() {
+    SKIP_ON_WINDOWS("Windows cannot limit a file's size");
     PaintedJob job;
     for (int i = 0; i < 6; ++i) job.paint(kGrey16, slope, 2, ".png");
     job.recipe.method = StackMethod::median;
@@ -331,7 +315,7 @@ class MethodsTest : public QObject {
     context.progress = [&](Stage stage, std::int64_t, std::int64_t) { read |= stage != Stage::checking; };
     std::string message;
     try {
-      const Limit size(RLIMIT_FSIZE, 5 * kGrey16.bytes());
+      const Limit size(Limit::file_size, 5 * kGrey16.bytes());
       stack_in_float(job.recipe, context, job.report);
     } catch (const Error& error) {
       message = error.message();
@@ -361,9 +345,16 @@ class MethodsTest : public QObject {
     const Image spilled = wanted.clone();
     QTest::qSleep(20);
     COMPARE_IMAGES(spilled, wanted);
+  }
+
+  void images_beyond_the_ceiling_need_room_on_disk() {
+    SKIP_ON_WINDOWS("Windows cannot limit a file's size");
+    const Image wanted = random_image({2048, 1100, 1, SampleType::u16}, 1);
+    const platform::MemoryCeiling ceiling(1);
+    const Image spilled = wanted.clone();
     std::ifstream maps("/proc/self/maps");
     QVERIFY(std::string(std::istreambuf_iterator<char>(maps), {}).find("(deleted)") != std::string::npos);
-    const Limit size(RLIMIT_FSIZE, 1 << 20);
+    const Limit size(Limit::file_size, 1 << 20);
     QVERIFY_THROWS_EXCEPTION(platform::NoRoomOnDisk, wanted.clone());
   }
 

@@ -11,6 +11,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -348,9 +349,23 @@ class RecipeTest : public QObject {
     QVERIFY(frames[5].used && frames[5].page == 2);
   }
 
+  /// By the rules of about_Quoting_Rules and about_Parsing in PowerShell's manual.
+  void words_are_quoted_for_powershell() {
+    for (const auto& [word, quoted] : {std::pair(R"(C:\sky\a.fit)", R"(C:\sky\a.fit)"),
+                                       {"--sigma", "--sigma"},
+                                       {"2,3", "'2,3'"},
+                                       {"-0.5", "'-0.5'"},
+                                       {"@a $b `c", "'@a $b `c'"},
+                                       {"it's", "'it''s'"},
+                                       {"Zoë’s", "'Zoë’’s'"},
+                                       {"", "''"}})
+      QCOMPARE(shell_quoted(word, platform::Shell::powershell), quoted);
+  }
+
   void a_shell_reads_quoted_words_back() {
+    SKIP_ON_WINDOWS("Wine has no PowerShell");
     const ScratchFolder folder;
-    const std::string said = folder / "said";
+    const std::string said = (folder / "said").string();
     for (const std::string word : kAwkwardNames) {
       const std::string command = "printf '%s|' " + shell_quoted(word) + " '' >" + shell_quoted(said);
       // NOLINTNEXTLINE(bugprone-command-processor): the shell is the reference.

@@ -1,8 +1,6 @@
 // The parsers that read from a file, or report their faults through one.
 
 #include <fitsio.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -20,6 +18,7 @@
 #include "core/io/writer.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/system.hpp"
 
 namespace cairn::fuzz {
 namespace {
@@ -29,8 +28,8 @@ using namespace std::string_literals;
 
 /// A file in memory with these bytes, until the next call.
 Path file_holding(std::string_view bytes) {
-  static const platform::File file(memfd_create("input", MFD_CLOEXEC));
-  demand(ftruncate(file.descriptor(), 0) == 0, "a file can be made in memory");
+  static const platform::File file = test::file_in_memory();
+  test::resize_file(file, 0);
   file.write_at(0, std::as_bytes(std::span(bytes)));
   return file.alias();
 }
@@ -101,9 +100,9 @@ std::vector<std::string> fits_seeds() {
 }
 
 const io::SourceFile& host_file() {
-  static const platform::File file(memfd_create("host", MFD_CLOEXEC));
+  static const platform::File file = test::file_in_memory();
   static const io::SourceFile source = [] {
-    demand(ftruncate(file.descriptor(), 1 << 16) == 0, "a file can be made in memory");
+    test::resize_file(file, 1 << 16);
     return io::SourceFile(file.alias());
   }();
   return source;
@@ -188,7 +187,7 @@ std::vector<std::string> xisf_seeds() {
 std::vector<std::string> gzip_seeds() {
   const Files files;
   const std::string fits = fits_of(random_image({4, 2, 1, u16}, 1));
-  gzFile packed = gzopen((files / "a.gz").c_str(), "w");
+  gzFile packed = gzopen((files / "a.gz").string().c_str(), "w");
   gzwrite(packed, fits.data(), fits.size());
   gzclose(packed);
   return {read_file(files / "a.gz")};
@@ -240,7 +239,7 @@ std::vector<std::string> keyword_seeds() {
 std::string read_container(std::string_view bytes) {
   const std::optional<io::Container> container = io::container_of(bytes.substr(0, 64));
   if (!container) return {};
-  const platform::File file(memfd_create("container", MFD_CLOEXEC));
+  const platform::File file = test::file_in_memory();
   file.write_at(0, std::as_bytes(std::span(bytes)));
   const double size = io::promised_size(io::SourceFile(file.alias()), *container);
   demand(size >= 0 && std::isfinite(size), "a promised size is a size");

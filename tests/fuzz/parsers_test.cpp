@@ -10,6 +10,7 @@
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace std::string_literals;
@@ -80,9 +81,10 @@ class ParsersTest : public QObject {
 
   /// Turkish has a decimal comma, and its capital of i is not I.
   void every_parser_gives_the_same_in_turkish() {
+    SKIP_ON_WINDOWS("GCC's library has no locales on Windows");
     const test::ScratchFolder folder;
-    QProcess::execute("localedef", {"-i", "tr_TR", "-f", "ISO-8859-9", (folder / "tr_TR").c_str()});
-    qputenv("LOCPATH", folder.path().c_str());
+    QProcess::execute("localedef", {"-i", "tr_TR", "-f", "ISO-8859-9", (folder / "tr_TR").string().c_str()});
+    qputenv("LOCPATH", folder.path().string().c_str());
     const auto restore = qScopeGuard([] {
       qunsetenv("LOCPATH");
       std::locale::global(std::locale::classic());

@@ -7,7 +7,10 @@ cairn_build_in_units(cairn_io_fixtures)
 target_link_libraries(cairn_io_fixtures
   PUBLIC cairn_io cairn_test_support JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::CAIRN_IO_LIBS)
 
-set(suites bad_input colour fits_tiles format_list formats image real_files tiff writing)
+set(suites bad_input colour fits_tiles format_list formats image maths real_files tiff writing)
+if(WIN32)
+  list(APPEND suites windows)
+endif()
 cairn_test_program(io SUITES ${suites} LINK cairn_io_fixtures)
 cairn_tests(io ${suites})
 

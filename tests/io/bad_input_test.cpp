@@ -1,6 +1,5 @@
 // Damaged, foreign and oversized files, and awkward names and folders.
 
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include <QScopeGuard>
@@ -15,6 +14,7 @@
 #include "tests/io/fixtures.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -267,7 +267,8 @@ class BadInputTest : public QObject {
     QCOMPARE(files.refusal("absent.fits"), "the file does not exist");
     fs::create_directory(files / "folder.tif");
     QCOMPARE(files.refusal("folder.tif"), "this is a folder");
-    QCOMPARE(mkfifo((files / "pipe.tif").c_str(), 0600), 0);
+    SKIP_ON_WINDOWS("no folder holds a pipe on Windows; the rest passed");
+    QVERIFY(make_pipe(files / "pipe.tif"));
     QCOMPARE(files.refusal("pipe.tif"), "this is a pipe or a device");
   }
 
@@ -278,11 +279,12 @@ class BadInputTest : public QObject {
       fs::current_path(before);
       fs::remove_all(folder.path());  // Qt cannot remove names that are not UTF-8.
     });
-    fs::create_directory(folder / "Zoë 星 🌌 caf\xE9");
-    fs::current_path(folder / "Zoë 星 🌌 caf\xE9");
+    fs::create_directory(folder / (std::string("Zoë 星 🌌 caf") + kOddLetter));
+    fs::current_path(folder / (std::string("Zoë 星 🌌 caf") + kOddLetter));
     write_file("keep.fits", "precious");
     const Image image = random_image({48, 36, 3, SampleType::u8}, 1);
-    for (const std::string stem : {"M31 [Ha]", "!keep", "~a", "-", " a(1)+2 ", "星 🌌 caf\xE9", "100%s"}) {
+    for (const std::string& stem : std::vector<std::string>{"M31 [Ha]", "!keep", "~a", "-", " a(1)+2 ",
+                                                            std::string("星 🌌 caf") + kOddLetter, "100%s"}) {
       for (const char* extension : {".fits", ".tif", ".png", ".bmp"}) {
         save_image(stem + extension, image);
         COMPARE_IMAGES_IN(open_image(stem + extension)->read(0, {}, {}), image, stem + extension);
@@ -294,6 +296,7 @@ class BadInputTest : public QObject {
   }
 
   void neither_good_nor_bad_files_leak_descriptors() {
+    SKIP_ON_WINDOWS("Wine does not count a process's handles");
     const std::ptrdiff_t before = count_entries("/proc/self/fd");
     for (const auto& [name, bytes] : samples) {
       QVERIFY(files.read(files.put(name, bytes)).width() > 0);

@@ -241,8 +241,8 @@ class ColourTest : public QObject {
         QVERIFY(files.info(name).metadata.icc_profile.empty());
       }
       VERIFY_CONTAINS(read_file(files / "linear.png"), "iCCP");
-      const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen((files / "linear.tif").c_str(), "r"),
-                                                        TIFFClose);
+      const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(
+          TIFFOpen((files / "linear.tif").string().c_str(), "r"), TIFFClose);
       std::uint32_t size = 0;
       const std::uint8_t* profile = nullptr;
       QVERIFY(TIFFGetField(tiff.get(), TIFFTAG_ICCPROFILE, &size, &profile) != 0);

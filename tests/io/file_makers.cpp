@@ -68,7 +68,8 @@ std::string padded(std::string text, std::size_t unit, char filler) {
 
 }  // namespace
 
-TiffMaker::TiffMaker(const Path& path, const char* mode) : tiff_(TIFFOpen(path.c_str(), mode), TIFFClose) {
+TiffMaker::TiffMaker(const Path& path, const char* mode)
+    : tiff_(TIFFOpen(path.string().c_str(), mode), TIFFClose) {
   require(tiff_ != nullptr);
 }
 
@@ -241,11 +242,12 @@ std::string fits_of(const Image& stored, std::vector<std::string> cards) {
 void write_compressed_fits(const Path& path, const Image& stored, int codec, std::vector<long> tile) {
   fitsfile* fits = nullptr;
   int status = 0;
-  std::array<long, 3> size{stored.width(), stored.height(), stored.channels()};
+  std::array<long, 3> size{static_cast<long>(stored.width()), static_cast<long>(stored.height()),
+                           stored.channels()};
   const auto type = static_cast<std::size_t>(stored.type());
   Image values = stored.clone();
   std::filesystem::remove(path);
-  fits_create_diskfile(&fits, path.c_str(), &status);
+  fits_create_diskfile(&fits, path.string().c_str(), &status);
   fits_set_compression_type(fits, codec, &status);
   fits_set_tile_dim(fits, std::ssize(tile), tile.data(), &status);
   fits_set_dither_seed(fits, 1, &status);

@@ -122,7 +122,7 @@ std::string Files::refusal(const Path& name) {
 std::vector<std::string> Files::names() const {
   std::vector<std::string> found;
   for (const auto& entry : std::filesystem::directory_iterator(path()))
-    found.push_back(entry.path().filename());
+    found.push_back(entry.path().filename().string());
   std::ranges::sort(found);
   return found;
 }

@@ -23,7 +23,7 @@ class RealFilesTest : public QObject {
     for (const char* folder : {"formats/bmp", "formats/fits", "formats/jpeg", "formats/ome-tiff",
                                "formats/png", "formats/raw", "formats/tiff", "microscopy"}) {
       for (const Path& path : images_in(folder)) {
-        if (!files.refusal(path).empty()) refused.push_back(path.filename());
+        if (!files.refusal(path).empty()) refused.push_back(path.filename().string());
       }
     }
     QCOMPARE(refused, (std::vector<std::string>{"tb.fits", "testorig12.jpg", "tiled-cmyk-i8.tif"}));
@@ -59,7 +59,7 @@ class RealFilesTest : public QObject {
         distance += std::abs(image.at(100, y) - first.at(100, y));
         mirrored += std::abs(image.at(first.width() - 101, y) - first.at(100, y));
       }
-      QVERIFY2(distance * 10 < mirrored, path.c_str());
+      QVERIFY2(distance * 10 < mirrored, path.string().c_str());
     }
   }
 

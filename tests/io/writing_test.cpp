@@ -1,16 +1,13 @@
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <QScopeGuard>
 #include <cmath>
-#include <csignal>
 
 #include "core/io/carry_over.hpp"
 #include "core/io/develop.hpp"
 #include "core/io/writer.hpp"
+#include "core/platform/terminal.hpp"
 #include "tests/io/fixtures.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -70,7 +67,8 @@ class WritingTest : public QObject {
     const Files files;
     const Image image = random_image({67, 41, 3, f32}, 1);
     save_image(files / "a.tif", image);
-    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen((files / "a.tif").c_str(), "r"), TIFFClose);
+    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen((files / "a.tif").string().c_str(), "r"),
+                                                      TIFFClose);
     std::string pixels(image.shape().bytes(), 0);
     for (int y = 0; y < 41; ++y) QCOMPARE(TIFFReadScanline(tiff.get(), &pixels[y * 67 * 12], y), 1);
     QVERIFY(pixels == interleaved(image));
@@ -279,22 +277,18 @@ class WritingTest : public QObject {
     QCOMPARE(files.names(), (Names{"folder.tif", "old.tif"}));
   }
 
-  /// A file size limit makes write() fall short and then fail, as a full disk does.
   void a_disk_that_fills_at_any_point_loses_nothing() {
+    SKIP_ON_WINDOWS("Windows cannot limit a file's size");
     const Image image = random_image({200, 150, 3, u8}, 1);
-    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-    rlimit before{};
-    QCOMPARE(getrlimit(RLIMIT_FSIZE, &before), 0);
+    platform::survive_file_size_limit();
     for (const char* name : kNames) {
       const Files files;
       save_image(files / name, image);
-      const rlim_t size = fs::file_size(files / name);
+      const auto size = static_cast<std::int64_t>(fs::file_size(files / name));
       files.put(name, "old");
-      for (const rlim_t room : {rlim_t{0}, rlim_t{9}, size / 2, size - 100, size - 1}) {
+      for (const std::int64_t room : {std::int64_t{0}, std::int64_t{9}, size / 2, size - 100, size - 1}) {
         const std::string cause = cause_of([&] {
-          const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &before); });
-          const rlimit limit{room, before.rlim_max};
-          setrlimit(RLIMIT_FSIZE, &limit);
+          const Limit limit(Limit::file_size, room);
           save_image(files / name, image, kReplace);
         });
         VERIFY_CONTAINS(cause, "too large for this drive");
@@ -302,7 +296,6 @@ class WritingTest : public QObject {
         QCOMPARE(read_file(files / name), "old");
       }
     }
-    std::signal(SIGXFSZ, handler);
   }
 
   void a_save_that_stops_midway_leaves_nothing() {
@@ -337,18 +330,16 @@ class WritingTest : public QObject {
   }
 
   void a_kill_leaves_a_hidden_file_that_the_next_save_removes() {
+    SKIP_ON_WINDOWS("it leaves none there, which the suite windows holds");
     const Files files;
     files.put("a.tif", "old");
-    const pid_t child = fork();
-    if (child == 0) {
-      const auto frames = [](std::int64_t frame) {
-        if (frame == 1) std::raise(SIGKILL);
+    run_until_killed([&](const std::function<void()>& kill) {
+      const auto frames = [&](std::int64_t frame) {
+        if (frame == 1) kill();
         return shared(constant_image({4, 4, 1, u8}, 0));
       };
       save_frames(files / "a.tif", {2, 1}, frames, kReplace, {}, {});
-      std::_Exit(0);
-    }
-    QCOMPARE(waitpid(child, nullptr, 0), child);
+    });
     QCOMPARE(files.names(), (Names{".cairn-0.part", "a.tif"}));
     QCOMPARE(read_file(files / "a.tif"), "old");
     save_text(files / "b.txt", "text");
@@ -356,6 +347,7 @@ class WritingTest : public QObject {
   }
 
   void replacing_keeps_links_and_permissions() {
+    SKIP_ON_WINDOWS("GCC's library makes no symbolic links on Windows");
     const Files files;
     constexpr auto kPrivate = fs::perms::owner_read | fs::perms::owner_write;
     fs::permissions(files.put("real.txt", "old"), kPrivate);

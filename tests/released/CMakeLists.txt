@@ -8,10 +8,11 @@ endfunction()
 
 cairn_outside_program(released_probe probe.cpp)
 add_dependencies(released_probe cairn)
+cairn_runnable(probe released_probe)
 foreach(group pixels stored interface)
   add_test(NAME released.${group} COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py)
   set_tests_properties(released.${group} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS released
-    ENVIRONMENT "CAIRN_PROGRAM=$<TARGET_FILE:cairn>;CAIRN_PROBE=$<TARGET_FILE:released_probe>")
+    ENVIRONMENT "CAIRN_PROGRAM=${CAIRN_PROGRAM};CAIRN_PROBE=${probe}")
 endforeach()
 
 cairn_outside_program(released_api api/main.cpp api/devices.cpp api/files.cpp api/images.cpp api/jobs.cpp

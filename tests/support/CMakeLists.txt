@@ -1,4 +1,5 @@
-add_library(cairn_test_support STATIC environment.cpp images.cpp)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+add_library(cairn_test_support STATIC environment.cpp images.cpp system_${system}.cpp)
 cairn_build_in_units(cairn_test_support)
 target_link_libraries(cairn_test_support PUBLIC cairn_image Qt6::Test)
 

@@ -15,7 +15,9 @@ std::filesystem::path real_data_or_skip();
 /// An empty folder that goes away with this object.
 class ScratchFolder {
  public:
-  std::filesystem::path path() const { return folder_.path().toStdString(); }
+  std::filesystem::path path() const {
+    return std::filesystem::path(folder_.path().toStdString()).make_preferred();
+  }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path() / name; }
 
  private:

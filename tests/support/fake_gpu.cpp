@@ -1,16 +1,14 @@
 #include "tests/support/fake_gpu.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include <QCoreApplication>
-#include <QFile>
+#include <QByteArray>
+#include <QtGlobal>
 
 #include "app/gpu_choice.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/fake_device.hpp"
+#include "tests/support/system.hpp"
 
 namespace cairn::test {
 namespace {
@@ -161,11 +159,8 @@ std::unique_ptr<Device> open_device(bool real) {
   return make_fake_device();
 }
 
-/// Test programs share the real GPU through a lock on their folder.
-void lock_real_gpu(int how) {
-  static const int folder =
-      open(QFile::encodeName(QCoreApplication::applicationDirPath()).constData(), O_RDONLY | O_CLOEXEC);
-  if (flock(folder, how) != 0) qWarning("Other tests may be using the GPU at the same time");
+void take_real_gpu(bool alone) {
+  if (!lock_real_gpu(alone)) qWarning("Other tests may be using the GPU at the same time");
 }
 
 class TestDriver : public GpuDriver {
@@ -196,7 +191,7 @@ int kernel_kinds() {
 
 bool real_gpu_wanted() {
   if (qgetenv("CAIRN_TEST_BACKEND") != "cuda") return false;
-  lock_real_gpu(LOCK_SH);
+  take_real_gpu(false);
   const GpuSurvey& gpus = real_gpus();
   if (!gpus.devices.empty()) return true;
   if (qgetenv("CAIRN_REQUIRE_GPU") == "1") qFatal("CAIRN_REQUIRE_GPU is set. %s", gpus.reason.c_str());
@@ -204,12 +199,12 @@ bool real_gpu_wanted() {
 }
 
 GpuCrowder::GpuCrowder() : device_(open_device(true)) {
-  lock_real_gpu(LOCK_EX);
+  take_real_gpu(true);
 }
 
 GpuCrowder::~GpuCrowder() {
   taken_.clear();
-  lock_real_gpu(LOCK_SH);
+  take_real_gpu(false);
 }
 
 std::int64_t GpuCrowder::leave(std::int64_t bytes) {

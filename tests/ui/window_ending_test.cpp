@@ -5,6 +5,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
 #include "ui/application.hpp"
@@ -159,6 +160,7 @@ class WindowEndingTest : public QObject {
   }
 
   void a_signal_ends_the_program_and_keeps_the_work() {
+    SKIP_ON_WINDOWS("a window gets no signals on Windows");
     QFETCH(int, number);
     const ScratchFolder home;
     const auto frames = write_noise(home / "frames", 2, kEndingShape);
@@ -172,7 +174,7 @@ class WindowEndingTest : public QObject {
     QVERIFY(program.waitForStarted());
     QVERIFY(wait_until([&] { return std::filesystem::exists(home / "cairn" / "recovery" / "0.cairn"); }));
     QVERIFY(program.state() == QProcess::Running);
-    QCOMPARE(kill(static_cast<pid_t>(program.processId()), number), 0);
+    QVERIFY(send_signal(program.processId(), number));
     QVERIFY(program.waitForFinished(60'000));
     QCOMPARE(program.exitStatus(), QProcess::NormalExit);
     QVERIFY2(program.exitCode() == 130, program.readAllStandardError());

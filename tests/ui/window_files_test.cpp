@@ -1,6 +1,3 @@
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <QClipboard>
 #include <QDoubleSpinBox>
 #include <QLabel>
@@ -10,6 +7,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
 #include "ui/application.hpp"
@@ -46,6 +44,7 @@ class WindowFilesTest : public QObject {
   void initTestCase() { use_bare_look(); }
 
   void a_full_disk_keeps_the_old_file_and_the_window() {
+    SKIP_ON_WINDOWS("Windows cannot limit a file's size");
     WindowRig rig(nullptr);
     const auto frames = rig.write_frames(2, kFilesShape);
     QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
@@ -54,11 +53,7 @@ class WindowFilesTest : public QObject {
       const auto old = rig.folder / "out" / name;
       write_file(old, "precious");
       {
-        rlimit usual{};
-        QCOMPARE(getrlimit(RLIMIT_FSIZE, &usual), 0);
-        const auto lift = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &usual); });
-        const rlimit small{200, usual.rlim_max};
-        QCOMPARE(setrlimit(RLIMIT_FSIZE, &small), 0);
+        const Limit limit(Limit::file_size, 200);
         if (has_recipe_extension(old)) {
           rig.session.exporter().save_recipe_as(old, {});
         } else {
@@ -77,6 +72,7 @@ class WindowFilesTest : public QObject {
   }
 
   void a_read_only_folder_is_named() {
+    SKIP_ON_WINDOWS("Wine has no read-only folders");
     using std::filesystem::perms;
     WindowRig rig(nullptr);
     rig.write_frames(2, kFilesShape);
@@ -85,12 +81,9 @@ class WindowFilesTest : public QObject {
     for (const auto& path : {rig.folder.path(), rig.folder / "frames", rig.frame_path(1), rig.frame_path(2)})
       std::filesystem::permissions(path, perms::all);
     std::filesystem::permissions(rig.folder / "out", perms(0555));
-    // No folder is read-only to root.
-    constexpr uid_t kNobody = 65534;
-    const bool root = geteuid() == 0;
-    if (root && setresuid(kNobody, kNobody, 0) != 0) QSKIP("Root cannot become another user here");
-    const QString error = save_over(rig, {rig.folder / "out" / "stack.tif"});
-    if (root) QCOMPARE(setresuid(0, 0, 0), 0);
+    QString error;
+    if (!run_without_root([&] { error = save_over(rig, {rig.folder / "out" / "stack.tif"}); }))
+      QSKIP("Root cannot become another user here");
     QVERIFY2(error.contains("read-only") && error.endsWith("Nothing was saved."), qPrintable(error));
     QVERIFY(std::filesystem::is_empty(rig.folder / "out") && rig.session.document().unsaved());
   }

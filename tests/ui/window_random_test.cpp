@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <QApplication>
 #include <QComboBox>
 #include <QDoubleSpinBox>
@@ -11,16 +9,13 @@
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 #include "tests/ui/window_monkey.hpp"
 #include "ui/base/names.hpp"
 #include "ui/base/theme.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
-
-#ifdef CAIRN_SANITIZED
-extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
-#endif
 
 namespace {
 
@@ -33,17 +28,8 @@ constexpr std::int64_t kMostGrowthInRound = 250'000;
 // The first round is the warm-up.
 #ifdef CAIRN_SANITIZED
 constexpr int kUsualRounds = 3;
-
-std::int64_t heap_in_use() {
-  return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
-}
 #else
 constexpr int kUsualRounds = 4;
-
-std::int64_t heap_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
-}
 #endif
 
 /// A GPU's pool of large transfer buffers grows and shrinks with the threads' timing. This gives it one size.

@@ -26,7 +26,7 @@ struct ReleasedHome {
       put(root / name, stored("stored/" + name));
     put(folders.state / "recovery/0.cairn", stored("window/0.cairn"));
     put(folders.config / "window.json",
-        stored("window/window.json").replace("/tmp/cairn-released", root.c_str()));
+        stored("window/window.json").replace("/tmp/cairn-released", root.generic_string().c_str()));
     std::filesystem::create_directory(root / "results");
   }
 

@@ -13,6 +13,7 @@
 
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
+#include "tests/support/system.hpp"
 #include "tests/ui/window_scenes.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/widgets/radius_control.hpp"
@@ -67,7 +68,9 @@ std::vector<Image> WindowRig::write_frames(int count, const Shape& shape) const 
 
 bool WindowRig::drop(const ui::Paths& paths) {
   QByteArray list;
-  for (const auto& path : paths) list += "file://" + QByteArray(path.c_str()).toPercentEncoding("/") + "\r\n";
+  for (const auto& path : paths)
+    list += (kOnWindows ? "file:///" : "file://") +
+            QByteArray::fromStdString(path.generic_string()).toPercentEncoding("/:") + "\r\n";
   QMimeData mime;
   mime.setData("text/uri-list", list);
   const QPoint place(window.width() / 2, window.height() - 30);

@@ -12,7 +12,7 @@ Variety Variety::among(const Headers& files) {
   const FileHeader* first = nullptr;
   std::string shared;
   for (const SharedHeader& file : files) {
-    const std::string name = file->path.filename();
+    const std::string name = file->path.filename().string();
     if (&file == &files.front()) shared = name;
     shared.resize(std::ranges::mismatch(shared, name).in1 - shared.begin());
     if (!file->problem.empty()) continue;

@@ -100,7 +100,7 @@ Document::Snapshot Document::prepare(StoredRecipe checked, Origin origin, const 
   state.settings.calibration = {};
   state.settings.skip_bad = true;
   state.settings.match_calibration |= unseen || recipe.calibration.empty();
-  if (!recipe.inputs.empty()) state.name = recipe.inputs.front().path.parent_path().filename();
+  if (!recipe.inputs.empty()) state.name = recipe.inputs.front().path.parent_path().filename().string();
   state.reading = {.scene = recipe.scene.value_or(Scene::plain),
                    .settings = {recipe.method, recipe.rejection, recipe.normalize, recipe.weight,
                                 recipe.align, recipe.crop, recipe.keep_best}};

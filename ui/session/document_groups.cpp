@@ -159,7 +159,9 @@ void Document::split_group(const std::vector<Headers>& parts) {
   Groups groups = all_groups();
   for (const Headers& part : std::span(parts).subspan(1)) {
     const Paths paths = paths_of(part);
-    move_files(groups, {paths.begin(), paths.end()}, static_cast<int>(groups.size()));
+    std::set<std::string> files;
+    for (const auto& path : paths) files.insert(platform::spelling(path));
+    move_files(groups, files, static_cast<int>(groups.size()));
   }
   install(std::move(groups), place_, loose_rows());
 }

@@ -10,6 +10,7 @@
 #include "core/io/meta/ome.hpp"
 #include "core/io/meta/tags.hpp"
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 namespace {
@@ -95,7 +96,8 @@ void find_files(Hyperstack& stack, const std::string& own_uuid, const SourceFile
     // A lone file may have been renamed.
     const bool own = !own_uuid.empty() && !one.uuid.empty() ? one.uuid == own_uuid
                                                             : stack.files.size() == 1 && file.series() == 0;
-    one.path = own || (one.uuid.empty() && one.path.empty()) ? fs::path() : beside(file, one.path);
+    one.path = own || (one.uuid.empty() && one.path.empty()) ? fs::path()
+                                                             : beside(file, platform::spelling(one.path));
     if (one.path == file.path()) one.path.clear();
   }
 }

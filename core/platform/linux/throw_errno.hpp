@@ -6,7 +6,8 @@
 namespace cairn::platform {
 
 [[noreturn]] inline void throw_errno(int code = errno) {
-  throw std::system_error(code, std::generic_category());
+  // A quota is a full disk to its user, and has no code on Windows.
+  throw std::system_error(code == EDQUOT ? ENOSPC : code, std::generic_category());
 }
 
 }  // namespace cairn::platform

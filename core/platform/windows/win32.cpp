@@ -23,8 +23,7 @@ std::errc meaning_of(DWORD code) {
     case ERROR_FILE_EXISTS:
     case ERROR_ALREADY_EXISTS: return file_exists;
     case ERROR_DISK_FULL:
-    case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED: return no_space_on_device;
+    case ERROR_HANDLE_DISK_FULL: return no_space_on_device;
     case ERROR_FILE_TOO_LARGE: return file_too_large;
     case ERROR_FILENAME_EXCED_RANGE: return filename_too_long;
     case ERROR_INVALID_NAME: return illegal_byte_sequence;

@@ -55,6 +55,11 @@ void apply_cgroup_limits(MemoryStatus& status) {
 
 }  // namespace
 
+KeptBytes& kept_by_thread() {
+  thread_local KeptBytes kept;
+  return kept;
+}
+
 MemoryStatus memory_status() {
   const std::int64_t page = sysconf(_SC_PAGESIZE);
   MemoryStatus status;

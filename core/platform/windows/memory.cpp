@@ -5,6 +5,13 @@
 
 namespace cairn::platform {
 
+KeptBytes& kept_by_thread() {
+  // MinGW frees a thread_local before its destructor runs.
+  static const DWORD slot = FlsAlloc([](void* kept) { delete static_cast<KeptBytes*>(kept); });
+  if (FlsGetValue(slot) == nullptr && FlsSetValue(slot, new KeptBytes) == 0) throw std::bad_alloc();
+  return *static_cast<KeptBytes*>(FlsGetValue(slot));
+}
+
 MemoryStatus memory_status() {
   MEMORYSTATUSEX system{};
   system.dwLength = sizeof system;
