@@ -18,10 +18,8 @@ function(cairn_runnable variable target)
 endfunction()
 
 cairn_runnable(CAIRN_PROGRAM cairn)
-set(CAIRN_TEST_PLATFORM offscreen)
 if(WIN32)
   set(CMAKE_CROSSCOMPILING_EMULATOR wine)
-  set(CAIRN_TEST_PLATFORM windows)
   cairn_link_libraries_into(${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
 
@@ -56,9 +54,14 @@ file(WRITE ${CAIRN_TEST_LIST} "")
 function(cairn_test test program suite)
   string(JOIN " " line ${test} ${program}_tests ${suite} ${ARGN})
   file(APPEND ${CAIRN_TEST_LIST} "${line}\n")
+  set(settings ${ARGN})
+  if(WIN32)
+    # Wine hands on a variable of Qt only with this prefix.
+    list(TRANSFORM settings REPLACE "^QT_" WINEQT_)
+  endif()
   add_test(NAME ${test} COMMAND ${program}_tests ${suite})
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${program}
-                                          ENVIRONMENT "QT_QPA_PLATFORM=${CAIRN_TEST_PLATFORM};${ARGN}")
+                                          ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${settings}")
 endfunction()
 
 # cairn_tests(program suites...) runs each suite once.

@@ -21,7 +21,7 @@ Json or_null(const std::optional<T>& value) {
 
 /// JSON holds only Unicode, so any other name is given a second time, in a spelling that loses nothing.
 void add_exact_path(Json& json, const std::filesystem::path& path) {
-  const Json name = path.string();
+  const Json name = platform::spelling(path);
   const auto dumped = [&](Json::error_handler_t handler) { return name.dump(-1, ' ', false, handler); };
   if (dumped(Json::error_handler_t::replace) != dumped(Json::error_handler_t::ignore))
     json["path_escaped"] = io::escape(platform::spelling(path), io::Alphabet::utf8);
@@ -46,7 +46,7 @@ Json quality_json(const std::optional<FrameQuality>& quality) {
 Json alignment_json(const Findings& findings) {
   if (!findings.alignment || !findings.reference) return nullptr;
   return {{"method", word_for(*findings.alignment)},
-          {"reference", findings.reference->path.string()},
+          {"reference", platform::spelling(findings.reference->path)},
           {"page", findings.reference->page}};
 }
 
@@ -77,7 +77,7 @@ Json device_json(const DeviceInfo& device) {
 std::string report_json(const Report& report, const std::optional<std::string>& error) {
   Json frames = Json::array();
   for (const FrameReport& frame : report.frames) {
-    frames.push_back({{"path", frame.path.string()},
+    frames.push_back({{"path", platform::spelling(frame.path)},
                       {"page", or_null(frame.page)},
                       {"used", frame.used},
                       {"reason", or_null(frame.reason)},
@@ -88,7 +88,7 @@ std::string report_json(const Report& report, const std::optional<std::string>& 
     add_exact_path(frames.back(), frame.path);
   }
   Json saved = Json::array();
-  for (const std::filesystem::path& path : report.saved) saved.push_back(path.string());
+  for (const std::filesystem::path& path : report.saved) saved.push_back(platform::spelling(path));
   return text_of({{"device", report.device},
                   {"warnings", report.warnings},
                   {"seconds", report.seconds},
@@ -109,7 +109,7 @@ std::string devices_json(const DeviceInfo& cpu, const GpuSurvey& gpus) {
 }
 
 std::string plan_json(const Orders& orders, std::span<const SceneReading> readings) {
-  const auto names = [](const Paths& paths) { return Json(platform::strings_of(paths)); };
+  const auto names = [](const Paths& paths) { return Json(platform::spellings_of(paths)); };
   Json groups = Json::array();
   for (std::size_t place = 0; place < orders.groups.size(); ++place) {
     const FrameGroup& group = orders.groups[place].group;
@@ -138,7 +138,7 @@ std::string plan_json(const Orders& orders, std::span<const SceneReading> readin
   }
   Json passed_over = Json::array();
   for (const PassedOver& file : orders.passed_over) {
-    passed_over.push_back({{"path", file.path.string()}, {"reason", file.reason}});
+    passed_over.push_back({{"path", platform::spelling(file.path)}, {"reason", file.reason}});
     add_exact_path(passed_over.back(), file.path);
   }
   return text_of({{"groups", groups}, {"passed_over", passed_over}, {"warnings", orders.warnings}});
@@ -147,7 +147,7 @@ std::string plan_json(const Orders& orders, std::span<const SceneReading> readin
 std::string files_json(const std::vector<DescribedFile>& files) {
   Json list = Json::array();
   for (const DescribedFile& file : files) {
-    Json json{{"path", file.path.string()}};
+    Json json{{"path", platform::spelling(file.path)}};
     add_exact_path(json, file.path);
     for (const Fact& fact : file.facts)
       std::visit([&](const auto& value) { json[fact.key] = value; }, fact.value);

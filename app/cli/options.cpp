@@ -48,6 +48,8 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   Options options;
   const std::vector<Subcommand> syntax = syntax_of(options);
   CLI::App app(kSummary, "cairn");
+  // Or /photos would be an option on Windows.
+  app.allow_windows_style_options(false);
   app.set_version_flag("--version", std::string("cairn ") + version() + " (" + describe_gpu_support() + ")");
   const auto add_page = [&](const char* name, const char* help, auto page) {
     const auto print = [&syntax, page] {

@@ -55,7 +55,7 @@ std::vector<FrameReport> tell_of_others(const Orders& orders, const std::vector<
 }
 
 void sort_as_gathered(std::vector<FrameReport>& frames, const Paths& files) {
-  std::map<std::string_view, std::size_t> places;
+  std::map<std::string, std::size_t> places;
   for (const std::filesystem::path& path : files) places.emplace(platform::spelling(path), places.size());
   std::ranges::stable_sort(
       frames, {}, [&](const FrameReport& frame) { return places.at(platform::spelling(frame.path)); });

@@ -217,7 +217,7 @@ std::vector<CalibrationSet> match_calibration(const Headers& lights, const Libra
 Matched match_with_choices(const Headers& lights, const Library& library,
                            const std::map<Role, Paths>& chosen) {
   const auto among = [&](Role role, const Paths& paths) {
-    std::set<std::string_view> wanted;
+    std::set<std::string> wanted;
     for (const std::filesystem::path& path : paths) wanted.insert(platform::spelling(path));
     Headers files;
     for (const auto& [shelf, all] : library) {
@@ -245,7 +245,7 @@ Matched match_with_choices(const Headers& lights, const Library& library,
 Calibration files_in(std::span<const CalibrationSet> sets) {
   Calibration all;
   for (const auto list : Calibration::kLists) {
-    std::set<std::string_view> listed;
+    std::set<std::string> listed;
     for (const CalibrationSet& set : sets) {
       std::ranges::copy_if(
           set.files.*list, std::back_inserter(all.*list),

@@ -56,26 +56,33 @@ Raster Sway::difference_of(const Image& frame) const {
 
 Raster Sway::swaying_in(const Image& frame) const {
   // Only fine detail counts, since clouds and changing light move nothing.
-  Raster change = difference_of(frame);
-  std::ranges::transform(change.values, align::gaussian_blur(change, 3).values, change.values.begin(), std::minus());
-  align::soften(change);
+  Raster difference = difference_of(frame);
+  align::soften(difference);
+  const float sky_difference = median_of(only_where(difference, open_));
+  Raster change = difference;
+  std::ranges::transform(change.values, align::gaussian_blur(change, 3).values, change.values.begin(),
+                         std::minus());
   const float sky_level = median_of(only_where(usual_, open_));
   const float noise = std::max(align::lower_spread(only_where(change, open_)), 0.002F * sky_level);
   Raster moved(change.width, change.height);
+  std::vector<bool> darkened(moved.values.size());
   for (std::size_t i = 0; i < moved.values.size(); ++i) {
     // Photons are noisier where there are more.
-    const float own_noise = noise * std::sqrt(sky_level > 0 ? std::max(1.0F, usual_.values[i] / sky_level) : 1);
+    const float own_noise =
+        noise * std::sqrt(sky_level > 0 ? std::max(1.0F, usual_.values[i] / sky_level) : 1);
     moved.values[i] = std::abs(change.values[i]) > kClearlyMoved * own_noise ? within_reach_.values[i] : 0;
+    darkened[i] = difference.values[i] < std::min(sky_difference, 0.0F) - kClearlyMoved * own_noise;
   }
 
-  // A star's place differs too, but is small. What sways reaches the ground.
+  // A star's place differs too, but is small and brighter. What sways also leaves darker places on the
+  // ground.
   Raster swaying = align::dilated(moved, 2);
   const align::Regions regions(swaying);
   std::vector<int> areas(regions.count + 1);
   std::vector<int> on_ground(regions.count + 1);
   for (std::size_t i = 0; i < moved.values.size(); ++i) {
     areas[regions.numbers[i]] += moved.values[i] > 0 ? 1 : 0;
-    on_ground[regions.numbers[i]] += moved.values[i] > 0 && open_.values[i] == 0 ? 1 : 0;
+    on_ground[regions.numbers[i]] += moved.values[i] > 0 && darkened[i] && open_.values[i] == 0 ? 1 : 0;
   }
   const int largest_star = largest_star_area(frames_.area());
   std::ranges::transform(regions.numbers, swaying.values.begin(), [&](int region) {
@@ -120,7 +127,8 @@ void Sway::freeze(Image& result) const {
     // The sky between the leaves must be as bright as that around them.
     Raster excess(share.width, share.height);
     for (std::size_t i = 0; i < plane.size(); ++i)
-      excess.values[i] = open_.values[i] > 0 && single[i] > 0 ? std::clamp(plane[i] / single[i] - 1, -0.5F, 1.0F) : NAN;
+      excess.values[i] =
+          open_.values[i] > 0 && single[i] > 0 ? std::clamp(plane[i] / single[i] - 1, -0.5F, 1.0F) : NAN;
     Raster cells = align::cell_medians(excess, cell);
     align::fill_all_holes(cells);
     excess = align::from_cells(cells, cell, share.width, share.height);

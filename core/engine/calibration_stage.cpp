@@ -85,7 +85,7 @@ std::shared_ptr<const MasterSets> Pipeline::make_masters() {
   const std::vector<Frame> frames = catalog_->all_frames();
   MasterSets made;
   for (const CalibrationSet& set : sets) {
-    std::set<std::string_view> paths;
+    std::set<std::string> paths;
     for (const SharedHeader& light : set.lights) paths.insert(platform::spelling(light->path));
     Lights lights{{}, recipe.debayer, retained_.guessed_scale, set.scaled_to.has_value()};
     std::ranges::copy_if(frames, std::back_inserter(lights.frames), [&](const Frame& frame) {
@@ -93,7 +93,7 @@ std::shared_ptr<const MasterSets> Pipeline::make_masters() {
     });
     if (lights.frames.empty()) continue;
     made.first_lights.insert(lights.frames.front().path);
-    for (const std::string_view path : paths) made.set_of.emplace(path, made.sets.size());
+    for (const std::string& path : paths) made.set_of.emplace(path, made.sets.size());
     const auto known = std::ranges::find(before.sources, made.sources.emplace_back(set.files, set.scaled_to));
     made.sets.push_back(
         known != before.sources.end()

@@ -11,6 +11,7 @@
 namespace cairn::platform {
 
 /// The path with forward slashes: its own bytes on Linux, which are not copied, and UTF-8 on Windows.
+/// There it is a temporary, so keep no view of it.
 template <class Path>
 decltype(auto) spelling(const Path& path) {
   if constexpr (Path::preferred_separator == '/') {
@@ -22,10 +23,10 @@ decltype(auto) spelling(const Path& path) {
   }
 }
 
-inline std::vector<std::string> strings_of(const std::vector<std::filesystem::path>& paths) {
+inline std::vector<std::string> spellings_of(const std::vector<std::filesystem::path>& paths) {
   std::vector<std::string> texts(paths.size());
   std::ranges::transform(paths, texts.begin(),
-                         [](const std::filesystem::path& path) { return path.string(); });
+                         [](const std::filesystem::path& path) { return spelling(path); });
   return texts;
 }
 

@@ -89,7 +89,7 @@ FileChanges changes_since(const Findings& findings, const Recipe& recipe, const 
   FileChanges changes;
   if (!findings.made_from || !findings.made_from->files) return changes;
   const FileStamps& before = *findings.made_from->files;
-  std::map<std::string_view, int> uses;
+  std::map<std::string, int> uses;
   const std::vector<std::filesystem::path> named = files_named_by(recipe);
   for (const auto& [path, stamp] : now) {
     if (const auto known = before.find(path); known == before.end() || known->second == stamp) continue;

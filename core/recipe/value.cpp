@@ -94,7 +94,7 @@ Value one_file(std::filesystem::path& variable, const char* pattern) {
 }
 
 Value many_files(std::vector<std::filesystem::path>& variable) {
-  return {Value::Form::files, "PATH", "", [&variable] { return platform::strings_of(variable); },
+  return {Value::Form::files, "PATH", "", [&variable] { return platform::spellings_of(variable); },
           [&variable](std::string_view text) {
             variable.emplace_back(text);
             return true;

@@ -1,6 +1,7 @@
 """Scores and times local alignment, drizzle and the other composed results on generated frames. Prints Markdown.
 
-Usage: methods_bench.py CAIRN [moon] [lens] [nightscape] [burst] [drizzle] [comet] [bracket] [watch] [video]
+Usage: methods_bench.py CAIRN [moon] [lens] [nightscape] [burst] [drizzle] [comet] [trails] [bracket] [watch] [video]
+       [long_watch]
 
 CAIRN_SIRIL is the command that starts siril-cli 1.4.
 """
@@ -129,6 +130,10 @@ class Bench:
 
         words = ["--align=stars", "--method=sigma", "--drizzle=2", "--drop=0.6"]
         score("Cairn", *self.stack_on(0, (3000, 4000), *words, runs=3))
+        colour = self.command(self.frames, f"--reference={self.frames}/f_00000.fit", "--crop=none", *words[:-1])
+        took = seconds([*colour, "--debayer=RGGB", "--drop=1"], 1)
+        green = read_float_fits(self.folder / "out.fits", 36_000_000).reshape(3, 3000, 4000)[1]
+        score("Cairn, as a colour sensor's", green, took)
         if "CAIRN_SIRIL" not in os.environ:
             return
         script = self.folder / "drizzle.ssf"
@@ -154,6 +159,28 @@ class Bench:
                 f"Comet, --align {method}",
                 f"head {(result[300, 400] - 2000) / (truth[300, 400] - 2000):.1%}, stars {kept:.1%}",
             )
+
+    def trails(self) -> None:
+        size, count, step = (1000, 1500), 11, 0.4
+        made = truths.nightscape(size, count, step, gap=0.4)
+        whole, broken = (
+            np.max(truths.nightscape(size, count, step, 0, gap).frames, 0) - 4000.0 for gap in (0.15, 0.4)
+        )
+        made.frames[4][60:62] += 9000
+        made.frames[7][made.ground] += 5000
+        self.write(made.frames)
+        result, took = self.stack_on(5, size, "--method=trails")
+        sky = np.zeros(size, bool)
+        sky[80:420, 20:-20] = True
+        stars, gaps = sky & (broken > 1500), sky & (whole > 1500) & (broken < whole / 2)
+        light = result - 4000
+        say(
+            "Trails",
+            f"gaps filled to {np.median(light[gaps] / whole[gaps]):.0%}, "
+            f"{np.mean(light[stars] > 0.7 * broken[stars]):.1%} of the trails kept, "
+            f"{np.median((light - broken)[60:62]) / 9000:.1%} of an aircraft left, "
+            f"the flashed ground at {truths.spread((result - made.truth)[made.ground]) / 120:.2f}, {took:.1f} s",
+        )
 
     def bracket(self) -> None:
         from astropy.io import fits
@@ -187,25 +214,29 @@ class Bench:
             halo = wall[:, 2100:2190].mean() / wall[:, 1100:1400].mean() - 1
             say(name, f"the wall beside the window is off by {halo:.1%}, {took:.2f} s")
 
-    def watch(self) -> None:
-        size, random = (4176, 6248), np.random.default_rng(1)
+    def long_watch(self) -> None:
+        self.watch((1500, 2000), 500)
+
+    def watch(self, size: tuple[int, int] = (4176, 6248), count: int = 30) -> None:
+        random = np.random.default_rng(1)
         places, peaks = truths.scatter(random, size, 3000), 500 * 40 ** random.random(3000)
         sky = truths.noisy(random, 1000 + truths.draw_stars(size, places, peaks), 30)
         waits = []
         command = self.command(self.frames, "--watch", "--align=stars", "--method=sigma", "--normalize=flux")
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as watcher:
-            for index in range(30):
+            for index in range(count):
                 write_fits(
                     self.frames / f"f_{index:05}.fit",
-                    np.roll(sky, (index, 2 * index), (0, 1)).astype(np.float32),
+                    np.roll(sky, (index % 30, 2 * (index % 30) + index // 30), (0, 1)).astype(np.float32),
                 )
                 start = time.perf_counter()
                 next(line for line in watcher.stderr or () if line.startswith(("Saved", "Added")))
                 waits.append(time.perf_counter() - start)
             watcher.send_signal(signal.SIGINT)
         say(
-            "Watch, 26 MP",
-            f"frames 8 to 12 {np.median(waits[7:12]):.2f} s, 26 to 30 {np.median(waits[25:]):.2f} s, longest {max(waits):.2f} s",
+            f"Watch, {size[0] * size[1] / 1e6:.0f} MP",
+            f"frames 8 to 12 {np.median(waits[7:12]):.2f} s, {count - 4} to {count} {np.median(waits[-5:]):.2f} s, "
+            f"longest {max(waits):.2f} s",
         )
 
 
@@ -218,6 +249,7 @@ def main() -> None:
         "burst",
         "drizzle",
         "comet",
+        "trails",
         "bracket",
         "watch",
     ]:

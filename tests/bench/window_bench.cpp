@@ -1,10 +1,12 @@
 // Times the real window, offscreen: how soon it appears, the longest stall of its event loop, and how soon it
 // stops. "window_bench FOLDER..." times only the stopping, on those batches.
 
+#include <QAbstractButton>
 #include <QAction>
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QListView>
+#include <QMouseEvent>
 #include <QProcess>
 #include <QTemporaryDir>
 #include <algorithm>
@@ -17,6 +19,7 @@
 #include "ui/base/theme.hpp"
 #include "ui/main_window.hpp"
 #include "ui/session/viewer.hpp"
+#include "ui/widgets/image_canvas.hpp"
 
 using namespace cairn;
 using namespace cairn::ui;
@@ -132,6 +135,31 @@ void measure(Program& program, const char* name, const std::function<void()>& ac
                    .toStdString();
 }
 
+/// A stroke shows as it is drawn. The result follows when the button is let go.
+void measure_a_stroke(Program& program) {
+  measure(program, "Take the brush", [&] { program.window.findChild<QAbstractButton*>("retouch")->click(); });
+  auto* canvas = program.window.findChild<ImageCanvas*>();
+  const auto send = [&](QEvent::Type type, int x) {
+    const QPointF place(x, canvas->height() / 2.0);
+    QMouseEvent event(type, place, place, Qt::LeftButton, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(canvas, &event);
+  };
+  for (const char* name : {"A first stroke", "A second stroke"}) {
+    send(QEvent::MouseButtonPress, 300);
+    qint64 longest = 0;
+    for (int x = 300; x < 600; x += 5) {
+      QElapsedTimer timer;
+      timer.start();
+      send(QEvent::MouseMove, x);
+      canvas->repaint();
+      longest = std::max(longest, timer.nsecsElapsed());
+    }
+    std::cout << "| From a move of the brush to its painting | " << longest / 1'000'000 << " ms | | |\n";
+    measure(program, name, [&] { send(QEvent::MouseButtonRelease, 600); });
+  }
+  if (program.session.settings().retouches.size() != 2) throw Error("The strokes were not taken");
+}
+
 void measure_stalls(const std::filesystem::path& home) {
   write_frames(home / "many", kManyFrames, {32, 32, 1, SampleType::u16});
   write_frames(home / "large", kLargeFrames, kLargeShape);
@@ -166,6 +194,7 @@ void measure_stalls(const std::filesystem::path& home) {
   });
   measure(program, "Compare with a frame", [&] { trigger("compare"); });
   measure(program, "Save as PNG", [&] { session.exporter().save_result({home / "result.png"}); });
+  measure_a_stroke(program);
 }
 
 /// Handles events until `done` holds.

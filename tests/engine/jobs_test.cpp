@@ -4,6 +4,7 @@
 #include "tests/support/images.hpp"
 #include "tests/support/references.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -192,7 +193,7 @@ class JobsTest : public QObject {
     QVERIFY(job.failure({"old.tif"}).contains("old.tif"));
     QCOMPARE(read_file(job.folder / "old.tif"), "precious");
 
-    std::filesystem::create_symlink("0.tif", job.folder / "soft.tif");
+    make_soft_link(job.folder / "0.tif", job.folder / "soft.tif");
     std::filesystem::create_hard_link(job.folder / "0.tif", job.folder / "hard.tif");
     for (const char* name : {"0.tif", "./0.tif", "soft.tif", "hard.tif"}) {
       QVERIFY(job.failure({name, {}, false, false, {true}}).contains("one of the inputs"));

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/engine/job.hpp"
+#include "core/platform/paths.hpp"
 #include "core/recipe/command.hpp"
 #include "core/recipe/inputs.hpp"
 #include "core/recipe/shell_quoting.hpp"
@@ -22,9 +23,12 @@ namespace {
 constexpr Shape kShape{41, 23, 3, SampleType::u8};
 constexpr auto kMissing = InputProblem::Kind::missing;
 constexpr auto kChanged = InputProblem::Kind::changed;
-constexpr std::array<const char*, 8> kAwkwardNames{"caf\xE9",    "🌌 夜空",         "it's \"$HOME\" `x`",
-                                                   "a\\x41\\b",  "-o *?[a]",       "line\nend\n",
-                                                   "<&>\t\x1B ", "%s !! ~\xC2\x9B"};
+constexpr std::array<const char*, 8> kAwkwardOnLinux{"caf\xE9",    "🌌 夜空",         "it's \"$HOME\" `x`",
+                                                     "a\\x41\\b",  "-o *?[a]",       "line\nend\n",
+                                                     "<&>\t\x1B ", "%s !! ~\xC2\x9B"};
+constexpr std::array<const char*, 8> kAwkwardOnWindows{
+    "café", "🌌 夜空", "it's $HOME `x`", "a^b;c", "-o [a]", "%TEMP%", "&‘x’", "%s !! ~\xC2\x9B"};
+constexpr auto kAwkwardNames = test::kOnWindows ? kAwkwardOnWindows : kAwkwardOnLinux;
 
 /// What kRecipeVersion1 says, for a file in `folder`.
 StoredRecipe every_setting(const fs::path& folder) {
@@ -149,10 +153,11 @@ class RecipeTest : public QObject {
   }
 
   void everything_round_trips_but_where_results_go() {
-    StoredRecipe stored = every_setting("/a/b");
+    const fs::path top = platform::absolute_path("/a");
+    StoredRecipe stored = every_setting(top / "b");
     std::mt19937_64 random(1);
     for (const std::string name : kAwkwardNames) {
-      stored.recipe.inputs.push_back({fs::path("/a") / name / name, {}, false, {{0, name}}});
+      stored.recipe.inputs.push_back({top / name / name, {}, false, {{0, name}}});
       std::vector<double>& levels =
           stored.recipe.findings.frames[{stored.recipe.inputs.back().path, 0}].levels;
       levels = {HUGE_VAL, -HUGE_VAL, 5e-324};
@@ -168,6 +173,7 @@ class RecipeTest : public QObject {
   }
 
   void paths_lead_from_the_recipe_through_links() {
+    SKIP_ON_WINDOWS("GCC's library makes no symbolic links on Windows");
     Project project;
     fs::create_directories(project.folder / "far/away");
     fs::create_directory_symlink("far/away", project.folder / "link");

@@ -1,10 +1,12 @@
 #include <QProcess>
 
 #include "core/io/inputs.hpp"
+#include "core/io/writer.hpp"
 #include "core/platform/paths.hpp"
 #include "core/platform/scratch.hpp"
 #include "core/platform/windows/win32.hpp"
 #include "tests/io/fixtures.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/suite.hpp"
 
 using namespace cairn;

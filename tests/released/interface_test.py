@@ -11,7 +11,7 @@ from typing import Any
 
 from case import Case
 from inputs import write_inputs
-from rig import HERE, each
+from rig import HERE, UNDER_WINE, each
 
 # Options, with values that they take; a flag has none.
 Options = dict[str, list[str]]
@@ -154,7 +154,7 @@ class Interface(Case):
         }
         for name, extensions in formats.items():
             for extension in extensions.split():
-                self.rig.run("grey", "rgb8/0.tif", "-o", f"named.{extension}")
+                self.rig.run("grey", "rgb8/0.tif", "-o", f"named.{extension}", "--overwrite")
                 files = json.loads(self.rig.run("info", f"named.{extension}", "--json"))["files"]
                 self.assert_holds(files, [{"format": name}], extension)
 
@@ -238,6 +238,7 @@ class Interface(Case):
         stages = ["auto", "check", "read", "align", "stack", "edit", "save", "total"]
         self.assert_holds(report["seconds"], dict.fromkeys(stages, float))
 
+    @unittest.skipIf(UNDER_WINE, "every name is Unicode on Windows")
     def test_names_that_are_not_utf8(self) -> None:
         name = os.fsdecode(b"caf\xe9.tif")
         shutil.copy(self.rig.folder / "rgb8/0.tif", self.rig.folder / name)

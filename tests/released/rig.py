@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 SIDE_RESULTS = ("--rejection-map", "--depth-map", "--save-aligned")
 
 Result = TypeVar("Result")
+UNDER_WINE = "/wine/" in os.environ.get("CAIRN_PROGRAM", "")
 
 
 def each(work: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
@@ -84,5 +85,7 @@ class Rig:
             facts["notes"] = dict(line.split("=", 1) for line in notes)
         if name.endswith(".cairn") or "recipe" in facts["info"]:
             command = self.run("replay", name, "-o", "x.tif", "--print-command")
+            if UNDER_WINE:
+                command = command.replace("\\", "/").replace("Z:", "").replace("'", "")
             facts["command"] = command.replace(f"{self.folder.resolve()}/", "").strip()
         return facts

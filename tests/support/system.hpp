@@ -14,6 +14,12 @@ inline constexpr bool kOnWindows = std::filesystem::path::preferred_separator !=
 /// What a name can end in: on Linux, a byte that is not UTF-8.
 inline constexpr const char* kOddLetter = kOnWindows ? "é" : "\xE9";
 
+/// A hard one on Windows, where GCC's library makes no other.
+inline void make_soft_link(const std::filesystem::path& target, const std::filesystem::path& link) {
+  kOnWindows ? std::filesystem::create_hard_link(target, link)
+             : std::filesystem::create_symlink(target, link);
+}
+
 std::int64_t thread_count();
 std::int64_t heap_in_use();
 

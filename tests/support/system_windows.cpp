@@ -36,7 +36,6 @@ std::int64_t heap_in_use() {
   return bytes;
 }
 
-/// LibRaw opens no file that another handle may write to or delete, so these are no use to it.
 platform::File file_in_memory() {
   return platform::open_scratch_file();
 }

@@ -6,6 +6,7 @@
 #include "tests/support/images.hpp"
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
+#include "tests/ui/window_scenes.hpp"
 #include "ui/flows/watching.hpp"
 
 using namespace cairn;
@@ -62,6 +63,24 @@ class WindowBrushTest : public QObject {
     brush(rig, {150, 100}, {220, 100});
     QCOMPARE(rig.session.settings().retouches.size(), 1U);
     QCOMPARE(rig.session.settings().retouches[0].source, "3.tif");
+  }
+
+  void two_clicks_give_the_comets_places_in_the_end_frames() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 5);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.session.document().change(
+        "align", [](Recipe& recipe) { recipe.align = Alignment::comet; }, Setting::align);
+    QVERIFY(rig.settle());
+    rig.click("find_comet");
+    QVERIFY(rig.settle());
+    QCOMPARE(rig.viewer.current_row(), 0);
+    brush(rig, {60, 50}, {60, 50});
+    QCOMPARE(rig.viewer.current_row(), 4);
+    brush(rig, {90, 70}, {90, 70});
+    const std::array<double, 4> clicked{60, 50, 90, 70};
+    const std::array<double, 4> places = rig.session.settings().comet.value_or(std::array<double, 4>{});
+    for (std::size_t i = 0; i < places.size(); ++i) QVERIFY(std::abs(places.at(i) - clicked.at(i)) < 1.5);
   }
 
   void a_watched_folder_gives_its_frames_as_they_come() {

@@ -180,6 +180,31 @@ class WindowGroupsTest : public QObject {
     QCOMPARE(rig.session.settings().align, Alignment::automatic);
   }
 
+  void with_lucky_places_the_line_on_the_quality_plot_is_keep_best() {
+    WindowRig rig(nullptr);
+    write_sky(rig.folder / "frames", 5, 1);
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.session.document().change(
+        "align", [](Recipe& recipe) { recipe.align = Alignment::local; }, Setting::align);
+    rig.session.document().change(
+        "keep", [](Recipe& recipe) { recipe.keep_best = 40; }, Setting::keep_best);
+    rig.find<QAction>("frame_quality")->trigger();
+    auto* plot = rig.find<ui::DotPlot>("quality_plot");
+    QVERIFY(rig.settle() && wait_until([&] { return plot->plot().limit.has_value(); }));
+    std::vector<double> sharpness;
+    for (const auto& dot : plot->plot().dots) sharpness.push_back(dot.value);
+    std::ranges::sort(sharpness, std::greater());
+    const double limit = plot->plot().limit.value_or(0);
+    QCOMPARE(limit, sharpness.at(1));
+    const int x = qRound((plot->position_of(2).x() + plot->position_of(3).x()) / 2);
+    QTest::mousePress(plot, Qt::LeftButton, {}, QPoint(x, qRound(plot->y_of(limit))));
+    move_mouse(plot, QPointF(x, plot->y_of((sharpness.at(3) + sharpness.at(4)) / 2)), Qt::LeftButton);
+    QTest::mouseRelease(plot, Qt::LeftButton);
+    QVERIFY(rig.settle());
+    QCOMPARE(rig.session.settings().keep_best, 80);
+    QVERIFY(rig.session.frames().at(1).ticked);
+  }
+
   void a_line_on_the_quality_plot_leaves_out_the_worst() {
     WindowRig rig(nullptr);
     write_sky(rig.folder / "frames", 5, 1);
