@@ -8,6 +8,15 @@ add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _POSIX_THREAD_SAFE_FUNCTION
 # Qt asks for these, and one precompiled header serves all only if all have them.
 add_compile_definitions(MINGW_HAS_SECURE_API=1 UNICODE _UNICODE WIN32 WIN64 _WIN64 _ENABLE_EXTENDED_ALIGNED_STORAGE)
 
+# GCC 12.2 makes a path from text by the C library's code page, but text from a path in UTF-8. A copy of its header
+# uses UTF-8 both ways, as later versions do.
+find_file(path_header bits/fs_path.h PATHS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+file(READ ${path_header} text)
+string(REPLACE "_UCvt : std::codecvt<wchar_t, char, std::mbstate_t>" "_UCvt : std::codecvt_utf8_utf16<wchar_t>"
+       text "${text}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/mended/bits/fs_path.h CONTENT "@text@" @ONLY)
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/mended)
+
 # cairn_windows_resources(program description) adds the icon, the version and the manifest.
 function(cairn_windows_resources program description)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${program}.rc)

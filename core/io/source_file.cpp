@@ -58,9 +58,9 @@ std::optional<int> SourceFile::checked_series(int count) const {
   return series_ > 0 ? std::optional(series_ - 1) : std::nullopt;
 }
 
-std::string SourceFile::name_for_library() const {
+std::filesystem::path SourceFile::name_for_library() const {
   const std::filesystem::path alias = file_.alias();
-  return (alias.empty() ? platform::absolute_path(path_) : alias).string();
+  return alias.empty() ? platform::absolute_path(path_) : alias;
 }
 
 std::size_t SourceFile::read_some(std::int64_t offset, std::span<std::byte> bytes) const {

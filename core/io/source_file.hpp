@@ -23,7 +23,7 @@ class SourceFile {
   std::int64_t size() const { return status_.size; }
   const platform::File::Status& status() const { return status_; }
   /// A name under which a library can open this file again.
-  std::string name_for_library() const;
+  std::filesystem::path name_for_library() const;
 
   /// Fills `bytes` unless the file ends first; returns the number read.
   std::size_t read_some(std::int64_t offset, std::span<std::byte> bytes) const;

@@ -30,6 +30,9 @@ inline std::vector<std::string> spellings_of(const std::vector<std::filesystem::
   return texts;
 }
 
+/// For a name from a file. On Windows, bytes that are not UTF-8 become U+FFFD, so the file is merely missing.
+std::filesystem::path path_spelt(std::string_view text);
+
 /// From the root, or as it is if the working folder has gone.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 

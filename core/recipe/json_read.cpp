@@ -160,7 +160,7 @@ class RecipeReader {
   fs::path path(const JsonField& field) const {
     const std::string name = field.text();
     if (name.empty() || name.find('\0') != std::string::npos) field.refuse("a file's name");
-    return paths_.absolute(name);
+    return paths_.absolute(platform::path_spelt(name));
   }
 
   FrameKey key(const JsonField& field) const {

@@ -34,7 +34,7 @@ constexpr auto kAwkwardNames = test::kOnWindows ? kAwkwardOnWindows : kAwkwardOn
 StoredRecipe every_setting(const fs::path& folder) {
   StoredRecipe stored;
   Recipe& recipe = stored.recipe;
-  const fs::path first = folder / "lights/caf\xE9 🌌.fits";
+  const fs::path first = folder / platform::path_spelt("lights/caf\xE9 🌌.fits");
   const fs::path pages = folder.parent_path() / "pages.tif";
   recipe.inputs = {{first, {}, true, {}, "2880:whole:0123456789abcdef"},
                    {pages, {1, 4}, true, {{4, "the file ends early"}}},
@@ -382,16 +382,18 @@ class RecipeTest : public QObject {
 
   void a_command_names_what_differs_from_the_defaults() {
     Project project;
-    const std::string folder = project.folder.path().string();
+    const fs::path folder = project.folder / "in";
     project.recipe.method = StackMethod::sigma;
     project.recipe.rejection = {2.5, 4, 0};
-    const Output output{"/x/my sky.tif"};
-    QCOMPARE(command_line(project.recipe, output),
-             "cairn stack " + folder + "/in -o '/x/my sky.tif' --method sigma --sigma 2.5,4");
+    const Output output{kOnWindows ? "C:/x/my sky.tif" : "/x/my sky.tif"};
+    const std::string out = kOnWindows ? R"( -o 'C:\x\my sky.tif')" : " -o '/x/my sky.tif'";
+    QCOMPARE(command_line(project.recipe, output), "cairn stack " + folder.string() + out +
+                                                       " --method sigma --sigma " +
+                                                       (kOnWindows ? "'2.5,4'" : "2.5,4"));
     project.recipe.inputs[0].ticked = project.recipe.inputs[2].ticked = false;
     project.recipe.edits = {Morph{MorphOp::open, Footprint::square, 3}};
     QCOMPARE(command_line(project.recipe, output, true),
-             "cairn morph open --radius 3 --shape square " + folder + "/in/2.tif -o '/x/my sky.tif'");
+             "cairn morph open --radius 3 --shape square " + (folder / "2.tif").string() + out);
     project.recipe.inputs[1].left_out = {2};
     QVERIFY(failure_of([&] { command_line(project.recipe, output); }).contains(".cairn"));
   }

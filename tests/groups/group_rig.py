@@ -83,6 +83,8 @@ class Case(unittest.TestCase):
     def cairn(self, *words: str, code: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run([CAIRN, *words, "--device", "cpu"], capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, code, done.stderr)
+        # Messages spell paths as the system does.
+        done.stderr = done.stderr.replace("\\", "/")
         return done
 
     def plan(self, *words: str) -> Any:

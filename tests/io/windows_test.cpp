@@ -75,6 +75,11 @@ class WindowsTest : public QObject {
     QTRY_COMPARE(files.names(), Names{});
   }
 
+  void names_are_utf8_both_ways() {
+    QVERIFY(std::filesystem::path("Zoë 星 🌌").native() == L"Zoë 星 🌌");
+    QCOMPARE(std::filesystem::path(L"Zoë 星 🌌").string(), "Zoë 星 🌌");
+  }
+
   void shares_and_drives_keep_their_roots() {
     QCOMPARE(platform::tidy_path("//nas/sky/a/../b.fit").string(), R"(\\nas\sky\b.fit)");
     QCOMPARE(platform::absolute_path(R"(\\?\UNC\nas\sky\b.fit)").string(), R"(\\nas\sky\b.fit)");

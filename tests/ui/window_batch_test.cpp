@@ -82,7 +82,8 @@ class WindowBatchTest : public QObject {
     WindowRig rig(test_gpu_driver(gpu_));
     std::vector<Image> frames;
     ui::Paths paths;
-    for (const char* name : {"<b>%41 #1?.tif", "caf\xE9.tif", "星空 🌌.tif"}) {
+    const char* const markup = kOnWindows ? "&lt;%41 #1.tif" : "<b>%41 #1?.tif";
+    for (const char* name : {markup, kOnWindows ? "café.tif" : "caf\xE9.tif", "星空 🌌.tif"}) {
       frames.push_back(random_image(kBatchShape, frames.size()));
       paths.push_back(rig.folder / name);
       save_image(paths.back(), frames.back());
@@ -92,7 +93,7 @@ class WindowBatchTest : public QObject {
     QStringList names;
     for (int row = 0; row < 3; ++row) names << rig.session.frames().at(row).name();
     names.sort();
-    QCOMPARE(names, QStringList({"<b>%41 #1?.tif", "café.tif", "星空 🌌.tif"}));
+    QCOMPARE(names, QStringList({markup, "café.tif", "星空 🌌.tif"}));
     // Qt cannot remove a name that is not UTF-8.
     for (const auto& path : paths) std::filesystem::remove(path);
   }

@@ -195,7 +195,7 @@ class WindowHabitsTest : public QObject {
 
   void layout_look_folders_and_recent_files_are_remembered() {
     const Home home;
-    const auto batch = home.root / "R&D <b>";
+    const auto batch = home.root / (kOnWindows ? "R&D b" : "R&D <b>");
     const auto frames = write_square(batch, 2);
     QList<int> sizes;
     {

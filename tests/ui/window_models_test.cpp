@@ -2,7 +2,9 @@
 #include <QMimeData>
 #include <QTest>
 
+#include "core/platform/paths.hpp"
 #include "tests/support/suite.hpp"
+#include "tests/support/system.hpp"
 #include "ui/models/frame_list.hpp"
 #include "ui/models/message_log.hpp"
 #include "ui/models/quality_table.hpp"
@@ -152,7 +154,7 @@ class WindowModelsTest : public QObject {
     QMimeData mime;
     mime.setData("text/uri-list",
                  "# note\r\nfile:///a%20b/caf%E9.tif\r\nhttp://example.com/c.tif\r\nfile:/d\r\n");
-    QVERIFY(dropped_paths(mime) == (Paths{"/a b/caf\xE9.tif", "/d"}));
+    QVERIFY(dropped_paths(mime) == (Paths{platform::path_spelt("/a b/caf\xE9.tif"), "/d"}));
   }
 
   void the_viewport_zooms_about_the_pointer_and_stays_on_the_image() {

@@ -6,6 +6,7 @@
 
 #include "tests/support/environment.hpp"
 #include "tests/support/fake_gpu.hpp"
+#include "tests/support/system.hpp"
 #include "ui/main_window.hpp"
 #include "ui/session/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
@@ -24,7 +25,7 @@ struct Home {
   }
 
   ScratchFolder scratch;
-  std::filesystem::path root = scratch / "caf\xE9";
+  std::filesystem::path root = scratch / (std::string("caf") + kOddLetter);
   ui::UserFolders folders{root / "config", root / "state", root / "cache"};
 };
 

@@ -79,7 +79,7 @@ QString encode_path(const std::filesystem::path& path) {
 }
 
 std::filesystem::path decode_path(const QString& text) {
-  return std::filesystem::path(QByteArray::fromPercentEncoding(text.toLatin1()).toStdString())
+  return platform::path_spelt(QByteArray::fromPercentEncoding(text.toLatin1()).toStdString())
       .make_preferred();
 }
 

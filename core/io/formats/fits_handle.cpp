@@ -39,7 +39,7 @@ FitsHandle::FitsHandle(const SourceFile& file) : file_(file), turn_(take_turn())
   fitsfile* fits = nullptr;
   int status = 0;
   // The other ways to open a file read brackets, ! and ~ in its name as commands.
-  fits_open_diskfile(&fits, file.name_for_library().c_str(), READONLY, &status);
+  fits_open_diskfile(&fits, file.name_for_library().string().c_str(), READONLY, &status);
   fits_.reset(fits);
   if (status == END_OF_FILE || status == READ_ERROR) file.fail_cut("within its header");
   check(status);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/io/text.hpp"
+#include "core/platform/paths.hpp"
 
 namespace cairn::io {
 namespace {
@@ -85,7 +86,8 @@ void map_pages(const pugi::xml_node& pixels, const SourceFile& file, Hyperstack&
   for (const pugi::xml_node& block : blocks) {
     Hyperstack::File holder;
     for (const pugi::xml_node& uuid : ome_children(block, "UUID"))
-      holder = {uuid.attribute("FileName").value(), std::string(trimmed(uuid.child_value()))};
+      holder = {platform::path_spelt(uuid.attribute("FileName").value()),
+                std::string(trimmed(uuid.child_value()))};
     const auto [place, is_new] = known.try_emplace(holder.uuid + holder.path.string(), stack.files.size());
     if (is_new) stack.files.push_back(holder);
     const std::int64_t first = order.first_position(block);

@@ -4,6 +4,10 @@ namespace cairn::platform {
 
 namespace fs = std::filesystem;
 
+fs::path path_spelt(std::string_view text) {
+  return text;
+}
+
 fs::path absolute_path(const fs::path& path) {
   std::error_code error;
   fs::path whole = fs::absolute(path, error);

@@ -187,8 +187,8 @@ extern "C" std::FILE* __real_fopen(const char* name, const char* mode);
 /// replacing an input.
 extern "C" std::FILE* __wrap_fopen(const char* name, const char* mode) {
   if (std::strcmp(mode, "rb") != 0) return __real_fopen(name, mode);
-  HANDLE file =
-      CreateFileA(name, GENERIC_READ, cairn::platform::kShareAll, nullptr, OPEN_EXISTING, 0, nullptr);
+  HANDLE file = CreateFileW(std::filesystem::path(name).c_str(), GENERIC_READ, cairn::platform::kShareAll,
+                            nullptr, OPEN_EXISTING, 0, nullptr);
   if (file == INVALID_HANDLE_VALUE) return nullptr;
   return _fdopen(_open_osfhandle(reinterpret_cast<std::intptr_t>(file), _O_RDONLY), mode);
 }

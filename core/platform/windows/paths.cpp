@@ -20,6 +20,13 @@ std::wstring drive_of(const fs::path& path) {
 
 }  // namespace
 
+fs::path path_spelt(std::string_view text) {
+  const auto size = static_cast<int>(text.size());
+  std::wstring wide(text.size(), L'\0');
+  wide.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size));
+  return wide;
+}
+
 fs::path absolute_path(const fs::path& path) {
   const std::wstring whole = text_from(
       [&](wchar_t* text, DWORD size) { return GetFullPathNameW(path.c_str(), size, text, nullptr); });
@@ -51,9 +58,10 @@ fs::path path_from(const fs::path& folder, const fs::path& path) {
 }
 
 fs::path path_of_address(std::string_view host, std::string_view path) {
-  if (!host.empty() && host != "localhost") return normal_path("//" + std::string(host).append(path));
+  if (!host.empty() && host != "localhost")
+    return normal_path(path_spelt("//" + std::string(host).append(path)));
   const bool has_drive = path.size() > 2 && path[2] == ':';
-  return normal_path(path.substr(has_drive ? 1 : 0));
+  return normal_path(path_spelt(path.substr(has_drive ? 1 : 0)));
 }
 
 std::vector<FolderEntry> list_folder(const fs::path& folder, std::error_code& error) {
