@@ -8,7 +8,8 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 
 # GCC cannot align the stack for AVX on Windows, so its aligned moves would crash.
 set(CMAKE_C_FLAGS_INIT -Wa,-muse-unaligned-vector-move)
-set(CMAKE_CXX_FLAGS_INIT -Wa,-muse-unaligned-vector-move)
+# It also trusts an inline function to spare registers, though the linker may take another unit's copy of it.
+set(CMAKE_CXX_FLAGS_INIT "-Wa,-muse-unaligned-vector-move -fno-ipa-ra")
 
 set(CMAKE_FIND_ROOT_PATH ${CMAKE_PREFIX_PATH} /usr/x86_64-w64-mingw32)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)

@@ -99,12 +99,11 @@ class WindowFilesTest : public QObject {
     QVERIFY(rig.settle() && rig.session.document().recipe().calibration.empty());
     for (const auto& listed : {rig.frame_path(1), rig.frame_path(3), dark}) {
       const std::string before = read_file(listed);
-      make_soft_link(listed, rig.folder / "soft.tif");
-      std::filesystem::create_hard_link(listed, rig.folder / "hard.tif");
-      for (const char* link : {"soft.tif", "hard.tif"}) {
-        QVERIFY(save_over(rig, {rig.folder / link}).contains("one of the inputs"));
-        std::filesystem::remove(rig.folder / link);
-      }
+      const ScratchFolder links;
+      make_soft_link(listed, links / "soft.tif");
+      std::filesystem::create_hard_link(listed, links / "hard.tif");
+      for (const char* link : {"soft.tif", "hard.tif"})
+        QVERIFY(save_over(rig, {links / link}).contains("one of the inputs"));
       QCOMPARE(read_file(listed), before);
     }
     rig.session.log().clear();

@@ -140,7 +140,9 @@ class WindowHabitsTest : public QObject {
     press(rig, "Ctrl+Shift+C");
     QTRY_VERIFY(QApplication::clipboard()->text().startsWith("cairn stack "));
     const QString command = QApplication::clipboard()->text();
-    QVERIFY2(command.contains("it'\\''s here") && command.contains("--method median"), qPrintable(command));
+    QVERIFY2(
+        command.contains(kOnWindows ? "it''s here" : "it'\\''s here") && command.contains("--method median"),
+        qPrintable(command));
   }
 
   void closing_asks_only_about_unsaved_work() {

@@ -1,4 +1,5 @@
 #include <QAbstractItemModelTester>
+#include <QDir>
 #include <QMimeData>
 #include <QTest>
 
@@ -105,9 +106,9 @@ class WindowModelsTest : public QObject {
   void routine_messages_never_bury_an_error() {
     MessageLog log;
     const QAbstractItemModelTester tester(&log);
-    log.set_batch_folder("/night");
-    log.add(Severity::error, "/night/1.tif: damaged");
-    log.add(Severity::error, "/night/1.tif: damaged");
+    log.set_batch_folder(to_path("/night"));
+    log.add(Severity::error, QDir::toNativeSeparators("/night/1.tif: damaged"));
+    log.add(Severity::error, QDir::toNativeSeparators("/night/1.tif: damaged"));
     for (int count = 0; count < 9; ++count) log.add(Severity::note, QString::number(count), "stack");
     QCOMPARE(log.rowCount(), 2);
     QCOMPARE(log.index(0).data().toString(), "8");
@@ -117,8 +118,8 @@ class WindowModelsTest : public QObject {
 
   void the_log_is_bounded_and_drops_notes_first() {
     MessageLog log;
-    log.set_batch_folder("/night");
-    log.add(Severity::error, "Left out /mnt/night/1.tif and /night/2.tif");
+    log.set_batch_folder(to_path("/night"));
+    log.add(Severity::error, QDir::toNativeSeparators("Left out /mnt/night/1.tif and /night/2.tif"));
     for (int count = 0; count < 3; ++count) {
       log.add(Severity::warning, "Too few frames");
       log.retire("Too few frames");
@@ -127,7 +128,8 @@ class WindowModelsTest : public QObject {
     for (int count = 0; count < 1000; ++count) log.add(Severity::note, QString::number(count));
     QCOMPARE(log.rowCount(), 300);
     QCOMPARE(log.index(298).data().toString(), "701");
-    QCOMPARE(log.index(299).data().toString(), "Left out /mnt/night/1.tif and 2.tif");
+    QCOMPARE(log.index(299).data().toString(),
+             QDir::toNativeSeparators("Left out /mnt/night/1.tif and 2.tif"));
   }
 
   void a_calibration_files_pages_are_ticked_and_removed_together() {

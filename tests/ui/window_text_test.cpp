@@ -33,7 +33,7 @@ class WindowTextTest : public QObject {
   void initTestCase() { use_bare_look(); }
 
   void a_name_is_shown_letter_for_letter_everywhere() {
-    const QString odd = "<b>Q&A &lt; %1 %2 [*] odd";
+    const QString odd = kOnWindows ? "Q&A &lt; %1 %2 [] odd" : "<b>Q&A &lt; %1 %2 [*] odd";
     WindowRig rig(nullptr);
     const auto folder = rig.folder / ui::to_path(odd) / ui::to_path(odd);
     std::filesystem::create_directories(folder);
