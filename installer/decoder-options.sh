@@ -8,4 +8,4 @@ ffmpeg_options=(--enable-shared --disable-static --disable-autodetect --disable-
   "--enable-parser=h264,hevc,mpeg4video,mpegvideo,mjpeg,png,vp8,vp9,av1")
 
 heif_options=(-DWITH_LIBDE265=ON -DWITH_DAV1D=ON -DBUILD_TESTING=OFF
-  -D{WITH_{X265,AOM,AOM_DECODER,AOM_ENCODER,RAV1E,SvtEnc,LIBSHARPYUV,EXAMPLES,GDK_PIXBUF,DAV1D_PLUGIN},ENABLE_PLUGIN_LOADING}=OFF)
+  -D{WITH_{X265,AOM,AOM_DECODER,AOM_ENCODER,RAV1E,SvtEnc,LIBSHARPYUV,EXAMPLES,GDK_PIXBUF,DAV1D_PLUGIN},ENABLE_PLUGIN_LOADING}"=OFF")

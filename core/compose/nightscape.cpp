@@ -1,9 +1,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/compose/sway.hpp"
 #include "core/align/filters.hpp"
 #include "core/compose/composers.hpp"
+#include "core/compose/sway.hpp"
 
 namespace cairn {
 namespace {
@@ -37,7 +37,7 @@ Raster doubt_in_cells(const Composition& frames, const Raster& open, int cell) {
 
 /// The sky's stack does not reach the last pixels beside the ground, so their stars come from the reference.
 void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, const Raster& covered,
- const Raster& swaying, Image& result) {
+                                 const Raster& swaying, Image& result) {
   const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
   if (reference == frames.frames().end()) return;
   const Image own = frames.read(reference - frames.frames().begin(), frames.area());
@@ -57,7 +57,8 @@ void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, c
     const std::span<const float> single = own.plane<float>(channel);
     for (std::size_t i = 0; i < plane.size(); ++i) {
       if (covered.values[i] < 1 && near_sky.values[i] > 0 && excess.values[i] > 0 &&
-          areas[spots.numbers[i]] <= largest_star && (swaying.values.empty() || swaying.values[i] == 0) && single[i] - plane[i] > faintest)
+          areas[spots.numbers[i]] <= largest_star && (swaying.values.empty() || swaying.values[i] == 0) &&
+          single[i] - plane[i] > faintest)
         plane[i] = single[i];
     }
   }

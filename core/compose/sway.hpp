@@ -4,8 +4,8 @@
 
 namespace cairn {
 
-/// Leaves and twigs that move between a nightscape's frames. Averaging would fade them, so they are taken from
-/// one frame.
+/// Leaves and twigs that move between a nightscape's frames. Averaging would fade them, so they are taken
+/// from one frame.
 class Sway {
  public:
   /// `still` holds the frames as they lie, `stacked` is their stack, and `open` is 1 on the sky.

@@ -32,9 +32,29 @@ struct Excess {
   align::Sketch sketch;
 };
 
+/// Above 0 in the cells where leaves have swayed. They leave places both much darker and much brighter than
+/// the standing picture, which no star and no flash does.
+Raster swaying_cells(const Raster& frame, const Raster& standing, float noise, int cell) {
+  Raster darker(divide_up(frame.width, cell), divide_up(frame.height, cell));
+  Raster brighter = darker;
+  for (int y = 0; y < frame.height; ++y) {
+    for (int x = 0; x < frame.width; ++x) {
+      const float change = frame.at(x, y) - standing.at(x, y);
+      if (std::abs(change) > std::max(8 * noise, 0.15F * standing.at(x, y)))
+        (change < 0 ? darker : brighter).row(y / cell)[x / cell] += 1;
+    }
+  }
+  const float many = 0.06F * static_cast<float>(cell * cell);
+  std::ranges::transform(
+      darker.values, brighter.values, darker.values.begin(),
+      [&](float dark, float bright) { return std::min(dark, bright) > many ? 1.0F : 0.0F; });
+  return align::dilated(darker, 1);
+}
+
 Excess excess_of(const Composition& frames, std::size_t frame, const Image& standing) {
   Image image = frames.read(frame, frames.area());
   const Rect size = bounds(image.shape());
+  const Raster own_light = luminance_of(image, 0);
   frames.work.runtime.workers.in_parallel(image.channels(), [&](std::size_t index) {
     const auto channel = static_cast<int>(index);
     const std::span<float> plane = image.plane<float>(channel);
@@ -58,8 +78,12 @@ Excess excess_of(const Composition& frames, std::size_t frame, const Image& stan
   }
   Excess excess{
       align::dilated(soft, 2), align::lower_spread(soft), {}, {}, align::sketch_frame(image, frames.stop())};
+  const int cell = std::max(16, 2 * widest);
+  const Raster swaying = swaying_cells(own_light, luminance_of(standing, 0), excess.noise, cell);
   for (std::int64_t i = 0; i < size.pixels(); ++i) {
     if (!(excess.peaks.values[i] > kFaintestStar * excess.noise)) continue;
+    if (swaying.at(static_cast<int>(i % size.width) / cell, static_cast<int>(i / size.width) / cell) > 0)
+      continue;
     excess.pixels.push_back(i);
     for (int channel = 0; channel < image.channels(); ++channel)
       excess.light.push_back(image.plane<float>(channel)[i]);

@@ -9,7 +9,7 @@ class ClassicLocale {
   ClassicLocale();
   ClassicLocale(const ClassicLocale&) = delete;
   ClassicLocale& operator=(const ClassicLocale&) = delete;
-  ~ClassicLocale();
+  ~ClassicLocale();  // NOLINT(performance-trivially-destructible): it is so only on Windows.
 
  private:
   void* previous_ = nullptr;

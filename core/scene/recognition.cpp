@@ -124,7 +124,8 @@ Source source_of(const std::filesystem::path& path, std::size_t frames) {
     const bool microscope = info.metadata.pixel_size || info.metadata.separate_channels ||
                             info.format == "OME-TIFF" || info.format == "MetaMorph STK" ||
                             (pages && info.format != "TIFF" && info.shape.channels == 1);
-    const bool captured = info.format == "SER" || info.format == "AVI video" || (info.format == "FITS" && frames >= kFewestCaptured);
+    const bool captured = info.format == "SER" || info.format == "AVI video" ||
+                          (info.format == "FITS" && frames >= kFewestCaptured);
     return {microscope, info.video || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval,
             captured};
   } catch (const FileError&) {

@@ -92,6 +92,7 @@ class CudaStream : public Stream {
  private:
   /// Each end has both addresses, and its type says which counts.
   static CUDA_MEMCPY2D rows_between(const RowCopy& copy, CUmemorytype from, CUmemorytype to) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): both types are set next.
     CUDA_MEMCPY2D rows{};
     rows.srcMemoryType = from;
     rows.dstMemoryType = to;

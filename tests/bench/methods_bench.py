@@ -130,7 +130,9 @@ class Bench:
 
         words = ["--align=stars", "--method=sigma", "--drizzle=2", "--drop=0.6"]
         score("Cairn", *self.stack_on(0, (3000, 4000), *words, runs=3))
-        colour = self.command(self.frames, f"--reference={self.frames}/f_00000.fit", "--crop=none", *words[:-1])
+        colour = self.command(
+            self.frames, f"--reference={self.frames}/f_00000.fit", "--crop=none", *words[:-1]
+        )
         took = seconds([*colour, "--debayer=RGGB", "--drop=1"], 1)
         green = read_float_fits(self.folder / "out.fits", 36_000_000).reshape(3, 3000, 4000)[1]
         score("Cairn, as a colour sensor's", green, took)

@@ -74,7 +74,9 @@ class Nightscapes(MethodsCase):
         crown = np.zeros((400, 600), bool)
         crown[215:300, 20:90] = ndimage.gaussian_filter(random.normal(size=(85, 70)), 2) > 0
         crowns = [np.roll(crown, random.integers(-4, 5, 2), (0, 1)) for _ in made.frames]
-        self.write_frames([frame - 2500 * own * ~made.ground for frame, own in zip(made.frames, crowns, strict=True)])
+        self.write_frames(
+            [frame - 2500 * own * ~made.ground for frame, own in zip(made.frames, crowns, strict=True)]
+        )
         result = self.stack_on(6, "--align=nightscape", "--method=sigma")
         place = np.s_[220:270, 25:85]
         errors = [np.abs(result - made.truth + 2500 * own * ~made.ground)[place].mean() for own in crowns]

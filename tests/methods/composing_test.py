@@ -127,6 +127,16 @@ class Trails(MethodsCase):
         self.assertGreater(np.median((result - 4000)[gaps] / (whole - 4000)[gaps]), 0.9)
         self.assert_replays(result)
 
+    def test_leaves_that_sway_leave_no_trails(self):
+        made, random = truths.nightscape((300, 450), 11, 1.3, gap=0.4), np.random.default_rng(8)
+        crown = np.zeros((300, 450), bool)
+        crown[120:200, 10:80] = ndimage.gaussian_filter(random.normal(size=(80, 70)), 2) > 0.05
+        crowns = [np.roll(crown, random.integers(-3, 4, 2), (0, 1)) for _ in made.frames]
+        self.write_frames([frame + 3000 * own for frame, own in zip(made.frames, crowns, strict=True)])
+        within = np.s_[135:185, 25:65]
+        seldom = np.isin(np.sum(crowns, 0), (1, 2))[within]
+        self.assertLess(np.mean(self.stack("--method=trails")[within][seldom] > 5500), 0.1)
+
 
 class Brackets(MethodsCase):
     def setUp(self):

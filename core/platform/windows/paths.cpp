@@ -23,6 +23,7 @@ std::wstring drive_of(const fs::path& path) {
 fs::path path_spelt(std::string_view text) {
   const auto size = static_cast<int>(text.size());
   std::wstring wide(text.size(), L'\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is given.
   wide.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size));
   return wide;
 }
