@@ -23,7 +23,14 @@ constexpr Shape kFilesShape{60, 40, 1, SampleType::u16};
 /// Replaces a file, with a time that differs even on a coarse clock.
 void replace_frame(const std::filesystem::path& path, const Image& image) {
   const auto before = std::filesystem::last_write_time(path);
-  save_image(path, image, {.overwrite = true});
+  if (kOnWindows) {
+    // Wine lets nothing take the name of an open file.
+    const ScratchFolder aside;
+    save_image(aside / path.filename(), image);
+    write_file(path, read_file(aside / path.filename()));
+  } else {
+    save_image(path, image, {.overwrite = true});
+  }
   std::filesystem::last_write_time(path, before + std::chrono::seconds(5));
 }
 
