@@ -102,7 +102,8 @@ FileChanges changes_since(const Findings& findings, const Recipe& recipe, const 
     if (uses[path] == 0) {
       changes.unused.emplace(path);
     } else {
-      (stamp.is_there() ? changes.changed : changes.gone).emplace_back(path);
+      (stamp.is_there() ? changes.changed : changes.gone)
+          .emplace_back(std::filesystem::path(path).make_preferred());
     }
   }
   return changes;

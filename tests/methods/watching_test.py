@@ -41,7 +41,9 @@ class Watching(MethodsCase):
         (self.folder / "in/live.fits").rename(self.folder / "live.fits")
         np.testing.assert_array_equal(self.read("live.fits"), self.stack(*words, "--reference=in/000.fits"))
 
-    @unittest.skipIf("/wine/" in os.environ["CAIRN_PROGRAM"], "Wine does not see a Linux program's open files")
+    @unittest.skipIf(
+        "/wine/" in os.environ["CAIRN_PROGRAM"], "Wine does not see a Linux program's open files"
+    )
     def test_half_written_files_wait(self):
         frames = self.frames(5)
         contents = [self.write(f"{index}.fits", frame).read_bytes() for index, frame in enumerate(frames)]

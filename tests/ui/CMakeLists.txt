@@ -13,3 +13,7 @@ cairn_tests(window ${suites})
 cairn_tests_on(window SUITES window_batch window_preview BACKENDS cuda)
 cairn_test(window_at_150 window window_scale QT_SCALE_FACTOR=1.5)
 cairn_test(window_at_200 window window_scale QT_SCALE_FACTOR=2)
+if(WIN32)
+  # They share one clipboard.
+  set_tests_properties(window_finish window_groups window_habits window_random PROPERTIES RESOURCE_LOCK clipboard)
+endif()

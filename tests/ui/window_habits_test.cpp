@@ -137,6 +137,7 @@ class WindowHabitsTest : public QObject {
     write_square(rig.folder / "it's here", 5);
     QVERIFY(rig.drop({rig.folder / "it's here"}) && rig.settle());
     rig.choose("method", "Median");
+    QApplication::clipboard()->clear();
     press(rig, "Ctrl+Shift+C");
     QTRY_VERIFY(QApplication::clipboard()->text().startsWith("cairn stack "));
     const QString command = QApplication::clipboard()->text();
@@ -217,7 +218,7 @@ class WindowHabitsTest : public QObject {
     ui::theme::set_look(ui::theme::Look::dark);
     WindowRig rig(nullptr, {}, home.folders);
     QVERIFY(rig.window.grab().toImage().pixelColor(5, 300).lightness() > 200);
-    QCOMPARE(rig.find<QMenu>("recent")->actions().front()->text(), "R&&D <b>");
+    QCOMPARE(rig.find<QMenu>("recent")->actions().front()->text(), kOnWindows ? "R&&D b" : "R&&D <b>");
     rig.click("recent_link");
     QVERIFY(rig.settle());
     QCOMPARE(rig.find<QSplitter>("columns")->sizes(), sizes);

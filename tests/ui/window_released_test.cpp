@@ -72,6 +72,7 @@ class WindowReleasedTest : public QObject {
   void cleanup() { ui::theme::set_look(ui::theme::Look::dark); }
 
   void the_look_and_the_layout_come_back() {
+    SKIP_ON_WINDOWS("Qt drops a size that was stored on a much smaller screen");
     const ReleasedHome home;
     WindowRig rig(nullptr, {}, home.folders);
     QVERIFY(rig.find<QAction>("light")->isChecked());
@@ -86,6 +87,7 @@ class WindowReleasedTest : public QObject {
   }
 
   void the_size_comes_back() {
+    SKIP_ON_WINDOWS("Qt drops a size that was stored on a much smaller screen");
     const ReleasedHome home;
     // The rig's own window takes the rig's size.
     WindowRig rig(nullptr);

@@ -78,6 +78,12 @@ QString encode_path(const std::filesystem::path& path) {
   return QString::fromLatin1(QByteArray::fromStdString(platform::spelling(path)).toPercentEncoding("/"));
 }
 
+QString file_address(const std::filesystem::path& path) {
+  const QString encoded = encode_path(path);
+  // A drive's letter comes after a slash too, and keeps its colon.
+  return encoded.startsWith('/') ? "file://" + encoded : "file:///" + QString(encoded).replace("%3A", ":");
+}
+
 std::filesystem::path decode_path(const QString& text) {
   return platform::path_spelt(QByteArray::fromPercentEncoding(text.toLatin1()).toStdString())
       .make_preferred();

@@ -33,6 +33,8 @@ QString plain_menu_text(QString text);
 /// Every byte of a path in ASCII, and back.
 QString encode_path(const std::filesystem::path& path);
 std::filesystem::path decode_path(const QString& text);
+/// The "file:" address of an absolute path.
+QString file_address(const std::filesystem::path& path);
 
 /// A share from 0 to 1: "0 %", "0.04 %", "1.2 %", "35 %".
 QString describe_share(double share);

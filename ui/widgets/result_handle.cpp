@@ -51,7 +51,7 @@ std::unique_ptr<QMimeData> ResultHandle::cargo() const {
   if (std::error_code ignored; writing_ || !is_current() || !std::filesystem::exists(output_.path, ignored))
     return nullptr;
   auto mime = std::make_unique<QMimeData>();
-  mime->setData("text/uri-list", "file://" + encode_path(output_.path).toLatin1() + "\r\n");
+  mime->setData("text/uri-list", file_address(output_.path).toLatin1() + "\r\n");
   return mime;
 }
 
