@@ -217,7 +217,7 @@ class Bench:
             say(name, f"the wall beside the window is off by {halo:.1%}, {took:.2f} s")
 
     def long_watch(self) -> None:
-        self.watch((1500, 2000), 500)
+        self.watch((1000, 1500), 500)
 
     def watch(self, size: tuple[int, int] = (4176, 6248), count: int = 30) -> None:
         random = np.random.default_rng(1)
@@ -236,7 +236,7 @@ class Bench:
                 waits.append(time.perf_counter() - start)
             watcher.send_signal(signal.SIGINT)
         say(
-            f"Watch, {size[0] * size[1] / 1e6:.0f} MP",
+            f"Watch, {size[0] * size[1] / 1e6:.1f} MP",
             f"frames 8 to 12 {np.median(waits[7:12]):.2f} s, {count - 4} to {count} {np.median(waits[-5:]):.2f} s, "
             f"longest {max(waits):.2f} s",
         )

@@ -48,6 +48,14 @@ class Bursts(MethodsCase):
         self.assert_replays(result)
 
 
+class CloseUps(MethodsCase):
+    def test_a_long_run_of_fits_frames_is_a_planets_surface(self):
+        self.write_frames(truths.through_air(truths.moon((240, 320)), 40))
+        self.stack("--auto")
+        self.assertIn("place by place", self.said)
+        self.assertIn("telescope", self.said)
+
+
 class Nightscapes(MethodsCase):
     @classmethod
     def setUpClass(cls):

@@ -118,7 +118,10 @@ const Colours& colours(Look of) {
 void set_look(Look look) {
   current_look = look;
   QApplication::setPalette(make_palette(colours()));
-  qApp->setStyleSheet(style_sheet(colours()));
+  // Windows names fonts of its own for these, which may be missing under Wine.
+  const QString one_family = QString("QMenu, QMenuBar, QAbstractItemView, QToolTip { font-family: '%1'; }")
+                                 .arg(QApplication::font().family());
+  qApp->setStyleSheet(style_sheet(colours()) + one_family);
 }
 
 void apply(QApplication& /*application*/) {
