@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Cairn VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(Cairn VERSION 0.2.0 LANGUAGES C CXX ASM)
 
 option(CAIRN_WERROR "Treat warnings in the product's source as errors" OFF)
 option(CAIRN_BUILD_TESTS "Build the tests" ON)

@@ -48,6 +48,7 @@ if(CAIRN_DECODERS)
 endif()
 install(TARGETS cairn cairn-gui)
 install(FILES linux/cairn.desktop DESTINATION ${share}/applications)
+install(FILES linux/app.cairn.Cairn.xml DESTINATION ${share}/mime/packages)
 install(FILES ${generated}/app.cairn.Cairn.metainfo.xml DESTINATION ${share}/metainfo)
 install(FILES ${generated}/completion.bash DESTINATION ${share}/bash-completion/completions RENAME cairn)
 install(FILES ${generated}/cairn.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -63,10 +64,10 @@ endforeach()
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME cairn)
 set(CPACK_PACKAGE_CONTACT ${CAIRN_MAINTAINER})
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "image stacker with live greyscale and morphology")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "image stacker for night skies, photographs and microscopes")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Cairn combines a batch of photographs, sky frames or microscope images
-into one, and applies greyscale and exact morphology with a live preview.
+    "Cairn sorts a folder of photographs, sky frames or microscope images into
+stacks, aligns and combines them, and finishes each with a live preview.
 It has a window and a command line, and gives the same result on the CPU
 and on an NVIDIA GPU, which needs only its driver.")
 set(CPACK_STRIP_FILES ON)

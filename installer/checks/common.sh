@@ -17,6 +17,11 @@ stacks_the_sample() {
   rm -r "$work"
 }
 
+# knows_recipes MIME_FOLDER: the system's database there gives .cairn files their type.
+knows_recipes() {
+  grep -qF 'application/x-cairn-recipe:*.cairn' "$1/globs2" || fail ".cairn files have no type in $1"
+}
+
 # reads_every_kind BIN FOLDER: each file there can be stacked, and gives no word of an unknown camera.
 reads_every_kind() {
   local work said

@@ -113,6 +113,7 @@ Section
   ReadRegStr $1 HKCU ${CLASSES}\.cairn ""
   ${If} "$0$1" == ""
     WriteRegStr HKCU ${CLASSES}\.cairn "" Cairn.Recipe
+    WriteRegStr HKCU ${CLASSES}\.cairn "Content Type" application/x-cairn-recipe
   ${EndIf}
   !insertmacro TELL_EXPLORER
 
@@ -144,6 +145,7 @@ Section Uninstall
     ReadRegStr $0 HKCU ${CLASSES}\.cairn ""
     ${If} $0 == Cairn.Recipe
       DeleteRegValue HKCU ${CLASSES}\.cairn ""
+      DeleteRegValue HKCU ${CLASSES}\.cairn "Content Type"
     ${EndIf}
     DeleteRegValue HKCU ${CLASSES}\.cairn\OpenWithProgids Cairn.Recipe
     DeleteRegKey /ifempty HKCU ${CLASSES}\.cairn\OpenWithProgids
