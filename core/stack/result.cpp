@@ -25,7 +25,9 @@ std::function<StackDepth(const Admission&)> viewing_depth(const Recipe& recipe) 
   return [method = recipe.method, unrounded = !keeps_released_bits(recipe.edits)](const Admission& admitted) {
     if (unrounded) return StackDepth{SampleType::f32};
     const SampleType own = admitted.frames().front().shape.type;
-    return StackDepth{admitted.frames().size() == 1 ? own : gained_depth(method, own)};
+    // A composed result has other tones than its frame, even if there is only one.
+    const bool unchanged = admitted.frames().size() == 1 && about(method).integrator != Integrator::composed;
+    return StackDepth{unchanged ? own : gained_depth(method, own)};
   };
 }
 
