@@ -35,6 +35,8 @@ struct Options {
   /// By default automatic under --auto, else none.
   std::optional<Split> split;
   std::filesystem::path save_recipe;
+  /// While watching: the reference so far, for whichever group it turns out to be in.
+  std::optional<FrameKey> steady_reference;
   /// For morph.
   Edit morph = Morph{};
 

@@ -87,6 +87,10 @@ Orders make_orders(const Options& options, const JobContext& context, Console& c
   for (FrameGroup& group : sorted.groups) {
     Recipe recipe = settings;
     for (const SharedHeader& file : group.frames) recipe.inputs.push_back({file->path});
+    if (const auto& steady = options.steady_reference;
+        steady && !group.shared_reference &&
+        std::ranges::count(recipe.inputs, steady->path, &Input::path) > 0)
+      recipe.reference = steady;
     Matched matched = match_with_choices(group.frames, library, named);
     recipe.calibration = std::move(matched.files);
     recipe.match_calibration |= sorts(options) && !recipe.calibration.empty();
@@ -104,10 +108,12 @@ Orders make_orders(const Options& options, const JobContext& context, Console& c
 
 Paths plain_inputs(const Options& options, const JobContext& context, Console& console) {
   Gathered gathered = gather_inputs(options, Search::no_subfolders, context);
-  if (!gathered.searched) return gathered.files;
+  if (gathered.files == options.inputs) return gathered.files;
   Headers files = read_headers(gathered.files, {context.devices.resources().threads, context.stop});
-  std::ranges::move(pass_over_copies(files), std::back_inserter(gathered.passed_over));
+  std::ranges::move(gathered.searched ? pass_over_copies(files) : pass_over_maps(files),
+                    std::back_inserter(gathered.passed_over));
   if (!gathered.passed_over.empty()) console.note(describe_passed_over(gathered.passed_over));
+  if (!gathered.searched) return paths_of(files);
   const auto calibrates = [](const SharedHeader& file) { return file->role != Role::light; };
   if (!std::ranges::all_of(files, calibrates)) {
     if (const std::size_t count = std::erase_if(files, calibrates); count > 0)

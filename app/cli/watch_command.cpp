@@ -7,6 +7,7 @@
 #include "app/gpu_choice.hpp"
 #include "core/engine/running_stack.hpp"
 #include "core/groups/arrivals.hpp"
+#include "core/groups/header_split.hpp"
 #include "core/io/inputs.hpp"
 #include "core/io/output_file.hpp"
 #include "core/output/finisher.hpp"
@@ -26,7 +27,10 @@ class Watch {
         console_(console),
         devices_(make_gpu_driver(), options_.resources),
         context_{devices_, options_.device, stop},
-        arrivals_(options_.inputs, options_.recursive ? Search::all_subfolders : Search::no_subfolders,
+        arrivals_(options_.inputs,
+                  options_.recursive ? Search::all_subfolders
+                  : sorts(options_)  ? Search::named_subfolders
+                                     : Search::no_subfolders,
                   {options_.output.path, options_.output.rejection_map, options_.output.depth_map,
                    options_.output.mask}) {
     options_.inputs.clear();
@@ -38,6 +42,13 @@ class Watch {
     const Paths files = arrivals_.take(context_.stop);
     if (files.empty()) return;
     note_arrival(files);
+    const Headers headers = read_headers(files, {devices_.resources().threads, context_.stop});
+    has_lights_ |=
+        std::ranges::any_of(headers, [](const SharedHeader& file) { return file->role == Role::light; });
+    if (sorts(options_) && !has_lights_) return console_.note("Calibration frames came. Waiting for lights.");
+    if (running_ && sorts(options_) &&
+        !std::ranges::all_of(headers, std::bind_front(&Watch::continues_the_run, this)))
+      running_.reset();
     if (!running_) return surviving([&] { stack_all_and_time(); });
     for (const std::filesystem::path& file : files) {
       surviving([&] {
@@ -66,6 +77,12 @@ class Watch {
     std::ranges::sort(all, in_natural_order);
   }
 
+  /// Any other file may belong to another group, or change the calibration.
+  bool continues_the_run(const SharedHeader& file) const {
+    return file->role == Role::light && file->problem.empty() && file->exposure == reference_->exposure &&
+           split_by_headers({reference_, file}).size() == 1;
+  }
+
   /// One bad frame, or too few so far, must not end the night's work.
   void surviving(const std::function<void()>& work) {
     try {
@@ -91,13 +108,14 @@ class Watch {
     if (!made) return;
     const bool slow = std::chrono::steady_clock::now() - start > kQuickStack;
     made->reference = made->findings.reference.value_or(FrameKey{made->inputs.front().path});
-    if (!options_.recipe.reference) {
-      options_.recipe.reference = made->reference;
+    reference_ = read_header(made->reference->path);
+    auto& kept = sorts(options_) ? options_.steady_reference : options_.recipe.reference;
+    if (!options_.recipe.reference && std::exchange(kept, made->reference) != made->reference)
       console_.note("The reference is " + made->reference->path.string() + ".");
-    }
     // Until then, --auto may not know the scene.
     constexpr std::size_t kTellingFrames = 3;
-    if (slow && made->inputs.size() >= kTellingFrames && RunningStack::suits(*made))
+    if (slow && reference_->problem.empty() && made->inputs.size() >= kTellingFrames &&
+        RunningStack::suits(*made))
       running_.emplace(std::move(*made), context_);
   }
 
@@ -107,6 +125,8 @@ class Watch {
   JobContext context_;
   Arrivals arrivals_;
   std::optional<RunningStack> running_;
+  SharedHeader reference_;
+  bool has_lights_ = false;
   /// Whether OUT is the stack of all the files so far.
   bool exact_ = false;
 };

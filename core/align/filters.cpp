@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "core/align/interruptible.hpp"
 #include "core/align/opencv.hpp"
 
 namespace cairn::align {
@@ -11,6 +12,7 @@ namespace {
 
 template <class Filter>
 Raster filtered(const Raster& raster, int width, int height, const Filter& filter) {
+  Interruptible::check();
   Raster result(width, height);
   with_opencv([&] {
     cv::Mat target = as_mat(result);
@@ -19,25 +21,50 @@ Raster filtered(const Raster& raster, int width, int height, const Filter& filte
   return result;
 }
 
+/// OpenCV reads the rows around a band, so the result is that of one call.
+template <class Filter>
+Raster filtered_in_bands(const Raster& raster, double reach, const Filter& filter) {
+  const int rows = std::max(256, static_cast<int>(2 * reach));
+  return filtered(raster, raster.width, raster.height, [&](const cv::Mat& from, cv::Mat& to) {
+    for (int top = 0; top < raster.height; top += rows) {
+      Interruptible::check();
+      const cv::Range band(top, std::min(top + rows, raster.height));
+      filter(from.rowRange(band), to.rowRange(band));
+    }
+  });
+}
+
 cv::Mat square_of(int radius) {
   return cv::Mat::ones(2 * radius + 1, 2 * radius + 1, CV_8U);
+}
+
+std::vector<float> scatter_of(const Raster& raster) {
+  constexpr std::size_t kScatter = 40'000;
+  std::vector<float> values;
+  for (std::size_t i = 0; i < raster.values.size(); i += raster.values.size() / kScatter | 1) {
+    if (!std::isnan(raster.values[i])) values.push_back(raster.values[i]);
+  }
+  return values;
 }
 
 }  // namespace
 
 Raster gaussian_blur(const Raster& raster, double sigma) {
-  return filtered(raster, raster.width, raster.height,
-                  [&](const cv::Mat& from, cv::Mat& to) { cv::GaussianBlur(from, to, {}, sigma); });
+  return filtered_in_bands(raster, 4 * sigma, [&](const cv::Mat& from, const cv::Mat& to) {
+    cv::GaussianBlur(from, to, {}, sigma);
+  });
 }
 
 Raster dilated(const Raster& raster, int radius) {
-  return filtered(raster, raster.width, raster.height,
-                  [&](const cv::Mat& from, cv::Mat& to) { cv::dilate(from, to, square_of(radius)); });
+  return filtered_in_bands(raster, radius, [&](const cv::Mat& from, const cv::Mat& to) {
+    cv::dilate(from, to, square_of(radius));
+  });
 }
 
 Raster eroded(const Raster& raster, int radius) {
-  return filtered(raster, raster.width, raster.height,
-                  [&](const cv::Mat& from, cv::Mat& to) { cv::erode(from, to, square_of(radius)); });
+  return filtered_in_bands(raster, radius, [&](const cv::Mat& from, const cv::Mat& to) {
+    cv::erode(from, to, square_of(radius));
+  });
 }
 
 Raster pyramid_down(const Raster& raster) {
@@ -51,10 +78,12 @@ Raster pyramid_up(const Raster& raster, int width, int height) {
 }
 
 Regions::Regions(const Raster& raster) : numbers(raster.values.size()) {
+  Interruptible::check();
   with_opencv([&] {
     cv::Mat labels(raster.height, raster.width, CV_32S, numbers.data());
     count = cv::connectedComponents(as_mat(const_cast<Raster&>(raster)) > 0, labels, 8, CV_32S) - 1;
   });
+  Interruptible::check();
 }
 
 Raster part_of(const Raster& raster, const Rect& area) {
@@ -69,6 +98,7 @@ Raster cell_medians(const Raster& raster, int cell) {
   Raster cells(divide_up(raster.width, cell), divide_up(raster.height, cell));
   std::vector<float> values;
   for (int row = 0; row < cells.height; ++row) {
+    Interruptible::check();
     for (int column = 0; column < cells.width; ++column) {
       const Rect square =
           Rect{column * cell, row * cell, cell, cell}.clipped({0, 0, raster.width, raster.height});
@@ -106,6 +136,7 @@ Raster from_cells(const Raster& cells, int cell, int width, int height) {
   }
   std::vector<float> line(cells.width + 1);
   for (int y = 0; y < height; ++y) {
+    Interruptible::check();
     for (int column = 0; column <= cells.width; ++column)
       line[column] = sample_of(cells, static_cast<float>(column), place(y));
     float* const row = raster.row(y);
@@ -115,12 +146,21 @@ Raster from_cells(const Raster& cells, int cell, int width, int height) {
   return raster;
 }
 
-float lower_spread(const Raster& raster) {
-  constexpr std::size_t kScatter = 40'000;
-  std::vector<float> values;
-  for (std::size_t i = 0; i < raster.values.size(); i += raster.values.size() / kScatter | 1) {
-    if (!std::isnan(raster.values[i])) values.push_back(raster.values[i]);
+void sample_row(const Raster& raster, const Transform& to_raster, int y, std::span<float> row) {
+  for (int x = 0; x < std::ssize(row); ++x) {
+    const Point at = to_raster({1.0 * x, 1.0 * y});
+    const bool inside = at.x >= 0 && at.y >= 0 && at.x <= raster.width - 1 && at.y <= raster.height - 1;
+    row[x] = inside ? sample_of(raster, static_cast<float>(at.x), static_cast<float>(at.y)) : NAN;
   }
+}
+
+float rough_median(const Raster& raster) {
+  std::vector<float> values = scatter_of(raster);
+  return quantile(values, 0.5);
+}
+
+float lower_spread(const Raster& raster) {
+  std::vector<float> values = scatter_of(raster);
   // A sixth of a normal distribution lies a deviation below its median.
   const float median = quantile(values, 0.5);
   return median - quantile(values, 0.1587);

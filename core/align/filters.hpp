@@ -4,6 +4,7 @@
 
 #include "core/align/raster.hpp"
 #include "core/image/plane.hpp"
+#include "core/ops/transform.hpp"
 
 // Plain filters for rasters without missing pixels, unless one says otherwise.
 namespace cairn::align {
@@ -43,6 +44,9 @@ inline float sample_of(const Raster& raster, float x, float y) {
   return above + (y - static_cast<float>(top)) * (below - above);
 }
 
+/// Row `y` of a picture whose pixels `to_raster` takes into the raster. It is missing beyond that.
+void sample_row(const Raster& raster, const Transform& to_raster, int y, std::span<float> row);
+
 /// The medians of squares of `cell` pixels, less the missing ones. A square that is nearly all missing is
 /// too.
 Raster cell_medians(const Raster& raster, int cell);
@@ -51,6 +55,8 @@ void fill_all_holes(Raster& raster);
 /// Spreads one value for each square smoothly over its pixels.
 Raster from_cells(const Raster& cells, int cell, int width, int height);
 
+/// Of a scatter of the values that are not missing.
+float rough_median(const Raster& raster);
 /// The standard deviation of the values' lower half about their median, which stars and edges hardly touch.
 /// It looks at a scatter of those that are not missing.
 float lower_spread(const Raster& raster);

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "core/align/interruptible.hpp"
 #include "core/ops/quantile.hpp"
 
 namespace cairn::align {
 
 void soften(Raster& raster) {
+  Interruptible::check();
   const int width = raster.width;
   std::vector<float> above(raster.row(0), raster.row(0) + width);
   std::vector<float> sums(width + 2);

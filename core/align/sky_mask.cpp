@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/align/filters.hpp"
-#include "core/image/error.hpp"
 
 namespace cairn::align {
 namespace {
@@ -100,7 +99,7 @@ void keep_regions(Raster& raster, const Worth& worth) {
 
 }  // namespace
 
-Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars, const std::stop_token& stop) {
+Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars) {
   const int unit = std::max(1, (std::max(mean.width, mean.height) + kUsualSide / 2) / kUsualSide);
   const int cell = kSkyCell * unit;
   for (Raster* raster : {&mean, &lowest}) {
@@ -109,10 +108,8 @@ Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars, const 
     soften(*raster);
   }
   const Raster open = open_cells(cell_medians(mean, cell), standing_detail(lowest, unit, cell), stars, cell);
-  throw_if_cancelled(stop);
   measure_against_sky(mean, open, cell, kLeastDarker, 4);
   measure_against_sky(lowest, open, cell, kLeastBrighter, 5);
-  throw_if_cancelled(stop);
 
   const auto in_open = [&](std::size_t i) {
     return open.at(static_cast<int>(i % mean.width) / cell, static_cast<int>(i / mean.width) / cell) > 0;
@@ -127,7 +124,6 @@ Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars, const 
   // A small bright spot is what remains of a star that moved little.
   const auto area = static_cast<float>(unit * unit);
   keep_regions(mask, [&](std::size_t i) { return is_dark(i) ? 1 / (16 * area) : 1 / (600 * area); });
-  throw_if_cancelled(stop);
   mask = eroded(dilated(mask, 3 * unit), 3 * unit);
   for (float& value : mask.values) value = 1 - value;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 #include "core/align/raster.hpp"
 #include "core/ops/transform.hpp"
 
@@ -13,6 +11,6 @@ namespace cairn::align {
 /// The stars have gone from the lowest, so whatever has detail there stands still. The sky is what can be
 /// reached from a star without crossing such detail. Its brightness is then carried on beyond its edge, and
 /// each pixel is compared with that, which finds the thinnest branches.
-Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars, const std::stop_token& stop);
+Raster find_sky(Raster mean, Raster lowest, std::span<const Point> stars);
 
 }  // namespace cairn::align

@@ -4,6 +4,7 @@
 
 #include "core/align/filters.hpp"
 #include "core/align/fit.hpp"
+#include "core/align/interruptible.hpp"
 #include "core/align/sky_mask.hpp"
 #include "core/align/star_patterns.hpp"
 #include "core/ops/host_planes.hpp"
@@ -65,7 +66,7 @@ Stencil found_mask(const Survey& survey, const Plan& plan) {
           }
         };
       });
-  return as_stencil(align::find_sky(std::move(mean), std::move(lowest), stars, survey.runtime.stop()));
+  return as_stencil(align::find_sky(std::move(mean), std::move(lowest), stars));
 }
 
 Stencil given_mask(const std::filesystem::path& path, const Shape& frames, Runtime& runtime) {
@@ -100,6 +101,7 @@ void paint_mask(const Stroke& stroke, Stencil& mask) {
 
 void mask_the_ground(const Survey& survey, const Recipe& recipe, Plan& plan) {
   const Stopwatch watch(survey.runtime.timings, "align");
+  const align::Interruptible interruptible(survey.runtime.stop());
   Shared<Stencil>& found = survey.findings.sky;
   if (recipe.mask.empty() && !(found && found->lattice == Lattice::over(bounds(plan.shape), 1)))
     found = Shared(found_mask(survey, plan));

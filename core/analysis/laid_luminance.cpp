@@ -18,21 +18,12 @@ Point node_of(const Lattice& lattice, std::int64_t node) {
           static_cast<double>(row * lattice.spacing)};
 }
 
-// These two give NaN beyond the raster.
-
+/// It is NaN beyond the raster.
 void copy_row(const align::Raster& from, const Point& start, std::span<float> row) {
   std::ranges::fill(row, NAN);
   const Rect wanted{static_cast<int>(start.x), static_cast<int>(start.y), static_cast<int>(row.size()), 1};
   if (const Rect part = wanted.clipped({0, 0, from.width, from.height}); !part.empty())
     std::copy_n(from.row(part.y) + part.x, part.width, row.begin() + (part.x - wanted.x));
-}
-
-void sample_row(const align::Raster& from, const Transform& to_raster, int y, std::span<float> row) {
-  for (int x = 0; x < std::ssize(row); ++x) {
-    const Point at = to_raster({1.0 * x, 1.0 * y});
-    const bool inside = at.x >= 0 && at.y >= 0 && at.x <= from.width - 1 && at.y <= from.height - 1;
-    row[x] = inside ? align::sample_of(from, static_cast<float>(at.x), static_cast<float>(at.y)) : NAN;
-  }
 }
 
 }  // namespace
@@ -78,7 +69,7 @@ FlowGround::Laid FlowGround::lay(const Frame& frame, const Transform& to_referen
   for (int y = 0; y < box_.height; ++y) {
     const std::span row(laid.raster.row(y), box_.width);
     only_shifts ? copy_row(level.raster, to_level({0, 1.0 * y}), row)
-                : sample_row(level.raster, to_level, y, row);
+                : align::sample_row(level.raster, to_level, y, row);
     for (int x = 0; x < box_.width; ++x) {
       if (!std::isfinite(row[x])) continue;
       light += row[x];

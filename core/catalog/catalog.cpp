@@ -143,6 +143,12 @@ Along usable_axis(const std::vector<InputFile>& files, Along asked, Diagnostics&
 
 }  // namespace
 
+std::vector<std::filesystem::path> files_of(std::span<const Frame> frames) {
+  std::vector<std::filesystem::path> files(frames.size());
+  std::ranges::transform(frames, files.begin(), &Frame::path);
+  return files;
+}
+
 std::vector<InputFile> Catalog::list(const Recipe& recipe, Runtime& runtime) {
   const Stopwatch watch(runtime.timings, "check");
   const std::vector<Input>& inputs = recipe.inputs;

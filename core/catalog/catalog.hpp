@@ -27,6 +27,9 @@ struct Frame : FrameKey {
   Shared<Stencil> part = {};
 };
 
+/// The file of each.
+std::vector<std::filesystem::path> files_of(std::span<const Frame> frames);
+
 /// A readable input, from its header alone.
 struct InputFile {
   Axes axes;

@@ -112,9 +112,7 @@ Image stack_comet(const Composition& frames) {
                 "Leave out those that do not.");
   if (!frames.findings.comet) frames.findings.comet = track_of_comet(frames, *times);
   const Track& track = *frames.findings.comet;
-  const auto own = std::ranges::find(frames.frames(), frames.work.plan.reference);
-  const Point head =
-      track.at((*times)[own != frames.frames().end() ? own - frames.frames().begin() : times->size() / 2]);
+  const Point head = track.at(moment_to_show(frames, *times, track));
   std::vector<Point> outward;
   std::vector<Point> back;
   for (const double time : *times) {

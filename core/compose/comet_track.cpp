@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <numbers>
 #include "core/align/filters.hpp"
 #include "core/align/fit.hpp"
 #include "core/image/maths.hpp"
@@ -17,7 +18,10 @@ using align::Raster;
 
 constexpr std::size_t kFramesSearched = 7;
 constexpr std::size_t kFramesMeasured = 15;
+constexpr std::size_t kPeaksSeen = 400;
 constexpr std::size_t kPeaksKept = 12;
+/// How often peaks at random places may line up as well as a track's do.
+constexpr double kLikeliestByChance = 1e-3;
 
 std::optional<double> time_of(const Metadata& metadata, std::int64_t page) {
   const std::optional<double> start = capture_of(metadata).start;
@@ -63,6 +67,7 @@ struct Blip {
   float strength;
   /// It is wider than a hot pixel would be.
   bool diffuse;
+  Point on_sensor = {};
 };
 
 /// The peaks that one frame has and most others lack.
@@ -79,15 +84,36 @@ std::vector<Blip> blips_in(const Raster& light, const Raster& usual, const Raste
       // A star's own changes with the seeing.
       const float strength = peak / (5 * noise + 0.4F * std::max(stars.at(x, y), 0.0F));
       if (!(strength > 1) || peak < highest.at(x, y)) continue;
-      const float around = light.at(x - kMargin, y) + light.at(x + kMargin, y) + light.at(x, y - kMargin) +
-                           light.at(x, y + kMargin);
-      blips.push_back(
-          {{(x + 0.5) * bin - 0.5, (y + 0.5) * bin - 0.5}, strength, around > 0.6F * light.at(x, y)});
+      // On three sides, since one may be another hot pixel.
+      const int lit_sides = static_cast<int>(
+          std::ranges::count_if(std::array{light.at(x - kMargin, y), light.at(x + kMargin, y),
+                                           light.at(x, y - kMargin), light.at(x, y + kMargin)},
+                                [&](float side) { return side > 0.1F * light.at(x, y); }));
+      blips.push_back({{(x + 0.5) * bin - 0.5, (y + 0.5) * bin - 0.5}, strength, lit_sides >= 3});
     }
   }
   std::ranges::stable_sort(blips, std::greater(), &Blip::strength);
-  blips.resize(std::min(blips.size(), kPeaksKept));
+  blips.resize(std::min(blips.size(), kPeaksSeen));
   return blips;
+}
+
+/// A hot pixel stays in its place on the sensor. So does a comet that the telescope follows, but it is wider.
+bool are_one_flaw(const Blip& one, const Blip& other, int bin) {
+  return !(one.diffuse && other.diffuse) && distance(one.on_sensor, other.on_sensor) < 2 * bin;
+}
+
+/// Each frame's strongest blips, which hot pixels would otherwise crowd out.
+std::vector<std::vector<Blip>> without_flaws(const std::vector<std::vector<Blip>>& blips, int bin) {
+  std::vector<std::vector<Blip>> kept(blips.size());
+  for (std::size_t own = 0; own < blips.size(); ++own) {
+    for (const Blip& blip : blips[own]) {
+      const auto repeats = [&](const Blip& other) { return are_one_flaw(blip, other, bin); };
+      // A slow asteroid has left its place only by the far end.
+      const auto& far = 2 * own < blips.size() ? blips.back() : blips.front();
+      if (kept[own].size() < kPeaksKept && std::ranges::none_of(far, repeats)) kept[own].push_back(blip);
+    }
+  }
+  return kept;
 }
 
 Track through(const Point& first, double first_time, const Point& last, double last_time) {
@@ -200,23 +226,41 @@ std::optional<Track> find_moving_object(const Composition& frames, std::span<con
   const Raster stars = align::dilated(usual, 1);
   std::vector<std::vector<Blip>> blips;
   blips.reserve(lights.size());
-  for (const Raster& light : lights) blips.push_back(blips_in(light, usual, stars, bin));
-
-  const auto on_sensor = [&](std::size_t i, const Point& place) {
+  for (std::size_t i = 0; i < lights.size(); ++i) {
     const std::optional<WarpPlan>& warp = frames.preparation(picked[i]).warp;
-    return warp ? warp->in_frame(place) : place;
+    for (Blip& blip : blips.emplace_back(blips_in(lights[i], usual, stars, bin)))
+      blip.on_sensor = warp ? warp->in_frame(blip.place) : blip.place;
+  }
+  blips = without_flaws(blips, bin);
+
+  const auto share_within = [&](double radius) {
+    return std::numbers::pi * radius * radius / static_cast<double>(whole.pixels());
   };
   const auto support_of = [&](const Track& track, double travel) {
     double support = 0;
     std::size_t met = 0;
+    std::optional<Point> counted;
+    // Any two blips make a line.
+    double chance = 1 / (share_within(bin) * share_within(bin));
     for (std::size_t i = 0; i < picked.size(); ++i) {
+      const Point wanted = track.at(times[picked[i]]);
       const auto near = std::ranges::find_if(blips[i], [&](const Blip& blip) {
-        return distance(blip.place, track.at(times[picked[i]])) < 1.5 * bin + 0.03 * travel;
+        return distance(blip.place, wanted) < 1.5 * bin + 0.03 * travel;
       });
-      if (near != blips[i].end())
-        std::tie(met, support) = std::pair(met + 1, support + maths::log(2 * near->strength));
+      if (near == blips[i].end()) {
+        chance *= static_cast<double>(picked.size());
+        continue;
+      }
+      ++met;
+      support += maths::log(2 * near->strength);
+      // Frames so close in time that it stands still in them say no more than one does.
+      if (counted && distance(wanted, *counted) < bin) continue;
+      counted = wanted;
+      const auto as_strong = static_cast<double>(near - blips[i].begin() + 1);
+      chance *= as_strong * share_within(std::max<double>(distance(near->place, wanted), bin));
     }
-    return met >= std::max<std::size_t>(3, picked.size() - picked.size() / 3) ? support : 0;
+    const bool often = met >= std::max<std::size_t>(3, picked.size() - picked.size() / 3);
+    return often && chance < kLikeliestByChance ? support : 0;
   };
   std::optional<Track> best;
   double most = 0;
@@ -225,16 +269,26 @@ std::optional<Track> find_moving_object(const Composition& frames, std::span<con
     for (const Blip& from : times[picked[first]] < times[picked[last]] ? blips[first] : std::vector<Blip>()) {
       for (const Blip& to : blips[last]) {
         const double travel = distance(from.place, to.place);
-        // A hot pixel drifts through the aligned frames just as steadily.
-        const bool flaw = distance(on_sensor(first, from.place), on_sensor(last, to.place)) < 2 * bin &&
-                          !(from.diffuse && to.diffuse);
         const Track track = through(from.place, times[picked[first]], to.place, times[picked[last]]);
-        if (const double support = travel > 4 * bin && !flaw ? support_of(track, travel) : 0; support > most)
+        if (const double support =
+                travel > 4 * bin && !are_one_flaw(from, to, bin) ? support_of(track, travel) : 0;
+            support > most)
           std::tie(best, most) = std::pair(track, support);
       }
     }
   }
   return best;
+}
+
+double moment_to_show(const Composition& frames, std::span<const double> times, const Track& track) {
+  if (const std::optional<Frame>& grid = frames.work.plan.grid) {
+    const std::optional<double> time = time_of(open_frame(*grid)->info().metadata, grid->page);
+    const Rect& area = frames.area();
+    const Point head = track.at(time.value_or(0));
+    if (time && head.x >= area.x && head.y >= area.y && head.x < area.right() && head.y < area.bottom())
+      return *time;
+  }
+  return times[frames.reference().value_or(times.size() / 2)];
 }
 
 Track track_of_comet(const Composition& frames, std::span<const double> times) {

@@ -1,5 +1,6 @@
 #include "core/compose/compose.hpp"
 
+#include "core/align/interruptible.hpp"
 #include "core/compose/composers.hpp"
 #include "core/io/carry_over.hpp"
 #include "core/recipe/stages.hpp"
@@ -51,7 +52,7 @@ Integrated copy_of(const Integrated& result) {
   return {result.image.clone(), result.map.width() > 0 ? result.map.clone() : Image(),
           result.frames,        result.rejected,
           result.full_scale,    result.combination,
-          result.left_out};
+          result.left_out,      result.gains};
 }
 
 Integrated retouched(const Composition& frames, Unretouched* kept) {
@@ -68,7 +69,10 @@ Integrated retouched(const Composition& frames, Unretouched* kept) {
       frames,
       [&](std::size_t frame, const Rect& part) {
         Image source = frames.read(frame, part);
-        for (float& sample : source.samples<float>()) sample *= count;
+        for (int channel = 0; channel < source.channels(); ++channel) {
+          const float gain = result.gains.empty() ? count : result.gains[frame][channel];
+          for (float& sample : source.plane<float>(channel)) sample *= gain;
+        }
         return source;
       },
       result.image);
@@ -84,11 +88,11 @@ bool needs_composing(const Recipe& recipe, const Plan& plan, const Findings& fin
 }
 
 Integrated compose(const Composition& frames, Unretouched* kept) {
+  const align::Interruptible interruptible(frames.stop());
   // It throws if no frame was admitted.
   const ResultLayout layout(frames.work, frames.levelled.admission);
-  const StackMethod method = frames.recipe.method;
-  Integrated result = method == StackMethod::hdr || method == StackMethod::fuse ? merge_exposures(frames)
-                                                                                : retouched(frames, kept);
+  Integrated result =
+      blends_exposures(frames.recipe.method) ? merge_exposures(frames) : retouched(frames, kept);
   settle(result.image);
   result.image = layout.at_depth(std::move(result.image));
   return result;

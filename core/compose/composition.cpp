@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/align/interruptible.hpp"
 #include "core/cpu/tile_preparer.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/stack/integrate.hpp"
@@ -19,6 +20,12 @@ Integration wishing(const Integration& work, const Wishes& wishes) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> Composition::reference() const {
+  const auto found = std::ranges::find(frames(), work.plan.reference);
+  if (found == frames().end()) return std::nullopt;
+  return found - frames().begin();
+}
 
 Integrated Composition::plain_stack() const {
   return integrate(wishing(work, in_float(work.wishes.map)), held, levelled);
@@ -86,12 +93,14 @@ align::Raster luminance_of(const Image& image, float instead) {
   align::Raster light = channel_of(image, 0);
   for (int channel = 1; channel < image.channels(); ++channel)
     std::ranges::transform(light.values, image.plane<float>(channel), light.values.begin(), std::plus());
+  align::Interruptible::check();
   const float share = 1.0F / static_cast<float>(image.channels());
   for (float& value : light.values) value = is_finite(value) ? value * share : instead;
   return light;
 }
 
 align::Raster channel_of(const Image& image, int channel) {
+  align::Interruptible::check();
   align::Raster raster(static_cast<int>(image.width()), static_cast<int>(image.height()));
   std::ranges::copy(image.plane<float>(channel), raster.values.begin());
   return raster;

@@ -22,6 +22,9 @@ struct Composition {
   int channels() const { return work.plan.shape.channels; }
   const std::stop_token& stop() const { return work.runtime.stop(); }
 
+  /// Its place among the frames, if it takes part.
+  std::optional<std::size_t> reference() const;
+
   /// The stack that the recipe's method gives.
   Integrated plain_stack() const;
   /// A result with all but its samples.

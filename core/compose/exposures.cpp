@@ -12,6 +12,7 @@
 #include "core/io/capture.hpp"
 #include "core/io/display_colour.hpp"
 #include "core/ops/host_planes.hpp"
+#include "core/stack/result.hpp"
 
 namespace cairn {
 namespace {
@@ -22,6 +23,7 @@ constexpr int kGhostCell = 4;
 /// Frames may differ by this share, and this many deviations of their noise, without anything having moved.
 constexpr float kGhostShare = 0.12F;
 constexpr float kGhostDeviations = 5;
+constexpr float kBrightMover = 1.5F;
 
 class RadianceMerger {
  public:
@@ -36,22 +38,33 @@ class RadianceMerger {
     found_ = compare_exposures(
         samples, linear ? Response() : Response(light_curve(first.icc_profile, frames.channels() / 2)),
         !linear && silent);
-    const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
-    const double unit =
-        found_.exposures[reference != frames.frames().end() ? reference - frames.frames().begin()
-                                                            : middle_frame()];
+    const std::size_t reference = frames.reference().value_or(middle_frame());
+    const double unit = found_.exposures[reference];
     for (double& exposure : found_.exposures) exposure /= unit;
-    anchor_ = frames.work.settings.reference_named && reference != frames.frames().end()
-                  ? reference - frames.frames().begin()
-                  : middle_frame();
+    anchor_ = frames.work.settings.reference_named ? reference : middle_frame();
   }
 
   const Bracketing& found() const { return found_; }
 
-  /// On the reference's scale, with 1 as its white.
-  Image light_of(std::size_t frame, const Rect& part) const {
+  /// On the reference's scale, with 1 as its white. Where the frame is clipped it only says that there was at
+  /// least so much light, and more in `merged` stands.
+  Image light_of(std::size_t frame, const Rect& part, const Image& merged) const {
     Image image = frames_.read(frame, part);
+    const Raster headroom = headroom_of(frame, image);
+    if (4 * std::ranges::count(headroom.values, 0.0F) > part.pixels()) {
+      frames_.work.runtime.diagnostics.warn(
+          {Concern::result, frames_.frames()[frame].path.filename().string() +
+                                " is clipped under some of its strokes, which cannot show what was there. "
+                                "Paint from a darker frame."});
+    }
     to_light(frame, image);
+    const Rect& area = frames_.area();
+    const Image known = cut_out(merged, {part.x - area.x, part.y - area.y, part.width, part.height});
+    for (std::size_t i = 0; i < image.samples<float>().size(); ++i) {
+      float& own = image.samples<float>()[i];
+      const float more = known.samples<float>()[i] - own;
+      if (more > 0) own += (1 - headroom.values[i % headroom.values.size()]) * more;
+    }
     return image;
   }
 
@@ -62,9 +75,11 @@ class RadianceMerger {
     weight_ = trust_ = least_ = Raster(area.width, area.height);
     std::vector<std::size_t> order(whites_.size());
     std::iota(order.begin(), order.end(), 0);
+    // Darker frames come first, so that a brighter one's movers are known for such where the anchor is
+    // clipped.
     std::ranges::stable_sort(order, {}, [&](std::size_t frame) {
-      return frame == anchor_ ? -1
-                              : std::abs(maths::log(found_.exposures[frame] / found_.exposures[anchor_]));
+      const double stops = maths::log(found_.exposures[frame] / found_.exposures[anchor_]);
+      return std::tuple(frame != anchor_, stops > 0, std::abs(stops));
     });
     for (std::size_t i = 0; i < order.size(); ++i) {
       frames_.work.runtime.progress(Stage::stacking, static_cast<std::int64_t>(i), std::ssize(order));
@@ -156,7 +171,9 @@ class RadianceMerger {
              y < std::min<int>((row + 1) * kGhostCell, headroom.height); ++y) {
           for (int x = 0; x < headroom.width; ++x) {
             const std::size_t i = std::size_t{1} * y * headroom.width + x;
-            if (trust_.values[i] < 0.5F || headroom.values[i] < 0.5F || is_nan(own[i])) continue;
+            if (trust_.values[i] < 0.5F || is_nan(own[i])) continue;
+            // What is clipped shows too little light. Far too much is a mover, whose rim is not clipped.
+            if (headroom.values[i] < 0.5F && own[i] < kBrightMover * sum[i] / weight_.values[i]) continue;
             difference.row(y / kGhostCell)[x / kGhostCell] += own[i] - sum[i] / weight_.values[i];
             level.row(y / kGhostCell)[x / kGhostCell] += std::max(own[i], sum[i] / weight_.values[i]);
           }
@@ -243,7 +260,8 @@ Integrated merge_exposures(const Composition& frames) {
   RadianceMerger merger(frames, result.full_scale);
   Image light = merger.merge();
   retouch(
-      frames, [&](std::size_t frame, const Rect& part) { return merger.light_of(frame, part); }, light);
+      frames, [&](std::size_t frame, const Rect& part) { return merger.light_of(frame, part, light); },
+      light);
   const auto white = static_cast<float>(result.full_scale);
   const Response& response = merger.found().response;
   if (frames.recipe.method == StackMethod::fuse) {

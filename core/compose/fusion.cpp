@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/align/filters.hpp"
+#include "core/align/interruptible.hpp"
 #include "core/compose/composition.hpp"
 #include "core/image/maths.hpp"
 
@@ -61,13 +62,13 @@ void fuse_exposures(Image& radiance, std::span<const float> gains, const Respons
     each_row(share, [&](std::size_t i) { return weight_of(i, gain) / total.values[i]; });
     const Pyramid shares = gaussian_pyramid(std::move(share));
     workers.in_parallel(fused.size(), [&](std::size_t channel) {
+      const align::Interruptible interruptible(workers.stop);
       Raster picture(light.width, light.height);
       each_row(picture, [&, plane = radiance.plane<float>(static_cast<int>(channel))](std::size_t i) {
         return response.from_light(plane[i] * gain);
       });
       Pyramid levels = gaussian_pyramid(std::move(picture));
       for (std::size_t level = 0; level < levels.size(); ++level) {
-        throw_if_cancelled(workers.stop);
         const Raster& own = levels[level];
         const Raster coarser = level + 1 < levels.size()
                                    ? align::pyramid_up(levels[level + 1], own.width, own.height)
@@ -80,6 +81,7 @@ void fuse_exposures(Image& radiance, std::span<const float> gains, const Respons
     });
   }
   workers.in_parallel(fused.size(), [&](std::size_t channel) {
+    const align::Interruptible interruptible(workers.stop);
     Pyramid& levels = fused[channel];
     for (; levels.size() > 1; levels.pop_back()) {
       Raster& finer = levels[levels.size() - 2];

@@ -38,9 +38,9 @@ Raster doubt_in_cells(const Composition& frames, const Raster& open, int cell) {
 /// The sky's stack does not reach the last pixels beside the ground, so their stars come from the reference.
 void add_stars_beside_the_ground(const Composition& frames, const Raster& sky, const Raster& covered,
                                  const Raster& swaying, Image& result) {
-  const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
-  if (reference == frames.frames().end()) return;
-  const Image own = frames.read(reference - frames.frames().begin(), frames.area());
+  const std::optional<std::size_t> reference = frames.reference();
+  if (!reference) return;
+  const Image own = frames.read(*reference, frames.area());
   Raster excess = luminance_of(own, 0);
   std::ranges::transform(excess.values, luminance_of(result, 0).values, excess.values.begin(), std::minus());
   const Raster near_sky = align::dilated(sky, 2);

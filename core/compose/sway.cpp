@@ -20,14 +20,6 @@ Raster only_where(Raster values, const Raster& where) {
   return values;
 }
 
-float median_of(const Raster& raster) {
-  std::vector<float> scatter;
-  for (std::size_t i = 0; i < raster.values.size(); i += raster.values.size() / 20'000 | 1) {
-    if (std::isfinite(raster.values[i])) scatter.push_back(raster.values[i]);
-  }
-  return scatter.empty() ? 0 : align::quantile(scatter, 0.5);
-}
-
 }  // namespace
 
 int largest_star_area(const Rect& frame) {
@@ -38,8 +30,7 @@ Sway::Sway(const Composition& frames, const Store& still, const Image& stacked, 
     : frames_(frames), still_(still), open_(open), usual_(luminance_of(stacked, 0)), within_reach_(open) {
   for (float& value : within_reach_.values) value = 1 - value;
   within_reach_ = align::dilated(within_reach_, std::max(open.width, open.height) / 50);
-  const auto reference = std::ranges::find(frames.frames(), frames.work.plan.reference);
-  if (reference != frames.frames().end()) reference_ = reference - frames.frames().begin();
+  reference_ = frames.reference().value_or(0);
   in_reference_ = swaying_in(frame_as_it_lies(reference_));
 }
 
@@ -58,11 +49,11 @@ Raster Sway::swaying_in(const Image& frame) const {
   // Only fine detail counts, since clouds and changing light move nothing.
   Raster difference = difference_of(frame);
   align::soften(difference);
-  const float sky_difference = median_of(only_where(difference, open_));
+  const float sky_difference = align::rough_median(only_where(difference, open_));
   Raster change = difference;
   std::ranges::transform(change.values, align::gaussian_blur(change, 3).values, change.values.begin(),
                          std::minus());
-  const float sky_level = median_of(only_where(usual_, open_));
+  const float sky_level = align::rough_median(only_where(usual_, open_));
   const float noise = std::max(align::lower_spread(only_where(change, open_)), 0.002F * sky_level);
   Raster moved(change.width, change.height);
   std::vector<bool> darkened(moved.values.size());

@@ -6,6 +6,7 @@
 
 #include "core/align/align.hpp"
 #include "core/align/filters.hpp"
+#include "core/align/interruptible.hpp"
 #include "core/compose/composers.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -56,6 +57,7 @@ Excess excess_of(const Composition& frames, std::size_t frame, const Image& stan
   const Rect size = bounds(image.shape());
   const Raster own_light = luminance_of(image, 0);
   frames.work.runtime.workers.in_parallel(image.channels(), [&](std::size_t index) {
+    const align::Interruptible interruptible(frames.stop());
     const auto channel = static_cast<int>(index);
     const std::span<float> plane = image.plane<float>(channel);
     std::ranges::transform(plane, standing.plane<float>(channel), plane.begin(), std::minus());
@@ -173,6 +175,17 @@ void close_gaps(const Composition& frames, const Transform& turn, const Raster& 
   }
 }
 
+/// The usual turn from frame to frame, or the one across a frame that is missing.
+Transform turn_to_bridge(std::vector<Transform> turns, const Rect& area) {
+  const auto length = [&](const Transform& turn) {
+    return align::largest_movement(turn, area.width, area.height);
+  };
+  std::ranges::sort(turns, {}, length);
+  const Transform usual = turns[turns.size() / 2];
+  const Transform longest = *(std::ranges::upper_bound(turns, 2.5 * length(usual), {}, length) - 1);
+  return length(longest) > 1.5 * length(usual) ? longest : usual;
+}
+
 }  // namespace
 
 Image draw_trails(const Composition& frames) {
@@ -208,11 +221,7 @@ Image draw_trails(const Composition& frames) {
   }
 
   if (!turns.empty()) {
-    const auto usual = turns.begin() + std::ssize(turns) / 2;
-    std::ranges::nth_element(turns, usual, {}, [&](const Transform& turn) {
-      return align::largest_movement(turn, frames.area().width, frames.area().height);
-    });
-    close_gaps(frames, *usual, light, trails);
+    close_gaps(frames, turn_to_bridge(std::move(turns), frames.area()), light, trails);
   } else if (count > 1) {
     frames.work.runtime.diagnostics.warn({Concern::result,
                                           "The stars could not be followed from frame to frame, so gaps in "

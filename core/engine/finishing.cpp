@@ -7,6 +7,29 @@
 #include "core/scene/scene.hpp"
 
 namespace cairn {
+namespace {
+
+bool has_dark_corners(const Image& image) {
+  const Levels levels = measure_levels(image);
+  const double dark = levels.lowest + 0.15 * (levels.highest - levels.lowest);
+  int count = 0;
+  for (const std::int64_t y : {std::int64_t{0}, image.height() - 1}) {
+    for (const std::int64_t x : {std::int64_t{0}, image.width() - 1})
+      count += image.at(x, y, image.channels() / 2) < dark ? 1 : 0;
+  }
+  return count >= 3;
+}
+
+}  // namespace
+
+std::vector<Edit> Sitter::finish(Scene scene, Alignment alignment) const {
+  std::vector<Edit> edits = own_finish(subject(scene), shape, metadata);
+  // A body that drifts may well lie where few frames reach, and a dark sky shows no edges.
+  if (scene == Scene::planet && lone_body) std::erase_if(edits, is_one_of<step::AutoCrop>);
+  // A comet's head really is green.
+  if (alignment == Alignment::comet) std::erase_if(edits, is_one_of<step::Degreen>);
+  return edits;
+}
 
 Subject Sitter::subject(Scene scene) const {
   switch (scene) {
@@ -41,6 +64,7 @@ std::optional<Sitter> sitter_of(const Recipe& recipe, std::optional<Scene> scene
       const Levels levels = measure_levels(*frame());
       sitter.faint_sky = levels.faint() && (info.metadata.fits || levels.sky);
     }
+    if (scene == Scene::planet) sitter.lone_body = has_dark_corners(*frame());
     if (scene == Scene::night_sky && info.shape.type == SampleType::u8 && !info.metadata.fits) {
       // A mosaic comes back in float.
       const auto picture = frame();
@@ -58,16 +82,20 @@ bool holds_measurements(const Output& output, Subject subject) {
          (format == FileFormat::tiff && subject == Subject::specimen);
 }
 
-void add_own_finish(const Sitter& sitter, Scene scene, std::vector<Edit>& edits, Output& output,
-                    const Warn& warn) {
-  const std::vector<Edit> own = sitter.finish(scene);
+void add_own_finish(const Sitter& sitter, Scene scene, Recipe& recipe, Output& output, const Warn& warn) {
+  const std::vector<Edit> own = sitter.finish(scene, recipe.align);
   if (own.empty()) return;
   if (holds_measurements(output, sitter.subject(scene))) {
     return warn(output.path.filename().string() +
                 " keeps its measurements, so Cairn's own finish was left out. Save a PNG or JPEG for the "
                 "finished picture.");
   }
-  edits.insert(edits.begin(), own.begin(), own.end());
+  std::vector<Edit>& edits = recipe.edits;
+  if (!is_one_of<step::Colours>(own.front())) {
+    edits.insert(edits.begin(), own.begin(), own.end());
+  } else if (std::ranges::none_of(edits, is_one_of<step::Colours>)) {
+    edits.insert(std::ranges::find_if(edits.rbegin(), edits.rend(), goes_before_colours).base(), own.front());
+  }
   if (sitter.shape.type == SampleType::f32 && !output.depth && output_format(output.path) == FileFormat::tiff)
     output.depth = SampleType::u16;
 }
@@ -75,7 +103,7 @@ void add_own_finish(const Sitter& sitter, Scene scene, std::vector<Edit>& edits,
 void add_own_finish(Recipe& recipe, Output& output, const JobContext& context, const Warn& warn) {
   const Scene scene = recipe.scene ? *recipe.scene : recognise_scene(recipe, context).scene;
   if (const auto sitter = sitter_of(recipe, scene, context.stop))
-    add_own_finish(*sitter, scene, recipe.edits, output, warn);
+    add_own_finish(*sitter, scene, recipe, output, warn);
 }
 
 }  // namespace cairn

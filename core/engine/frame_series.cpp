@@ -1,5 +1,6 @@
 #include "core/engine/frame_series.hpp"
 
+#include "core/catalog/slice_names.hpp"
 #include "core/engine/pipeline.hpp"
 #include "core/io/capture.hpp"
 #include "core/io/carry_over.hpp"
@@ -101,8 +102,10 @@ FrameSeries series_of(Pipeline& pipeline) {
       pipeline.used[found->entry] = {};
     }
   }
-  const bool along_z =
-      recipe.inputs.size() == 1 && catalog.entries()[plan.frames.front().entry].axes.times == 1;
+  const Axes& first = catalog.entries()[plan.frames.front().entry].axes;
+  const bool along_z = recipe.inputs.size() == 1
+                           ? first.times == 1
+                           : first.frames() == 1 && name_one_volume(files_of(plan.frames));
   series.axes =
       along_z ? Axes{std::ssize(plan.frames), 1} : Axes{std::ssize(catalog.stacks), std::ssize(plan.frames)};
   return series;

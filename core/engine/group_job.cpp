@@ -94,9 +94,10 @@ void write_composite(std::span<const GroupOrder> orders, const Composite& compos
           .inputs = {}, .method = red.recipe.method, .edits = red.steps_given.value_or(red.recipe.edits)};
       Output own = output;
       const SampleType frames = (*sound)->stored.type;
+      recipe.align = red.recipe.align;
       if (red.finishes)
-        add_own_finish({image->shape(), image->metadata}, red.recipe.scene.value_or(Scene::plain),
-                       recipe.edits, own, warn);
+        add_own_finish({image->shape(), image->metadata}, red.recipe.scene.value_or(Scene::plain), recipe,
+                       own, warn);
       run_once(recipe, context, report, [&](Pipeline& pipeline) { save_made(pipeline, own, image, frames); });
     });
   });

@@ -58,6 +58,12 @@ Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
     if (!weights.empty()) figures.weight = weights[i];
   }
   for (const auto& [entry, reason] : result.left_out) used[entry].reason = reason;
+  if (stack == 0 && aligns() && catalog().result_axes.times > 1) {
+    runtime.diagnostics.warn(
+        {Concern::result,
+         "The slices were aligned within each time point, so drift over time stays. To remove it, "
+         "align the frames without combining them, and project the file that this gives."});
+  }
   if (stack == 0) check_result(recipe, findings(), work, held, result, retained_.lasting);
   if (!held.lasting()) {
     result.combination = {};

@@ -7,6 +7,7 @@
 #include "core/output/recipe_embedding.hpp"
 #include "core/recipe/compatibility.hpp"
 #include "core/stack/result.hpp"
+#include "core/steps/own_finish.hpp"
 
 namespace cairn {
 namespace {
@@ -94,6 +95,10 @@ void save_result(Pipeline& pipeline, const Output& output,
   if (!output.mask.empty())
     check_can_save(output.mask, {catalog.shape.width, catalog.shape.height}, {}, output.save);
   pipeline.choose_device(catalog.stacks.size(), recipe.edits);
+  if (!maps.path().empty() && std::ranges::any_of(recipe.edits, moves_pixels)) {
+    runtime.diagnostics.warn(
+        {Concern::result, "The map lies on the stack as it is before steps crop, turn or scale it."});
+  }
 
   if (!output.aligned_folder.empty()) {
     AlignedFrames aligned(catalog, recipe, output);

@@ -24,11 +24,14 @@ class Arrivals {
     bool unreadable = false;
   };
 
-  Paths present(const std::stop_token& stop) const;
+  Paths images_in(const std::filesystem::path& folder, Search search, const std::stop_token& stop) const;
+  Paths present(const std::stop_token& stop);
 
   Paths folders_;
   Search search_;
   Paths ignored_;
+  /// Folders whose first frames lay in subfolders. A file that then turns up at the top must not hide those.
+  std::set<std::filesystem::path> searched_;
   std::set<std::filesystem::path> taken_;
   std::map<std::filesystem::path, Seen> waiting_;
 };

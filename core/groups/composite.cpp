@@ -142,7 +142,7 @@ Image compose(const Composite& composite, std::span<const Image* const> stacks, 
   for (const Image* stack : stacks) {
     if (stack->width() != first.width() || stack->height() != first.height() || stack->channels() != 1)
       throw Error("The filters' stacks differ in size, so they make no composite",
-                  "Stack them without cropping.");
+                  "Give each the same drizzle, and stack them without cropping.");
     scale = std::max(scale, full_scale(*stack));
   }
   Image colour({first.width(), first.height(), 3, SampleType::f32});

@@ -27,6 +27,8 @@ constexpr Leftover kWorkFolder{"it is a folder of work files, rejects or preview
 constexpr Leftover kPreview{"it is a preview", "preview", "previews"};
 constexpr Leftover kTwin{"it is the twin of a RAW or FITS file", "twin of a RAW or FITS file",
                          "twins of RAW or FITS files"};
+constexpr Leftover kLiveClip{"it is the clip of a live photo", "clip of a live photo",
+                             "clips of live photos"};
 constexpr Leftover kResult{"it is an earlier result", "earlier result", "earlier results"};
 constexpr Leftover kWorkFile{"it is another stacker's work file", "work file", "work files"};
 constexpr Leftover kPart{"another file of its data set opens the same frames", "further file of a data set",
@@ -53,8 +55,12 @@ bool is_preview_name(const fs::path& path) {
          (io::contains(stem, "preview") && io::has_extension(path, "jpg jpeg png"));
 }
 
+bool is_map(const FileHeader& file) {
+  return io::contains(file.history, " map of ");
+}
+
 bool is_result(const FileHeader& file) {
-  return io::contains(file.history, " map of ") || (file.role == Role::light && file.is_stack);
+  return is_map(file) || (file.role == Role::light && file.is_stack);
 }
 
 bool has_lights(const Paths& files) {
@@ -116,6 +122,7 @@ class Originals {
   explicit Originals(const Headers& files) {
     for (const SharedHeader& file : files) {
       names_.insert(name_of(file->path));
+      if (is_picture(*file) && !file->camera.empty()) photos_.insert(name_of(file->path));
       if (!is_original(*file)) continue;
       originals_.insert(name_of(file->path));
       if (file->capture.start) moments_.insert(moment_of(*file));
@@ -138,6 +145,9 @@ class Originals {
           names_.contains((file.path.parent_path() / io::lower_case(stem.substr(prefix.size()))).string()))
         return &kWorkFile;
     }
+    constexpr std::int64_t kLongestLiveClip = 240;
+    if (file.video && file.axes.frames() <= kLongestLiveClip && photos_.contains(name_of(file.path)))
+      return &kLiveClip;
     if (!is_picture(file)) return nullptr;
     if (originals_.contains(name_of(file.path)) || (file.capture.start && moments_.contains(moment_of(file))))
       return &kTwin;
@@ -162,6 +172,7 @@ class Originals {
 
   std::set<std::string> names_;
   std::set<std::string> originals_;
+  std::set<std::string> photos_;
   std::set<std::string> moments_;
   /// For each folder, its pictures that are a telescope's twins, less its other pictures.
   std::map<fs::path, int> twins_in_;
@@ -201,8 +212,7 @@ std::vector<PassedOver> pass_over_copies(Headers& files) {
   }
   // Whoever brings only results wants to stack those.
   const auto spared = [&](const FileHeader& file, const Leftover* verdict) {
-    return verdict == nullptr ||
-           (!has_frames && verdict == &kResult && !io::contains(file.history, " map of "));
+    return verdict == nullptr || (!has_frames && verdict == &kResult && !is_map(file));
   };
   std::vector<PassedOver> passed_over;
   Headers kept;
@@ -218,10 +228,20 @@ std::vector<PassedOver> pass_over_copies(Headers& files) {
   return passed_over;
 }
 
+std::vector<PassedOver> pass_over_maps(Headers& files) {
+  std::vector<PassedOver> maps;
+  if (std::ranges::all_of(files, [](const SharedHeader& file) { return is_map(*file); })) return maps;
+  for (const SharedHeader& file : files) {
+    if (is_map(*file)) maps.push_back({file->path, std::string(kResult.reason)});
+  }
+  std::erase_if(files, [](const SharedHeader& file) { return is_map(*file); });
+  return maps;
+}
+
 std::string describe_passed_over(std::span<const PassedOver> passed_over) {
   std::vector<std::string> counts;
   auto others = std::ssize(passed_over);
-  for (const Leftover& kind : {kPreview, kTwin, kResult, kWorkFile, kPart, kReject, kWorkFolder}) {
+  for (const Leftover& kind : {kPreview, kTwin, kLiveClip, kResult, kWorkFile, kPart, kReject, kWorkFolder}) {
     const auto count = std::ranges::count(passed_over, kind.reason, &PassedOver::reason);
     if (count > 0) counts.push_back(fmt::format("{} {}", count, count == 1 ? kind.one : kind.many));
     others -= count;

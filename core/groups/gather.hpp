@@ -29,6 +29,9 @@ Gathered gather(const Paths& inputs, Search search, const std::stop_token& stop)
 /// Takes out of `files` those that are made from others among them: previews, twins, results and work files.
 std::vector<PassedOver> pass_over_copies(Headers& files);
 
+/// Takes out only the maps that Cairn saved beside a result, unless there is nothing else.
+std::vector<PassedOver> pass_over_maps(Headers& files);
+
 /// "Passed over 12 previews, 1 earlier result and 1 work folder."; empty for none.
 std::string describe_passed_over(std::span<const PassedOver> passed_over);
 

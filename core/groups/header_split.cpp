@@ -9,6 +9,7 @@
 
 #include "core/catalog/filters.hpp"
 #include "core/catalog/master_kinds.hpp"
+#include "core/catalog/slice_names.hpp"
 #include "core/image/maths.hpp"
 #include "core/io/text.hpp"
 #include "core/platform/paths.hpp"
@@ -148,6 +149,15 @@ std::vector<Headers> split_into_brackets(const Headers& files) {
   return brackets;
 }
 
+/// Nothing unless every file's name makes it one of several slices. A camera's names may look like that.
+std::vector<Headers> split_into_volumes(const Headers& files) {
+  if (std::ranges::any_of(files, [](const auto& file) { return !file->camera.empty(); })) return {};
+  std::vector<Headers> volumes =
+      split_by(files, [](const FileHeader& file) { return volume_named_by(file.path).value_or(""); });
+  const auto is_volume = [](const Headers& slices) { return name_one_volume(paths_of(slices)); };
+  return std::ranges::all_of(volumes, is_volume) ? volumes : std::vector<Headers>();
+}
+
 }  // namespace
 
 std::string target_of(const FileHeader& file) {
@@ -161,6 +171,9 @@ std::vector<Alike> split_by_headers(const Headers& lights) {
   for (const Headers& same_kind : split_by(lights, equipment_key)) {
     const bool named = !target_of(*same_kind.front()).empty();
     for (const Alike& labelled : split_by_names(same_kind)) {
+      const std::vector<Headers> volumes = split_into_volumes(labelled.files);
+      for (const Headers& slices : volumes) parts.push_back({slices, labelled.label, true});
+      if (!volumes.empty()) continue;
       for (const Headers& field : split_by_pointing(labelled.files)) {
         for (const Headers& burst : split_at_pauses(field)) {
           for (Headers& bracket : split_into_brackets(burst))

@@ -16,8 +16,8 @@ struct Alike {
 /// The target in a header; empty for a placeholder such as "Unknown".
 std::string target_of(const FileHeader& file);
 
-/// Splits readable lights by target, pointing, filter, camera, size, binning and pixel size, by the channel
-/// and position in their names, and by a camera's pauses and brackets. They keep their order.
+/// Splits readable lights by target, pointing, filter, camera, size, binning and pixel size, by the channel,
+/// position and volume in their names, and by a camera's pauses and brackets. They keep their order.
 std::vector<Alike> split_by_headers(const Headers& lights);
 
 }  // namespace cairn

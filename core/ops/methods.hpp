@@ -124,6 +124,10 @@ constexpr bool rejects(StackMethod method) {
   return has(method, kRejects);
 }
 
+constexpr bool blends_exposures(StackMethod method) {
+  return method == StackMethod::fuse || method == StackMethod::hdr;
+}
+
 /// Whether each result pixel comes from the frames' samples at that pixel alone.
 constexpr bool works_by_pixel(StackMethod method) {
   return about(method).integrator < Integrator::pyramid;

@@ -11,7 +11,8 @@ inline constexpr int kWidestBrush = 2000;
 
 /// One movement of a soft, round brush over the reference's pixels.
 struct Stroke {
-  /// What it paints: "sky", "ground", or a frame's file name with "#PAGE" after it if that is not the first.
+  /// What it paints: "sky", "ground", or the end of a frame's path, with "#PAGE" after it if that is not the
+  /// first.
   std::string source;
   int radius = 1;
   /// At least one.

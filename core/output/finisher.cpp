@@ -4,6 +4,7 @@
 
 #include "core/io/written_formats.hpp"
 #include "core/stack/result.hpp"
+#include "core/steps/own_finish.hpp"
 
 namespace cairn {
 namespace {
@@ -187,7 +188,10 @@ std::shared_ptr<Image> Finisher::edited(const Image& image) {
 
 void Finisher::warn_of_clipping(const Converted& converted) {
   // Sharpening and saturation take some of a finished picture's samples past the ends, as they are meant to.
-  if (converted.clipped > (toned_ ? converted.image.shape().samples() / 10 : 0))
+  if (toned_) return;
+  // Moving pixels overshoots only beside those that were at the ends already.
+  const bool only_moved = takes_floats() && std::ranges::all_of(steps_, moves_pixels);
+  if (converted.clipped > (only_moved ? converted.image.shape().samples() / 50 : 0))
     runtime_.diagnostics.warn(clipping(converted.clipped, saved_));
 }
 

@@ -60,13 +60,13 @@ Words input_names(const Recipe& recipe, const Output& output) {
 
 /// Cairn's own choice may date from other ticks, so it is named too, where that changes nothing else: naming
 /// a camera's RAW file would also make it the one whose white balance counts. Naming one that was
-/// unfit to set the level would make it do so.
+/// unfit to set the level would make it do so, and an exposure bracket would take its movers from it.
 void name_the_reference(Recipe& recipe) {
   refresh_findings(recipe);
   const std::optional<FrameKey>& found = recipe.findings.reference;
   if (recipe.reference && recipe.reference->page != 0) refuse("which page is the reference");
-  if (!recipe.reference && found && !recipe.findings.level_reference && found->page == 0 &&
-      !io::has_raw_extension(found->path))
+  if (!recipe.reference && found && !blends_exposures(recipe.method) && !recipe.findings.level_reference &&
+      found->page == 0 && !io::has_raw_extension(found->path))
     recipe.reference = found;
 }
 

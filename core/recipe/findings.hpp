@@ -26,11 +26,6 @@ struct FrameKey {
   }
 };
 
-/// As Stroke::source.
-inline std::string name_for_strokes(const FrameKey& frame) {
-  return frame.path.filename().string() + (frame.page > 0 ? "#" + std::to_string(frame.page + 1) : "");
-}
-
 /// How a frame's light compares with the reference's.
 struct LightMatch {
   /// For each channel: sample × gain + offset lies on the reference's scale.

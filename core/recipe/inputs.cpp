@@ -259,6 +259,10 @@ void replace_inputs(StoredRecipe& stored, std::span<const fs::path> files, const
   for (const fs::path& file : files) recipe.inputs.push_back({file});
   recipe.reference.reset();
   recipe.findings = {};
+  // These are places in the old frames.
+  recipe.retouches.clear();
+  recipe.mask_strokes.clear();
+  recipe.comet.reset();
 }
 
 }  // namespace cairn

@@ -16,14 +16,8 @@ using align::Raster;
 Raster laid_exactly(const align::Level& level, const Transform& to_reference) {
   const Transform to_own = level.to_frame().inverse().after(to_reference.inverse().after(level.to_frame()));
   Raster laid(level.raster.width, level.raster.height);
-  for (int y = 0; y < laid.height; ++y) {
-    for (int x = 0; x < laid.width; ++x) {
-      const Point at = to_own({1.0 * x, 1.0 * y});
-      const bool inside = at.x >= 0 && at.y >= 0 && at.x <= laid.width - 1 && at.y <= laid.height - 1;
-      laid.row(y)[x] =
-          inside ? align::sample_of(level.raster, static_cast<float>(at.x), static_cast<float>(at.y)) : NAN;
-    }
-  }
+  for (int y = 0; y < laid.height; ++y)
+    align::sample_row(level.raster, to_own, y, std::span(laid.row(y), laid.width));
   return laid;
 }
 

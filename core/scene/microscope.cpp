@@ -73,8 +73,7 @@ SceneReading read_slices(const Sample& sample) {
       focus.wins() && !focus.is_close())
     return microscope(slices + ", each sharp in a different part", {StackMethod::focus},
                       Scene::focus_bracket);
-  const Reach reach = reach_of(laid_on(sample.reference(), {}));
-  if (reach.below > 2.5 * reach.above)
+  if (!glows(sample, 0.6))
     return microscope(slices + " of something dark on a bright ground", {StackMethod::min});
   return microscope(slices + " through a specimen", {StackMethod::max});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/catalog/slice_names.hpp"
 #include "core/scene/focus_trial.hpp"
 #include "core/scene/likeness.hpp"
 #include "core/scene/readings.hpp"
@@ -113,21 +114,26 @@ struct Source {
   bool video = false;
   /// In a format of planetary capture programs, and if in single pictures, then very many.
   bool captured = false;
+  /// The files are numbered as a volume's slices.
+  bool sliced = false;
 };
 
-Source source_of(const std::filesystem::path& path, std::size_t frames) {
+Source source_of(std::span<const Frame> frames) {
   constexpr std::size_t kFewestCaptured = 40;
   try {
-    const FileInfo info = open_image(path)->info();
+    const FileInfo info = open_image(frames.front().path)->info();
     const bool pages = info.axes.frames() > 1 && info.format.ends_with("TIFF");
     // Any program may write ImageJ's description; a size in the specimen, or stains, come from a microscope.
     const bool microscope = info.metadata.pixel_size || info.metadata.separate_channels ||
                             info.format == "OME-TIFF" || info.format == "MetaMorph STK" ||
                             (pages && info.format != "TIFF" && info.shape.channels == 1);
     const bool captured = info.format == "SER" || info.format == "AVI video" ||
-                          (info.format == "FITS" && frames >= kFewestCaptured);
-    return {microscope, info.video || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval,
-            captured};
+                          (info.format == "FITS" && frames.size() >= kFewestCaptured);
+    const bool sliced =
+        info.metadata.camera.empty() && info.axes.frames() == 1 && name_one_volume(files_of(frames));
+    return {microscope || sliced,
+            info.video || info.metadata.frame_interval_seconds.value_or(1) < kVideoInterval, captured,
+            sliced};
   } catch (const FileError&) {
     return {};
   }
@@ -177,7 +183,7 @@ SceneReading read_scene(Along along, Sampler& sampler) {
       catalog.stacks.empty() ? std::span<const Frame>() : catalog.stacks[catalog.stacks.size() / 2];
   if (stack.size() < kFewestFrames) return reading_of(Scene::plain, "there are fewer than two frames");
   const Catalog::Entry& first = catalog.entries()[stack.front().entry];
-  const Source source = source_of(first.path, stack.size());
+  const Source source = source_of(stack);
   const bool through_time =
       along == Along::t ? first.axes.times > 1 : first.axes.slices == 1 && first.axes.times > 1;
   const auto unseen = [&](const char* why) {
@@ -192,8 +198,9 @@ SceneReading read_scene(Along along, Sampler& sampler) {
   sample.middle = pick_middle(sample);
   sample.any_other = [&](const auto& test) { return holds_for_another(test, sample, sampler, stack); };
   sample.is_video = source.video;
-  return completed(source.microscope ? read_specimen(sample, first.axes.frames() > 1, through_time)
-                                     : read_view(sample, source),
+  return completed(source.microscope
+                       ? read_specimen(sample, first.axes.frames() > 1 || source.sliced, through_time)
+                       : read_view(sample, source),
                    sample);
 }
 

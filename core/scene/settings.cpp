@@ -25,7 +25,8 @@ void give_way_to_the_user(Recipe& recipe) {
         (!is_own(Setting::method) || (recipe.drizzle == 0 && !joins_stacks(align))))
       align = Alignment::none;
   }
-  if (!is_own(Setting::method)) return;
+  // No other method suits an exposure bracket, so a setting that cannot go with it is refused instead.
+  if (!is_own(Setting::method) || blends_exposures(method)) return;
   if (method == StackMethod::trails && align != Alignment::none) method = StackMethod::max;
   if (!has(method, kAverages) && (recipe.drizzle != 0 || bends(align))) method = StackMethod::robust;
 }

@@ -58,7 +58,11 @@ std::optional<Diagnostic> verdict_on(const Comparison& comparison, const Recipe&
   // Passers-by are in the frame and rightly not in the result, and living cells move. In a few windows
   // there may be nothing else.
   const bool changes = recipe.scene == Scene::moving_subjects || recipe.scene == Scene::microscope;
-  if (changes ? comparison.ghosted > 0.8 && comparison.windows >= 6 : comparison.ghosted > 0.5) {
+  const bool ghosted =
+      changes ? comparison.ghosted > 0.8 && comparison.windows >= 6 : comparison.ghosted > 0.5;
+  // Stars that were matched and cleared of outliers differ from a frame only by its hot pixels.
+  if (ghosted &&
+      !(recipe.scene == Scene::night_sky && recipe.align == Alignment::stars && rejects(recipe.method))) {
     return about_result("The result is ghosted: much of it shows other edges than its best frame.",
                         !aligned                                ? Advice::align_frames
                         : !rejects(recipe.method) && frames > 2 ? Advice::remove_outliers

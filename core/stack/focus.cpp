@@ -58,10 +58,13 @@ class FocusStack {
       keep(tiles_[tile]);
     }
     shrink_glints();
+    for (std::size_t frame = 0; frame < admitted_.size(); ++frame)
+      result_.gains.push_back(exposures_.gains(frame));
     for (int channel = 0; channel < plan_.shape.channels; ++channel) {
       throw_if_cancelled(runtime_.stop());
       const float gain = exposures_.typical_gain(channel);
       if (gain == 1) continue;
+      for (std::vector<float>& gains : result_.gains) gains[channel] /= gain;
       for (float& sample : result_.merged.plane<float>(channel)) sample = settled(sample / gain);
     }
     return std::move(result_);

@@ -10,6 +10,8 @@ struct FocusResult {
   /// If asked for: one float channel, or one for each separate channel, that says which of the admitted
   /// frames, counted from 0, was sharp at each pixel.
   Image depth_map;
+  /// For each of those frames and each channel, what brings it to the merge's exposure.
+  std::vector<std::vector<float>> gains;
 };
 
 /// The frames of a focus merge, and how to come by their samples.

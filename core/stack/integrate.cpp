@@ -100,6 +100,7 @@ Integrated merge_pyramids(const Integration& work, Backend& backend, const Admis
   const FocusResult focus = merge_focus(bracket, work.plan, work.loader.leader.separate_channels,
                                         work.wishes.map, backend, work.runtime);
   Integrated result = ResultLayout(work, admission).converted(focus.merged);
+  result.gains = focus.gains;
   if (work.wishes.map) result.map = cut_out(focus.depth_map, work.plan.area);
   return result;
 }

@@ -90,6 +90,8 @@ struct Integrated {
   Combination combination = {};
   /// By entry, why frames had nothing to add. That depends on the settings, so the catalog keeps them.
   std::map<std::size_t, std::string> left_out = {};
+  /// As FocusResult::gains, for a method that evens out the frames' levels itself.
+  std::vector<std::vector<float>> gains = {};
 };
 
 }  // namespace cairn

@@ -91,8 +91,15 @@ Image ResultLayout::at_depth(Image floats) const {
 
 void ResultLayout::warn_of(const Tally<std::int64_t>& tally) const {
   constexpr std::int64_t kSamplesForOneOvershoot = 10'000;
+  constexpr std::int64_t kSamplesForOneBurnt = 50;
   Diagnostics& diagnostics = work_.runtime.diagnostics;
   const bool adds = has(work_.settings.method, kAddsLight);
+  // Cameras burn the whites of an 8-bit picture themselves, and any gain or spline takes some of those
+  // higher.
+  const bool burnt = work_.catalog.shape.type == SampleType::u8 &&
+                     work_.settings.method != StackMethod::hdr &&
+                     tally.clipped < shape().samples() / kSamplesForOneBurnt;
+  if (burnt && !adds) return;
   const bool slight = work_.wishes.tolerates_overshoot && !adds &&
                       tally.clipped < shape().samples() / kSamplesForOneOvershoot;
   if (tally.clipped > 0 && slight) diagnostics.note(clipping(tally.clipped, change_.type));

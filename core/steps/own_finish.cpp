@@ -7,6 +7,12 @@ bool moves_pixels(const Edit& edit) {
   return is_one_of<step::Crop, step::AutoCrop, step::Rotate, step::Flip, step::Resize>(edit);
 }
 
+bool goes_before_colours(const Edit& edit) {
+  using namespace step;
+  return is_one_of<Morph, Reconstruction, Threshold, Otsu, FillHoles, MinSize, Denoise, Flatten, Sharpen>(
+      edit);
+}
+
 std::vector<Edit> for_measuring(std::span<const Edit> edits) {
   using namespace step;
   std::vector<Edit> kept;

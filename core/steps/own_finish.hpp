@@ -13,6 +13,9 @@ std::vector<Edit> own_finish(Subject subject, const Shape& shape, const Metadata
 /// Whether it crops, turns or scales.
 bool moves_pixels(const Edit& edit);
 
+/// Whether it belongs on a specimen's own channels and numbers.
+bool goes_before_colours(const Edit& edit);
+
 /// Without the steps that are only there for the look, so that the numbers stay measurements. Those before a
 /// threshold have shaped the measurement, and stay. Colours are kept as the channels' settings.
 std::vector<Edit> for_measuring(std::span<const Edit> edits);

@@ -6,6 +6,7 @@
 
 #include "core/image/maths.hpp"
 #include "core/io/text.hpp"
+#include "core/steps/colours.hpp"
 #include "core/steps/gauge.hpp"
 #include "core/steps/lettering.hpp"
 
@@ -94,7 +95,14 @@ void ScaleBar::bind(Sheet& sheet, Gauge& gauge) {
   const BarLayout layout = lay_out_bar(sheet.shape, *micrometres_per_pixel(sheet.metadata));
   const Patches& patches = gauge.patches(sheet, Gauge::Look::quick);
   const bool on_white = patches.quantile(sheet.shape.channels / 2, 0.5) > 0.6 * sheet.white;
-  sheet.add([layout, value = on_white ? 0 : static_cast<float>(sheet.white)](const PassWork& work) {
+  std::vector<float> values(sheet.shape.channels, on_white ? 0 : static_cast<float>(sheet.white));
+  if (!on_white && (sheet.shape.channels != 3 || sheet.metadata.separate_channels)) {
+    // As in ImageJ. A brighter bar would become the top of the range, and leave the specimen black.
+    std::ranges::transform(Colours().completed(sheet, gauge), values.begin(), [](const ChannelLook& look) {
+      return static_cast<float>(look.range.value_or(std::array{0.0, 0.0})[1]);
+    });
+  }
+  sheet.add([layout, values](const PassWork& work) {
     const int scale = work.scale;
     const Rect area =
         Rect{layout.all.x / scale, layout.all.y / scale, layout.all.width, layout.all.height}.clipped(
@@ -102,8 +110,8 @@ void ScaleBar::bind(Sheet& sheet, Gauge& gauge) {
     if (area.empty()) return;
     const std::vector<float> cover = layout.ink(area, scale);
     const HeldPlane ink = work.bring(cover, area);
-    work.change_channels([&](const Plane& source, std::size_t /*channel*/) {
-      return formula::Inked{source, ink.plane, value};
+    work.change_channels([&](const Plane& source, std::size_t channel) {
+      return formula::Inked{source, ink.plane, values[channel]};
     });
   });
 }

@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import unittest
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,15 +21,17 @@ SHIM = os.environ["CAIRN_FAULT_SHIM"]
 SANITIZED = bool(os.environ.get("CAIRN_SANITIZE"))
 WIDTH, HEIGHT = 96, 80
 OLD = b"an earlier result"
+INTERRUPTED = 130
 
 
-def fits(width: int, height: int, samples: bytes) -> bytes:
+def fits(width: int, height: int, samples: bytes, texts: dict[str, str] | None = None) -> bytes:
     cards = {"SIMPLE": "T", "BITPIX": 16, "NAXIS": 2, "NAXIS1": width, "NAXIS2": height}
-    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in cards.items()) + "END"
+    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in cards.items())
+    header += "".join(f"{key:8}= '{text}'".ljust(80) for key, text in (texts or {}).items()) + "END"
     return header.ljust(2880).encode() + samples + bytes(-len(samples) % 2880)
 
 
-def sky(shift: int) -> bytes:
+def sky(shift: int, band: str = "L") -> bytes:
     """The same stars in each, moved by whole pixels, under noise of its own."""
     noise, places = random.Random(shift), random.Random(99)
     pixels = [1000 + noise.gauss(0, 12) for _ in range(WIDTH * HEIGHT)]
@@ -37,7 +40,12 @@ def sky(shift: int) -> bytes:
         peak = places.uniform(3000, 12000)
         for row, column in itertools.product(range(int(y) - 4, int(y) + 6), range(int(x) - 4, int(x) + 6)):
             pixels[row * WIDTH + column] += peak * math.exp(-((column - x) ** 2 + (row - y) ** 2) / 3)
-    return fits(WIDTH, HEIGHT, struct.pack(f">{len(pixels)}h", *map(int, pixels)))
+    texts = {"DATE-OBS": f"2025-03-01T22:0{shift}:00", "OBJECT": "M 1", "FILTER": band}
+    return fits(WIDTH, HEIGHT, struct.pack(f">{len(pixels)}h", *map(int, pixels)), texts)
+
+
+def send(request: int, process: int) -> None:
+    os.kill(process, request)
 
 
 @dataclass
@@ -51,6 +59,7 @@ class FaultCase(unittest.TestCase):
     """`frames` holds 0 to 2 as .fits, .tif, .png, .jpg and .bmp; `out` and `scratch` start empty."""
 
     originals: Path
+    preloaded: tuple[str, ...] = ()
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -88,18 +97,15 @@ class FaultCase(unittest.TestCase):
             if file.is_file()
         }
 
-    def run_job(
-        self,
-        words: str,
-        fault: str = "",
-        act: Callable[[int], object] | None = None,
-        address_space: int = resource.RLIM_INFINITY,
-    ) -> Outcome:
-        """`act` gets the process's id while it is paused."""
+    @contextmanager
+    def started(
+        self, words: str, fault: str, address_space: int = resource.RLIM_INFINITY
+    ) -> Iterator[tuple["subprocess.Popen[str]", bool]]:
+        """The job, once the fault has struck or the job has ended, and whether it struck."""
         hear, tell = os.pipe()
         settings = {
             "TMPDIR": str(self.folder / "scratch"),
-            "LD_PRELOAD": SHIM,
+            "LD_PRELOAD": " ".join((SHIM, *self.preloaded)),
             "CAIRN_FAULT": fault,
             "CAIRN_FAULT_TOLD": str(tell),
         }
@@ -115,13 +121,26 @@ class FaultCase(unittest.TestCase):
             text=True,
         ) as job:
             os.close(tell)
-            struck = os.read(hear, 1) != b""
+            try:
+                yield job, os.read(hear, 1) != b""
+            finally:
+                job.kill()
+        os.close(hear)
+
+    def run_job(
+        self,
+        words: str,
+        fault: str = "",
+        act: Callable[[int], object] | None = None,
+        address_space: int = resource.RLIM_INFINITY,
+    ) -> Outcome:
+        """`act` gets the process's id while it is paused."""
+        with self.started(words, fault, address_space) as (job, struck):
             if struck and act:
                 os.waitid(os.P_PID, job.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
                 act(job.pid)
                 os.kill(job.pid, signal.SIGCONT)
-            messages = job.communicate()[1]
-        os.close(hear)
+            messages = job.communicate(timeout=60)[1]
         self.assertNotRegex(messages, "Unexpected|Sanitizer|runtime error", f"{words} under {fault}")
         return Outcome(job.returncode, messages, struck)
 
@@ -152,3 +171,59 @@ class FaultCase(unittest.TestCase):
                 return
             outcome.messages += f"({words}, with {kind} {number})"
             yield outcome
+
+
+class WholeOrAbsent(FaultCase):
+    def check(
+        self, outcome: Outcome, wanted: dict[str, bytes], code: int, words: str, old: tuple[str, ...] = ()
+    ) -> None:
+        """Either all is as wanted, or the job failed with these words and each file is whole, new or old."""
+        found = self.results()
+        if outcome.code == 0:
+            self.assertTrue(found == wanted, "The result differs. " + outcome.messages)
+            return
+        self.assertEqual(outcome.code, code, outcome.messages)
+        self.assertRegex(outcome.messages, "error: .*(" + words + ")")
+        self.assertLessEqual(set(old), set(found), outcome.messages)
+        for name, content in found.items():
+            self.assertTrue(
+                content == wanted.get(name) or (name in old and content == OLD),
+                f"{name} is not whole. {outcome.messages}",
+            )
+        saved = sum(content == wanted.get(name) for name, content in found.items())
+        if code == INTERRUPTED and saved > 0:
+            self.assertIn(f"Only the first {saved} of", outcome.messages)
+
+    def check_sweep(
+        self,
+        job: str,
+        kind: str,
+        code: int,
+        words: str,
+        act: Callable[[int], object] | None = None,
+        step: int = 1,
+        replaces: bool = True,
+    ) -> None:
+        wanted = self.undisturbed(job)
+        old = tuple(name for name in wanted if replaces and "/" not in name)
+        codes = set()
+        for outcome in self.sweep(job, kind, act, step, old):
+            self.check(outcome, wanted, code, words, old)
+            codes.add(outcome.code)
+        self.assertIn(code, codes, f"{job} never failed")
+
+    def check_tampering(self, job: str, name: str, tamper: Callable[[Path], object], step: int) -> None:
+        frame = self.folder / "frames" / name
+        job += " --no-recipe"
+        before = self.undisturbed(job)
+        self.restore()
+        tamper(frame)
+        after = self.results() if self.run_job(job).code == 0 else None
+        self.assertNotEqual(before, after)
+        named = 0
+        for outcome in self.sweep(job, "pause", lambda _process: tamper(frame), step):
+            if outcome.code == 0 and self.results() == after:
+                continue
+            self.check(outcome, before, 1, name)
+            named += outcome.code
+        self.assertGreater(named, 0)

@@ -5,14 +5,12 @@ import shutil
 import signal
 import subprocess
 import unittest
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from fault_rig import CAIRN, OLD, SANITIZED, FaultCase, Outcome, fits, sky
+from fault_rig import CAIRN, INTERRUPTED, OLD, SANITIZED, WholeOrAbsent, fits, send, sky
 
 FORMATS = ("tif", "fits", "png", "jpg", "bmp")
-INTERRUPTED = 130
 
 
 def stack(extension: str, options: str = "-o out/r.tif") -> str:
@@ -25,46 +23,6 @@ MANY_RESULTS = stack(
     " --save-recipe out/r.cairn",
 )
 ONE_BY_ONE = "morph open frames/0.tif frames/1.png --radius 2 -o out"
-
-
-class WholeOrAbsent(FaultCase):
-    def check(
-        self, outcome: Outcome, wanted: dict[str, bytes], code: int, words: str, old: tuple[str, ...] = ()
-    ) -> None:
-        """Either all is as wanted, or the job failed with these words and each file is whole, new or old."""
-        found = self.results()
-        if outcome.code == 0:
-            self.assertTrue(found == wanted, "The result differs. " + outcome.messages)
-            return
-        self.assertEqual(outcome.code, code, outcome.messages)
-        self.assertRegex(outcome.messages, "error: .*(" + words + ")")
-        self.assertLessEqual(set(old), set(found), outcome.messages)
-        for name, content in found.items():
-            self.assertTrue(
-                content == wanted.get(name) or (name in old and content == OLD),
-                f"{name} is not whole. {outcome.messages}",
-            )
-        saved = sum(content == wanted.get(name) for name, content in found.items())
-        if code == INTERRUPTED and saved > 0:
-            self.assertIn(f"Only the first {saved} of", outcome.messages)
-
-    def check_sweep(
-        self,
-        job: str,
-        kind: str,
-        code: int,
-        words: str,
-        act: Callable[[int], object] | None = None,
-        step: int = 1,
-        replaces: bool = True,
-    ) -> None:
-        wanted = self.undisturbed(job)
-        old = tuple(name for name in wanted if replaces and "/" not in name)
-        codes = set()
-        for outcome in self.sweep(job, kind, act, step, old):
-            self.check(outcome, wanted, code, words, old)
-            codes.add(outcome.code)
-        self.assertIn(code, codes, f"{job} never failed")
 
 
 class Disks(WholeOrAbsent):
@@ -152,22 +110,6 @@ class Disks(WholeOrAbsent):
 class Inputs(WholeOrAbsent):
     """Whenever a frame is tampered with, the result is that of the old frame or of the new, or it is named."""
 
-    def check_tampering(self, job: str, name: str, tamper: Callable[[Path], object], step: int) -> None:
-        frame = self.folder / "frames" / name
-        job += " --no-recipe"
-        before = self.undisturbed(job)
-        self.restore()
-        tamper(frame)
-        after = self.results() if self.run_job(job).code == 0 else None
-        self.assertNotEqual(before, after)
-        named = 0
-        for outcome in self.sweep(job, "pause", lambda _process: tamper(frame), step):
-            if outcome.code == 0 and self.results() == after:
-                continue
-            self.check(outcome, before, 1, name)
-            named += outcome.code
-        self.assertGreater(named, 0)
-
     def test_a_frame_vanishes(self) -> None:
         self.check_tampering(stack("png"), "2.png", Path.unlink, 2)
         self.check_tampering(
@@ -248,10 +190,6 @@ class Signals(WholeOrAbsent):
             )
             self.assertTrue(self.results() == wanted, streams)
         os.close(pipe)
-
-
-def send(request: int, process: int) -> None:
-    os.kill(process, request)
 
 
 @unittest.skipIf(SANITIZED, "sanitizers have allocators of their own, and need the whole address space")

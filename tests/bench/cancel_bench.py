@@ -12,7 +12,7 @@ import numpy as np
 import tifffile
 from astropy.io import fits
 
-WIDTH, HEIGHT, FRAMES, MOMENTS = 6000, 4000, 3, 8
+WIDTH, HEIGHT, FRAMES, MOMENTS = 6000, 4000, 3, 6
 JOBS = {
     "Mean of 16-bit RGB, stretched, to JPEG": "stack rgb -o out/r.jpg --stretch",
     "Winsor through the scratch file, to PNG": "stack jpeg -o out/r.png --method winsor --memory 200M",
@@ -20,6 +20,16 @@ JOBS = {
     "Focus merge": "stack rgb -o out/r.tif --method focus",
     "Automatic choices": "stack jpeg -o out/r.tif --auto",
     "Opening at radius 300": "morph open rgb/0.tif -o out/r.tif --radius 300",
+    "Cairn's own finish": "stack mosaic -o out/r.jpg --auto --finish",
+    "Threshold, holes and reconstruction": "edit mosaic/0.fits -o out/r.tif --debayer none --then open-rec:5"
+    " --then threshold:otsu --then fill-holes --then min-size:9",
+    "Three groups, to a folder": "stack mosaic -o out/ --split file --debayer none",
+    "Drizzle": "stack mosaic -o out/r.fits --align stars --method sigma --drizzle 1.5",
+    "Local alignment, retouched": "stack jpeg -o out/r.tif --align local --retouch 1.jpg:900:99,99,5000,3000",
+    "Nightscape": "stack mosaic -o out/r.tif --align nightscape",
+    "Comet": "stack mosaic -o out/r.tif --align comet --comet 900,900,990,950",
+    "Star trails": "stack jpeg -o out/r.tif --method trails",
+    "Exposure fusion": "stack jpeg -o out/r.tif --method fuse",
 }
 
 
@@ -35,6 +45,8 @@ def make_frames(cairn: str, folder: Path) -> None:
     fits.writeto(folder / "dark.fits", random.integers(500, 520, stars.shape, np.uint16), header)
     for number in range(FRAMES):
         sky = np.roll(stars, 6 * number, axis=1) + random.integers(3000, 3400, stars.shape, np.uint16)
+        sky[-HEIGHT // 5 :] //= 4
+        header["DATE-OBS"] = f"2025-03-01T22:0{number}:00"
         fits.writeto(folder / f"mosaic/{number}.fits", sky, header)
         tifffile.imwrite(folder / f"rgb/{number}.tif", np.dstack([sky] * 3), photometric="rgb")
         subprocess.run(
@@ -59,8 +71,8 @@ def seconds_to_end(command: list[str], folder: Path, moment: float | None) -> fl
 
 
 def main(cairn: str, options: list[str]) -> None:
-    print("| Job | Whole, s | Ends after, ms: median | longest | With `--report`: median | longest |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Job | Whole, s | Longest wait, ms | With `--report`, ms |")
+    print("|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         make_frames(cairn, folder)
@@ -68,11 +80,12 @@ def main(cairn: str, options: list[str]) -> None:
             command = [cairn, *words.split(), "--overwrite", *options]
             whole = seconds_to_end(command, folder, None) or 0
             row = f"| {title} | {whole:.1f} |"
-            for variant in (command, [*command, "--report", "report.json"]):
-                moments = [whole * (step + 0.5) / MOMENTS for step in range(MOMENTS)]
-                ends = [seconds_to_end(variant, folder, moment) for moment in moments]
+            moments = [whole * (step + 0.5) / MOMENTS for step in range(MOMENTS)]
+            # Without a report a timer ends the process, whatever the work does, so two moments are enough.
+            for variant, tried in ((command, moments[1:4:2]), ([*command, "--report", "report.json"], moments)):
+                ends = [seconds_to_end(variant, folder, moment) for moment in tried]
                 waits = [1000 * end for end in ends if end is not None]
-                row += f" {np.median(waits):.0f} | {max(waits):.0f} |"
+                row += f" {max(waits):.0f} |"
             print(row, flush=True)
 
 

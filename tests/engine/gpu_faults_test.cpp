@@ -193,6 +193,41 @@ class GpuFaultsTest : public QObject {
     sweep({files_.saving(write_night(folder_.path(), 2, ".fits"))}, 4 << 20, 7);
   }
 
+  void calls_of_a_drizzled_or_retouched_stack_may_fail() {
+    Recipe recipe =
+        with_known_movement(files_.frames(3, {13, 9, 1, SampleType::u16}, ".tif", StackMethod::sigma));
+    recipe.drizzle = 2;
+    const UserAction drizzling = files_.saving(recipe);
+    recipe.drizzle = 0;
+    recipe.retouches = {{recipe.inputs.back().path.filename().string(), 3, {{4, 4}}}};
+    const UserAction one_stroke = restacking(recipe);
+    recipe.retouches.push_back({recipe.inputs.front().path.filename().string(), 2, {{8, 3}}});
+    sweep({drizzling, one_stroke, restacking(recipe)}, 4 << 20, 3);
+  }
+
+  void calls_of_a_job_of_several_passes_may_fail_data() {
+    QTest::addColumn<Alignment>("alignment");
+    QTest::newRow("local") << Alignment::local;
+    QTest::newRow("nightscape") << Alignment::nightscape;
+    QTest::newRow("comet") << Alignment::comet;
+    QTest::newRow("trails") << Alignment::none;
+  }
+
+  void calls_of_a_job_of_several_passes_may_fail() {
+    QFETCH(const Alignment, alignment);
+    const ScratchFolder frames;
+    Recipe recipe;
+    for (Image& sky : sky_frames(3, {.drift = 3, .landscape = alignment == Alignment::nightscape})) {
+      const std::string number = std::to_string(recipe.inputs.size());
+      sky.metadata.fits = {{"DATE-OBS= '2025-03-01T22:0" + number + ":00'"}};
+      save_image(recipe.inputs.emplace_back(Input{frames / (number + ".fits")}).path, sky);
+    }
+    recipe.align = alignment;
+    if (alignment == Alignment::none) recipe.method = StackMethod::trails;
+    if (alignment == Alignment::comet) recipe.comet = {60, 50, 90, 70};
+    sweep({files_.saving(recipe)}, 4 << 20, alignment == Alignment::comet ? 37 : 13);
+  }
+
   void any_call_of_a_focus_merge_may_fail() {
     sweep({files_.saving(files_.frames(2, {9, 5, 1, SampleType::u8}, ".tif", StackMethod::focus))});
   }

@@ -103,6 +103,36 @@ class Comets(MethodsCase):
         self.stack("--align=stars", "--method=sigma")
         self.assertIn("--align comet", self.said)
 
+    def with_hot_pixels(self, frames):
+        hot = (self.random.random((300, 400)) < 0.002) * self.random.uniform(2e3, 3e4, (300, 400))
+        dithered = (np.roll(frame, self.random.integers(-9, 10, 2), (0, 1)) for frame in frames)
+        return [(frame + hot).clip(0, 65535).astype(np.uint16) for frame in dithered]
+
+    def test_hot_pixels_neither_hide_it_nor_pass_for_one(self):
+        self.write_frames(self.with_hot_pixels(self.sky.frames[1::2]), timed=True)
+        result = self.stack_on(3, "--align=comet", "--method=robust")
+        head = truths.smooth(self.truth, 3)[150, 200] - 2000
+        self.assertGreater(truths.smooth(result, 3)[135:165, 185:215].max() - 2000, 0.9 * head)
+        still = truths.comet((300, 400), 7, 0)[0]
+        self.write_frames(self.with_hot_pixels(still.frames), timed=True)
+        self.stack("--align=stars", "--method=robust")
+        self.assertNotIn("--align comet", self.said)
+
+    def test_it_lies_in_one_place_in_every_filter(self):
+        for index, frame in enumerate(self.sky.frames):
+            cards = {"DATE-OBS": f"2025-03-01T22:{index:02}:00", "FILTER": "RGB"[index % 3], "OBJECT": "C/1"}
+            self.write(f"in/{index:03}.fits", frame, fits.Header(cards))
+        result = self.stack("--split=auto", "--align=comet", "--method=median")
+        for channel in (0, 2):
+            difference = np.nan_to_num(result[..., channel] - result[..., 1])
+            self.assertLess(np.abs(truths.smooth(difference, 3)[120:180, 160:240]).max(), 150)
+
+    def test_the_finish_keeps_its_green(self):
+        self.write_frames([np.dstack([frame] * 3) for frame in self.sky.frames], timed=True)
+        for alignment in ("stars", "comet"):
+            self.stack("--auto", "--finish", f"--align={alignment}", out="out.tif")
+            self.assertEqual("degreen" in self.cairn("info", "out.tif"), alignment == "stars")
+
     def test_frames_without_times_are_refused(self):
         self.write_frames(self.sky.frames)
         self.assertIn("time", self.cairn("stack", "in", "-o", "out.fits", "--align=comet", code=1))
@@ -126,6 +156,15 @@ class Trails(MethodsCase):
         self.assertGreater(np.mean((result - 4000)[stars] > 0.7 * (clean - 4000)[stars]), 0.99)
         self.assertGreater(np.median((result - 4000)[gaps] / (whole - 4000)[gaps]), 0.9)
         self.assert_replays(result)
+
+    def test_the_gap_of_a_missing_frame_closes_too(self):
+        shape = {"size": (300, 450), "count": 11, "step": 1.3, "gap": 0.2}
+        frames = truths.nightscape(**shape).frames
+        clean = np.array(truths.nightscape(**shape, noise=0).frames, float)[:, 20:130, 20:-20] - 4000
+        self.write_frames(frames[:5] + frames[6:])
+        lost = (clean[5] > 1500) & (np.delete(clean, 5, 0).max(0) < clean[5] / 2)
+        light = self.stack("--method=trails")[20:130, 20:-20] - 4000
+        self.assertGreater(np.percentile(light[lost] / clean[5][lost], 25), 0.7)
 
     def test_leaves_that_sway_leave_no_trails(self):
         made, random = truths.nightscape((300, 450), 11, 1.3, gap=0.4), np.random.default_rng(8)
@@ -171,6 +210,27 @@ class Brackets(MethodsCase):
     def test_is_chosen_for_a_bracket(self):
         self.stack("--auto")
         self.assertIn("radiance from the exposures", self.said)
+        said = self.cairn("stack", "in", "-o", "local.fits", "--auto", "--align=local", code=2)
+        self.assertIn("Align them by features", said)
+
+    def test_its_printed_command_names_no_frame_to_take_the_movers_from(self):
+        self.stack("--method=hdr", "--align=shift", "--skip-bad")
+        self.assertNotIn("--reference", self.cairn("replay", "out.fits", "-o", "x.fits", "--print-command"))
+
+    def test_a_stroke_from_a_clipped_frame_keeps_the_highlights(self):
+        result = self.stack_on(1, "--method=hdr", "--retouch=002.fits:30:250,60")
+        ratio = result / self.radiance
+        self.assertAlmostEqual(np.median(ratio[50:70, 240:260]) / np.median(ratio[130:150]), 1, delta=0.03)
+        self.assertIn("Paint from a darker frame", self.said)
+
+    def test_a_mover_that_clips_leaves_no_rim(self):
+        scene = 3000 * np.exp(0.2 * truths.texture(self.random, (240, 320)))
+        disc = truths.smooth(1.0 * (np.hypot(*np.mgrid[-120:120, -160:160]) < 30), 0.7)
+        for index, time in enumerate((0.125, 1, 8)):
+            frame = truths.noisy(self.random, time * (scene + 12000 * disc * (time == 8)), 5)
+            self.write(f"in/{index:03}.fits", frame, fits.Header({"EXPTIME": time}))
+        ratio = self.stack_on(1, "--method=hdr") / scene
+        self.assertLess(np.abs(ratio / np.median(ratio) - 1).max(), 0.03)
 
 
 class Retouching(MethodsCase):
@@ -184,6 +244,31 @@ class Retouching(MethodsCase):
                 np.testing.assert_array_equal(result[36:45, 30:61], frames[3][36:45, 30:61])
                 np.testing.assert_allclose(result[52:], plain[52:], atol=0.5)
                 self.assert_replays(result)
+
+    def test_frames_of_one_name_are_told_by_their_folders(self):
+        frames = [self.noise((80, 120)) for _ in range(4)]
+        (self.folder / "in").mkdir()
+        self.write_frames(frames[:2], "in/100")
+        self.write_frames(frames[2:], "in/101")
+        for name in ("101/001.fits", "./in/101/001.fits"):
+            result = self.stack(f"--retouch={name}:10:30,40")
+            np.testing.assert_array_equal(result[38:43, 28:33], frames[3][38:43, 28:33])
+        np.testing.assert_allclose(self.stack("--retouch=001.fits:10:30,40"), np.mean(frames, 0), atol=0.01)
+        self.assertIn("several frames have that name", self.said)
+
+    def test_a_stroke_on_a_focus_merge_takes_its_exposure(self):
+        scene = 20000 * np.exp(0.3 * truths.texture(self.random, (160, 200)))
+        self.write_frames([truths.noisy(self.random, gain * scene, 50) for gain in (1, 1, 0.7, 1, 1)])
+        result = self.stack("--method=focus", "--retouch=002.fits:30:100,80")
+        self.assertAlmostEqual(np.mean((result / scene)[70:90, 90:110]), 1, delta=0.01)
+
+    def test_strokes_stay_behind_when_a_recipe_takes_other_frames(self):
+        others = [self.noise((80, 120)) for _ in range(3)]
+        self.write_frames([self.noise((80, 120)) for _ in range(3)])
+        self.write_frames(others, "others")
+        self.stack("--retouch=001.fits:10:30,40")
+        self.cairn("replay", "out.fits", "others", "-o", "again.fits")
+        np.testing.assert_allclose(self.read("again.fits"), np.mean(others, 0), atol=0.01)
 
 
 class Glints(MethodsCase):

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from methods_rig import MethodsCase, np
+from methods_rig import MethodsCase, fits, np
 from steps_rig import star_field
 
 
@@ -63,6 +63,27 @@ class Watching(MethodsCase):
         self.wait_for(": 4 frames")
         self.assertIn("4.fits was left out", self.end())
         np.testing.assert_allclose(self.read("live.fits"), np.mean(frames[:4], 0), atol=0.01)
+
+    def test_darks_wait_for_lights_and_a_result_among_the_folders_hides_none(self):
+        self.watch("--auto", out="in/live.fits")
+        dark = self.random.normal(300, 5, (120, 160)).astype(np.uint16)
+        self.write("in/darks/0.fits", dark, fits.Header({"IMAGETYP": "DARK"}))
+        self.wait_for("Waiting for lights")
+        for index, frame in enumerate(self.frames(4)):
+            self.write(f"in/tonight/{index}.fits", frame)
+            self.wait_for(f": {index + 1} frame")
+        self.end()
+        self.assertAlmostEqual(np.median(self.read("in/live.fits")), 200, delta=20)
+
+    def test_a_second_target_keeps_its_own_reference(self):
+        self.watch("--auto")
+        self.write("in/a0.fits", self.frames(1)[0], fits.Header({"OBJECT": "M 42"}))
+        self.wait_for("The reference is")
+        for index in range(3):
+            sky = self.random.normal(500 + star_field((120, 160), seed=9, shift=(2 * index, 0)), 10)
+            self.write(f"in/b{index}.fits", sky.astype(np.uint16), fits.Header({"OBJECT": "M 31"}))
+        self.end()
+        self.assertRegex(self.cairn("info", "live.fits"), "Stacked frames +3")
 
     def test_an_empty_folder_ends_well(self):
         self.watch()

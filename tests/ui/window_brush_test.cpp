@@ -46,6 +46,31 @@ class WindowBrushTest : public QObject {
     QCOMPARE(shown(180, 100), before);
   }
 
+  void a_stroke_takes_its_own_frame_of_two_with_one_name_and_the_result_comes_back() {
+    WindowRig rig(nullptr);
+    const std::vector<Image> frames = rig.write_frames(3, {300, 200, 1, SampleType::u16});
+    std::filesystem::create_directory(rig.folder / "frames" / "later");
+    std::filesystem::rename(rig.frame_path(3), rig.folder / "frames" / "later" / "1.tif");
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.viewer.set_current_row(rig.session.frames().row_of({rig.folder / "frames" / "later" / "1.tif"}));
+    rig.click("retouch");
+    QVERIFY(rig.settle());
+    brush(rig, {150, 100}, {220, 100});
+    QCOMPARE(rig.session.settings().retouches.at(0).source, "later/1.tif");
+    QCOMPARE(rig.session.result().image->at(180, 100, 0), frames[2].at(180, 100, 0));
+    rig.canvas().drop_tool();
+    QCOMPARE(rig.viewer.mode(), ui::Viewer::Mode::result);
+  }
+
+  void the_radiance_of_one_frame_is_in_floats() {
+    WindowRig rig(nullptr);
+    rig.write_frames(1, {40, 30, 3, SampleType::u8});
+    QVERIFY(rig.drop({rig.folder / "frames"}) && rig.settle());
+    rig.session.document().change("method", [](Recipe& recipe) { recipe.method = StackMethod::hdr; });
+    QVERIFY(rig.settle());
+    QCOMPARE(rig.session.result().image->type(), SampleType::f32);
+  }
+
   void a_stroke_can_take_the_sharpest_frame() {
     WindowRig rig(nullptr);
     std::vector<Image> frames = rig.write_frames(3, {300, 200, 1, SampleType::u16});

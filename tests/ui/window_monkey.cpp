@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <QTest>
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 #include "ui/flows/opening.hpp"
@@ -44,6 +45,7 @@ WindowMonkey::WindowMonkey(WindowRig& rig, unsigned seed) : rig_(rig), random_(s
   write_files();
   add_list_deeds();
   add_setting_deeds();
+  add_finish_deeds();
   add_view_deeds();
   add_other_deeds();
 }
@@ -104,6 +106,21 @@ std::function<void()> WindowMonkey::on_any_row(const std::function<void(int)>& r
   };
 }
 
+std::function<void()> WindowMonkey::dragging(const char* tool) {
+  return [this, button = rig_.find<QAbstractButton>(tool), canvas = &rig_.canvas()] {
+    const auto place = [&](int left, int top) {
+      return canvas->viewport().to_screen(QPointF(left + below(12), top + below(10))).toPoint();
+    };
+    const QPoint from = place(0, 0);
+    const QPoint to = place(24, 20);
+    if (button->isHidden()) return;
+    if (!button->isChecked()) button->click();
+    QTest::mousePress(canvas, Qt::LeftButton, {}, from);
+    move_mouse(canvas, to, Qt::LeftButton);
+    QTest::mouseRelease(canvas, Qt::LeftButton, {}, to);
+  };
+}
+
 void WindowMonkey::add_list_deeds() {
   ui::FrameList& frames = rig_.session.frames();
   ui::Document& document = rig_.session.document();
@@ -154,7 +171,23 @@ void WindowMonkey::add_setting_deeds() {
   for (const char* name : {"grey", "morphology"})
     deeds_.push_back({name, 2, [tick = rig_.find<QAbstractButton>(name)] { tick->toggle(); }});
   deeds_.push_back(
-      {"scene", 1, any_action({"plain", "plain", "moving-subjects", "star-trails", "handheld"})});
+      {"scene", 1,
+       any_action({"plain", "plain", "moving-subjects", "star-trails", "handheld", "night-sky"})});
+}
+
+void WindowMonkey::add_finish_deeds() {
+  const auto drizzle = [this, box = rig_.find<QComboBox>("drizzle")] {
+    const int scale = below(2) * below(box->count());
+    if (!box->isHidden()) box->setCurrentIndex(scale);
+  };
+  deeds_.insert(deeds_.end(),
+                {{"drizzle", 4, drizzle},
+                 {"retouch", 5, dragging("retouch")},
+                 {"paint the sky", 1, dragging("paint_sky")},
+                 {"crop the picture", 1, dragging("crop_tool")},
+                 {"straighten", 1, dragging("straighten_tool")},
+                 {"add a step", 2, any_action({"add_rotate", "add_sharpen", "add_exposure", "add_stretch"})},
+                 {"remove the steps", 3, [this] { rig_.session.document().set_cards("no steps", {}); }}});
 }
 
 void WindowMonkey::add_view_deeds() {

@@ -26,12 +26,15 @@ class WindowMonkey {
   void write_files();
   void add_list_deeds();
   void add_setting_deeds();
+  void add_finish_deeds();
   void add_view_deeds();
   void add_other_deeds();
   /// A deed that triggers one of these actions, if it is enabled.
   std::function<void()> any_action(const std::vector<const char*>& names);
   std::function<void()> any_item(const char* choice);
   std::function<void()> on_any_row(const std::function<void(int)>& run);
+  /// A deed that takes a tool, if it is on offer, and drags it over the picture.
+  std::function<void()> dragging(const char* tool);
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
 
   WindowRig& rig_;

@@ -25,11 +25,11 @@ constexpr int kChecksInRound = 20;
 /// result would add megabytes.
 constexpr std::int64_t kMostGrowthInRound = 250'000;
 
-// The first round is the warm-up.
+constexpr int kWarmUpRounds = 2;
 #ifdef CAIRN_SANITIZED
 constexpr int kUsualRounds = 3;
 #else
-constexpr int kUsualRounds = 4;
+constexpr int kUsualRounds = 5;
 #endif
 
 /// A GPU's pool of large transfer buffers grows and shrinks with the threads' timing. This gives it one size.
@@ -59,6 +59,12 @@ Recipe recipe_on_screen(WindowRig& rig) {
                                     static_cast<Footprint>(index("shape")),
                                     rig.find<QSpinBox>("radius_box")->value()});
   }
+  // Strokes and the other steps have no control that could be read.
+  const Recipe& settings = rig.session.settings();
+  if (!keeps_released_bits(settings.edits)) recipe.edits = settings.edits;
+  recipe.retouches = settings.retouches;
+  recipe.mask_strokes = settings.mask_strokes;
+  recipe.drizzle = std::array{0.0, 1.0, 1.5, 2.0, 3.0}.at(index("drizzle"));
   const ui::FrameList& frames = rig.session.frames();
   for (int row = 0; row < frames.rowCount(); ++row) {
     const ui::Row& frame = frames.at(row);
@@ -76,6 +82,11 @@ Recipe recipe_on_screen(WindowRig& rig) {
             {path, frame.axes.frames() == 2 ? std::set<std::int64_t>{0, 1} : std::set<std::int64_t>{}});
       recipe.inputs.back().left_out.erase(frame.id.page);
     }
+  }
+  // Unticked lights count in matching the darks.
+  for (const ui::Row& frame : recipe.inputs.empty() ? std::span<const ui::Row>() : frames.rows()) {
+    if (frame.is_light() && std::ranges::count(recipe.inputs, frame.id.path, &Input::path) == 0)
+      recipe.inputs.push_back({frame.id.path, {}, false});
   }
   recipe.ignore_borders = rig.session.settings().ignore_borders;
   // The automatic reference, which the window names, stays in use when other frames come and go.
@@ -100,6 +111,8 @@ struct Met {
   /// Of those, equal only with the window's transforms.
   int chained = 0;
   int by_definition = 0;
+  int retouched = 0;
+  int with_steps = 0;
 };
 
 /// Empty if the window shows what a job from the files and a new preview make of its settings, on the CPU.
@@ -140,11 +153,19 @@ std::string departure_from_fresh(WindowRig& rig, Met& met) {
 
   const ui::Viewport& viewport = rig.canvas().viewport();
   const bool stretch = rig.find<QAbstractButton>("stretch")->isChecked();
-  const View view{stack, recipe.edits, viewport.visible_region(), viewport.reduction(), stretch, {"cpu"}};
-  if (shown.pixels != ui::to_qimage(Preview(fresh, {}).exact(view))) return "the picture differs";
+  // The rejected samples and the ground are tinted on the stack as it lies.
+  const std::vector<Edit> edits = rig.viewer.shows_all_steps() ? recipe.edits : ui::for_frames(recipe.edits);
+  const View view{stack, edits, viewport.visible_region(), viewport.reduction(), stretch, {"cpu"}};
+  try {
+    if (shown.pixels != ui::to_qimage(Preview(fresh, {}).exact(view))) return "the picture differs";
+  } catch (const Error& error) {
+    return shown.pixels.isNull() ? "" : "its steps should fail: " + error.message();
+  }
   if (!rig.canvas().caution().isEmpty()) return "the picture is marked";
   ++met.results;
   met.aligned += recipe.align != Alignment::none && rig.session.frames().used_count() > 1;
+  met.retouched += !recipe.retouches.empty();
+  met.with_steps += !keeps_released_bits(recipe.edits);
   if (stretch || stack->type() != SampleType::u16 || stack->has_alpha() || reach(recipe.edits) > 8) return {};
   ++met.by_definition;
   return picture_difference(shown.pixels, {shown.region.x, shown.region.y},
@@ -179,7 +200,11 @@ class WindowRandomTest : public QObject {
         for (int action = 0; action < kActionsBetweenChecks; ++action) monkey.act();
         if (check % 5 == 0) rig.window.grab();
         const std::string found = departure_from_fresh(rig, met);
-        if (!found.empty()) std::cerr << "After " << monkey.trail() << ":\n" << found << '\n';
+        if (!found.empty()) {
+          std::cerr << "After " << monkey.trail() << ":\n"
+                    << found << "\nThe window's own recipe: "
+                    << recipe_to_text({rig.session.document().recipe()}, rig.folder / "own.cairn") << '\n';
+        }
         QVERIFY(found.empty());
       }
 
@@ -194,20 +219,28 @@ class WindowRandomTest : public QObject {
       history->clear();
       rig.session.log().clear();
       QPixmapCache::clear();
+      // The steps' cards wait for an event loop to delete them.
+      QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
       images = std::vector<std::weak_ptr<const Image>>();
       fill_queue_pool(rig.devices.select({"cuda:0"}, {}));
       heaps.push_back(heap_in_use());
     }
-    const std::int64_t growth = (heaps.back() - heaps.front()) / (rounds - 1);
+    // A leak shows in every round, and a pool that grows in only one.
+    std::adjacent_difference(heaps.begin(), heaps.end(), heaps.begin());
+    std::sort(heaps.begin() + kWarmUpRounds, heaps.end());
+    const std::int64_t growth = heaps[(kWarmUpRounds + rounds) / 2];
     qInfo(
-        "%d results, %d aligned (%d by other neighbours), %d held against the edits' definition; the heap "
-        "grew by %d bytes a round",
-        met.results, met.aligned, met.chained, met.by_definition, static_cast<int>(growth));
+        "%d results, %d aligned (%d by other neighbours), %d retouched, %d with steps, %d held against the "
+        "edits' definition; the heap grew by %d bytes a round",
+        met.results, met.aligned, met.chained, met.retouched, met.with_steps, met.by_definition,
+        static_cast<int>(growth));
     QVERIFY(met.results > rounds * kChecksInRound / 2 && met.aligned > 0 && met.by_definition > 0);
+    QVERIFY(met.retouched > 0 && met.with_steps > 0);
     QVERIFY(met.chained <= met.aligned / 4);
     QVERIFY(growth < kMostGrowthInRound);
   }
 };
 
 CAIRN_SUITE(WindowRandomTest, QApplication)
+#include <numeric>
 #include "window_random_test.moc"

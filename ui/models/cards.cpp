@@ -23,9 +23,7 @@ int add_card(Cards& cards, const Edit& edit) {
   int place = static_cast<int>(cards.size());
   if (place > 0 && is_one_of<ScaleBar>(cards.back().edit)) --place;
   const int colours = last_card<Colours>(cards);
-  if (colours >= 0 &&
-      is_one_of<Morph, Reconstruction, Threshold, Otsu, FillHoles, MinSize, Denoise, Flatten, Sharpen>(edit))
-    place = colours;
+  if (colours >= 0 && goes_before_colours(edit)) place = colours;
   // Greyscale comes first, as it did when there were only these two.
   if (is_one_of<Grey>(edit) && place > 0 && is_one_of<Morph>(cards[place - 1].edit)) --place;
   cards.insert(cards.begin() + place, {edit});

@@ -168,6 +168,7 @@ void Document::change(const QString& name, const std::function<void(Recipe&)>& e
   if (edited.scene && (setting == Setting::method || setting == Setting::align))
     apply_scene(edited, *edited.scene, state_.reading);
   begin_change(name, pace);
+  if (edited.align != settings().align && !state_.own_steps.empty()) renew_own_steps(edited);
   adopt_settings(std::move(edited));
 }
 
@@ -186,7 +187,8 @@ void Document::set_cards(const QString& name, Cards cards, Pace pace) {
 }
 
 std::vector<Edit> Document::own_finish() const {
-  return state_.sitter ? state_.sitter->finish(settings().scene.value_or(Scene::plain)) : std::vector<Edit>();
+  return state_.sitter ? state_.sitter->finish(settings().scene.value_or(Scene::plain), settings().align)
+                       : std::vector<Edit>();
 }
 
 Subject Document::subject_of(int place) const {
@@ -211,7 +213,7 @@ bool Document::shows_volumes() const {
 /// Steps that the user has changed or added stay.
 void Document::renew_own_steps(Recipe& settings) {
   if (!finishes || !state_.sitter) return;
-  std::vector<Edit> own = state_.sitter->finish(settings.scene.value_or(Scene::plain));
+  std::vector<Edit> own = state_.sitter->finish(settings.scene.value_or(Scene::plain), settings.align);
   if (own == state_.own_steps) return;
   Cards given = state_.cards;
   for (const Edit& earlier : state_.own_steps) {

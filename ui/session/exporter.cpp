@@ -39,6 +39,9 @@ std::pair<Recipe, Output> Exporter::order_for(Output output, bool with_finish) c
   const bool looks_only = for_measuring(recipe.edits) != recipe.edits;
   if (looks_only && stored == SampleType::f32) {
     output.depth = SampleType::u16;
+  } else if (stored == SampleType::f32 && sitter->metadata.linear) {
+    // Photo editors would show a camera's own numbers as white.
+    output.unit_range = true;
   } else if (!looks_only && recipe.calibration.empty() && document_.is_single_image()) {
     output.depth = stored;
   } else if (measured && !looks_only && recipe.along != Along::none &&

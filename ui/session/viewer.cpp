@@ -310,9 +310,13 @@ void Viewer::render() {
                   source().series,
                   source().series ? std::min(page_, source().axes.frames() - 1) : 0};
   if (std::exchange(requested_, view) != view) {
+    facts_of_requested_.reset();
     previews_.request(view);
     emit requested();
     point_at(pointed_at_);
+  } else if (facts_of_requested_) {
+    // It may have been drawn under a tint, which leaves out steps that have been removed since.
+    take_facts(*facts_of_requested_);
   }
   render_layers();
 }
@@ -341,8 +345,15 @@ void Viewer::accept(const Rendering& rendering) {
   const bool wanted = rendering.view.image == requested_.image;
   if (!wanted && !(on_result_ && same_size(*rendering.view.image, *requested_.image))) return;
   on_result_ = mode_ != Mode::frame;
-  if (shows_all_steps() && std::exchange(facts_, rendering.edited) != rendering.edited) emit facts_changed();
+  if (rendering.view == requested_) facts_of_requested_ = rendering.edited;
+  take_facts(rendering.edited);
   emit rendered(rendering);
+}
+
+void Viewer::take_facts(const EditedFacts& facts) {
+  if (!shows_all_steps() || facts_ == facts) return;
+  facts_ = facts;
+  emit facts_changed();
 }
 
 }  // namespace cairn::ui

@@ -100,6 +100,7 @@ class Viewer : public QObject {
   void render();
   void render_layers();
   void accept(const Rendering& rendering);
+  void take_facts(const EditedFacts& facts);
 
   Session& session_;
   Mode mode_ = Mode::result;
@@ -117,6 +118,7 @@ class Viewer : public QObject {
   bool compare_steps_ = false;
   std::int64_t page_ = 0;
   EditedFacts facts_;
+  std::optional<EditedFacts> facts_of_requested_;
   /// Set once the preview has caught up with the result, after which each of its pictures is of a result.
   bool on_result_ = false;
   Rect region_;

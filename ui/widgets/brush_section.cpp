@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include "core/recipe/stroke_source.hpp"
 #include "ui/widgets/image_canvas.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/value_slider.hpp"
@@ -35,7 +36,7 @@ BrushSection::BrushSection(Session& session, Viewer& viewer, ImageCanvas& canvas
     buttons->addWidget(button);
   buttons->addStretch();
   QGridLayout* form = make_form();
-  add_row(form, tr("Radius"), radius_);
+  add_row(form, tr("Brush"), radius_);
   source_label_ = add_row(form, tr("Paint from"), source_);
   brush_->setLayout(form);
   radius_->show_value(brush_radius_);
@@ -52,7 +53,9 @@ BrushSection::BrushSection(Session& session, Viewer& viewer, ImageCanvas& canvas
   });
   connect(&canvas, &ImageCanvas::brushed, this, &BrushSection::take_stroke);
   connect(&canvas, &ImageCanvas::tool_dropped, this, [this] {
-    task_ = Task::none;
+    // The comparison lacks the steps that crop and turn, and so is not what would be saved.
+    if (std::exchange(task_, Task::none) == Task::retouch && viewer_.mode() == Viewer::Mode::compare)
+      viewer_.set_mode(Viewer::Mode::result);
     refresh();
   });
   connect(&session.document(), &Document::changed, this, &BrushSection::refresh);
@@ -93,6 +96,7 @@ void BrushSection::begin(Task task) {
   task_ = task;
   canvas_.take_tool(ImageCanvas::Tool::brush);
   refresh();
+  emit unfolded();
 }
 
 void BrushSection::take_stroke(const QList<QPointF>& path) {
@@ -118,7 +122,7 @@ void BrushSection::take_stroke(const QList<QPointF>& path) {
 }
 
 void BrushSection::retouch_from(const FrameKey& frame, Stroke stroke) {
-  stroke.source = name_for_strokes(frame);
+  stroke.source = stroke_source_of(frame, session_.document().recipe().inputs);
   session_.document().change(tr("the stroke"), [&](Recipe& recipe) { recipe.retouches.push_back(stroke); });
 }
 

@@ -22,6 +22,10 @@ class BrushSection : public QWidget {
  public:
   BrushSection(Session& session, Viewer& viewer, ImageCanvas& canvas);
 
+ signals:
+  /// A tool has been taken, and its controls are shown.
+  void unfolded();
+
  private:
   enum class Task { none, retouch, paint_sky, paint_ground, find_comet };
 

@@ -12,6 +12,7 @@
 #include <QScrollBar>
 #include <QSortFilterProxyModel>
 
+#include <cmath>
 #include "core/platform/paths.hpp"
 #include "ui/base/names.hpp"
 #include "ui/widgets/frame_delegate.hpp"
@@ -257,11 +258,16 @@ void FramePanel::refresh() {
   }
   refresh_groups();
   int used = 0;
-  for (int row = 0; row < frames.rowCount(); ++row)
-    used += frames.at(row).group() == filter_->group() && frames.at(row).used();
+  double seconds = 0;
+  for (const Row& row : frames.rows()) {
+    if (row.group() != filter_->group() || !row.used()) continue;
+    ++used;
+    seconds += row.header ? row.header->exposure.value_or(NAN) : NAN;
+  }
   count_->setText(
       tr("%1 of %2 used")
-          .arg(display_text(with_commas(used)), display_text(with_commas(frames.count(filter_->group())))));
+          .arg(display_text(with_commas(used)), display_text(with_commas(frames.count(filter_->group())))) +
+      (seconds >= 1 ? " · " + display_text(describe_exposure(seconds)) : QString()));
   for (QAction* action : row_actions()) {
     action->setEnabled(need_selection_.contains(action) ? list_->selectionModel()->hasSelection()
                                                         : frames.rowCount() > 0);

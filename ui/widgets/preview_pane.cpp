@@ -138,6 +138,8 @@ void PreviewPane::follow_source() {
   }
   if (viewer_.keeps_geometry() || canvas_->rendering().pixels.isNull())
     canvas_->set_image_size({static_cast<int>(image->width()), static_cast<int>(image->height())});
+  // Another mode may show the same picture, which is then not drawn again.
+  if (canvas_->rendering().view == viewer_.view()) title_ = viewer_.title_of(viewer_.view());
   update_badges();
 }
 

@@ -5,6 +5,7 @@
 #include <QScrollArea>
 #include <QStackedWidget>
 
+#include <QTimer>
 #include "ui/widgets/brush_section.hpp"
 #include "ui/widgets/finish_page.hpp"
 #include "ui/widgets/image_canvas.hpp"
@@ -54,9 +55,11 @@ SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& pref
   column->setContentsMargins(15, 10, 12, 8);
   column->addWidget(new SceneCard(session));
   column->addWidget(stack);
-  column->addWidget(new BrushSection(session, viewer, canvas));
+  auto* brush = new BrushSection(session, viewer, canvas);
+  column->addWidget(brush);
   column->addStretch();
-  pages_->addWidget(scrolling(stack_page));
+  QScrollArea* scroller = scrolling(stack_page);
+  pages_->addWidget(scroller);
   pages_->addWidget(scrolling(new FinishPage(session, viewer, preferences, canvas)));
   auto* morphology = new MorphologySection(session, viewer);
 
@@ -69,6 +72,10 @@ SettingsPanel::SettingsPanel(Session& session, Viewer& viewer, Preferences& pref
   layout->addWidget(morphology);
 
   connect(morphology, &MorphologySection::footprint_changed, &canvas, &ImageCanvas::set_footprint);
+  // Once the layout has made room for them.
+  connect(brush, &BrushSection::unfolded, this, [scroller, brush] {
+    QTimer::singleShot(50, scroller, [scroller, brush] { scroller->ensureWidgetVisible(brush, 0, 8); });
+  });
   connect(stack, &StackSection::calibration_wanted, this, &SettingsPanel::calibration_wanted);
   connect(&session.document(), &Document::changed, this, &SettingsPanel::follow_frames);
   show_page(kStack);

@@ -106,20 +106,21 @@ class HeifReader : public FileReader {
     HeifReader& own = self(reader);
     try {
       own.file_.read(own.position_, {static_cast<std::byte*>(bytes), count});
-      own.position_ += static_cast<std::int64_t>(count);
-      return 0;
     } catch (...) {
+      // libheif aborts if it is told of a failure, so it gets zeros, and check() tells.
       own.read_failure_ = std::current_exception();
-      return 1;
+      std::fill_n(static_cast<std::byte*>(bytes), count, std::byte{0});
     }
+    own.position_ += static_cast<std::int64_t>(count);
+    return 0;
   }
 
   static heif_reader make_input() noexcept;
   static const heif_reader kInput;
 
   void check(const heif_error& error) const {
-    if (error.code == heif_error_Ok) return;
     if (read_failure_) std::rethrow_exception(read_failure_);
+    if (error.code == heif_error_Ok) return;
     if (error.subcode == heif_suberror_Security_limit_exceeded) file_.fail_overpromised();
     if (error.code == heif_error_Memory_allocation_error) throw std::bad_alloc();
     if (error.code == heif_error_Unsupported_feature || error.code == heif_error_Unsupported_filetype)

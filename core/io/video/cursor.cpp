@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace cairn::io {
 namespace {
@@ -81,12 +82,15 @@ void VideoCursor::feed(const std::stop_token& stop) {
     packet->pts = packet->dts = next_packet_++;
   }
   drained_ = packet == nullptr;
+  errno = 0;
   const int status = ffmpeg().avcodec_send_packet(decoder_.get(), packet);
   if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
   if (failed_.exchange(false) || status < 0) note_failure();
 }
 
 void VideoCursor::note_failure() {
+  // H.264's decoder calls a picture invalid if it has no memory for it.
+  if (errno == ENOMEM) throw std::bad_alloc();
   // Each further thread works a packet ahead of the one whose outcome is told.
   const int ahead = (decoder_->active_thread_type & FF_THREAD_FRAME) != 0 ? decoder_->thread_count - 1 : 0;
   broken_.insert(std::max<std::int64_t>(next_packet_ - 1 - ahead, 0));
@@ -112,6 +116,7 @@ std::optional<VideoCursor::Picture> VideoCursor::next(const std::stop_token& sto
   constexpr int kMostFailuresInARow = 64;
   Owned<AVFrame> frame = allocated(ffmpeg().av_frame_alloc());
   for (int failures = 0; failures < kMostFailuresInARow;) {
+    errno = 0;
     const int status = ffmpeg().avcodec_receive_frame(decoder_.get(), frame.get());
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
     if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && drained_)) break;
