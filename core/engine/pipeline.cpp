@@ -24,6 +24,14 @@ namespace {
 /// Of a longer video, only the frames that are kept are aligned.
 constexpr std::size_t kMostAlignedAnyway = 200;
 
+/// A reference that Cairn chose stays when it is unticked, but not when frames of another size take over.
+bool has_another_size(const Frame& reference) {
+  if (reference.entry != kUnlisted) return false;
+  const SharedHeader file = read_header(reference.path);
+  return file->series == 1 && !file->shapes.empty() &&
+         file->shapes.front().pixels() != reference.shape.pixels();
+}
+
 }  // namespace
 
 Integrated Pipeline::stack(std::size_t stack, const Wishes& wishes) {
@@ -146,6 +154,8 @@ Plan& Pipeline::select(std::size_t stack) {
     return known->second;
   }
 
+  if (!recipe.reference && found.reference && has_another_size(catalog_->find(*found.reference)))
+    forget_from(PipelineStage::align, found);
   std::optional<Frame> reference;
   if (const auto& key = recipe.reference ? recipe.reference : found.reference)
     reference = reference_in(frames, *key, *catalog_);

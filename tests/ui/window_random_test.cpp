@@ -115,6 +115,20 @@ struct Met {
   int with_steps = 0;
 };
 
+/// Empty if the list shows the frames as used that the job used.
+std::string departure_of_list(const ui::FrameList& frames, const Report& report) {
+  std::string found;
+  for (const FrameReport& frame : report.frames) {
+    const int row = frames.row_of({frame.path, frame.page.value_or(0)});
+    if (row >= 0 && frames.at(row).used() != frame.used) {
+      found += frame.path.string() + ": the list says \"" + frames.at(row).problem.toStdString() +
+               "\", and the job \"" + frame.reason.value_or("") + "\". ";
+    }
+  }
+  const bool as_many = std::ranges::count_if(report.frames, &FrameReport::used) == frames.used_count();
+  return as_many ? found : found + "The list shows other frames as used.";
+}
+
 /// Empty if the window shows what a job from the files and a new preview make of its settings, on the CPU.
 std::string departure_from_fresh(WindowRig& rig, Met& met) {
   using State = ui::Source::State;
@@ -138,7 +152,8 @@ std::string departure_from_fresh(WindowRig& rig, Met& met) {
   std::shared_ptr<const Image> stack;
   try {
     stack = stack_for_viewing(recipe, {fresh}, report);
-    if (recipe.align != Alignment::none && !difference(*result.image, *stack).empty()) {
+    if (recipe.align != Alignment::none && result.image &&
+        !(difference(*result.image, *stack) + departure_of_list(rig.session.frames(), report)).empty()) {
       stack = stack_for_viewing(with_transforms(recipe, rig.session.scheduler().findings()), {fresh}, report);
       ++met.chained;
     }
@@ -146,10 +161,9 @@ std::string departure_from_fresh(WindowRig& rig, Met& met) {
     return result.state == State::failed && shown.pixels.isNull() ? "" : "it should fail: " + error.message();
   }
   if (result.state != State::ready) return "it is not ready: " + result.error.toStdString();
+  if (std::string found = departure_of_list(rig.session.frames(), report); !found.empty()) return found;
   if (const std::string found = difference(*result.image, *stack); !found.empty())
     return "the stack differs: " + found + recipe_to_text({recipe}, rig.folder / "shown.cairn");
-  if (std::ranges::count_if(report.frames, &FrameReport::used) != rig.session.frames().used_count())
-    return "the list shows other frames as used";
 
   const ui::Viewport& viewport = rig.canvas().viewport();
   const bool stretch = rig.find<QAbstractButton>("stretch")->isChecked();

@@ -83,6 +83,12 @@ void Document::install(Groups groups, int shown, std::vector<Row> loose) {
   const auto stored = same_group ? state_.stored_findings : group.state.stored_findings;
   state_ = group.state;
   state_.stored_findings = stored;
+  // The reference may have gone to another group.
+  std::optional<FrameKey>& reference = state_.settings.reference;
+  const auto is_reference = [&](const Row& row) { return row.id == reference; };
+  if (!state_.opened && std::ranges::none_of(*group.lights, is_reference) &&
+      std::ranges::none_of(loose, is_reference))
+    reference.reset();
   loose.insert(loose.end(), group.lights->begin(), group.lights->end());
   std::ranges::inplace_merge(loose, loose.end() - std::ssize(*group.lights), row_before);
   FrameList::Snapshot frames;

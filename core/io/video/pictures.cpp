@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include <cerrno>
 #include "core/io/file_reader.hpp"
 #include "core/io/interleave.hpp"
 #include "core/io/meta/exif.hpp"
@@ -133,9 +134,11 @@ std::optional<Image> PictureConverter::convert(const AVFrame& frame, const Video
   const std::array setup{frame.format, static_cast<int>(frame.colorspace),
                          static_cast<int>(frame.color_range)};
   if (!context_ || setup != setup_) {
+    errno = 0;
     context_.reset(av.sws_getCachedContext(nullptr, frame.width, frame.height,
                                            static_cast<AVPixelFormat>(frame.format), frame.width,
                                            frame.height, wanted, SWS_BICUBIC, nullptr, nullptr, nullptr));
+    if (!context_ && errno == ENOMEM) throw std::bad_alloc();
     if (!context_) return std::nullopt;
     setup_ = setup;
     const bool full_range = frame.color_range == AVCOL_RANGE_JPEG || layout.nb_components < 3 ||
