@@ -14,7 +14,10 @@ struct Argument {
 
   bool is_option() const { return names.starts_with('-'); }
   std::string long_name() const { return names.substr(names.find(',') + 1); }
-  bool repeats() const { return value.form == Value::Form::files || value.form == Value::Form::steps; }
+  bool repeats() const {
+    return value.form == Value::Form::words || value.form == Value::Form::files ||
+           value.form == Value::Form::steps;
+  }
 };
 
 struct Subcommand {

@@ -3,6 +3,7 @@
 
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from whole_job_bench import Run, run
 BUDGET = "100M"
 METHODS = {
     "Robust stack of stars": "--align stars --method robust --normalize local --weight noise",
-    "Drizzle": "--align stars --method sigma --drizzle 2",
+    "Drizzle": "--align stars --method sigma --drizzle 2 --drop 1",
     "Local alignment": "--align local --keep-best 25",
     "Nightscape": "--align nightscape --method robust",
     "Comet": "--align comet --method robust --comet 300,200,340,220",
@@ -61,7 +62,9 @@ class Bench:
     def measure(self, job: Job) -> Run:
         frames = self.folder / f"{job.frames}-{job.width}-{job.targets}"
         if not frames.exists():
-            write_frames(frames, job)
+            # A child's peak memory starts at its parent's.
+            with ProcessPoolExecutor(1) as writer:
+                writer.submit(write_frames, frames, job).result()
         out = "out/" if job.targets > 1 else "out.tif"
         fixed = ["-o", out, "--overwrite", "--quiet", "--device=cpu", f"--memory={BUDGET}"]
         return run([self.cairn, "stack", frames.name, *fixed, *job.options.split()], self.folder, 2)

@@ -1,5 +1,6 @@
 """Drizzle, comets, trails, exposure brackets and retouching."""
 
+import re
 import unittest
 
 from methods_rig import MethodsCase, fits, np
@@ -244,6 +245,15 @@ class Retouching(MethodsCase):
                 np.testing.assert_array_equal(result[36:45, 30:61], frames[3][36:45, 30:61])
                 np.testing.assert_allclose(result[52:], plain[52:], atol=0.5)
                 self.assert_replays(result)
+
+    def test_the_printed_command_takes_several_strokes(self):
+        frames = [self.noise((80, 120)) for _ in range(3)]
+        self.write_frames(frames)
+        strokes = ["001.fits:10:30,40", "002.fits:10:90,40"]
+        result = self.stack(*(f"--retouch={stroke}" for stroke in strokes))
+        self.assertEqual((result[40, 30], result[40, 90]), (frames[1][40, 30], frames[2][40, 90]))
+        command = self.cairn("replay", "out.fits", "-o", "x.fits", "--print-command")
+        self.assertEqual(re.findall(r"--retouch '?([^' \n]+)", command), strokes)
 
     def test_frames_of_one_name_are_told_by_their_folders(self):
         frames = [self.noise((80, 120)) for _ in range(4)]
