@@ -13,6 +13,11 @@ constexpr double kDarkMedian = 0.02;
 /// The limit for a picture with little in it that is bright.
 constexpr double kDarkSky = 0.05;
 
+/// A planet or a cell on black is as bright as it should be, and a stretch would burn it out.
+bool shows_something_bright(const Levels& levels, double white) {
+  return levels.highlight > 0.4 * white;
+}
+
 void add_to_history(Metadata& metadata, const std::string& step) {
   metadata.history += (metadata.history.empty() ? "" : ", then ") + step;
 }
@@ -122,7 +127,8 @@ std::shared_ptr<const Image> Finisher::finish(std::int64_t page) {
   if (!dark_) {
     auto plain = unstretched(image);
     const Levels levels = measure_levels(*plain);
-    dark_ = levels.median < kDarkMedian * opaque_value(saved_) || levels.faint();
+    const double white = opaque_value(saved_);
+    dark_ = (levels.median < kDarkMedian * white || levels.faint()) && !shows_something_bright(levels, white);
     if (!*dark_) return plain;
     runtime_.diagnostics.warn(
         {Concern::result, "The result would be nearly black at 8 bits, so it was stretched."});
@@ -198,7 +204,9 @@ void Finisher::warn_of_clipping(const Converted& converted) {
 void Finisher::warn_if_dark(const Image& image) {
   if (toned_ || saved_ != SampleType::u8 || output_.stretch || may_stretch_dark()) return;
   const Levels levels = measure_levels(image);
-  if (levels.median < (levels.faint() ? kDarkSky : kDarkMedian) * opaque_value(saved_))
+  const double white = opaque_value(saved_);
+  if (levels.median < (levels.faint() ? kDarkSky : kDarkMedian) * white &&
+      !shows_something_bright(levels, white))
     runtime_.diagnostics.warn(
         {Concern::result, "The result is nearly black at 8 bits.", {}, Advice::stretch});
 }

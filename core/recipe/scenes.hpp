@@ -40,7 +40,7 @@ constexpr SceneRow about(Scene scene) {
               "photos.md"};
     case Scene::star_trails:
       return {
-          {"star-trails", "Star trails", "Set up to draw the stars' paths."}, "Star trails", "night-sky.md"};
+          {"star-trails", "Star trails", "Set up to draw the stars' paths."}, "Star trails", "nightscape.md"};
     case Scene::focus_bracket:
       return {
           {"focus-bracket", "Focus bracket", "Set up to be sharp throughout."}, "Focus bracket", "focus.md"};
@@ -51,15 +51,15 @@ constexpr SceneRow about(Scene scene) {
     case Scene::planet:
       return {{"planet", "Planet, Moon or Sun", "Set up to stack the sharpest frames."},
               "Planet, Moon or Sun",
-              "night-sky.md"};
+              "planets.md"};
     case Scene::nightscape:
       return {{"nightscape", "Nightscape", "Set up to keep the stars and the ground sharp."},
               "Nightscape",
-              "night-sky.md"};
+              "nightscape.md"};
     case Scene::exposure_bracket:
       return {{"exposure-bracket", "Exposure bracket", "Set up to blend the exposures."},
               "Exposure bracket",
-              "photos.md"};
+              "exposures.md"};
   }
   return {};
 }

@@ -13,6 +13,7 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
+from scipy import ndimage
 
 Array = NDArray[Any]
 WIDTH, HEIGHT = 720, 480
@@ -47,10 +48,58 @@ def night_sky() -> list[Array]:
     return frames
 
 
-def photos() -> list[Array]:
+def waves(width: float) -> Array:
+    """Smooth noise with a spread of 1."""
+    field = ndimage.gaussian_filter(RANDOM.normal(size=X.shape), width)
+    return np.asarray(field / field.std())
+
+
+def nightscape() -> list[Array]:
+    stars = RANDOM.uniform((-100, -100, 0), (WIDTH + 100, HEIGHT, 1), (700, 3))
+    ground = Y > 350 + 25 * np.sin(X / 90) + 4 * waves(6)[0]
+    for x, top in ((130, 230), (190, 270), (560, 215)):
+        ground |= np.abs(X - x) < (Y - top) / 9 + (Y > top) * (Y - top) % 16 / 2 - 1
+    land = (20 + 4 * waves(2) + 4 * waves(8))[..., None] * np.array([1, 1.1, 0.8])
+    frames = []
+    for number in range(14):
+        places = 900 - 200j + (stars[:, 0] + 1j * stars[:, 1] - 900 + 200j) * np.exp(0.003j * (number - 7))
+        light = np.zeros(X.shape)
+        for place, size in zip(places, stars[:, 2]):
+            x, y = max(0, int(place.real) - 5), max(0, int(place.imag) - 5)
+            near = np.s_[y : y + 11, x : x + 11]
+            light[near] += (35 + 400 * size**6) * np.exp(-np.abs(X[near] + 1j * Y[near] - place) ** 2 / 3)
+        sky = np.array([28, 36, 62]) + (Y / 14 + light)[..., None]
+        frames.append(noisy(np.where(ground[..., None], land, sky), 12))
+    return frames
+
+
+def planets() -> list[Array]:
+    radius = np.hypot((X - 360) / 190, (Y - 240) / 178)
+    latitude = Y + 3 * waves(7) + 1.5 * waves(2.5)
+    belts = (np.sin(latitude / 13) + 0.6 * np.sin(latitude / 5.3) + 0.35 * waves(2))[..., None]
+    shade = np.clip(1 - radius**2, 0, 1)[..., None] ** 0.3
+    disc = shade * (np.array([175, 155, 125]) + belts * np.array([14, 20, 24]))
+    frames = []
+    for _ in range(60):
+        places = [axis + 1.5 * waves(30) + RANDOM.normal(0, 3) for axis in (Y, X)]
+        blur = RANDOM.uniform(0.8, 3)
+        seen = ndimage.gaussian_filter(disc, (blur, blur, 0))
+        frames.append(noisy(np.dstack([ndimage.map_coordinates(seen[..., c], places, order=1) for c in range(3)]), 9))
+    return frames
+
+
+def exposures() -> list[Array]:
+    outside = (np.asarray(town()) / 255) ** 2.2
+    room = (0.035 + 0.004 * waves(1.5) + 0.012 * np.sin(X / 9) * np.sin(Y / 9))[..., None] * np.array([1, 0.75, 0.5])
+    panes = (np.abs(X - 360) < 190) & (np.abs(Y - 220) < 130) & (np.abs(X - 360) > 5) & (np.abs(Y - 190) > 5)
+    light = np.where(panes[..., None], 3.5 * outside, room)
+    return [noisy(255 * np.clip(gain * light, 0, 1) ** (1 / 2.2), 1.5) for gain in (1, 0.25, 4)]
+
+
+def town() -> Image.Image:
     sky = np.array([120, 165, 220]) + (Y / HEIGHT)[..., None] * np.array([150, 90, 20])
-    town = Image.fromarray(np.clip(sky, 0, 255).astype(np.uint8))
-    draw = ImageDraw.Draw(town)
+    picture = Image.fromarray(np.clip(sky, 0, 255).astype(np.uint8))
+    draw = ImageDraw.Draw(picture)
     walls = ["#b5654a", "#d9b982", "#7f8f9c", "#c98a6b", "#e0d2b4", "#8f6f5f"]
     for house, left in enumerate(range(0, WIDTH, 90)):
         top = int(RANDOM.integers(110, 190))
@@ -63,9 +112,14 @@ def photos() -> list[Array]:
         for x in range(-20 * (row % 2), WIDTH, 40):
             grey = int(RANDOM.integers(135, 165))
             draw.rectangle((x, y, x + 40, y + 14), (grey, grey - 6, grey - 14), "#6f6a64")
+    return picture
+
+
+def photos() -> list[Array]:
+    square = town()
     frames = []
     for _ in range(12):
-        frame = town.copy()
+        frame = square.copy()
         draw = ImageDraw.Draw(frame)
         for coat in ("#c22f2f", "#1f4f9c", "#1f2a30"):
             x, y = int(RANDOM.integers(80, WIDTH - 80)), int(RANDOM.integers(250, 320))
@@ -133,9 +187,11 @@ def make_picture(cairn: str, name: str, frames: list[Array], shown: int) -> None
                 tifffile.imwrite(batch / f"{number}.tif", frame, photometric="rgb")
         tifffile.imwrite(folder / "frame.tif", frames[shown])
         options = ["--auto", "--depth", "8", *(["--stretch"] if name == "night-sky" else [])]
+        only_the_stack = {"planets": ["--finish"], "nightscape": ["--method=robust", "--align=nightscape"]}
         pair = Image.new("RGBA", (2 * SHOWN[0] + 8, SHOWN[1]))
         for side, source in enumerate((folder / "frame.tif", batch)):
             result = folder / f"{side}.png"
+            options += only_the_stack.get(name, []) * side
             subprocess.run([cairn, "stack", str(source), "-o", str(result), *options], check=True)
             pair.paste(middle(result), (side * (SHOWN[0] + 8), 0))
         pair.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
@@ -146,6 +202,9 @@ def main() -> None:
     make_picture(sys.argv[1], "photos", photos(), 0)
     make_picture(sys.argv[1], "focus", focus(), 4)
     make_picture(sys.argv[1], "microscopy", microscopy(), 12)
+    make_picture(sys.argv[1], "nightscape", nightscape(), 7)
+    make_picture(sys.argv[1], "planets", planets(), 0)
+    make_picture(sys.argv[1], "exposures", exposures(), 0)
 
 
 if __name__ == "__main__":

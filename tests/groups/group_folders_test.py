@@ -93,6 +93,12 @@ class Leftovers(Case):
         said = self.cairn("stack", *(f"{i}.png" for i in (3, 0, 1, 2)), "--normalize=gain", "-o", "out.tif").stderr
         self.assertNotIn("clipped", said)
 
+    def test_a_bright_planet_on_black_is_not_stretched(self):
+        for i in range(4):
+            photo(f"in/{i}.tif", 200 + 40000 * (spot(100, 80, 20) > 0.6))
+        self.assertNotIn("black", self.cairn("stack", "in", "--auto", "-o", "out.jpg").stderr)
+        self.assertAlmostEqual(np.asarray(Image.open("out.jpg"))[80, 100], 40200 / 257, delta=2)
+
     def test_a_drifting_planet_is_finished_whole(self):
         for i in range(12):
             disc = ndimage.gaussian_filter(1.0 * (spot(min(60 + 20 * i, 160), 80, 28) > 0.6), 1)

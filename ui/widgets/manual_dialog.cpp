@@ -47,12 +47,14 @@ void typeset(QTextDocument& document) {
 
 ManualDialog::ManualDialog(const QString& page, QWidget* parent) : QDialog(parent) {
   setWindowTitle(tr("Cairn's manual"));
-  const QStringList files{"start.md", "night-sky.md", "photos.md", "focus.md", "microscopy.md"};
+  const QStringList files{"start.md",  "night-sky.md", "nightscape.md", "planets.md",
+                          "photos.md", "exposures.md", "focus.md",      "microscopy.md"};
   auto* pages = new QListWidget;
   pages->setObjectName("pages");
   pages->setAccessibleName(tr("Pages"));
   set_role(pages, "plain");
-  pages->addItems({tr("First steps"), tr("Night sky"), tr("Photos"), tr("Focus"), tr("Microscopy")});
+  pages->addItems({tr("First steps"), tr("Night sky"), tr("Nightscapes"), tr("Planets"), tr("Photos"),
+                   tr("Exposures"), tr("Focus"), tr("Microscopy")});
   pages->setFixedWidth(150);
   for (int row = 0; row < pages->count(); ++row) pages->item(row)->setSizeHint({0, 32});
   auto* text = new QTextBrowser;
