@@ -67,7 +67,7 @@ def nightscape() -> list[Array]:
         for place, size in zip(places, stars[:, 2]):
             x, y = max(0, int(place.real) - 5), max(0, int(place.imag) - 5)
             near = np.s_[y : y + 11, x : x + 11]
-            light[near] += (35 + 400 * size**6) * np.exp(-np.abs(X[near] + 1j * Y[near] - place) ** 2 / 3)
+            light[near] += (35 + 400 * size**6) * np.exp(-(np.abs(X[near] + 1j * Y[near] - place) ** 2) / 3)
         sky = np.array([28, 36, 62]) + (Y / 14 + light)[..., None]
         frames.append(noisy(np.where(ground[..., None], land, sky), 12))
     return frames
@@ -84,13 +84,17 @@ def planets() -> list[Array]:
         places = [axis + 1.5 * waves(30) + RANDOM.normal(0, 3) for axis in (Y, X)]
         blur = RANDOM.uniform(0.8, 3)
         seen = ndimage.gaussian_filter(disc, (blur, blur, 0))
-        frames.append(noisy(np.dstack([ndimage.map_coordinates(seen[..., c], places, order=1) for c in range(3)]), 9))
+        frames.append(
+            noisy(np.dstack([ndimage.map_coordinates(seen[..., c], places, order=1) for c in range(3)]), 9)
+        )
     return frames
 
 
 def exposures() -> list[Array]:
     outside = (np.asarray(town()) / 255) ** 2.2
-    room = (0.035 + 0.004 * waves(1.5) + 0.012 * np.sin(X / 9) * np.sin(Y / 9))[..., None] * np.array([1, 0.75, 0.5])
+    room = (0.035 + 0.004 * waves(1.5) + 0.012 * np.sin(X / 9) * np.sin(Y / 9))[..., None] * np.array(
+        [1, 0.75, 0.5]
+    )
     panes = (np.abs(X - 360) < 190) & (np.abs(Y - 220) < 130) & (np.abs(X - 360) > 5) & (np.abs(Y - 190) > 5)
     light = np.where(panes[..., None], 3.5 * outside, room)
     return [noisy(255 * np.clip(gain * light, 0, 1) ** (1 / 2.2), 1.5) for gain in (1, 0.25, 4)]

@@ -82,7 +82,10 @@ def main(cairn: str, options: list[str]) -> None:
             row = f"| {title} | {whole:.1f} |"
             moments = [whole * (step + 0.5) / MOMENTS for step in range(MOMENTS)]
             # Without a report a timer ends the process, whatever the work does, so two moments are enough.
-            for variant, tried in ((command, moments[1:4:2]), ([*command, "--report", "report.json"], moments)):
+            for variant, tried in (
+                (command, moments[1:4:2]),
+                ([*command, "--report", "report.json"], moments),
+            ):
                 ends = [seconds_to_end(variant, folder, moment) for moment in tried]
                 waits = [1000 * end for end in ends if end is not None]
                 row += f" {max(waits):.0f} |"

@@ -14,7 +14,10 @@ from scipy import ndimage
 def slices(stem, count=8):
     """Two cells, each near its own depth. The first slices hold only noise."""
     cells = ((60, 50, count - 4), (140, 110, count - 2))
-    light = [sum(9000 * spot(x, y, 12) * np.exp(-((z - depth) ** 2)) for x, y, depth in cells) for z in range(count)]
+    light = [
+        sum(9000 * spot(x, y, 12) * np.exp(-((z - depth) ** 2)) for x, y, depth in cells)
+        for z in range(count)
+    ]
     return [photo(f"{stem}_z{z:03}.tif", 1000 + one) for z, one in enumerate(light)]
 
 
@@ -83,14 +86,20 @@ class Leftovers(Case):
         exif = Image.Exif()
         exif[272] = "Phone"
         Image.fromarray((view(1) / 200).astype(np.uint8)).save("IMG_1.jpg", exif=exif)
-        subprocess.run(["ffmpeg", "-loop", "1", "-i", "IMG_1.jpg", "-frames:v", "9", "IMG_1.mov"], check=True, capture_output=True)
+        subprocess.run(
+            ["ffmpeg", "-loop", "1", "-i", "IMG_1.jpg", "-frames:v", "9", "IMG_1.mov"],
+            check=True,
+            capture_output=True,
+        )
         self.assert_groups([["IMG_1.jpg"]], "IMG_1.jpg", "IMG_1.mov")
 
     def test_the_burnt_whites_of_photographs_bring_no_warning(self):
         for i in range(4):
             picture = (0.85 + 0.05 * i) * view(1, 2 * i) / 200 + 600 * spot(100 + 2 * i, 80, 4)
             Image.fromarray(picture.clip(0, 255).astype(np.uint8)).save(f"{i}.png")
-        said = self.cairn("stack", *(f"{i}.png" for i in (3, 0, 1, 2)), "--normalize=gain", "-o", "out.tif").stderr
+        said = self.cairn(
+            "stack", *(f"{i}.png" for i in (3, 0, 1, 2)), "--normalize=gain", "-o", "out.tif"
+        ).stderr
         self.assertNotIn("clipped", said)
 
     def test_a_bright_planet_on_black_is_not_stretched(self):

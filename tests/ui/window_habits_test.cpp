@@ -298,7 +298,7 @@ class WindowHabitsTest : public QObject {
     press(rig, "F1");
     auto* pages = rig.find<QListWidget>("pages");
     auto* text = rig.find<QTextBrowser>("manual_text");
-    QCOMPARE(pages->count(), 5);
+    QCOMPARE(pages->count(), 8);
     for (int page = 1; page < pages->count(); ++page) {
       pages->setCurrentRow(page);
       QVERIFY(text->toPlainText().startsWith(pages->currentItem()->text()));

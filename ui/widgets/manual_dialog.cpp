@@ -54,7 +54,7 @@ ManualDialog::ManualDialog(const QString& page, QWidget* parent) : QDialog(paren
   pages->setAccessibleName(tr("Pages"));
   set_role(pages, "plain");
   pages->addItems({tr("First steps"), tr("Night sky"), tr("Nightscapes"), tr("Planets"), tr("Photos"),
-                   tr("Exposures"), tr("Focus"), tr("Microscopy")});
+                   tr("Exposure brackets"), tr("Focus"), tr("Microscopy")});
   pages->setFixedWidth(150);
   for (int row = 0; row < pages->count(); ++row) pages->item(row)->setSizeHint({0, 32});
   auto* text = new QTextBrowser;
