@@ -12,7 +12,7 @@ import numpy as np
 import tifffile
 from astropy.io import fits
 
-WIDTH, HEIGHT, FRAMES, MOMENTS = 6000, 4000, 3, 6
+WIDTH, HEIGHT, FRAMES, MOMENTS = 6000, 4000, 3, 4
 JOBS = {
     "Mean of 16-bit RGB, stretched, to JPEG": "stack rgb -o out/r.jpg --stretch",
     "Winsor through the scratch file, to PNG": "stack jpeg -o out/r.png --method winsor --memory 200M",
@@ -81,14 +81,14 @@ def main(cairn: str, options: list[str]) -> None:
             whole = seconds_to_end(command, folder, None) or 0
             row = f"| {title} | {whole:.1f} |"
             moments = [whole * (step + 0.5) / MOMENTS for step in range(MOMENTS)]
-            # Without a report a timer ends the process, whatever the work does, so two moments are enough.
+            # Without a report a timer ends the process, whatever the work does, so one moment is enough.
             for variant, tried in (
-                (command, moments[1:4:2]),
+                (command, moments[1:2]),
                 ([*command, "--report", "report.json"], moments),
             ):
                 ends = [seconds_to_end(variant, folder, moment) for moment in tried]
                 waits = [1000 * end for end in ends if end is not None]
-                row += f" {max(waits):.0f} |"
+                row += f" {max(waits, default=np.nan):.0f} |"
             print(row, flush=True)
 
 
