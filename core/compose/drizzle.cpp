@@ -268,6 +268,7 @@ class DrizzleTile {
   }
 
   void drop(float value, float weight, int channel, const Overlap& across, const Overlap& down) {
+    if (across.count == 0) return;
     for (int row = 0; row < down.count; ++row) {
       double* total = &totals_[2 * ((std::int64_t{channel} * fine_.height + down.first + row) * fine_.width +
                                     across.first)];

@@ -57,7 +57,7 @@ class Pen {
 
   static constexpr double kGap = 0.25;
   double left = 0;
-  std::vector<Stroke> strokes;
+  std::vector<PenLine> strokes;
 };
 
 }  // namespace
@@ -66,16 +66,16 @@ double width_of(std::string_view text) {
   return Pen(text).left - Pen::kGap;
 }
 
-std::vector<Stroke> strokes_of(std::string_view text, const Point& start, double height) {
-  std::vector<Stroke> strokes = Pen(text).strokes;
-  for (Stroke& stroke : strokes) {
+std::vector<PenLine> strokes_of(std::string_view text, const Point& start, double height) {
+  std::vector<PenLine> strokes = Pen(text).strokes;
+  for (PenLine& stroke : strokes) {
     for (Point* end : {&stroke.from, &stroke.to})
       *end = {start.x + end->x * height, start.y - end->y * height};
   }
   return strokes;
 }
 
-double distance_to(std::span<const Stroke> strokes, const Point& point) {
+double distance_to(std::span<const PenLine> strokes, const Point& point) {
   double nearest = 1e18;
   for (const auto& [from, to] : strokes) {
     const Point along{to.x - from.x, to.y - from.y};

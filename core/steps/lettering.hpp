@@ -11,7 +11,7 @@
 
 namespace cairn {
 
-struct Stroke {
+struct PenLine {
   Point from;
   Point to;
 };
@@ -19,7 +19,7 @@ struct Stroke {
 /// For digits that are 1 high.
 double width_of(std::string_view text);
 /// From the left end of the baseline. The digits of round numbers, the point, "m", "n" and "µ" are drawn.
-std::vector<Stroke> strokes_of(std::string_view text, const Point& start, double height);
-double distance_to(std::span<const Stroke> strokes, const Point& point);
+std::vector<PenLine> strokes_of(std::string_view text, const Point& start, double height);
+double distance_to(std::span<const PenLine> strokes, const Point& point);
 
 }  // namespace cairn

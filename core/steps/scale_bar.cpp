@@ -21,7 +21,7 @@ double round_length(double length) {
 
 struct BarLayout {
   Rect bar;
-  std::vector<Stroke> label;
+  std::vector<PenLine> label;
   double pen = 1;
   Rect all;
 
