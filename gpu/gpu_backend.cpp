@@ -46,7 +46,7 @@ class GpuBackend : public Backend {
 
   std::unique_ptr<Developer> start_developer() override { return make_developer(idle_queue()); }
 
-  std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
+  std::unique_ptr<FocusMerger> start_focus(const FocusShape& shape) override {
     return make_focus_merger(idle_queue(), shape);
   }
 

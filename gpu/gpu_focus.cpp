@@ -107,7 +107,7 @@ class VisitingRunner : public focus::StepRunner {
 
 }  // namespace
 
-std::unique_ptr<FocusMerger> make_focus_merger(const std::shared_ptr<Queue>& queue, const Shape& shape) {
+std::unique_ptr<FocusMerger> make_focus_merger(const std::shared_ptr<Queue>& queue, const FocusShape& shape) {
   try {
     const Buffer spare = queue->allocate(kSpareBytes);
     return focus::make_merger(std::make_unique<ResidentRunner>(queue), shape);

@@ -45,7 +45,7 @@ class CpuBackend : public Backend {
 
   std::unique_ptr<Developer> start_developer() override { return cpu::make_developer(threads_); }
 
-  std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
+  std::unique_ptr<FocusMerger> start_focus(const FocusShape& shape) override {
     return cpu::make_focus_merger(shape, threads_);
   }
 

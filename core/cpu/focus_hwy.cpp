@@ -89,7 +89,7 @@ class CpuRunner : public focus::StepRunner {
 
 }  // namespace
 
-std::unique_ptr<FocusMerger> make_focus_merger(const Shape& shape, int threads) {
+std::unique_ptr<FocusMerger> make_focus_merger(const FocusShape& shape, int threads) {
   return focus::make_merger(std::make_unique<CpuRunner>(threads), shape);
 }
 

@@ -6,6 +6,6 @@
 
 namespace cairn::cpu {
 
-std::unique_ptr<FocusMerger> make_focus_merger(const Shape& shape, int threads);
+std::unique_ptr<FocusMerger> make_focus_merger(const FocusShape& shape, int threads);
 
 }  // namespace cairn::cpu

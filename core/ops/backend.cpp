@@ -26,7 +26,7 @@ void Backend::warp_by(const Image& frame, const WarpPlan& plan, Image& result, c
                              result, stop);
 }
 
-std::unique_ptr<FocusMerger> Backend::start_focus(const Shape& /*shape*/) {
+std::unique_ptr<FocusMerger> Backend::start_focus(const FocusShape& /*shape*/) {
   throw DeviceError(info().name + " cannot merge a focus bracket");
 }
 

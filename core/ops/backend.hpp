@@ -16,6 +16,7 @@ class Combiner;
 class Developer;
 class FocusMerger;
 class WarpPlan;
+struct FocusShape;
 struct Transform;
 
 /// A device is missing or has failed. After a sticky failure no GPU works until the program restarts.
@@ -68,7 +69,7 @@ class Backend {
 
   virtual std::unique_ptr<Combiner> start_combiner();
   virtual std::unique_ptr<Developer> start_developer();
-  virtual std::unique_ptr<FocusMerger> start_focus(const Shape& shape);
+  virtual std::unique_ptr<FocusMerger> start_focus(const FocusShape& shape);
 
   /// Fills the samples of `result`, which is float and has the frame's channels, with the frame moved by
   /// `to_result`. What the frame does not cover is missing. Several threads may call it at once.

@@ -20,6 +20,9 @@ namespace {
 
 constexpr int kTop = 6;
 static_assert(FocusMerger::kGrid == 1 << kTop);
+/// The level that an outline holds. It and those above cover the whole frames, and those below only the tile.
+constexpr int kOutlined = 4;
+static_assert(FocusMerger::kOutlineGrid == 1 << kOutlined);
 /// How much the detail of the finest levels counts in the score.
 constexpr std::array kDetailWeights{1.0F, 0.4F, 0.1F};
 /// The share of a level's score that comes from the wider pools. A lone sample's detail is mostly noise, and
@@ -41,10 +44,14 @@ struct Level {
   Plane total;
 };
 
+Rect halved(const Rect& area) {
+  return {0, 0, divide_up(area.width, 2), divide_up(area.height, 2)};
+}
+
 /// All planes of a merge, laid out in one buffer; without one it only counts their bytes.
 struct Planes {
-  Planes(const Shape& shape, std::byte* memory) {
-    Rect area = bounds(shape);
+  Planes(const FocusShape& shape, std::byte* memory) {
+    Rect area = bounds(shape.own);
     const auto plane = [&] {
       const std::int64_t pitch = divide_up(area.width, kRowAlignment) * kRowAlignment;
       const Plane next{memory == nullptr ? nullptr : memory + bytes, pitch, area, SampleType::f32};
@@ -52,16 +59,17 @@ struct Planes {
       return next;
     };
     const auto channels = [&] {
-      std::vector<Plane> each(shape.channels);
+      std::vector<Plane> each(shape.own.channels);
       std::ranges::generate(each, plane);
       return each;
     };
     lows = channels();
     highs = channels();
     depth = plane();
-    for (Level& level : levels) {
-      level = {area, channels(), plane(), plane(), channels(), plane(), plane()};
-      area = {0, 0, divide_up(area.width, 2), divide_up(area.height, 2)};
+    Rect whole = shape.whole;
+    for (int index = 0; index <= kTop; ++index, area = halved(area), whole = halved(whole)) {
+      if (index == kOutlined) area = whole;
+      levels.at(index) = {area, channels(), plane(), plane(), channels(), plane(), plane()};
     }
   }
 
@@ -74,21 +82,40 @@ struct Planes {
 
 class PyramidMerger : public FocusMerger {
  public:
-  PyramidMerger(std::unique_ptr<StepRunner> runner, const Shape& shape)
+  PyramidMerger(std::unique_ptr<StepRunner> runner, const FocusShape& shape)
       : runner_(std::move(runner)),
-        shape_{shape.width, shape.height, shape.channels, SampleType::f32},
+        shape_{shape.own.width, shape.own.height, shape.own.channels, SampleType::f32},
+        whole_(shape.whole),
         memory_(runner_->allocate(bytes_for(shape))),
         planes_(shape, memory_.get()) {}
 
   void add(const Image& frame, const FocusInput& input, const std::stop_token& stop) override {
-    if (!bounds(frame.shape()).contains(part_of(input)) || input.channel + shape_.channels > frame.channels())
-      throw std::logic_error("a frame does not hold the part that is being merged");
+    if ((input.outline == nullptr) != (whole_ == level(0).area))
+      throw std::logic_error("only a tile of a larger whole takes outlines, and it needs them");
     stop_ = stop;
     if (frames_ == 0) clear();
     with_sample_type(frame.type(), [&]<class T>(T) { load<T>(frame, input); });
-    for (int index = 0; index < kTop; ++index) split(index);
+    for (int index = 0; index < kTop; ++index) {
+      if (input.outline != nullptr && index + 1 == kOutlined) {
+        each_outlined(*input.outline,
+                      [&](const Plane& own, const Plane& host) { runner_->upload(host, own); });
+        leave_detail(index);
+      } else {
+        split(index);
+      }
+    }
     blend();
     ++frames_;
+  }
+
+  Image outline(const Image& frame, const FocusInput& input, const std::stop_token& stop) override {
+    if (frames_ > 0 || whole_ != level(0).area) throw std::logic_error("outlines need a merger of their own");
+    stop_ = stop;
+    with_sample_type(frame.type(), [&]<class T>(T) { load<T>(frame, input); });
+    for (int index = 0; index < kOutlined; ++index) split(index);
+    Image result(outline_shape(shape_));
+    each_outlined(result, [&](const Plane& own, const Plane& host) { runner_->download(own, host); });
+    return result;
   }
 
   Image finish(const std::stop_token& stop) override {
@@ -100,7 +127,8 @@ class PyramidMerger : public FocusMerger {
       for (int index = kTop - 1; index >= 0; --index) {
         const Plane target =
             index == 0 && runner_->works_in_host_memory() ? host : level(index).details[channel];
-        run(Mix{sum, level(index).means[channel], target}, index + 1);
+        queue_above(Mix{seen_from(index, sum), level(index).means[channel], target}, index);
+        run_queued();
         sum = target;
       }
       run(Clamp{planes_.lows[channel], planes_.highs[channel], sum}, 0);
@@ -119,6 +147,8 @@ class PyramidMerger : public FocusMerger {
  private:
   const Level& level(int index) const { return planes_.levels.at(index); }
   void queue(const AnyStep& step, int index) { queued_.push_back({step, level(index).area}); }
+  /// For a step between a level and the next.
+  void queue_above(const AnyStep& step, int index) { queued_.push_back({step, halved(level(index).area)}); }
   void run_queued() { runner_->run(std::exchange(queued_, {}), stop_); }
   void run(const AnyStep& step, int index) {
     queue(step, index);
@@ -126,6 +156,23 @@ class PyramidMerger : public FocusMerger {
   }
   Rect part_of(const FocusInput& input) const {
     return {input.x, input.y, level(0).area.width, level(0).area.height};
+  }
+
+  /// A plane of the next level, with this level's first sample as its origin.
+  Plane seen_from(int index, Plane above) const {
+    if (index + 1 != kOutlined) return above;
+    above.area.x = whole_.x / kOutlineGrid;
+    above.area.y = whole_.y / kOutlineGrid;
+    return above;
+  }
+
+  template <class Copy>
+  void each_outlined(const Image& outline, const Copy& copy) const {
+    const Level& own = level(kOutlined);
+    for (int channel = 0; channel < shape_.channels; ++channel)
+      copy(own.details[channel], channel_plane(outline, channel));
+    copy(own.coverage, channel_plane(outline, shape_.channels));
+    copy(own.score, channel_plane(outline, shape_.channels + 1));
   }
 
   void start_result(const std::stop_token& stop) {
@@ -158,6 +205,8 @@ class PyramidMerger : public FocusMerger {
 
   template <class T>
   void load(const Image& frame, const FocusInput& input) {
+    if (!bounds(frame.shape()).contains(part_of(input)) || input.channel + shape_.channels > frame.channels())
+      throw std::logic_error("a frame does not hold the part that is being merged");
     const Level& finest = level(0);
     if (frame.has_alpha()) {
       queue(Cover<T>{brought(alpha_plane(frame), input), finest.coverage}, 0);
@@ -191,28 +240,34 @@ class PyramidMerger : public FocusMerger {
       }
     }
     run_queued();
+    leave_detail(index);
+    run(Reduce{fine.score, coarse.score}, index + 1);
+  }
 
+  void leave_detail(int index) {
+    const Level& fine = level(index);
     if (index == 0) queue(Fill{fine.score}, 0);
     for (int channel = 0; channel < shape_.channels; ++channel) {
       const Plane& detail = fine.details[channel];
-      queue(Mix{coarse.details[channel], detail, detail, 1, -1}, index + 1);
+      queue_above(Mix{seen_from(index, level(index + 1).details[channel]), detail, detail, 1, -1}, index);
       if (index < std::ssize(kDetailWeights))
         queue(Measure{detail, fine.coverage, fine.score, kDetailWeights.at(index)}, index);
     }
     run_queued();
-    run(Reduce{fine.score, coarse.score}, index + 1);
   }
 
   void blend() {
     for (int index = kTop - 1; index >= 0; --index) {
       const float wide = kWideShares.at(index);
       run_queued();
-      queue(Mix{level(index + 1).score, level(index).score, level(index).score, 1 - wide, wide}, index + 1);
+      const Plane& score = level(index).score;
+      queue_above(Mix{seen_from(index, level(index + 1).score), score, score, 1 - wide, wide}, index);
     }
     const auto frame = static_cast<float>(frames_);
     for (int index = 0; index <= kTop; ++index) {
       const Level& own = level(index);
-      if (index < kTop) queue(Inherit{level(index + 1).coverage, own.coverage}, index + 1);
+      if (index < kTop)
+        queue_above(Inherit{seen_from(index, level(index + 1).coverage), own.coverage}, index);
       if (index == 0) {
         queue(Weigh<true>{own.score, own.coverage, own.best, own.total, planes_.depth, frame, kStrictness[0]},
               0);
@@ -228,6 +283,7 @@ class PyramidMerger : public FocusMerger {
 
   std::unique_ptr<StepRunner> runner_;
   Shape shape_;
+  Rect whole_;
   Buffer memory_;
   Planes planes_;
   std::vector<PlacedStep> queued_;
@@ -249,14 +305,20 @@ void StepRunner::download(const Plane& source, const Plane& host) {
   copy_samples(source, host);
 }
 
-std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const Shape& shape) {
+std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const FocusShape& shape) {
   return std::make_unique<PyramidMerger>(std::move(runner), shape);
 }
 
 }  // namespace focus
 
-std::int64_t FocusMerger::bytes_for(const Shape& shape) {
+std::int64_t FocusMerger::bytes_for(const FocusShape& shape) {
   return focus::Planes(shape, nullptr).bytes;
+}
+
+Shape FocusMerger::outline_shape(const Shape& frame) {
+  // Beside the channels are the coverage and the score.
+  return {divide_up<std::int64_t>(frame.width, kOutlineGrid),
+          divide_up<std::int64_t>(frame.height, kOutlineGrid), frame.channels + 2, SampleType::f32};
 }
 
 }  // namespace cairn

@@ -27,6 +27,6 @@ class StepRunner {
 };
 
 /// Takes all of its memory at once. Throws OutOfMemory.
-std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const Shape& shape);
+std::unique_ptr<FocusMerger> make_merger(std::unique_ptr<StepRunner> runner, const FocusShape& shape);
 
 }  // namespace cairn::focus

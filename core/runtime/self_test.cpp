@@ -200,7 +200,7 @@ void test_focus(Backend& backend, SampleType type) {
   Image blank = paint(
       type, 1, [](int, int, int) { return 200; }, kRows);
   blank.add_alpha();  // Alpha has a kernel of its own.
-  const auto merger = backend.start_focus(sharp.shape());
+  const auto merger = backend.start_focus({sharp.shape(), bounds(sharp.shape())});
   merger->add(blank, {}, {});
   merger->add(sharp, {}, {});
   const Image result = merger->finish({});

@@ -1,38 +1,30 @@
 #include "core/stack/focus.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
 #include "core/ops/focus_merger.hpp"
 #include "core/ops/host_planes.hpp"
 #include "core/stack/exposures.hpp"
+#include "core/stack/focus_tiles.hpp"
 #include "core/stack/glints.hpp"
 
 namespace cairn {
 namespace {
 
-/// Smaller tiles would be nearly all margin.
-constexpr int kSmallestTile = 4 * FocusMerger::kGrid;
-
-void copy_part(const Image& tile, const Rect& tile_area, const Rect& part, int first_channel, Image& whole) {
-  for (int channel = 0; channel < tile.channels(); ++channel) {
-    Plane source = channel_plane(tile, channel);
-    source.area = tile_area;
-    copy_samples(source.cropped(part), channel_plane(whole, first_channel + channel).cropped(part));
+void copy_core(const Image& merged, const FocusTile& tile, int first_channel, Image& whole) {
+  for (int channel = 0; channel < merged.channels(); ++channel) {
+    Plane source = channel_plane(merged, channel);
+    source.area = tile.window;
+    copy_samples(source.cropped(tile.core), channel_plane(whole, first_channel + channel).cropped(tile.core));
   }
 }
 
-/// The mergers, the results, and a tile of one frame; or, unless it comes `in_parts`, one tile's result.
-std::int64_t bytes_for_tiles(const Shape& whole, int width, int height, int channels_together,
-                             bool with_depth_map, bool in_parts) {
-  const Shape tile{std::min<std::int64_t>(width + 2 * FocusMerger::kMargin, whole.width),
-                   std::min<std::int64_t>(height + 2 * FocusMerger::kMargin, whole.height), channels_together,
-                   SampleType::f32};
-  const int mergers = whole.channels / channels_together;
-  const std::int64_t results = whole.samples() + (with_depth_map ? mergers * whole.pixels() : 0);
-  return mergers * FocusMerger::bytes_for(tile) + (in_parts ? mergers : 1) * tile.bytes() +
-         byte_count(results, SampleType::f32);
+Rect in_outline(const Rect& area) {
+  constexpr int kGrid = FocusMerger::kOutlineGrid;
+  return {area.x / kGrid, area.y / kGrid, divide_up(area.width, kGrid), divide_up(area.height, kGrid)};
 }
 
 class FocusStack {
@@ -50,12 +42,15 @@ class FocusStack {
   }
 
   FocusResult run() {
-    if (!merge_while_measuring()) return {};
-    if (exposures_.settle(channels_together_ != 3)) merge_again(0);
-    keep(tiles_.front());
-    for (std::size_t tile = 1; tile < tiles_.size(); ++tile) {
-      merge_again(tile);
-      keep(tiles_[tile]);
+    const bool measures_apart = bracket_.part && tiles_.size() > 1;
+    if (measures_apart) measure_in_bands();
+    admit(!measures_apart);
+    if (admitted_.empty()) return {};
+    if (!measures_apart && settle_exposures()) repeat_pass(0);
+    if (!outlined_) keep(tiles_.front());
+    for (std::size_t pass = 1; pass < passes(); ++pass) {
+      repeat_pass(pass);
+      keep(tile_of(pass));
     }
     shrink_glints();
     for (std::size_t frame = 0; frame < admitted_.size(); ++frame)
@@ -71,69 +66,78 @@ class FocusStack {
   }
 
  private:
-  Rect with_margin(const Rect& tile) const {
-    return tile.grown(FocusMerger::kMargin).clipped(bounds(plan_.shape));
-  }
-
-  std::int64_t bytes_for(int width, int height) const {
-    return bytes_for_tiles(plan_.shape, width, height, channels_together_, with_depth_map_,
-                           bracket_.part != nullptr);
-  }
+  /// Each goes through all frames: the first for their outlines, if any are needed, and then one for each
+  /// tile.
+  std::size_t passes() const { return tiles_.size() + (outlined_ ? 1 : 0); }
+  bool takes_outlines(std::size_t pass) const { return outlined_ && pass == 0; }
+  const FocusTile& tile_of(std::size_t pass) const { return tiles_[outlined_ && pass > 0 ? pass - 1 : pass]; }
 
   void choose_tiles() {
-    const Rect all = bounds(plan_.shape);
     const Budget budget = runtime_.budget.less(bracket_.held_bytes);
     // One frame as it was read, and one as it was prepared.
     const std::int64_t frame_bytes = bracket_.part ? 0 : (plan_.as_stored ? 1 : 2) * plan_.shape.bytes();
-    int width = all.width;
-    int height = all.height;
-    for (int across = 1, down = 1;
-         !budget.holds(bytes_for(width, height) + frame_bytes) && std::max(width, height) > kSmallestTile;) {
-      const auto cut = [](int length, int parts) {
-        return divide_up(divide_up(length, parts), FocusMerger::kGrid) * FocusMerger::kGrid;
-      };
-      ++(width > height ? across : down);
-      width = cut(all.width, across);
-      height = cut(all.height, down);
-    }
-    spare_ = budget.less(bytes_for(width, height));
-    if (!spare_.holds(frame_bytes)) {
-      runtime_.diagnostics.warn(
-          {Concern::result, "Frames of this size need about " +
-                                describe_bytes(bytes_for(width, height) + frame_bytes + bracket_.held_bytes) +
-                                " to merge, more than the memory budget of " +
-                                describe_bytes(runtime_.budget.bytes) + "."});
-    }
-    // A tile whose margins reach both sides saves nothing.
-    if (width + 2 * FocusMerger::kMargin >= all.width) width = all.width;
-    if (height + 2 * FocusMerger::kMargin >= all.height) height = all.height;
-    for (int y = 0; y < all.height; y += height) {
-      for (int x = 0; x < all.width; x += width) tiles_.push_back(Rect{x, y, width, height}.clipped(all));
-    }
+    FocusTiling tiling = choose_focus_tiles({plan_.shape, channels_together_, with_depth_map_,
+                                             bracket_.part != nullptr, std::ssize(bracket_.frames)},
+                                            budget.bytes - frame_bytes);
+    tiles_ = std::move(tiling.tiles);
+    outlined_ = tiling.outlined;
+    spare_ = budget.less(tiling.bytes);
+    if (spare_.holds(frame_bytes)) return;
+    runtime_.diagnostics.warn(
+        {Concern::result, "Frames of this size need about " +
+                              describe_bytes(tiling.bytes + frame_bytes + bracket_.held_bytes) +
+                              " to merge, more than the memory budget of " +
+                              describe_bytes(runtime_.budget.bytes) + "."});
   }
 
-  void start(const Rect& tile) {
-    const Rect area = with_margin(tile);
+  void start(std::size_t pass) {
+    const Rect& window = tile_of(pass).window;
+    FocusShape shape{{window.width, window.height, channels_together_, plan_.shape.type},
+                     bounds(plan_.shape)};
+    shape.whole.x = -window.x;
+    shape.whole.y = -window.y;
+    if (!outlined_ || takes_outlines(pass)) shape.whole = bounds(shape.own);
+    if (pass == 0) outlines_.clear();
     mergers_.clear();
     for (int channel = 0; channel < plan_.shape.channels; channel += channels_together_)
-      mergers_.push_back(
-          backend_.start_focus({area.width, area.height, channels_together_, plan_.shape.type}));
+      mergers_.push_back(backend_.start_focus(shape));
   }
 
-  void add(const Rect& tile, const Image& image, std::size_t frame) {
-    const Rect place = bracket_.part ? Rect() : with_margin(tile);
-    FocusInput input{place.x, place.y, 0, exposures_.gains(frame)};
+  FocusInput input_for(const FocusTile& tile, std::size_t frame, std::size_t merger) const {
+    const Rect place = bracket_.part ? Rect() : tile.window;
+    FocusInput input{place.x, place.y, static_cast<int>(merger) * channels_together_,
+                     exposures_.gains(frame)};
     if (exposures_.is_overexposed(frame)) input.ceiling = exposures_.ceiling();
-    for (const auto& merger : mergers_) {
-      merger->add(image, input, runtime_.stop());
-      input.channel += channels_together_;
+    return input;
+  }
+
+  void take_outlines(const Image& fed, std::size_t frame) {
+    std::vector<Image>& outlines = outlines_.emplace_back();
+    const Shape together{plan_.shape.width, plan_.shape.height, channels_together_, plan_.shape.type};
+    while (outlines.size() < mergers_.size()) outlines.emplace_back(FocusMerger::outline_shape(together));
+    for (const FocusTile& tile : tiles_) {
+      const bool is_fed = !bracket_.part || &tile == &tiles_.front();
+      const Image& image = is_fed ? fed : bracket_.part(admitted_[frame], tile.window);
+      for (std::size_t i = 0; i < mergers_.size(); ++i) {
+        copy_core(mergers_[i]->outline(image, input_for(tile, frame, i), runtime_.stop()),
+                  {in_outline(tile.window), in_outline(tile.core)}, 0, outlines[i]);
+      }
     }
   }
 
-  /// Each image is the whole frame, or only the tile with its margin if frames come in parts.
-  void feed(std::span<const Frame> frames, const Rect& tile, const Bracket::Use& use) const {
+  void take(std::size_t pass, const Image& image, std::size_t frame) {
+    if (takes_outlines(pass)) return take_outlines(image, frame);
+    for (std::size_t i = 0; i < mergers_.size(); ++i) {
+      FocusInput input = input_for(tile_of(pass), frame, i);
+      if (outlined_) input.outline = &outlines_[frame][i];
+      mergers_[i]->add(image, input, runtime_.stop());
+    }
+  }
+
+  /// Each image is the whole frame, or only the pass's window if frames come in parts.
+  void feed(std::span<const Frame> frames, std::size_t pass, const Bracket::Use& use) const {
     if (!bracket_.part) return bracket_.feed(frames, spare_, use);
-    for (const Frame& frame : frames) use(frame, bracket_.part(frame, with_margin(tile)));
+    for (const Frame& frame : frames) use(frame, bracket_.part(frame, tile_of(pass).window));
   }
 
   void measure(const Frame& frame, const Image* whole) {
@@ -175,43 +179,47 @@ class FocusStack {
     }
   }
 
-  bool merge_while_measuring() {
-    const bool measures_apart = bracket_.part && tiles_.size() > 1;
-    for (std::size_t i = 0; measures_apart && i < bracket_.frames.size(); ++i) {
-      if (i == 0) set_full_scale(bracket_.full_scale(bracket_.frames[i], Image()));
-      measure(bracket_.frames[i], nullptr);
-    }
-    feed(bracket_.frames, tiles_.front(), [&](const Frame& frame, const Image& image) {
-      if (!bracket_.admit(frame, image)) return;
-      if (admitted_.empty()) {
-        start(tiles_.front());
-        set_full_scale(bracket_.full_scale(frame, image));
-      }
-      if (!measures_apart) measure(frame, &image);
-      add(tiles_.front(), image, admitted_.size());
-      admitted_.push_back(frame);
-      if (bracket_.part)
-        runtime_.progress(Stage::stacking, std::ssize(admitted_),
-                          std::ssize(tiles_) * std::ssize(bracket_.frames));
-    });
-    return !admitted_.empty();
+  bool settle_exposures() { return exposures_.settle(channels_together_ != 3); }
+
+  void measure_in_bands() {
+    if (bracket_.frames.empty()) return;
+    set_full_scale(bracket_.full_scale(bracket_.frames.front(), Image()));
+    for (const Frame& frame : bracket_.frames) measure(frame, nullptr);
+    settle_exposures();
   }
 
-  void merge_again(std::size_t tile) {
-    start(tiles_[tile]);
+  /// The first pass.
+  void admit(bool measuring) {
+    feed(bracket_.frames, 0, [&](const Frame& frame, const Image& image) {
+      if (!bracket_.admit(frame, image)) return;
+      if (admitted_.empty()) {
+        start(0);
+        set_full_scale(bracket_.full_scale(frame, image));
+      }
+      if (measuring) measure(frame, &image);
+      admitted_.push_back(frame);
+      take(0, image, admitted_.size() - 1);
+      if (bracket_.part)
+        runtime_.progress(Stage::stacking, std::ssize(admitted_),
+                          static_cast<std::int64_t>(passes() * bracket_.frames.size()));
+    });
+  }
+
+  void repeat_pass(std::size_t pass) {
+    start(pass);
     std::int64_t done = 0;
     const std::int64_t frames = std::ssize(admitted_);
-    feed(admitted_, tiles_[tile], [&](const Frame& frame, const Image& image) {
+    feed(admitted_, pass, [&](const Frame& frame, const Image& image) {
       if (frame.entry != admitted_[done].entry) return;
-      add(tiles_[tile], image, done++);
-      runtime_.progress(Stage::stacking, static_cast<std::int64_t>(tile) * frames + done,
-                        std::ssize(tiles_) * frames);
+      take(pass, image, done++);
+      runtime_.progress(Stage::stacking, static_cast<std::int64_t>(pass) * frames + done,
+                        static_cast<std::int64_t>(passes()) * frames);
     });
     if (done < frames)
       throw FileError(admitted_[done].path, "the file changed while Cairn worked", "Try again.");
   }
 
-  void keep(const Rect& tile) {
+  void keep(const FocusTile& tile) {
     const auto keep_in = [&](Image& whole, int channels, int channel, Image part) {
       const Shape shape{plan_.shape.width, plan_.shape.height, channels, SampleType::f32};
       if (tiles_.size() == 1 && part.shape() == shape) {
@@ -219,7 +227,7 @@ class FocusStack {
         return;
       }
       if (whole.shape() != shape) whole = Image(shape);
-      copy_part(part, with_margin(tile), tile, channel, whole);
+      copy_core(part, tile, channel, whole);
     };
     const auto count = static_cast<int>(mergers_.size());
     for (int i = 0; i < count; ++i) {
@@ -237,7 +245,10 @@ class FocusStack {
   Exposures exposures_;
   Glints glints_;
   float full_scale_ = 1;
-  std::vector<Rect> tiles_;
+  std::vector<FocusTile> tiles_;
+  bool outlined_ = false;
+  /// For each admitted frame and each merger.
+  std::vector<std::vector<Image>> outlines_;
   Budget spare_;
   int channels_together_;
   std::vector<Frame> admitted_;
@@ -248,9 +259,9 @@ class FocusStack {
 }  // namespace
 
 std::int64_t bytes_to_merge(const Shape& shape, bool separate_channels, bool with_depth_map) {
-  const Rect all = bounds(shape);
-  return bytes_for_tiles(shape, all.width, all.height, separate_channels ? 1 : shape.channels, with_depth_map,
-                         true);
+  return choose_focus_tiles({shape, separate_channels ? 1 : shape.channels, with_depth_map},
+                            std::numeric_limits<std::int64_t>::max())
+      .bytes;
 }
 
 FocusResult merge_focus(const Bracket& bracket, const Plan& plan, bool separate_channels, bool with_depth_map,

@@ -1,5 +1,6 @@
 #include "core/cpu/cpu_backend.hpp"
 #include "core/ops/focus_merger.hpp"
+#include "core/ops/host_planes.hpp"
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/bracket.hpp"
 #include "tests/support/suite.hpp"
@@ -15,7 +16,7 @@ struct Merge {
 };
 
 Merge merged(Backend& backend, std::span<const Image> frames, const Shape& shape, const FocusInput& input) {
-  const auto merger = backend.start_focus(shape);
+  const auto merger = backend.start_focus({shape, bounds(shape)});
   for (const Image& frame : frames) merger->add(frame, input, {});
   return {merger->finish({}), merger->depth_map({})};
 }
@@ -220,9 +221,46 @@ class FocusTest : public BackendTest {
     }
   }
 
+  void a_tile_with_outlines_needs_only_narrow_margins() {
+    constexpr int kStart = 3 * FocusMerger::kOutlineGrid;
+    constexpr int kMargin = FocusMerger::kOutlineMargin;
+    constexpr int kLength = 2 * kMargin + 2 * FocusMerger::kOutlineGrid;
+    for (const bool upright : {false, true}) {
+      const auto shape_of = [&](int length) {
+        return Shape{upright ? 21 : length, upright ? length : 21, 3, SampleType::f32};
+      };
+      const auto at = [&](const Image& image, int along, int aside, int channel) {
+        return upright ? image.at(aside, along, channel) : image.at(along, aside, channel);
+      };
+      const Shape all = shape_of(kStart + kLength + 75);
+      const std::vector<Image> frames = random_frames(all, 3, 0);
+      const Merge whole = merged(backend(), frames);
+      for (const std::int64_t budget : {0, 100'000}) {
+        const auto limited = backend_within(budget);
+        FocusInput input{upright ? 0 : kStart, upright ? kStart : 0};
+        const Rect around{-input.x, -input.y, bounds(all).width, bounds(all).height};
+        const auto merger = limited->start_focus({shape_of(kLength), around});
+        for (const Image& frame : frames) {
+          const Image outline = limited->start_focus({all, bounds(all)})->outline(frame, {}, {});
+          input.outline = &outline;
+          merger->add(frame, input, {});
+        }
+        const Merge tile{merger->finish({}), merger->depth_map({})};
+        for (int along = kMargin; along < kLength - kMargin; ++along) {
+          for (int aside = 0; aside < 21; ++aside) {
+            QCOMPARE(at(tile.depth, along, aside, 0), at(whole.depth, kStart + along, aside, 0));
+            for (int channel = 0; channel < 3; ++channel)
+              QVERIFY(at(tile.image, along, aside, channel) ==
+                      at(whole.image, kStart + along, aside, channel));
+          }
+        }
+      }
+    }
+  }
+
   void frames_take_no_more_memory_and_can_be_cancelled() {
     const Image frame = random_image({40, 30, 3, SampleType::u16}, 10);
-    const auto merger = backend().start_focus(frame.shape());
+    const auto merger = backend().start_focus({frame.shape(), bounds(frame.shape())});
     const std::int64_t allocations = setup().faults->allocations;
     for (int i = 0; i < 10; ++i) merger->add(frame, {}, {});
     QCOMPARE(setup().faults->allocations.load(), allocations);

@@ -9,6 +9,7 @@
 #include "app/gpu_choice.hpp"
 #include "core/cpu/cpu_backend.hpp"
 #include "core/ops/focus_merger.hpp"
+#include "core/ops/host_planes.hpp"
 #include "core/ops/transform.hpp"
 #include "tests/bench/measure.hpp"
 
@@ -74,7 +75,8 @@ void focus_table(Backend& all, Backend* gpu) {
   // Each frame is another window on one image, so that they differ.
   const auto time = [&](Backend& backend) {
     return median_milliseconds([&] {
-             const auto merger = backend.start_focus({kWidth - kFrames, kHeight, 3, frame.type()});
+             const Shape shape{kWidth - kFrames, kHeight, 3, frame.type()};
+             const auto merger = backend.start_focus({shape, bounds(shape)});
              for (int i = 0; i < kFrames; ++i) merger->add(frame, {i, 0}, {});
              (&backend == gpu ? on_gpu : on_cpu) = merger->finish({});
            }) /

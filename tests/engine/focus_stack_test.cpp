@@ -1,6 +1,11 @@
+#include <random>
+
 #include "core/engine/pipeline.hpp"
+#include "core/ops/focus_merger.hpp"
+#include "core/ops/host_planes.hpp"
 #include "core/output/maps.hpp"
 #include "core/stack/focus.hpp"
+#include "core/stack/focus_tiles.hpp"
 #include "tests/support/bracket.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
@@ -142,6 +147,49 @@ class FocusStackTest : public QObject {
       COMPARE_IMAGES(tiled.merged, whole.merged);
       COMPARE_IMAGES(tiled.depth_map, whole.depth_map);
     }
+  }
+
+  void tiles_with_outlines_give_the_same_bits() {
+    constexpr std::int64_t kBudget = 16 << 20;
+    const Shape shape{701, 533, 1, SampleType::u8};
+    const FocusTiling tiling = choose_focus_tiles({shape, 1, true, false, 3}, kBudget);
+    QVERIFY(tiling.outlined);
+    BracketFiles bracket;
+    double gain = 1.6;
+    for (const Image& frame : stair_bracket(textured_scene(701, 533, 1, 7), 4, 1, 8))
+      bracket.add(exposed(frame, std::exchange(gain, 1), SampleType::u8));
+    const FocusResult whole = bracket.merge({}, 1);
+    for (const std::int64_t budget : {kBudget, kBudget * 2 / 3}) {
+      const FocusResult tiled = bracket.merge({budget}, 1);
+      QVERIFY(bracket.report.warnings.empty());
+      COMPARE_IMAGES(tiled.merged, whole.merged);
+      COMPARE_IMAGES(tiled.depth_map, whole.depth_map);
+    }
+  }
+
+  void tiles_cover_the_image_once_and_keep_their_margins() {
+    std::mt19937 random(5);
+    const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
+    std::array<int, 2> tiled_by_kind{};
+    for (int trial = 0; trial < 300; ++trial) {
+      const Shape shape{up_to(7000), up_to(5000), 3, SampleType::u16};
+      const Rect all = bounds(shape);
+      const FocusTiling tiling =
+          choose_focus_tiles({shape, 3, false, trial % 2 == 0, up_to(300)}, shape.pixels() * up_to(120));
+      const int grid = tiling.outlined ? FocusMerger::kOutlineGrid : FocusMerger::kGrid;
+      const int margin = tiling.outlined ? FocusMerger::kOutlineMargin : FocusMerger::kMargin;
+      tiled_by_kind.at(tiling.outlined ? 1 : 0) += tiling.tiles.size() > 1 ? 1 : 0;
+      QVERIFY(!tiling.outlined || tiling.tiles.size() > 1);
+      std::int64_t covered = 0;
+      for (const auto& [window, core] : tiling.tiles) {
+        QVERIFY(all.contains(window) && window.contains(core.grown(margin).clipped(all)));
+        QVERIFY(window.x % grid == 0 && window.y % grid == 0 && core.x % grid == 0 && core.y % grid == 0);
+        QCOMPARE(window.pixels(), tiling.tiles.front().window.pixels());
+        for (const FocusTile& other : tiling.tiles) covered += core.clipped(other.core).pixels();
+      }
+      QCOMPARE(covered, all.pixels());
+    }
+    QVERIFY(tiled_by_kind[0] > 20 && tiled_by_kind[1] > 20);
   }
 
   void a_depth_map_is_numbers_or_a_ramp_as_its_format_suits() {

@@ -22,7 +22,7 @@ class VouchedBackend : public Backend {
   std::unique_ptr<PlaneProcessor> start_processor() override { return active().start_processor(); }
   std::unique_ptr<Combiner> start_combiner() override { return active().start_combiner(); }
   std::unique_ptr<Developer> start_developer() override { return active().start_developer(); }
-  std::unique_ptr<FocusMerger> start_focus(const Shape& shape) override {
+  std::unique_ptr<FocusMerger> start_focus(const FocusShape& shape) override {
     return active().start_focus(shape);
   }
 
