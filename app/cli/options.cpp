@@ -1,4 +1,5 @@
 #include "app/cli/options.hpp"
+#include "app/cli/orders.hpp"
 
 #include <fmt/format.h>
 
@@ -89,6 +90,10 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   }
   for (const CLI::Option* option : app.get_subcommands().front()->parse_order())
     options.given.insert(option->get_name());
+  if (options.command == Command::stack && options.output.folder_format &&
+      !names_a_folder(options.output.path))
+    throw UsageError("--format is for a folder, and a file's extension picks its format",
+                     "End OUT in / to make it a folder.");
   if (options.command == Command::align) {
     options.recipe.along = Along::none;
     if (!options.given.contains("--align")) options.recipe.align = Alignment::automatic;

@@ -18,7 +18,8 @@ void respect_options(Recipe& recipe, const Output& output, SceneReading& reading
   if (needs_rejection && !rejects(method)) method = StackMethod::robust;
   if (recipe.weight != Weighting::none && !rejects(method)) method = StackMethod::mean;
   const bool wants_light =
-      output.depth == SampleType::f32 || output.unit_range || is_astronomical(output_format(output.path));
+      output.depth == SampleType::f32 || output.unit_range ||
+      is_astronomical(output.folder_format ? output.folder_format : output_format(output.path));
   if (method == StackMethod::fuse && wants_light) method = StackMethod::hdr;
   if (!output.mask.empty()) reading.settings = usual_settings(Scene::nightscape);
   if (!output.depth_map.empty()) method = StackMethod::focus;

@@ -35,8 +35,7 @@ void print_group(const GroupOrder& order, std::span<const CalibrationSet> sets, 
   }
 }
 
-std::string command_for(const GroupOrder& order, const SceneReading& reading,
-                        const std::filesystem::path& folder) {
+std::string command_for(const GroupOrder& order, const SceneReading& reading, const Output& folder) {
   Recipe recipe{.inputs = order.recipe.inputs, .edits = {}, .calibration = order.recipe.calibration};
   if (reading.settings.align != Alignment::none) recipe.reference = order.group.shared_reference;
   return command_line(recipe, {result_in(folder, order.group.name, order.group.frames)}) +
@@ -85,7 +84,7 @@ void run_plan(Options options, Console& console, const std::stop_token& stop) {
 
   for (std::size_t place = 0; place < groups.size(); ++place) {
     if (options.print_command) {
-      fmt::print("{}\n", command_for(orders.groups[place], readings[place], options.output.path));
+      fmt::print("{}\n", command_for(orders.groups[place], readings[place], options.output));
     } else {
       print_group(orders.groups[place], orders.calibration[place], readings[place]);
     }

@@ -71,7 +71,9 @@ std::vector<Subcommand> syntax_of(Options& options) {
   const Arguments sorting{{"--recursive", flag(options.recursive), "Take the images of every subfolder too"},
                           {"--split", one_of_type<Split>(options.split),
                            "Make a stack for each target, filter and view, or for each file (default: auto "
-                           "with --auto, else none)"}};
+                           "with --auto, else none)"},
+                          {"--format", written_format(options.output.folder_format),
+                           "Of the groups in a folder OUT (default: fits if the frames are, else tif)"}};
   Arguments plan{
       inputs,
       json,

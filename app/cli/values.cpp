@@ -1,4 +1,6 @@
 #include "app/cli/values.hpp"
+#include "core/io/writer.hpp"
+#include "core/io/written_formats.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -49,6 +51,18 @@ Value device_id(std::string& variable) {
           [&variable] { return Value::Texts{variable}; },
           set,
           {{"auto"}, {"cpu"}, {"cuda"}}};
+}
+
+Value written_format(std::optional<FileFormat>& variable) {
+  const auto word_for = [](FileFormat format) { return extensions_of(format).front().substr(1); };
+  Value value{Value::Form::word, "FORMAT", "one of " + describe_written_extensions(),
+              [=, &variable] { return variable ? Value::Texts{word_for(*variable)} : Value::Texts(); },
+              [&variable](std::string_view text) {
+                variable = output_format("result." + normalised(text));
+                return variable.has_value();
+              }};
+  for (const FileFormat format : written_formats()) value.choices.push_back({word_for(format)});
+  return value;
 }
 
 }  // namespace cairn::cli

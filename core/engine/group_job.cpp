@@ -5,6 +5,7 @@
 #include "core/engine/finishing.hpp"
 #include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
+#include "core/io/written_formats.hpp"
 #include "core/recipe/inputs.hpp"
 
 namespace cairn {
@@ -116,10 +117,10 @@ void save_group(GroupOrder& order, const Output& output, const JobContext& conte
   stack_and_save(order, output, context, report);
 }
 
-std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
-                                const Headers& frames) {
+std::filesystem::path result_in(const Output& folder, const std::string& name, const Headers& frames) {
   const bool fits = std::ranges::any_of(frames, [](const auto& file) { return file->astronomical; });
-  return folder / (name + (fits ? ".fits" : ".tif"));
+  const FileFormat format = folder.folder_format.value_or(fits ? FileFormat::fits : FileFormat::tiff);
+  return folder.path / (name + extensions_of(format).front());
 }
 
 void save_groups(std::span<GroupOrder> orders, const Output& output, const JobContext& context,
@@ -129,12 +130,12 @@ void save_groups(std::span<GroupOrder> orders, const Output& output, const JobCo
   Paths paths;
   for (const GroupOrder& order : orders) {
     groups.push_back(order.group);
-    paths.push_back(result_in(output.path, order.group.name, order.group.frames));
+    paths.push_back(result_in(output, order.group.name, order.group.frames));
   }
   const std::vector<Composite> composites = composites_of(groups);
   GroupStacks stacks;
   for (const Composite& composite : composites) {
-    paths.push_back(result_in(output.path, composite.name, groups[composite.groups.front()].frames));
+    paths.push_back(result_in(output, composite.name, groups[composite.groups.front()].frames));
     for (const std::size_t place : composite.groups) stacks[place] = nullptr;
   }
   protect_all(orders, paths);

@@ -24,9 +24,8 @@ void save_group(GroupOrder& order, const Output& output, const JobContext& conte
 /// Gives the recipe the target's reference, if it aligns and has none of its own.
 void use_shared_reference(const std::optional<FrameKey>& shared, Recipe& recipe);
 
-/// Where a group is saved in a folder: as FITS if its frames are, else as TIFF.
-std::filesystem::path result_in(const std::filesystem::path& folder, const std::string& name,
-                                const Headers& frames);
+/// Where a group is saved in the output's folder.
+std::filesystem::path result_in(const Output& folder, const std::string& name, const Headers& frames);
 
 /// Saves each group, and each composite, under its name in the output's folder, which is made if need be. A
 /// failure does not stop the others, and an Error that names them all comes last. The report is of them all.

@@ -14,20 +14,28 @@ namespace cairn {
 namespace {
 
 /// The nearest folder whose name says more than a role, a date or a filter.
-std::string subject_folder(const std::filesystem::path& file) {
+std::filesystem::path subject_folder(const std::filesystem::path& file) {
   constexpr int kMostFolders = 4;
-  const std::filesystem::path own = platform::tidy_path(file).parent_path();
+  std::filesystem::path own = platform::tidy_path(file).parent_path();
   std::filesystem::path folder = own;
   for (int up = 0; up < kMostFolders; ++up, folder = folder.parent_path()) {
-    if (!is_generic_name(folder.filename().string())) return folder.filename().string();
+    if (!is_generic_name(folder.filename().string())) return folder;
   }
-  return own.filename().string();
+  return own;
+}
+
+/// Those between the subject's folder and the file, such as the well "B2" of a plate.
+std::string lesser_folders(const std::filesystem::path& file) {
+  std::vector<std::string> names;
+  for (const auto& name : platform::tidy_path(file).lexically_relative(subject_folder(file)).parent_path())
+    names.push_back(name.string());
+  return fmt::format("{}", fmt::join(names, " "));
 }
 
 /// From the target or the folder, with as much more as tells groups apart.
 void name_groups(std::vector<FrameGroup>& groups, const std::vector<std::string>& labels) {
   using Part = std::function<std::string(std::size_t, const FileHeader&)>;
-  const std::array<Part, 5> parts{
+  const std::array<Part, 6> parts{
       [&](std::size_t place, const FileHeader& /*file*/) { return groups[place].filter; },
       [&](std::size_t place, const FileHeader& /*file*/) {
         return labels[place] == groups[place].filter ? "" : labels[place];
@@ -36,12 +44,14 @@ void name_groups(std::vector<FrameGroup>& groups, const std::vector<std::string>
       [](std::size_t /*place*/, const FileHeader& file) {
         return file.capture.binning > 1 ? fmt::format("bin {}", *file.capture.binning) : "";
       },
+      [](std::size_t /*place*/, const FileHeader& file) { return lesser_folders(file.path); },
       [](std::size_t /*place*/, const FileHeader& file) { return file.path.stem().string(); }};
   for (FrameGroup& group : groups) {
     const FileHeader& file = *group.frames.front();
     group.name = target_of(file);
     if (group.name.empty())
-      group.name = group.frames.size() == 1 ? file.path.stem().string() : subject_folder(file.path);
+      group.name = group.frames.size() == 1 ? file.path.stem().string()
+                                            : subject_folder(file.path).filename().string();
   }
   for (const Part& part : parts) {
     std::map<std::string, std::set<std::string>> values;

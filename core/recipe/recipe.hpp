@@ -178,6 +178,8 @@ struct Output {
   int page = 0;
   /// A further result: the nightscape's mask.
   std::filesystem::path mask = {};
+  /// Of groups that are saved into a folder; by default FITS if their frames are, else TIFF.
+  std::optional<FileFormat> folder_format = {};
 };
 
 }  // namespace cairn

@@ -55,7 +55,15 @@ class Bench:
     runs: int
     folder: Path
 
-    def row(self, name: str, job: str, cores: int, released: bool = False, result: str = "out.fits") -> None:
+    def row(
+        self,
+        name: str,
+        job: str,
+        cores: int,
+        released: bool = False,
+        result: str = "out.fits",
+        scratch: bool = False,
+    ) -> None:
         program = self.release if released else self.cairn
         if program is None:
             return print(f"| {name} | skipped: no release was named | | |")
@@ -71,7 +79,7 @@ class Bench:
             "report.json",
         ]
         runs = [
-            run([*command, "--threads", str(cores)], self.folder, cores, released)
+            run([*command, "--threads", str(cores)], self.folder, cores, released or scratch)
             for _ in range(1 if released else self.runs)
         ]
         seconds = json.loads((self.folder / "report.json").read_text())["seconds"]
@@ -122,6 +130,17 @@ class Bench:
         )
         print(f"| Siril | {theirs.seconds:.2f} | {theirs.peak_megabytes:.0f} | |", flush=True)
 
+    def focus_in_little_memory(self) -> None:
+        from other_frames import write_bracket
+
+        write_bracket(self.folder / "small", 8, 2000, 1500)
+        for align in ("none", "features"):
+            for memory in ("1G", "150M"):
+                job = f"small --method focus --align {align} --memory {memory} --device cpu"
+                self.row(
+                    f"Focus, 8 × 3 MP, --align {align}, {memory}", job, 2, result="out.tif", scratch=True
+                )
+
     def video_and_focus(self) -> None:
         # The night needs only NumPy, so that it runs on a machine without OpenCV.
         from other_frames import write_bracket, write_video
@@ -152,8 +171,11 @@ def main() -> None:
         try:
             if part.startswith("night"):
                 bench.night(part == "night-on-gpu")
+            elif part == "siril":
+                bench.beside_siril()
             else:
-                bench.beside_siril() if part == "siril" else bench.video_and_focus()
+                bench.video_and_focus()
+                bench.focus_in_little_memory()
         finally:
             shutil.rmtree(folder)
 

@@ -93,6 +93,14 @@ class Groups(Case):
         self.assertEqual([group["name"][-4:] for group in plan["groups"]], ["ch00", "ch01"])
         self.assert_groups([[photo(f"b/s{i}.tif", view(1)) for i in range(4)]], "b")
 
+    def test_folders_with_short_names_tell_their_groups_apart(self) -> None:
+        wells = ("A1", "B2", "C10")
+        parts = [
+            [photo(f"plate/{well}/{i}.tif", view(seed)) for i in range(3)] for seed, well in enumerate(wells)
+        ]
+        plan = self.assert_groups(parts, "plate")
+        self.assertEqual([group["name"] for group in plan["groups"]], [f"plate {well}" for well in wells])
+
     def test_files_of_many_pages_are_apart_unless_they_show_one_thing(self) -> None:
         for name, subject in (("a", 1), ("b", 1), ("c", 2)):
             write_tiff(Path(f"in/{name}.tif"), [noisy(view(subject))[None]] * 3)

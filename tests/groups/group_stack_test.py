@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from astropy.io import fits
 from group_rig import CAIRN, Case, Floats, X, frame, pixels, spot, stars
+from PIL import Image
 
 SKY = 1000
 INNER = np.s_[15:-15, 15:-15]
@@ -97,6 +98,16 @@ class Outputs(Case):
         for plane, level in zip(planes, levels, strict=True):
             wanted = planes[0] * level / levels[0]
             self.assertLess(np.sqrt(np.mean((plane - wanted) ** 2)), 0.08 * wanted.std())
+
+    def test_a_folder_takes_the_format_that_is_asked_for(self) -> None:
+        filters({"R": 1, "G": 0.7, "B": 0.4})
+        self.cairn("stack", "in", "-o", "out/", "--auto", "--finish", "--format", "JPEG")
+        self.assertCountEqual(os.listdir("out"), ["composite.jpg", *(f"NGC 1 {name}.jpg" for name in "RGB")])
+        self.cairn("stack", "in", "-o", "one.jpg", "--auto", "--finish")
+        np.testing.assert_array_equal(Image.open("out/composite.jpg"), Image.open("one.jpg"))
+        self.assertIn("R.png", self.cairn("plan", "in", "--print-commands", "--format=.png").stdout)
+        self.assertIn(".xisf", self.cairn("stack", "in", "-o", "out/", "--format=gif", code=2).stderr)
+        self.assertIn("extension", self.cairn("stack", "in", "-o", "two.tif", "--format=jpg", code=2).stderr)
 
     def test_a_folder_gets_each_filter_and_the_composite(self) -> None:
         filters({"R": 1, "G": 0.7, "B": 0.4, "Ha": 0.3})

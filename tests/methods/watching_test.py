@@ -23,7 +23,9 @@ class Watching(MethodsCase):
         self.wait_for("Watching")
 
     def wait_for(self, words):
-        self.assertTrue(any(words in line for line in self.watcher.stderr), words)
+        line = next((line for line in self.watcher.stderr if words in line), None)
+        self.assertIsNotNone(line, words)
+        return line
 
     def end(self):
         self.watcher.send_signal(signal.SIGINT)
@@ -84,6 +86,21 @@ class Watching(MethodsCase):
             self.write(f"in/b{index}.fits", sky.astype(np.uint16), fits.Header({"OBJECT": "M 31"}))
         self.end()
         self.assertRegex(self.cairn("info", "live.fits"), "Stacked frames +3")
+
+    def test_another_filter_never_joins_a_running_stack(self):
+        self.watch("--auto", "--method=mean", "--normalize=none", "--threads=1")
+        sky = np.tile(self.frames(1)[0], (12, 12))
+        # Frames are added to a running stack once stacking them all again has become slow.
+        for count in range(1, 60):
+            self.write(
+                f"in/{count}.fits", self.random.poisson(sky).astype(np.uint16), fits.Header({"FILTER": "Ha"})
+            )
+            if self.wait_for(f": {count} frame").startswith("Added"):
+                break
+        self.write("in/99.fits", sky + 5000, fits.Header({"FILTER": "L"}))
+        self.assertIn("does not belong with it", self.wait_for("99.fits"))
+        self.wait_for(f": {count} frames")
+        self.assertLess(np.nanmedian(self.read("live.fits")), 520)
 
     def test_an_empty_folder_ends_well(self):
         self.watch()

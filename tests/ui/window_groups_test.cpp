@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QCheckBox>
 #include <QListWidget>
 #include <QMenu>
 
@@ -90,6 +91,13 @@ class WindowGroupsTest : public QObject {
     QVERIFY(rig.settle() && !rig.session.document().unsaved());
     QCOMPARE(load(rig.folder / "out/A.fits").at(3, 3), 1001);
     QCOMPARE(load(rig.folder / "out/B.fits").at(3, 3), 442);
+    rig.find<QAction>("save_all")->trigger();
+    rig.type_name(QString::fromStdString((rig.folder / "pictures").string()));
+    rig.choose("format", "PNG");
+    rig.find<QCheckBox>("save_stretch")->setChecked(false);
+    rig.click("save");
+    QVERIFY(rig.settle());
+    QCOMPARE(load(rig.folder / "pictures/B.png").at(3, 3), 442);
     rig.session.exporter().save_result({.path = in / "A/long1300.fits", .save = {.overwrite = true}});
     QVERIFY(rig.settle() && rig.messages(ui::Severity::error).contains("never replaces"));
   }

@@ -101,7 +101,7 @@ void Exporter::save_all(const Output& output) {
     const auto known = place == document_.shown_group() ? scheduler_.known_findings() : state.stored_findings;
     if (known) order.recipe.findings = *known;
     Output own = output;
-    own.path = result_in(output.path, state.name, files);
+    own.path = result_in(output, state.name, files);
     const bool measured = holds_measurements(own, document_.subject_of(place));
     if (measured) order.recipe.edits = for_measuring(order.recipe.edits);
     if (!state.look_wanted) continue;

@@ -91,6 +91,7 @@ SaveDialog::SaveDialog(Kind kind, const FrameList& frames, const std::filesystem
 
 QGridLayout* SaveDialog::make_fields() {
   name_->setObjectName("name");
+  if (kind_ == Kind::all) format_->addItem(tr("FITS if the frames are, else TIFF"));
   for (const FileFormat format : written_formats())
     format_->addItem(format_name(format), static_cast<int>(format));
   quality_->setObjectName("quality");
@@ -122,7 +123,7 @@ QGridLayout* SaveDialog::make_fields() {
   add_row(form, kind_ == Kind::result ? tr("Name") : tr("Folder name"), name_);
   add_row(form, tr("Save in"), place);
   QLabel* format_label = add_row(form, tr("Format"), format_);
-  if (kind_ != Kind::result) {
+  if (kind_ == Kind::each) {
     format_label->hide();
     format_->hide();
   }
@@ -179,6 +180,12 @@ std::filesystem::path SaveDialog::beside(const QCheckBox* extra, const char* end
   return target().replace_extension() += ending;
 }
 
+std::optional<FileFormat> SaveDialog::format() const {
+  if (kind_ == Kind::result) return output_format(target());
+  if (kind_ == Kind::each || !format_->currentData().isValid()) return std::nullopt;
+  return static_cast<FileFormat>(format_->currentData().toInt());
+}
+
 Output SaveDialog::output() const {
   const bool fits = is_astronomical(output_format(target()));
   const bool one_page = kind_ == Kind::result && picture_.pages > 1 &&
@@ -193,7 +200,9 @@ Output SaveDialog::output() const {
           beside(aligned_, "-aligned"),
           embed_->isChecked(),
           false,
-          one_page ? static_cast<int>(picture_.page) + 1 : 0};
+          one_page ? static_cast<int>(picture_.page) + 1 : 0,
+          {},
+          kind_ == Kind::all ? format() : std::nullopt};
 }
 
 bool SaveDialog::with_finish() const {
@@ -265,6 +274,7 @@ void SaveDialog::choose_folder() {
 }
 
 void SaveDialog::apply_format() {
+  if (kind_ != Kind::result) return refresh();
   std::filesystem::path name = to_path(name_->text().trimmed());
   if (output_format(name)) name.replace_extension();
   name_->setText(display_text(name.string() + extension_in(*format_)));
@@ -275,15 +285,13 @@ void SaveDialog::refresh() {
   folder_label_->setText(fontMetrics().elidedText(folder, Qt::ElideMiddle, kFolderLabelWidth));
   folder_label_->setToolTip(plain_tooltip(folder));
 
-  const FileFormat format = output_format(target()).value_or(FileFormat::tiff);
-  if (kind_ == Kind::result) {
-    format_->setCurrentIndex(format_->findData(static_cast<int>(format)));
-    const auto* items = qobject_cast<QStandardItemModel*>(depth_->model());
-    for (int index = 0; index < depth_->count(); ++index) {
-      const bool possible = kDepths.at(index) <= deepest_type(format);
-      items->item(index)->setEnabled(possible);
-      if (!possible && depth_->currentIndex() == index) depth_->setCurrentIndex(0);
-    }
+  const FileFormat format = this->format().value_or(FileFormat::tiff);
+  if (kind_ == Kind::result) format_->setCurrentIndex(format_->findData(static_cast<int>(format)));
+  const auto* items = qobject_cast<QStandardItemModel*>(depth_->model());
+  for (int index = 0; index < depth_->count(); ++index) {
+    const bool possible = kDepths.at(index) <= deepest_type(format);
+    items->item(index)->setEnabled(possible);
+    if (!possible && depth_->currentIndex() == index) depth_->setCurrentIndex(0);
   }
   depth_hint_->setText(explain_depth());
   const bool may_be_jpeg = kind_ == Kind::each || traits_of(format).lossy;
@@ -293,7 +301,7 @@ void SaveDialog::refresh() {
   const bool eight_bits = deepest_type(format) == SampleType::u8 || output().depth == SampleType::u8;
   if (!stretch_settled_)
     stretch_->setChecked(preview_stretched_ && (eight_bits || purpose_->currentIndex() == kPrint));
-  const bool only_a_picture = kind_ == Kind::result && !traits_of(format).for_measurements;
+  const bool only_a_picture = !traits_of(format).for_measurements;
   if (!embed_settled_)
     embed_->setChecked(usually_embeds_ && !only_a_picture && purpose_->currentIndex() != kShare);
   const bool measured =

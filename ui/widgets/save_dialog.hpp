@@ -64,6 +64,8 @@ class SaveDialog : public QDialog {
   void apply_format();
   void refresh();
   std::filesystem::path target() const;
+  /// None where each file has its own.
+  std::optional<FileFormat> format() const;
   QString obstacle() const;
   QString explain_depth() const;
 

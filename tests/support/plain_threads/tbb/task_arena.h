@@ -60,6 +60,10 @@ class task_arena {
 
 namespace this_task_arena {
 
+inline int max_concurrency() {
+  return plain::threads_allowed;
+}
+
 template <class Work>
 auto isolate(const Work& work) {
   return work();
