@@ -238,7 +238,7 @@ class WindowBatchTest : public QObject {
     QVERIFY(rig.settle());
     write_file(rig.folder / "old.png", "precious");
     rig.click("save_result");
-    for (const char* name : {"frames/3.tif", "old.png"}) {
+    for (const char* name : {"frames/3.tif", "frames/", "old.png"}) {
       rig.type_name(name);
       QVERIFY(!rig.find<QAbstractButton>("save")->isEnabled());
     }

@@ -327,10 +327,12 @@ void SaveDialog::refresh() {
 QString SaveDialog::obstacle() const {
   if (name_->text().trimmed().isEmpty()) return tr("Type a name.");
   if (kind_ != Kind::result) return {};
-  const FileFormat format = *output_format(target());
-  if (picture_.channels != 1 && picture_.channels != 3 && !traits_of(format).holds_stacks)
+  const std::optional<FileFormat> format = this->format();
+  // As when what is typed ends in a folder.
+  if (!format) return tr("Type a name.");
+  if (picture_.channels != 1 && picture_.channels != 3 && !traits_of(*format).holds_stacks)
     return tr("%1 cannot hold %2 channels. Add the step Channels, or save as TIFF.")
-        .arg(format_name(format))
+        .arg(format_name(*format))
         .arg(picture_.channels);
   if (frames_.has_file(target()))
     return tr("That is one of the frames, which are never replaced. Use another name.");
