@@ -111,6 +111,8 @@ class PyramidMerger : public FocusMerger {
   Image outline(const Image& frame, const FocusInput& input, const std::stop_token& stop) override {
     if (frames_ > 0 || whole_ != level(0).area) throw std::logic_error("outlines need a merger of their own");
     stop_ = stop;
+    // Loading reads the bounds, though an outline has no use for them.
+    if (!std::exchange(has_outlined_, true)) clear();
     with_sample_type(frame.type(), [&]<class T>(T) { load<T>(frame, input); });
     for (int index = 0; index < kOutlined; ++index) split(index);
     Image result(outline_shape(shape_));
@@ -289,6 +291,7 @@ class PyramidMerger : public FocusMerger {
   std::vector<PlacedStep> queued_;
   std::stop_token stop_;
   std::int64_t frames_ = 0;
+  bool has_outlined_ = false;
 };
 
 }  // namespace
