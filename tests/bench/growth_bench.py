@@ -3,13 +3,12 @@
 
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from night_frames import write_fits
-from whole_job_bench import Run, run
+from whole_job_bench import Run, in_own_process, run
 
 BUDGET = "100M"
 METHODS = {
@@ -62,9 +61,7 @@ class Bench:
     def measure(self, job: Job) -> Run:
         frames = self.folder / f"{job.frames}-{job.width}-{job.targets}"
         if not frames.exists():
-            # A child's peak memory starts at its parent's.
-            with ProcessPoolExecutor(1) as writer:
-                writer.submit(write_frames, frames, job).result()
+            in_own_process(write_frames, frames, job)
         out = "out/" if job.targets > 1 else "out.tif"
         fixed = ["-o", out, "--overwrite", "--quiet", "--device=cpu", f"--memory={BUDGET}"]
         return run([self.cairn, "stack", frames.name, *fixed, *job.options.split()], self.folder, 2)

@@ -10,6 +10,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +47,12 @@ def run(command: list[str], folder: Path, cores: int, scratch: bool = True) -> R
     if status != 0:
         raise subprocess.CalledProcessError(status, command)
     return Run(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def in_own_process(work: Callable[..., None], *arguments: object) -> None:
+    """For making frames, since a child's peak memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as worker:
+        worker.submit(work, *arguments).result()
 
 
 @dataclass
@@ -133,7 +141,7 @@ class Bench:
     def focus_in_little_memory(self) -> None:
         from other_frames import write_bracket
 
-        write_bracket(self.folder / "small", 8, 2000, 1500)
+        in_own_process(write_bracket, self.folder / "small", 8, 2000, 1500)
         for align in ("none", "features"):
             for memory in ("1G", "150M"):
                 job = f"small --method focus --align {align} --memory {memory} --device cpu"
@@ -145,8 +153,8 @@ class Bench:
         # The night needs only NumPy, so that it runs on a machine without OpenCV.
         from other_frames import write_bracket, write_video
 
-        write_video(self.folder / "video.ser", 2000)
-        write_bracket(self.folder / "bracket", 10, 6000, 4000)
+        in_own_process(write_video, self.folder / "video.ser", 2000)
+        in_own_process(write_bracket, self.folder / "bracket", 10, 6000, 4000)
         for name, job in (
             ("Video", "video.ser --align shift --keep-best 25 --device cpu"),
             ("Focus bracket", "bracket --method focus --align features --crop common --device cpu"),
