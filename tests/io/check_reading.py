@@ -118,6 +118,10 @@ def displayed(page: Any) -> Expected:
 
 def by_tifffile(path: Path) -> Expected:
     with tifffile.TiffFile(path) as tiff:
+        # tifffile does not follow these to their set, whose files are a slice each.
+        if "<BinaryOnly" in (tiff.ome_metadata or ""):
+            slices = [planes(tifffile.imread(one, key=0)) for one in sorted(path.parent.glob("*.ome.tiff"))]
+            return Expected("tifffile", np.concatenate(slices), slices=len(slices))
         if tiff.is_ome or tiff.is_imagej:
             return by_axes(tiff.series[0])
         pages = [displayed(page) for page in tiff.pages]

@@ -2,6 +2,7 @@
 
 Usage: check_writing.py IO_PROBE
 Needs tifffile, astropy, Pillow, and Debian's imagej, default-jdk-headless, siril and libimage-exiftool-perl.
+Debian 12's astropy 5.2 cuts a long value short at a quote before a space; 8.0 does not.
 Inputs are made by the Python libraries, copied by Cairn, and compared with the arrays that they came from.
 """
 
