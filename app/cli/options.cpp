@@ -1,11 +1,11 @@
 #include "app/cli/options.hpp"
-#include "app/cli/orders.hpp"
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "app/cli/orders.hpp"
 #include "app/cli/syntax.hpp"
 #include "app/gpu_choice.hpp"
 #include "core/image/version.hpp"

@@ -1,11 +1,11 @@
 #include "app/cli/values.hpp"
-#include "core/io/writer.hpp"
-#include "core/io/written_formats.hpp"
 
 #include <charconv>
 #include <cmath>
 
 #include "core/io/text.hpp"
+#include "core/io/writer.hpp"
+#include "core/io/written_formats.hpp"
 
 namespace cairn::cli {
 namespace {
