@@ -40,6 +40,12 @@ SourceFile::SourceFile(std::filesystem::path path, int series) : path_(std::move
   if (status_.size == 0) fail("the file is empty", kFetchAgain);
 }
 
+SourceFile SourceFile::duplicate() const {
+  SourceFile other = with_content(file_);
+  other.status_ = status_;
+  return other;
+}
+
 SourceFile SourceFile::with_content(const platform::File& content) const {
   SourceFile other;
   other.path_ = path_;

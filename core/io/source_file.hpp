@@ -15,6 +15,8 @@ class SourceFile {
  public:
   /// `series` is as for open_series().
   explicit SourceFile(std::filesystem::path path, int series = 0);
+  /// The same file as it was opened, whatever its name has come to mean since.
+  SourceFile duplicate() const;
   /// Under this file's name, but with what was unpacked from it.
   SourceFile with_content(const platform::File& content) const;
 

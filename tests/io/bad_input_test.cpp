@@ -40,6 +40,12 @@ std::string png_chunk(const std::string& name, const std::string& data) {
          big_endian(crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
 }
 
+std::vector<Image> video_frames(int seed) {
+  std::vector<Image> frames(3);
+  for (Image& frame : frames) frame = random_image({96, 60, 1, SampleType::u8}, seed++);
+  return frames;
+}
+
 constexpr std::size_t kAfterPngHeader = 33;
 
 }  // namespace
@@ -115,6 +121,23 @@ class BadInputTest : public QObject {
       fs::resize_file(path, 100);
       VERIFY_CONTAINS(sample.first + cause_of([&] { reader->read(0, {}, {}); }), "changed while");
     }
+  }
+
+  void a_video_that_shrinks_before_its_first_frame_is_read_is_an_error() {
+    const std::string video = avi_of(video_frames(1));
+    const Path path = files.put("shrinking.avi", video);
+    const auto reader = open_image(path);
+    fs::resize_file(path, video.size() / 2);
+    VERIFY_CONTAINS(cause_of([&] { reader->read(2, {}, {}); }), "changed while");
+  }
+
+  void a_video_that_is_replaced_under_its_name_is_read_as_it_was() {
+    const std::vector<Image> frames = video_frames(1);
+    const Path path = files.put("replaced.avi", avi_of(frames));
+    const auto reader = open_image(path);
+    fs::rename(path, files / "moved.avi");
+    files.put("replaced.avi", avi_of(video_frames(4)));
+    QVERIFY(interleaved(reader->read(2, {}, {})) == interleaved(frames[2]));
   }
 
   void a_file_that_is_rewritten_at_the_same_size_is_an_error() {

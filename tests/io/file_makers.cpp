@@ -264,6 +264,23 @@ std::string ser_header(int colour, int byte_order, int width, int height, int bi
   return padded("LUCAM-RECORDER" + bytes_of({0, colour, byte_order, width, height, bits, frames}), 178, 0);
 }
 
+std::string avi_of(const std::vector<Image>& frames) {
+  const auto chunk = [](const std::string& name, const std::string& data) {
+    return name + bytes_of({static_cast<int>(data.size())}) + data;
+  };
+  const auto width = static_cast<int>(frames.front().width());
+  const auto height = static_cast<int>(frames.front().height());
+  const auto count = static_cast<int>(frames.size());
+  const std::string file = padded(bytes_of({40'000, 0, 0, 0, count, 0, 1, 0, width, height}), 56, 0);
+  const std::string stream = padded("vidsY800" + bytes_of({0, 0, 0, 1, 25, 0, count}), 56, 0);
+  const std::string coding = padded(bytes_of({40, width, height, 8 << 16 | 1}) + "Y800", 40, 0);
+  const std::string header =
+      chunk("avih", file) + chunk("LIST", "strl" + chunk("strh", stream) + chunk("strf", coding));
+  std::string pictures;
+  for (const Image& frame : frames) pictures += chunk("00dc", interleaved(frame));
+  return chunk("RIFF", "AVI " + chunk("LIST", "hdrl" + header) + chunk("LIST", "movi" + pictures));
+}
+
 void write_dng(const Path& path, const Image& sensor, const DngSettings& settings) {
   TiffMaker maker(path);
   maker.page(constant_image({32, 24, 3, SampleType::u8}, 99), [&](TIFF* tiff) {

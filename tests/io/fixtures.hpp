@@ -86,6 +86,8 @@ std::string fits_of(const Image& stored, std::vector<std::string> cards = {});
 void write_compressed_fits(const Path& path, const Image& stored, int codec, std::vector<long> tile = {});
 
 std::string ser_header(int colour, int byte_order, int width, int height, int bits, int frames);
+/// Uncompressed, from grey 8-bit frames whose width is a multiple of 4.
+std::string avi_of(const std::vector<Image>& frames);
 
 struct DngSettings {
   std::string filter = "RGGB";

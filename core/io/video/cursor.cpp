@@ -67,8 +67,8 @@ AVPacket* VideoCursor::read_next_packet(const std::stop_token& stop) {
       throw_if_cancelled(stop);
       AVPacket* const packet = demuxer_->next();
       last_position_ = packet != nullptr ? packet->pos : file_.size();
+      if (packet == nullptr || last_position_ > wanted.position) break;
       if (last_position_ == wanted.position) return packet;
-      if (last_position_ > wanted.position) break;
     }
   }
   file_.fail_damaged("its frames are not where its list says");

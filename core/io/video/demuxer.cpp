@@ -79,7 +79,7 @@ int Demuxer::on_read(void* self, std::uint8_t* bytes, int count) {
   try {
     const auto done = static_cast<int>(
         demuxer.file_.read_some(demuxer.position_, std::as_writable_bytes(std::span(bytes, count))));
-    // The AVI demuxer would wait for ever for the rest of a file that has shrunk.
+    // A file that has shrunk would pass for one that ends here.
     if (done == 0) demuxer.file_.require_unchanged();
     demuxer.position_ += done;
     return done > 0 ? done : AVERROR_EOF;

@@ -21,7 +21,7 @@ constexpr std::int64_t kSpareBytes = 32 << 20;
 std::shared_ptr<VideoPlayer> VideoPlayer::of(const SourceFile& file,
                                              std::shared_ptr<const VideoIndex> index) {
   static FileMemo<VideoPlayer> players(0);
-  return players.of(file, [&] { return std::make_shared<VideoPlayer>(file.path(), std::move(index)); });
+  return players.of(file, [&] { return std::make_shared<VideoPlayer>(file.duplicate(), std::move(index)); });
 }
 
 bool VideoPlayer::is_on_the_way(const Head& head, std::int64_t frame) const {

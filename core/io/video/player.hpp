@@ -16,8 +16,8 @@ class VideoPlayer {
   /// One for all who read this file.
   static std::shared_ptr<VideoPlayer> of(const SourceFile& file, std::shared_ptr<const VideoIndex> index);
 
-  VideoPlayer(const std::filesystem::path& path, std::shared_ptr<const VideoIndex> index)
-      : file_(path), index_(std::move(index)) {}
+  VideoPlayer(SourceFile file, std::shared_ptr<const VideoIndex> index)
+      : file_(std::move(file)), index_(std::move(index)) {}
 
   /// Null if the frame is damaged.
   Owned<AVFrame> take(std::int64_t frame, const std::stop_token& stop);
