@@ -9,6 +9,7 @@ cairn_library(align
   filters.cpp
   fit.cpp
   flow.cpp
+  flow_hwy.cpp
   keypoints.cpp
   least_squares.cpp
   lens.cpp

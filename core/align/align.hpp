@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "core/align/fit.hpp"
@@ -31,9 +32,22 @@ struct Match {
 Match match_frames(const Sketch& reference, const Sketch& frame, Alignment method,
                    const std::stop_token& stop = {});
 
-/// A shift, if one brings all parts of the frame within a few pixels of the reference. That is quick, and
-/// near enough for a flow to go on from.
-std::optional<Match> match_loosely(const Sketch& reference, const Sketch& frame);
+class Patches;
+
+/// Finds a shift, if one brings all parts of a frame within a few pixels of the reference. That is quick, and
+/// near enough for a flow to go on from. Any number of threads may share it.
+class LooseMatcher {
+ public:
+  /// The reference must outlive it.
+  explicit LooseMatcher(const Sketch& reference);
+
+  std::optional<Match> match(const Sketch& frame) const;
+
+ private:
+  const Sketch& reference_;
+  std::size_t index_;
+  std::shared_ptr<const Patches> patches_;
+};
 
 /// How far the transform moves the corner that it moves most.
 double largest_movement(const Transform& transform, int width, int height);

@@ -10,28 +10,21 @@
 namespace cairn::align {
 namespace {
 
-template <class Filter>
-Raster filtered(const Raster& raster, int width, int height, const Filter& filter) {
-  Interruptible::check();
-  Raster result(width, height);
-  with_opencv([&] {
-    cv::Mat target = as_mat(result);
-    filter(as_mat(const_cast<Raster&>(raster)), target);
-  });
-  return result;
-}
-
 /// OpenCV reads the rows around a band, so the result is that of one call.
 template <class Filter>
 Raster filtered_in_bands(const Raster& raster, double reach, const Filter& filter) {
   const int rows = std::max(256, static_cast<int>(2 * reach));
-  return filtered(raster, raster.width, raster.height, [&](const cv::Mat& from, cv::Mat& to) {
+  Raster result(raster.width, raster.height);
+  with_opencv([&] {
+    const cv::Mat from = as_mat(const_cast<Raster&>(raster));
+    const cv::Mat to = as_mat(result);
     for (int top = 0; top < raster.height; top += rows) {
       Interruptible::check();
       const cv::Range band(top, std::min(top + rows, raster.height));
       filter(from.rowRange(band), to.rowRange(band));
     }
   });
+  return result;
 }
 
 cv::Mat square_of(int radius) {
@@ -65,16 +58,6 @@ Raster eroded(const Raster& raster, int radius) {
   return filtered_in_bands(raster, radius, [&](const cv::Mat& from, const cv::Mat& to) {
     cv::erode(from, to, square_of(radius));
   });
-}
-
-Raster pyramid_down(const Raster& raster) {
-  return filtered(raster, (raster.width + 1) / 2, (raster.height + 1) / 2,
-                  [](const cv::Mat& from, cv::Mat& to) { cv::pyrDown(from, to, to.size()); });
-}
-
-Raster pyramid_up(const Raster& raster, int width, int height) {
-  return filtered(raster, width, height,
-                  [](const cv::Mat& from, cv::Mat& to) { cv::pyrUp(from, to, to.size()); });
 }
 
 Regions::Regions(const Raster& raster) : numbers(raster.values.size()) {

@@ -14,10 +14,6 @@ Raster gaussian_blur(const Raster& raster, double sigma);
 Raster dilated(const Raster& raster, int radius);
 Raster eroded(const Raster& raster, int radius);
 
-/// Burt and Adelson's steps between the levels of a pyramid.
-Raster pyramid_down(const Raster& raster);
-Raster pyramid_up(const Raster& raster, int width, int height);
-
 /// The 8-connected regions of the pixels above 0, numbered from 1.
 struct Regions {
   explicit Regions(const Raster& raster);

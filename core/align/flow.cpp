@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/align/filters.hpp"
+#include "core/align/flow_hwy.hpp"
 #include "core/image/error.hpp"
 
 namespace cairn::align {
@@ -52,49 +52,6 @@ Shift flow_at(const Flow& flow, float column, float row) {
                column - static_cast<float>(left));
 }
 
-/// Samples `count` pixels from `at` on, each `step` farther than one pixel to the right.
-void sample_run(const Raster& frame, Shift at, Shift step, int count, float* __restrict samples) {
-  const int left = static_cast<int>(at.x);
-  const int top = static_cast<int>(at.y);
-  const Shift rest{at.x - static_cast<float>(left), at.y - static_cast<float>(top)};
-  const auto stays = [&](float from, float by) {
-    return std::abs(from + by * static_cast<float>(count) - 0.5F) <= 0.5F;
-  };
-  if (at.x >= 0 && at.y >= 0 && left + count < frame.width && top + 1 < frame.height &&
-      stays(rest.x, step.x) && stays(rest.y, step.y)) {
-    // The samples lie side by side, so this loop is vectorised.
-    const float* const upper = frame.row(top) + left;
-    const float* const lower = upper + frame.width;
-    for (int i = 0; i < count; ++i) {
-      const float across = rest.x + step.x * static_cast<float>(i);
-      const float above = upper[i] + across * (upper[i + 1] - upper[i]);
-      const float below = lower[i] + across * (lower[i + 1] - lower[i]);
-      samples[i] = above + (rest.y + step.y * static_cast<float>(i)) * (below - above);
-    }
-    return;
-  }
-  for (int i = 0; i < count; ++i, at.x += 1 + step.x, at.y += step.y)
-    samples[i] = sample_of(frame, at.x, at.y);
-}
-
-/// Fills a row with the frame's samples where the flow leads.
-void follow_flow(const Raster& frame, const Flow& flow, int y, float* samples) {
-  const Lattice& lattice = flow.lattice;
-  const auto spacing = static_cast<float>(lattice.spacing);
-  const int top = std::min(y / lattice.spacing, lattice.rows - 1);
-  const Shift* const upper = &flow.shifts[lattice.index(0, top)];
-  const Shift* const lower = top + 1 < lattice.rows ? upper + lattice.columns : upper;
-  const float share = static_cast<float>(y % lattice.spacing) / spacing;
-  Shift left = mixed(upper[0], lower[0], share);
-  for (int first = 0, column = 1; first < frame.width; first += lattice.spacing, ++column) {
-    const Shift right = column < lattice.columns ? mixed(upper[column], lower[column], share) : left;
-    sample_run(frame, {static_cast<float>(first) + left.x, static_cast<float>(y) + left.y},
-               {(right.x - left.x) / spacing, (right.y - left.y) / spacing},
-               std::min(lattice.spacing, frame.width - first), samples + first);
-    left = right;
-  }
-}
-
 /// For each node, sums over its four cells of the terms that add_row(y, columns) adds to each column. A cell
 /// has a node at each corner, and the last ones also hold the pixels on their far sides.
 template <std::size_t kCount, class AddRow>
@@ -117,10 +74,6 @@ std::vector<std::array<float, kCount>> sums_around_nodes(const Lattice& lattice,
     }
   }
   return around_nodes(cells, lattice);
-}
-
-void add_products(const float* one, const float* other, std::span<float> sums) {
-  for (std::size_t x = 0; x < sums.size(); ++x) sums[x] += one[x] * other[x];
 }
 
 Flow twice_as_fine(const Flow& coarse, const Lattice& lattice) {
@@ -250,26 +203,17 @@ void FlowMatcher::add_tier(Raster reference, int spacing, double noise) {
 
 void FlowMatcher::refine(const Tier& tier, const Raster& frame, Flow& flow) const {
   const Lattice& lattice = tier.lattice;
-  std::vector<float> differences(frame.width);
+  Raster band = band_for(frame, lattice);
   const auto nodes = sums_around_nodes<4>(lattice, frame.width, frame.height, [&](int y, auto& columns) {
-    follow_flow(frame, flow, y, differences.data());
-    std::transform(differences.begin(), differences.end(), tier.reference.row(y), differences.begin(),
-                   std::minus());
-    std::ranges::transform(columns[0], differences, columns[0].begin(), std::plus());
-    add_products(differences.data(), tier.slope_x.row(y), columns[1]);
-    add_products(differences.data(), tier.slope_y.row(y), columns[2]);
-    add_products(differences.data(), differences.data(), columns[3]);
+    if (y % lattice.spacing == 0) follow_flow(frame, flow, y / lattice.spacing, band);
+    add_differences(band.row(y % lattice.spacing),
+                    {tier.reference.row(y), tier.slope_x.row(y), tier.slope_y.row(y)}, columns);
   });
 
-  // Gauss and Seidel's sweeps, each solving a node's two equations with its neighbours as they stand.
-  constexpr int kSweeps = 4;
   constexpr float kLongestStep = 1.5F;
   const std::vector<Shift> before = flow.shifts;
-  for (std::int64_t step = 0; step < kSweeps * lattice.size(); ++step) {
-    const std::int64_t place = step % lattice.size();
-    const std::int64_t node = step / lattice.size() % 2 == 0 ? place : lattice.size() - 1 - place;
-    const auto column = static_cast<int>(node % lattice.columns);
-    const auto row = static_cast<int>(node / lattice.columns);
+  const auto solve = [&](int column, int row) {
+    const std::int64_t node = lattice.index(column, row);
     const Structure& own = tier.structures[node];
     const auto& [sum, along_x, along_y, squares] = nodes[node];
     flow.misfits[node] = std::max(squares - sum * sum / own.count, 0.0F) / own.count;
@@ -287,7 +231,7 @@ void FlowMatcher::refine(const Tier& tier, const Raster& frame, Flow& flow) cons
       pull_y += tier.stiffness / tear * apart.y;
     }
     const double determinant = (own.xx + held) * (own.yy + held) - 1.0 * own.xy * own.xy;
-    if (!(determinant > 0)) continue;
+    if (!(determinant > 0)) return;
     const auto moved = [&](float from, double way) {
       return std::isfinite(way)
                  ? from + std::clamp(static_cast<float>(way / determinant), -kLongestStep, kLongestStep)
@@ -295,6 +239,14 @@ void FlowMatcher::refine(const Tier& tier, const Raster& frame, Flow& flow) cons
     };
     flow.shifts[node] = {moved(before[node].x, (own.yy + held) * pull_x - own.xy * pull_y),
                          moved(before[node].y, (own.xx + held) * pull_y - own.xy * pull_x)};
+  };
+  // Gauss and Seidel's sweeps, each solving a node's two equations with its neighbours as they stand. In the
+  // order of a chessboard's colours, no node waits for the one before it.
+  constexpr int kSweeps = 4;
+  for (int half = 0; half < 2 * kSweeps; ++half) {
+    for (int row = 0; row < lattice.rows; ++row) {
+      for (int column = (row + half) % 2; column < lattice.columns; column += 2) solve(column, row);
+    }
   }
 }
 
@@ -318,7 +270,11 @@ Flow FlowMatcher::match(const Raster& frame, const std::stop_token& stop) const 
 
 Raster unbent(const Raster& frame, const Flow& flow) {
   Raster result(frame.width, frame.height);
-  for (int y = 0; y < frame.height; ++y) follow_flow(frame, flow, y, result.row(y));
+  Raster band = band_for(frame, flow.lattice);
+  for (int y = 0; y < frame.height; ++y) {
+    if (y % band.height == 0) follow_flow(frame, flow, y / band.height, band);
+    std::copy_n(band.row(y % band.height), frame.width, result.row(y));
+  }
   return result;
 }
 

@@ -14,6 +14,7 @@ namespace {
 constexpr int kSearchSide = 512;
 /// A level with this many independent patches is enough to tell agreement from chance.
 constexpr double kEnoughPatches = 24;
+constexpr std::size_t kLoosePatches = 80;
 
 /// A transform from the reference to the frame, in full-size pixels, and what is known of it.
 struct Estimate {
@@ -222,20 +223,31 @@ class PictureMatcher {
 
 }  // namespace
 
-std::optional<Match> match_loosely(const Sketch& reference, const Sketch& frame) {
-  const std::size_t index = reference.level_within(kSearchSide);
-  const Level& level = reference.levels[index];
-  const Raster& other = frame.levels[index].raster;
-  const auto shifts = phase_correlate(level.raster, other);
+LooseMatcher::LooseMatcher(const Sketch& reference)
+    : reference_(reference),
+      index_(reference.level_within(kSearchSide)),
+      patches_(std::make_shared<const Patches>(reference.levels[index_], false, kLoosePatches)) {}
+
+std::optional<Match> LooseMatcher::match(const Sketch& frame) const {
+  const Level& level = reference_.levels[index_];
+  const std::size_t coarse = std::min(index_ + 1, frame.levels.size() - 1);
+  const auto shifts = phase_correlate(reference_.levels[coarse].raster, frame.levels[coarse].raster);
   if (shifts.empty()) return std::nullopt;
-  const Patches patches(level, false);
-  const PatchMatches matches = patches.find(other, shifts.front(), 2);
+  const Transform guess = within(level, beyond(reference_.levels[coarse], shifts.front()));
+  const PatchMatches matches = patches_->find(frame.levels[index_].raster, guess, 3);
+  const auto median = [&](double Point::*axis) {
+    std::vector<float> offsets(matches.pairs.size());
+    std::ranges::transform(matches.pairs, offsets.begin(),
+                           [&](const Pair& pair) { return pair.to.*axis - pair.from.*axis; });
+    return quantile(offsets, 0.5);
+  };
+  const Transform shift = translation(median(&Point::x), median(&Point::y));
   const auto near = std::ranges::count_if(
-      matches.pairs, [&](const Pair& pair) { return distance(shifts.front()(pair.from), pair.to) < 2.5; });
-  if (matches.tried / patches.redundancy() < kEnoughPatches ||
+      matches.pairs, [&](const Pair& pair) { return distance(shift(pair.from), pair.to) < 2.5; });
+  if (matches.tried / patches_->redundancy() < kEnoughPatches ||
       static_cast<double>(near) < 0.8 * matches.tried || matches.agreement < 0.5)
     return std::nullopt;
-  return Match{beyond(level, shifts.front()).inverse(), {}, matches.agreement};
+  return Match{beyond(level, shift).inverse(), {}, matches.agreement};
 }
 
 Match match_pictures(const Sketch& reference, const Sketch& frame, Motion richest,

@@ -9,8 +9,6 @@
 namespace cairn::align {
 namespace {
 
-constexpr std::size_t kMostPatches = 300;
-
 struct Place {
   int left = 0;
   int top = 0;
@@ -42,14 +40,14 @@ std::vector<Place> detailed_places(const Level& level, int side, int step) {
 }
 
 /// The most detailed place of each cell, in cells just large enough to leave few enough.
-std::vector<Place> spread_out(const std::vector<Place>& places, int step) {
-  for (double cell = step * std::max(std::sqrt(1.0 * places.size() / kMostPatches), 1.0);; cell *= 1.15) {
+std::vector<Place> spread_out(const std::vector<Place>& places, int step, std::size_t most) {
+  for (double cell = step * std::max(std::sqrt(1.0 * places.size() / most), 1.0);; cell *= 1.15) {
     std::map<std::pair<int, int>, Place> best;
     for (const Place& place : places) {
       Place& kept = best[{static_cast<int>(place.top / cell), static_cast<int>(place.left / cell)}];
       if (place.energy > kept.energy) kept = place;
     }
-    if (best.size() > kMostPatches) continue;
+    if (best.size() > most) continue;
     std::vector<Place> spread;
     spread.reserve(best.size());
     for (const auto& [key, place] : best) spread.push_back(place);
@@ -141,7 +139,7 @@ Certainty turned(const Certainty& certainty, const Transform& transform, Point p
 
 }  // namespace
 
-Patches::Patches(const Level& level, bool finest)
+Patches::Patches(const Level& level, bool finest, std::size_t most)
     : side_(level.raster.values.size() > (finest ? 150'000 : 400'000) ? 32 : 16) {
   int step = side_;
   std::vector<Place> places = detailed_places(level, side_, step);
@@ -150,7 +148,7 @@ Patches::Patches(const Level& level, bool finest)
     redundancy_ = 3;
     places = detailed_places(level, side_, step);
   }
-  for (const Place& place : spread_out(places, step)) {
+  for (const Place& place : spread_out(places, step, most)) {
     if (auto patch = cut_patch(level.raster, place.left, place.top, side_))
       patches_.push_back(std::move(*patch));
   }

@@ -22,7 +22,7 @@ struct PatchMatches {
 class Patches {
  public:
   /// The finest level decides the accuracy, so its patches are larger.
-  Patches(const Level& level, bool finest);
+  Patches(const Level& level, bool finest, std::size_t most = 300);
 
   int count() const { return static_cast<int>(patches_.size()); }
   /// How many patches share a pixel: a small level needs them to overlap.

@@ -1,6 +1,7 @@
 #include "core/analysis/laid_luminance.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/align/body.hpp"
 #include "core/align/filters.hpp"
@@ -16,6 +17,11 @@ Point node_of(const Lattice& lattice, std::int64_t node) {
   const std::int64_t row = node / lattice.columns;
   return {static_cast<double>(node % lattice.columns * lattice.spacing),
           static_cast<double>(row * lattice.spacing)};
+}
+
+/// Both are at hand before the choice, so that a loop of these needs no branch.
+float finite_or(float tested, float wanted, float otherwise) {
+  return std::isfinite(tested) ? wanted : otherwise;
 }
 
 /// It is NaN beyond the raster.
@@ -64,22 +70,25 @@ FlowGround::Laid FlowGround::lay(const Frame& frame, const Transform& to_referen
   if (only_shifts) to_level = whole;
 
   Laid laid{align::Raster(box_.width, box_.height), level.to_frame().after(to_level), 1};
-  double light = 0;
-  double wanted = 0;
+  // Sums for each column, which vectorise.
+  std::vector<float> lights(box_.width);
+  std::vector<float> usual(box_.width);
   for (int y = 0; y < box_.height; ++y) {
     const std::span row(laid.raster.row(y), box_.width);
     only_shifts ? copy_row(level.raster, to_level({0, 1.0 * y}), row)
                 : align::sample_row(level.raster, to_level, y, row);
-    for (int x = 0; x < box_.width; ++x) {
-      if (!std::isfinite(row[x])) continue;
-      light += row[x];
-      wanted += reference_.at(x, y);
+    const float* const other = reference_.row(y);
+    for (std::size_t x = 0; x < row.size(); ++x) {
+      lights[x] += finite_or(row[x], row[x], 0);
+      usual[x] += finite_or(row[x], other[x], 0);
     }
   }
+  const double light = std::accumulate(lights.begin(), lights.end(), 0.0);
+  const double wanted = std::accumulate(usual.begin(), usual.end(), 0.0);
   if (const double ratio = wanted / light; ratio > 0.01 && ratio < 100) laid.gain = static_cast<float>(ratio);
   std::ranges::transform(
       laid.raster.values, reference_.values, laid.raster.values.begin(),
-      [&](float value, float other) { return std::isfinite(value) ? value * laid.gain : other; });
+      [gain = laid.gain](float value, float other) { return finite_or(value, value * gain, other); });
   return laid;
 }
 

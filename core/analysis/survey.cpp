@@ -51,11 +51,21 @@ class Aligner {
   void to_reference(std::span<const Frame> frames) {
     check_reference(choice_.reference, survey_.loader.debayer);
     const auto reference = sketch(choice_.reference);
+    // A long run that is to be bent needs no exact transforms, which take most of the time.
+    constexpr std::size_t kLongRun = 24;
+    std::optional<align::LooseMatcher> loosely;
+    if (survey_.goes_on_locally && frames_.size() > kLongRun && !reference->lone_body &&
+        choice_.method != Alignment::stars)
+      loosely.emplace(*reference);
+    const auto match_quickly = [&](const align::Sketch& own) {
+      const std::optional<Match> loose = loosely ? loosely->match(own) : std::nullopt;
+      return loose ? *loose : match_to(*reference, own);
+    };
     sketch_each(survey_, frames, choice_.method, [&](const Frame& frame, const align::Sketch& own) -> InTurn {
       const auto known = choice_.matches.find(frame);
       const Match match = frame == choice_.reference       ? Match{Transform(), {}, 1}
                           : known != choice_.matches.end() ? known->second
-                                                           : match_quickly(*reference, own);
+                                                           : match_quickly(own);
       const bool sees_lens = is_convincing(match) && match.focus_change < 0.2 &&
                              choice_.method != Alignment::shift && !survey_.goes_on_locally;
       return [this, &frame, match,
@@ -66,15 +76,6 @@ class Aligner {
         doubtful_[std::ranges::find(frames_, frame.entry, &Frame::entry) - frames_.begin()] = match;
       };
     });
-  }
-
-  /// A long run that is to be bent needs no exact transforms, which take most of the time.
-  Match match_quickly(const align::Sketch& reference, const align::Sketch& own) const {
-    constexpr std::size_t kLongRun = 24;
-    const bool loosely = survey_.goes_on_locally && frames_.size() > kLongRun && !reference.lone_body &&
-                         choice_.method != Alignment::stars;
-    const std::optional<Match> loose = loosely ? align::match_loosely(reference, own) : std::nullopt;
-    return loose ? *loose : match_to(reference, own);
   }
 
   /// Outwards from the reference, so that each frame's neighbour is settled before it is.

@@ -25,6 +25,22 @@ constexpr float kGhostShare = 0.12F;
 constexpr float kGhostDeviations = 5;
 constexpr float kBrightMover = 1.5F;
 
+std::span<float> row_of(Image& image, std::int64_t y, int channel) {
+  return image.plane<float>(channel).subspan(y * image.width(), image.width());
+}
+
+const float* row_of(const Image& image, std::int64_t y, int channel) {
+  return &image.plane<float>(channel)[y * image.width()];
+}
+
+/// The greatest of each pixel's samples. What is missing counts as 0.
+void take_highest(const Image& image, std::int64_t y, std::span<float> highest) {
+  for (int channel = 0; channel < image.channels(); ++channel) {
+    std::transform(highest.begin(), highest.end(), row_of(image, y, channel), highest.begin(),
+                   [](float most, float own) { return std::max(most, own); });
+  }
+}
+
 class RadianceMerger {
  public:
   RadianceMerger(const Composition& frames, double full_scale)
@@ -70,9 +86,9 @@ class RadianceMerger {
 
   Image merge() {
     const Rect& area = frames_.area();
-    sum_ = Image({area.width, area.height, frames_.channels(), SampleType::f32});
-    std::ranges::fill(sum_.samples<float>(), 0.0F);
-    weight_ = trust_ = least_ = Raster(area.width, area.height);
+    mean_ = Image({area.width, area.height, frames_.channels(), SampleType::f32});
+    std::ranges::fill(mean_.samples<float>(), 0.0F);
+    for (Raster* raster : {&weight_, &trust_, &least_}) *raster = Raster(area.width, area.height);
     std::vector<std::size_t> order(whites_.size());
     std::iota(order.begin(), order.end(), 0);
     // Darker frames come first, so that a brighter one's movers are known for such where the anchor is
@@ -85,11 +101,15 @@ class RadianceMerger {
       frames_.work.runtime.progress(Stage::stacking, static_cast<std::int64_t>(i), std::ssize(order));
       add(order[i]);
     }
-    for (int channel = 0; channel < sum_.channels(); ++channel)
-      std::ranges::transform(sum_.plane<float>(channel), weight_.values, sum_.plane<float>(channel).begin(),
-                             std::divides());
+    frames_.each_row([&](int y) {
+      for (int channel = 0; channel < mean_.channels(); ++channel) {
+        const std::span row = row_of(mean_, y, channel);
+        std::transform(row.begin(), row.end(), weight_.row(y), row.begin(),
+                       [](float mean, float weight) { return weight > 0 ? mean : NAN; });
+      }
+    });
     weight_ = trust_ = least_ = Raster();
-    return std::move(sum_);
+    return std::move(mean_);
   }
 
  private:
@@ -137,24 +157,59 @@ class RadianceMerger {
   void to_light(std::size_t frame, Image& image) const {
     const auto gain = static_cast<float>(1 / found_.exposures[frame]);
     frames_.work.runtime.workers.in_parallel(image.height() * image.channels(), [&](std::size_t row) {
-      for (float& sample : image.samples<float>().subspan(row * image.width(), image.width()))
-        sample = is_finite(sample) ? gain * found_.response.to_light(sample / scale_) : missing_float();
+      found_.response.to_light(image.samples<float>().subspan(row * image.width(), image.width()), scale_,
+                               gain);
     });
   }
 
   /// From 1 down to 0 as the pixel or a neighbour nears clipping.
   Raster headroom_of(std::size_t frame, const Image& image) const {
-    Raster highest = channel_of(image, 0);
-    for (int channel = 0; channel < image.channels(); ++channel)
-      std::ranges::transform(highest.values, image.plane<float>(channel), highest.values.begin(),
-                             [](float most, float own) {
-                               return is_finite(own) ? std::max(own, is_finite(most) ? most : own) : 0;
-                             });
-    highest = align::dilated(highest, 1);
     const float full = (found_.response.is_linear() ? 0.78F : 0.86F) * whites_[frame] * scale_;
     const float none = (found_.response.is_linear() ? 0.92F : 0.95F) * whites_[frame] * scale_;
-    for (float& value : highest.values) value = std::clamp((none - value) / (none - full), 0.0F, 1.0F);
-    return highest;
+    Raster headroom(static_cast<int>(image.width()), static_cast<int>(image.height()));
+    frames_.work.runtime.workers.in_parallel(headroom.height, [&](std::size_t index) {
+      const auto y = static_cast<int>(index);
+      std::vector<float> highest(headroom.width + 2);
+      for (int near = std::max(y - 1, 0); near <= std::min(y + 1, headroom.height - 1); ++near)
+        take_highest(image, near, std::span(highest).subspan(1, headroom.width));
+      float* const row = headroom.row(y);
+      for (int x = 0; x < headroom.width; ++x) {
+        const float most = std::max(std::max(highest[x], highest[x + 1]), highest[x + 2]);
+        row[x] = std::min(std::max((none - most) * (1 / (none - full)), 0.0F), 1.0F);
+      }
+    });
+    return headroom;
+  }
+
+  /// For a row of cells, the sums of the frame's difference from what is known, and of the greater of the
+  /// two.
+  void compare(const Image& light, const Raster& headroom, int channel, int row, float* differences,
+               float* levels) const {
+    const int cells = divide_up(headroom.width, kGhostCell);
+    std::vector<float> difference(std::size_t{1} * cells * kGhostCell);
+    std::vector<float> level = difference;
+    for (int y = row * kGhostCell; y < std::min((row + 1) * kGhostCell, headroom.height); ++y) {
+      const float* const own = row_of(light, y, channel);
+      const float* const known = row_of(mean_, y, channel);
+      const float* const room = headroom.row(y);
+      const float* const trust = trust_.row(y);
+      for (int x = 0; x < headroom.width; ++x) {
+        // What is clipped shows too little light. Far too much is a mover, whose rim is not clipped.
+        const float least = room[x] < 0.5F ? kBrightMover * known[x] : -INFINITY;
+        const float trusted = trust[x] < 0.5F ? NAN : own[x];
+        const float apart = own[x] - known[x];
+        const float greater = std::max(own[x], known[x]);
+        difference[x] += trusted >= least ? apart : 0;
+        level[x] += trusted >= least ? greater : 0;
+      }
+    }
+    for (std::ptrdiff_t cell = 0; cell < cells; ++cell) {
+      const auto sum = [&](const std::vector<float>& columns) {
+        return std::accumulate(&columns[cell * kGhostCell], &columns[cell * kGhostCell] + kGhostCell, 0.0F);
+      };
+      differences[cell] = sum(difference);
+      levels[cell] = sum(level);
+    }
   }
 
   /// For each pixel, 0 where the frame shows something else than is known, rising to 1 away from that.
@@ -164,20 +219,9 @@ class RadianceMerger {
     for (int channel = 0; channel < light.channels(); ++channel) {
       Raster difference = blank;
       Raster level = blank;
-      const std::span<const float> own = light.plane<float>(channel);
-      const std::span<const float> sum = sum_.plane<float>(channel);
-      frames_.work.runtime.workers.in_parallel(blank.height, [&](std::size_t row) {
-        for (auto y = static_cast<int>(row) * kGhostCell;
-             y < std::min<int>((row + 1) * kGhostCell, headroom.height); ++y) {
-          for (int x = 0; x < headroom.width; ++x) {
-            const std::size_t i = std::size_t{1} * y * headroom.width + x;
-            if (trust_.values[i] < 0.5F || is_nan(own[i])) continue;
-            // What is clipped shows too little light. Far too much is a mover, whose rim is not clipped.
-            if (headroom.values[i] < 0.5F && own[i] < kBrightMover * sum[i] / weight_.values[i]) continue;
-            difference.row(y / kGhostCell)[x / kGhostCell] += own[i] - sum[i] / weight_.values[i];
-            level.row(y / kGhostCell)[x / kGhostCell] += std::max(own[i], sum[i] / weight_.values[i]);
-          }
-        }
+      frames_.work.runtime.workers.in_parallel(blank.height, [&](std::size_t index) {
+        const auto row = static_cast<int>(index);
+        compare(light, headroom, channel, row, difference.row(row), level.row(row));
       });
       Raster compared = difference;
       std::ranges::replace(compared.values, 0.0F, NAN);
@@ -202,30 +246,49 @@ class RadianceMerger {
     const float worth = exposure * std::sqrt(exposure);
     // Where all are clipped, the darkest has the say.
     const float last_resort = 1e-3F / (exposure * exposure * exposure * exposure) + 1e-30F;
-    const std::int64_t pixels = light.shape().pixels();
-    const float* const own = light.samples<float>().data();
-    float* const sum = sum_.samples<float>().data();
     frames_.each_row([&](int y) {
-      for (std::int64_t i = y * light.width(); i < (y + 1) * light.width(); ++i) {
-        float highest = own[i];
-        float all = 0;
-        for (int channel = 0; channel < light.channels(); ++channel) {
-          highest = std::max(highest, own[channel * pixels + i]);
-          all += own[channel * pixels + i];
+      std::vector<float> shares = shares_of(light, headroom, agreement, y);
+      const float* const room = headroom.row(y);
+      float* const total = weight_.row(y);
+      float* const trust = trust_.row(y);
+      for (std::size_t x = 0; x < shares.size(); ++x) {
+        const float weight = shares[x] * (room[x] * worth + last_resort);
+        trust[x] += shares[x] * room[x];
+        total[x] += weight;
+        shares[x] = weight / total[x];
+      }
+      for (int channel = 0; channel < light.channels(); ++channel) {
+        const std::span own = row_of(light, y, channel);
+        const std::span mean = row_of(mean_, y, channel);
+        for (std::size_t x = 0; x < shares.size(); ++x) {
+          const float step = shares[x] * (own[x] - mean[x]);
+          mean[x] += shares[x] > 0 ? step : 0;
         }
-        if (is_nan(all)) continue;
-        const float room = headroom.values[i];
-        float share = frame == anchor_ ? 1 : 1 - std::min(trust_.values[i], 1.0F) * (1 - agreement.values[i]);
-        // What others show as clipped cannot be much darker than they say.
-        if (room > 0 && highest < 0.5F * least_.values[i] && trust_.values[i] < 0.5F) share = 0;
-        if (room < 1 && trust_.values[i] < 0.5F) least_.values[i] = std::max(least_.values[i], highest);
-        const float weight = share * (room * worth + last_resort);
-        for (int channel = 0; channel < light.channels(); ++channel)
-          sum[channel * pixels + i] += weight * own[channel * pixels + i];
-        weight_.values[i] += weight;
-        trust_.values[i] += share * room;
       }
     });
+  }
+
+  /// How far the frame takes part along a row. It also notes the light that the frame shows where it clips.
+  std::vector<float> shares_of(const Image& light, const Raster& headroom, const Raster& agreement, int y) {
+    std::vector<float> highest(headroom.width);
+    take_highest(light, y, highest);
+    std::vector<float> shares(headroom.width, 1);
+    if (!agreement.values.empty()) std::copy_n(agreement.row(y), shares.size(), shares.begin());
+    const float* const room = headroom.row(y);
+    const float* const trust = trust_.row(y);
+    float* const least = least_.row(y);
+    for (std::size_t x = 0; x < shares.size(); ++x) {
+      const float share = 1 - std::min(trust[x], 1.0F) * (1 - shares[x]);
+      // What others show as clipped cannot be much darker than they say.
+      const float told = trust[x] < 0.5F ? least[x] : 0;
+      shares[x] = highest[x] < (room[x] > 0 ? 0.5F : 0) * told ? 0 : share;
+      least[x] = std::max(least[x], room[x] < 1 ? highest[x] : 0);
+    }
+    for (int channel = 0; channel < light.channels(); ++channel) {
+      std::transform(shares.begin(), shares.end(), row_of(light, y, channel), shares.begin(),
+                     [](float share, float own) { return std::isnan(own) ? 0 : share; });
+    }
+    return shares;
   }
 
   const Composition& frames_;
@@ -234,22 +297,12 @@ class RadianceMerger {
   std::vector<float> whites_;
   Bracketing found_;
   std::size_t anchor_ = 0;
-  Image sum_;
+  Image mean_;
   Raster weight_;
   /// How many unclipped frames have joined, and the light that the clipped ones showed until one did.
   Raster trust_;
   Raster least_;
 };
-
-/// Of exposures that are alike, one is enough.
-std::vector<float> distinct_gains(std::vector<double> exposures) {
-  std::ranges::sort(exposures);
-  std::vector<float> gains;
-  for (const double exposure : exposures) {
-    if (gains.empty() || exposure > 1.3 * gains.back()) gains.push_back(static_cast<float>(exposure));
-  }
-  return gains;
-}
 
 }  // namespace
 
@@ -265,9 +318,8 @@ Integrated merge_exposures(const Composition& frames) {
   const auto white = static_cast<float>(result.full_scale);
   const Response& response = merger.found().response;
   if (frames.recipe.method == StackMethod::fuse) {
-    std::ranges::replace_if(
-        light.samples<float>(), [](float sample) { return !is_finite(sample); }, 0.0F);
-    fuse_exposures(light, distinct_gains(merger.found().exposures),
+    const auto [least, greatest] = std::ranges::minmax(merger.found().exposures);
+    fuse_exposures(light, least, greatest,
                    response.is_linear() ? Response(std::span<const float>()) : response, white,
                    frames.work.runtime.workers);
     metadata.linear = false;

@@ -6,9 +6,10 @@
 
 namespace cairn {
 
-/// Mertens, Kautz and Van Reeth's exposure fusion, of the pictures that the response makes of the radiance
-/// times each gain. The radiance has no missing samples, and becomes the fused picture, from 0 to `white`.
-void fuse_exposures(Image& radiance, std::span<const float> gains, const Response& response, float white,
-                    const Workers& workers);
+/// Exposes each place of the radiance as suits it, with a gain between the bracket's least and its greatest.
+/// The radiance becomes the picture that the response makes of that, from 0 to `white`, which is black where
+/// samples are missing.
+void fuse_exposures(Image& radiance, double least_gain, double greatest_gain, const Response& response,
+                    float white, const Workers& workers);
 
 }  // namespace cairn

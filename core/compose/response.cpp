@@ -137,8 +137,20 @@ Response::Response(std::span<const float> lights) : lights_(lights.begin(), ligh
   values_.push_back(values_.back());
 }
 
-float Response::from_light(float light) const {
-  return look_up(values_, std::sqrt(std::max(light, 0.0F) / lights_.back()));
+void Response::to_light(std::span<float> values, float white, float gain) const {
+  // Adding 0 times a sample keeps it missing.
+  if (is_linear()) {
+    for (float& value : values) value = value * (gain / white) + 0 * value;
+    return;
+  }
+  const float scale = 1 / white;
+  for (float& value : values) value = gain * look_up(lights_, value * scale) + 0 * value;
+}
+
+void Response::from_light(std::span<float> lights, float white) const {
+  const float scale = 1 / lights_.back();
+  for (float& light : lights) light = std::sqrt(light > 0 ? light * scale : 0);
+  for (float& root : lights) root = white * look_up(values_, root);
 }
 
 Bracketing compare_exposures(std::span<const ExposureSample> frames, const Response& claimed,

@@ -17,13 +17,15 @@ class Response {
 
   bool is_linear() const { return lights_.empty(); }
   float to_light(float value) const { return is_linear() ? value : look_up(lights_, value); }
-  /// It stops at 0 and at 1. Not for a linear response.
-  float from_light(float light) const;
+  /// In place, from numbers that end at `white` to their light times `gain`. What is missing stays so.
+  void to_light(std::span<float> values, float white, float gain) const;
+  /// In place. It stops at 0 and at `white`, and what is missing becomes 0. Not for a linear response.
+  void from_light(std::span<float> lights, float white) const;
 
  private:
   static float look_up(const std::vector<float>& table, float at) {
     const float place = (at > 0 ? std::min(at, 1.0F) : 0) * static_cast<float>(table.size() - 2);
-    const auto below = static_cast<std::size_t>(place);
+    const auto below = static_cast<int>(place);
     return table[below] + (place - static_cast<float>(below)) * (table[below + 1] - table[below]);
   }
 

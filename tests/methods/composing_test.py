@@ -208,6 +208,22 @@ class Brackets(MethodsCase):
             details = [(one[part] - truths.smooth(one[part], 8)).ravel() for one in (green, truth)]
             self.assertGreater(np.corrcoef(details)[0, 1], 0.9)
 
+    def test_fusion_leaves_no_halo_on_either_side_of_an_edge(self):
+        # The filter tells two sides apart the better, the more they differ.
+        for contrast, halo in ((4, 0.05), (12, 0.02), (40, 0.01)):
+            scene = np.full((240, 320), 3000.0)
+            scene[:120, 176:] *= contrast
+            scene *= np.exp(0.05 * truths.texture(self.random, scene.shape))
+            for index, time in enumerate((0.125, 1, 8)):
+                frame = truths.noisy(self.random, time * scene, 5)
+                self.write(f"in/{index:03}.fits", frame, fits.Header({"EXPTIME": time}))
+            across = self.stack_on(1, "--method=fuse")[10:100].mean(axis=0)
+            wall, window = across[20:80].mean(), across[270:].mean()
+            self.assertAlmostEqual(across[160:176].mean() / wall, 1, delta=halo)
+            self.assertAlmostEqual(across[176:192].mean() / window, 1, delta=halo)
+            # The window stays the brighter, but by less than any one frame would show.
+            self.assertTrue(1.2 < window / wall < 0.85 * contrast ** (1 / 2.2), (contrast, window / wall))
+
     def test_is_chosen_for_a_bracket(self):
         self.stack("--auto")
         self.assertIn("radiance from the exposures", self.said)
