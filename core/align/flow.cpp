@@ -260,7 +260,9 @@ Flow FlowMatcher::match(const Raster& frame, const std::stop_token& stop) const 
     const Raster& own = index == 0 ? frame : smaller[index - 1];
     if (index + 1 < tiers_.size()) flow = twice_as_fine(flow, tier.lattice);
     if (cause_ == Cause::depth) ShiftSearch(tier.reference, own, flow).sweep(index >= 2 ? 4 : 1);
-    for (int round = 0; round < (cause_ == Cause::depth ? 4 : 3); ++round) {
+    // The air leaves little for the finest tier, which takes most of the time.
+    const int rounds = cause_ == Cause::depth ? 4 : index == 0 && tiers_.size() > 1 ? 2 : 3;
+    for (int round = 0; round < rounds; ++round) {
       throw_if_cancelled(stop);
       refine(tier, own, flow);
     }

@@ -102,12 +102,14 @@ Raster Luminance::window(const Rect& area) const {
   return raster;
 }
 
-Raster Luminance::reduced(int bin, Developer* developer, const std::stop_token& stop) const {
-  const Rect whole = bounds(shape_);
+Raster reduced_luminance(const Undeveloped& frame, double gain, int bin, Developer* developer,
+                         const std::stop_token& stop) {
+  const Rect whole = bounds(frame.shape());
+  const auto share = static_cast<float>(gain / frame.shape().channels);
   Raster result(whole.width / bin, whole.height / bin);
   const Plane target = Planes::packed(result.values.data(), {0, 0, result.width, result.height}, 1).first;
-  developer != nullptr ? developer->reduce(frame_, share(), bin, target, stop)
-                       : cpu::reduce(frame_, share(), bin, target, stop);
+  developer != nullptr ? developer->reduce(frame, share, bin, target, stop)
+                       : cpu::reduce(frame, share, bin, target, stop);
   return result;
 }
 

@@ -7,6 +7,11 @@
 
 namespace cairn::align {
 
+/// The mean of a frame's channels times `gain`, in squares of `bin` pixels a side, without hot and dead
+/// pixels. Without a developer, the calling thread makes it.
+Raster reduced_luminance(const Undeveloped& frame, double gain, int bin, Developer* developer,
+                         const std::stop_token& stop);
+
 /// The mean of a frame's channels, worked out where it is asked for. The frame must outlive it, and one
 /// thread may use it at a time.
 class Luminance {
@@ -28,9 +33,9 @@ class Luminance {
   /// The channels over at least `area`, which lies within the frame. They last until a call for another area.
   const Planes& channels(const Rect& area) const;
   Raster window(const Rect& area) const;
-  /// The means of squares of `bin` pixels a side, without hot and dead pixels. Without a developer, the
-  /// calling thread makes them.
-  Raster reduced(int bin, Developer* developer, const std::stop_token& stop) const;
+  Raster reduced(int bin, Developer* developer, const std::stop_token& stop) const {
+    return reduced_luminance(frame_, gain_, bin, developer, stop);
+  }
 
  private:
   float share() const { return static_cast<float>(gain_ / shape_.channels); }

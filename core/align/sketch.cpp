@@ -111,14 +111,10 @@ std::int64_t Sketch::bytes() const {
 
 Level luminance_level(const Undeveloped& frame, bool whole_size, Developer* developer,
                       const std::stop_token& stop) {
-  const Luminance luminance(frame, 1);
-  const int bin = whole_size ? 1 : bin_for(luminance.shape(), 1);
-  Level level{luminance.reduced(bin, developer, stop), bin, luminance.noise() / luminance.gain() / bin};
-  for (float& value : level.raster.values) value *= static_cast<float>(1 / luminance.gain());
+  const int bin = whole_size ? 1 : bin_for(frame.shape(), 1);
+  Level level{reduced_luminance(frame, 1, bin, developer, stop), bin};
   close_holes(level.raster);
-  if (whole_size) return level;
-  soften(level.raster);
-  level.noise /= std::sqrt(2 * std::numbers::pi);
+  if (!whole_size) soften(level.raster);
   return level;
 }
 

@@ -64,7 +64,8 @@ Sketch sketch_frame(const Image& frame, const std::stop_token& stop = {});
 Sketch sketch_frame(const Undeveloped& frame, const Metadata& metadata, Developer* developer,
                     const std::stop_token& stop);
 
-/// Just the finest level, in the frame's own units. With `whole_size` it is neither reduced nor softened.
+/// Just the finest level, in the frame's own units and without its noise figure. With `whole_size` it is
+/// neither reduced nor softened.
 Level luminance_level(const Undeveloped& frame, bool whole_size, Developer* developer,
                       const std::stop_token& stop);
 

@@ -38,10 +38,12 @@ FlowGround::FlowGround(const Survey& survey, const Frame& reference)
     : survey_(survey), frame_(bounds(reference.shape)) {
   const align::Level level =
       survey.loader.luminance(reference, survey.runtime.diagnostics.warner(Concern::file, reference.path));
+  const auto sketch = survey.loader.sketch(reference, Alignment::shift);
   scale_ = level.scale;
   box_ = {0, 0, level.raster.width, level.raster.height};
-  lone_body_ = survey.loader.sketch(reference, Alignment::shift)->lone_body;
-  if (const std::optional<align::Body> body = lone_body_ ? align::find_body(level) : std::nullopt)
+  lone_body_ = sketch->lone_body;
+  if (const std::optional<align::Body> body =
+          lone_body_ ? align::find_body(sketch->levels.front()) : std::nullopt)
     box_ = body->box.grown(kRoomAroundBody).clipped(box_);
   to_pixels_ = level.to_frame().after(translation(box_.x, box_.y));
   reference_ = align::part_of(level.raster, box_);
@@ -50,7 +52,7 @@ FlowGround::FlowGround(const Survey& survey, const Frame& reference)
   const auto [lowest, highest] = std::ranges::minmax(reference_.values);
   // Compression and rounding leave about this much where the noise seems to be none.
   constexpr double kLeastNoise = 0.002;
-  noise_ = std::max({level.noise, kLeastNoise * (highest - lowest), 1e-12});
+  noise_ = std::max({sketch->levels.front().noise / sketch->gain, kLeastNoise * (highest - lowest), 1e-12});
 }
 
 Lattice FlowGround::in_pixels(const Lattice& lattice) const {
@@ -86,9 +88,9 @@ FlowGround::Laid FlowGround::lay(const Frame& frame, const Transform& to_referen
   const double light = std::accumulate(lights.begin(), lights.end(), 0.0);
   const double wanted = std::accumulate(usual.begin(), usual.end(), 0.0);
   if (const double ratio = wanted / light; ratio > 0.01 && ratio < 100) laid.gain = static_cast<float>(ratio);
-  std::ranges::transform(
-      laid.raster.values, reference_.values, laid.raster.values.begin(),
-      [gain = laid.gain](float value, float other) { return finite_or(value, value * gain, other); });
+  for (const float gain = laid.gain; float& value : laid.raster.values) value *= gain;
+  std::ranges::transform(laid.raster.values, reference_.values, laid.raster.values.begin(),
+                         [](float value, float other) { return finite_or(value, value, other); });
   return laid;
 }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/reference_choice.hpp"
 
+#include "core/analysis/frame_matcher.hpp"
 #include "core/analysis/ranking.hpp"
 #include "core/ops/host_planes.hpp"
 
@@ -100,14 +101,14 @@ std::vector<Alignment> methods_to_try(const Survey& survey, const std::vector<Ca
 }
 
 ReferenceChoice try_reference(const Survey& survey, const Frame& reference, Alignment method,
-                              const std::vector<Candidate>& others) {
+                              const std::vector<Candidate>& others, std::size_t frames) {
   ReferenceChoice choice{reference, method};
-  const auto sketch = survey.loader.sketch(reference, method);
+  const FrameMatcher matcher(survey, reference, method, frames);
   survey.runtime.workers.in_order(others.size(), survey.room(), [&](std::size_t i) -> InTurn {
     const Frame& other = others[i].frame;
     if (other == reference) return {};
-    return [&, match = align::match_frames(*sketch, *survey.loader.sketch(other, method), method,
-                                           survey.runtime.stop())] { choice.matches[other] = match; };
+    return
+        [&, match = matcher.match(*survey.loader.sketch(other, method))] { choice.matches[other] = match; };
   });
   return choice;
 }
@@ -129,7 +130,7 @@ ReferenceChoice choose_reference(const Survey& survey, std::span<const Frame> fr
   std::ptrdiff_t most = -1;
   for (const Alignment method : methods_to_try(survey, candidates, frames.size())) {
     for (const Candidate& reference : references) {
-      ReferenceChoice choice = try_reference(survey, reference.frame, method, candidates);
+      ReferenceChoice choice = try_reference(survey, reference.frame, method, candidates, frames.size());
       const std::ptrdiff_t met = count_met(choice, seems_sky);
       if (2 * met >= std::ssize(choice.matches)) return choice;
       // In a sky, another method that matched only some frames has probably locked on the sensor's flaws.

@@ -1,6 +1,7 @@
 #include "core/analysis/survey.hpp"
 
 #include "core/align/lens.hpp"
+#include "core/analysis/frame_matcher.hpp"
 #include "core/analysis/ranking.hpp"
 #include "core/analysis/reference_choice.hpp"
 #include "core/analysis/selection.hpp"
@@ -50,27 +51,21 @@ class Aligner {
 
   void to_reference(std::span<const Frame> frames) {
     check_reference(choice_.reference, survey_.loader.debayer);
-    const auto reference = sketch(choice_.reference);
-    // A long run that is to be bent needs no exact transforms, which take most of the time.
-    constexpr std::size_t kLongRun = 24;
-    std::optional<align::LooseMatcher> loosely;
-    if (survey_.goes_on_locally && frames_.size() > kLongRun && !reference->lone_body &&
-        choice_.method != Alignment::stars)
-      loosely.emplace(*reference);
-    const auto match_quickly = [&](const align::Sketch& own) {
-      const std::optional<Match> loose = loosely ? loosely->match(own) : std::nullopt;
-      return loose ? *loose : match_to(*reference, own);
-    };
+    const FrameMatcher matcher(survey_, choice_.reference, choice_.method, frames_.size());
     sketch_each(survey_, frames, choice_.method, [&](const Frame& frame, const align::Sketch& own) -> InTurn {
       const auto known = choice_.matches.find(frame);
       const Match match = frame == choice_.reference       ? Match{Transform(), {}, 1}
                           : known != choice_.matches.end() ? known->second
-                                                           : match_quickly(own);
+                                                           : matcher.match(own);
+      // Fresh memory for thousands of sketches costs more than making the few again that a neighbour needs.
+      if (matcher.is_loose() && is_convincing(match) && frame != choice_.reference)
+        survey_.loader.cache.forget_sketch(frame);
       const bool sees_lens = is_convincing(match) && match.focus_change < 0.2 &&
                              choice_.method != Alignment::shift && !survey_.goes_on_locally;
       return [this, &frame, match,
-              mesh = sees_lens ? align::find_lens_mesh(*reference, own, *match.transform, choice_.method)
-                               : Shared<Mesh>()] {
+              mesh = sees_lens
+                         ? align::find_lens_mesh(matcher.reference(), own, *match.transform, choice_.method)
+                         : Shared<Mesh>()] {
         findings(frame).mesh = mesh;
         if (is_convincing(match)) return record(frame, match);
         doubtful_[std::ranges::find(frames_, frame.entry, &Frame::entry) - frames_.begin()] = match;
@@ -106,10 +101,6 @@ class Aligner {
     return survey_.loader.sketch(frame, choice_.method);
   }
 
-  Match match_to(const align::Sketch& reference, const align::Sketch& frame) const {
-    return align::match_frames(reference, frame, choice_.method, survey_.runtime.stop());
-  }
-
   void record(const Frame& frame, const Match& match) {
     findings(frame).transform = match.transform;
     findings(frame).unaligned = match.failure;
@@ -128,7 +119,8 @@ class Aligner {
   Match match_neighbour(std::ptrdiff_t place, std::ptrdiff_t neighbour) const {
     const Frame& other = frames_[neighbour];
     if (neighbour == place || other == choice_.reference || survey_.catalog.is_out(other)) return {};
-    return match_to(*sketch(other), *sketch(frames_[place]));
+    return align::match_frames(*sketch(other), *sketch(frames_[place]), choice_.method,
+                               survey_.runtime.stop());
   }
 
   void settle(std::ptrdiff_t place, Match link, const std::optional<Transform>& neighbour) {

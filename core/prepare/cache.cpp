@@ -52,6 +52,11 @@ std::shared_ptr<const align::Sketch> FrameCache::sketch(const Frame& frame) {
   return entry_of(frame).sketch;
 }
 
+void FrameCache::forget_sketch(const Frame& frame) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto kept = std::exchange(entry_of(frame).sketch, nullptr)) sketch_bytes_ -= kept->bytes();
+}
+
 std::int64_t FrameCache::bytes() {
   const std::scoped_lock lock(mutex_);
   return shelf.bytes_in_memory() + decoded_bytes_ + sketch_bytes_;

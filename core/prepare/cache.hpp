@@ -32,6 +32,7 @@ class FrameCache {
   std::shared_ptr<const Loaded> loaded(const Frame& frame);
   void keep(const Frame& frame, std::shared_ptr<const align::Sketch> sketch, const Budget& budget);
   std::shared_ptr<const align::Sketch> sketch(const Frame& frame);
+  void forget_sketch(const Frame& frame);
 
   std::int64_t bytes();
   /// Lets go of every sketch, and of all frames but these.
