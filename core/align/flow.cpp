@@ -93,10 +93,13 @@ class ShiftSearch {
   ShiftSearch(const Raster& reference, const Raster& frame, Flow& flow)
       : reference_(reference), frame_(frame), flow_(flow) {}
 
-  void sweep(int reach) {
+  void sweep(int reach, const std::stop_token& stop) {
     if (std::min(frame_.width, frame_.height) < kSide) return;
     const std::int64_t count = flow_.lattice.size();
-    for (std::int64_t node = 0; node < count; ++node) improve(node, -1, reach);
+    for (std::int64_t node = 0; node < count; ++node) {
+      throw_if_cancelled(stop);
+      improve(node, -1, reach);
+    }
     for (std::int64_t node = count; node-- > 0;) improve(node, 1, 0);
   }
 
@@ -259,7 +262,7 @@ Flow FlowMatcher::match(const Raster& frame, const std::stop_token& stop) const 
     const Tier& tier = tiers_[index];
     const Raster& own = index == 0 ? frame : smaller[index - 1];
     if (index + 1 < tiers_.size()) flow = twice_as_fine(flow, tier.lattice);
-    if (cause_ == Cause::depth) ShiftSearch(tier.reference, own, flow).sweep(index >= 2 ? 4 : 1);
+    if (cause_ == Cause::depth) ShiftSearch(tier.reference, own, flow).sweep(index >= 2 ? 4 : 1, stop);
     // The air leaves little for the finest tier, which takes most of the time.
     const int rounds = cause_ == Cause::depth ? 4 : index == 0 && tiers_.size() > 1 ? 2 : 3;
     for (int round = 0; round < rounds; ++round) {

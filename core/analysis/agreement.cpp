@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/align/filters.hpp"
+#include "core/align/interruptible.hpp"
 #include "core/cpu/tile_preparer.hpp"
 #include "core/image/error.hpp"
 #include "core/ops/host_planes.hpp"
@@ -128,6 +129,7 @@ Stencil where_it_agrees(const Preparation& reference, const Preparation& frame, 
   int cell = 2;
   while (cell < kCellHeight && shape.pixels() / cell / cell > kMostCells) cell *= 2;
   if (std::min(shape.width, shape.height) < cell) return {{}, {255}};
+  const align::Interruptible interruptible(stop);
   CellComparison cells = compare_in_cells(reference, frame, gain, cell, stop);
   Raster between = between_cells(cells);
   const Raster& brightness = cells.own[cells.own.size() / 2];

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "core/compose/composers.hpp"
+#include "core/compose/drop_totals.hpp"
 #include "core/cpu/tile_preparer.hpp"
 #include "core/ops/host_planes.hpp"
-#include "core/recipe/compatibility.hpp"
 
 namespace cairn {
 namespace {
@@ -37,21 +37,6 @@ void multiply(const float* matrix, std::span<float> colour) {
     colour[row] = matrix[3 * row] * from[0] + matrix[3 * row + 1] * from[1] + matrix[3 * row + 2] * from[2];
 }
 
-/// The pixels that a drop covers along one side, and by how much.
-struct Overlap {
-  int first = 0;
-  int count = 0;
-  std::array<float, kFinestDrizzle + 2> shares{};
-
-  Overlap(float centre, float half, int size) {
-    const float from = std::max(centre - half, 0.0F);
-    const float to = std::min(centre + half, static_cast<float>(size));
-    for (first = static_cast<int>(from); static_cast<float>(first + count) < to && from < to; ++count)
-      shares[count] = std::min(to, static_cast<float>(first + count + 1)) -
-                      std::max(from, static_cast<float>(first + count));
-  }
-};
-
 /// What all frames share.
 struct DrizzlePlan {
   const Composition& frames;
@@ -73,7 +58,7 @@ class DrizzleTile {
         scale_(frames_.recipe.drizzle),
         fine_(fine),
         channels_(frames_.channels()),
-        totals_(2 * fine.pixels() * channels_) {
+        totals_(fine, channels_, static_cast<float>(frames_.recipe.drop * scale_)) {
     const auto coarse = [&](int at) { return static_cast<int>(at / scale_); };
     const Rect& area = frames_.area();
     under_ = Rect{area.x + coarse(fine.x), area.y + coarse(fine.y), coarse(fine.width) + 2,
@@ -99,35 +84,35 @@ class DrizzleTile {
         prepared.warp && prepared.warp->bending().mesh ? prepared.warp->bending().mesh->view() : MeshView();
     const float weight =
         frames_.levelled.combination.weights.empty() ? 1 : frames_.levelled.combination.weights[frame];
-    const auto half = static_cast<float>(frames_.recipe.drop * scale_ / 2);
-    const Rect near = under_.grown(2);
-    const auto& m = to_result.matrix;
+    const bool balances = colour.period > 0 || colour.converts;
+    // From a place beyond the corner of `under_` to one beyond the tile's.
+    const auto scale = static_cast<float>(scale_);
+    const Shift offset{static_cast<float>((under_.x - frames_.area().x) * scale_ - fine_.x),
+                       static_cast<float>((under_.y - frames_.area().y) * scale_ - fine_.y)};
+    std::vector<Shift> places(read.width);
+    std::vector<int> colours(std::max(colour.period, 1));
     for (int y = read.y; y < read.bottom(); ++y) {
-      for (int x = read.x; x < read.right(); ++x) {
-        const double divisor = 1 / (m[6] * x + m[7] * y + m[8]);
-        Point at{(m[0] * x + m[1] * y + m[2]) * divisor, (m[3] * x + m[4] * y + m[5]) * divisor};
-        for (int round = 0; mesh && round < 2 && std::abs(at.x) + std::abs(at.y) < kMaxSide; ++round) {
-          const Shift bend = mesh.shift_at(static_cast<int>(at.x), static_cast<int>(at.y));
-          at = to_result({1.0 * x - bend.x, 1.0 * y - bend.y});
+      find_places(to_result, mesh, read.x, y, places);
+      for (int plane = 0; plane < samples.channels; ++plane) {
+        for (int i = 0; i < std::ssize(colours); ++i) {
+          const Spot spot = layout.stored_spot(read.x + std::min(i, read.width - 1), y);
+          colours[i] = colour.period > 0 ? colour.colour_at(spot.x, spot.y) : plane;
         }
-        if (!(at.x > near.x && at.y > near.y && at.x < near.right() && at.y < near.bottom())) continue;
-        const int column = std::clamp(static_cast<int>(at.x + 0.5 - under_.x), 0, under_.width - 1);
-        const int row = std::clamp(static_cast<int>(at.y + 0.5 - under_.y), 0, under_.height - 1);
-        if (sifts && unused_[row * under_.width + column] != 0) continue;
-        const Overlap across(static_cast<float>((at.x - frames_.area().x + 0.5) * scale_ - fine_.x), half,
-                             fine_.width);
-        const Overlap down(static_cast<float>((at.y - frames_.area().y + 0.5) * scale_ - fine_.y), half,
-                           fine_.height);
-        for (int plane = 0; plane < samples.channels; ++plane) {
-          const Spot spot = colour.period > 0 ? layout.stored_spot(x, y) : Spot();
-          const int channel = colour.period > 0 ? colour.colour_at(spot.x, spot.y) : plane;
-          float value = *samples.at(x, y, plane);
-          if (!is_finite(value)) continue;
-          if (colour.period > 0 || colour.converts) value = colour.balanced(value, channel);
+        const float* const values = samples.at(read.x, y, plane);
+        for (std::size_t i = 0, turn = 0; i < places.size();
+             ++i, turn = turn + 1 == colours.size() ? 0 : turn + 1) {
+          const Shift centre{places[i].x * scale + offset.x, places[i].y * scale + offset.y};
+          if (!totals_.is_reached_from(centre) || !is_finite(values[i])) continue;
+          const int column = std::clamp(static_cast<int>(places[i].x), 0, under_.width - 1);
+          const int row = std::clamp(static_cast<int>(places[i].y), 0, under_.height - 1);
+          if (sifts && unused_[row * under_.width + column] != 0) continue;
+          const int channel = colours[turn];
           const Levels& own = levels[channel];
-          drop(value * own.gain + own.offset + own.across * static_cast<float>(column) +
-                   own.down * static_cast<float>(row),
-               weight, channel, across, down);
+          const float value = balances ? colour.balanced(values[i], channel) : values[i];
+          totals_.add(centre, channel,
+                      value * own.gain + own.offset + own.across * static_cast<float>(column) +
+                          own.down * static_cast<float>(row),
+                      weight);
         }
       }
     }
@@ -142,10 +127,9 @@ class DrizzleTile {
     for (int y = 0; y < fine_.height; ++y) {
       for (int x = 0; x < fine_.width; ++x) {
         for (int channel = 0; channel < channels_; ++channel) {
-          const double* const total =
-              &totals_[2 * ((std::int64_t{channel} * fine_.height + y) * fine_.width + x)];
-          pixel[channel] = static_cast<float>(total[0] / total[1]);
-          if (total[1] > 0) continue;
+          const DropTotals::Total& total = totals_.at(x, y, channel);
+          pixel[channel] = static_cast<float>(total.sum / total.weight);
+          if (total.weight > 0) continue;
           plain_at(fine_.x + x, fine_.y + y, plain);
           pixel[channel] = plain[channel];
           holes += is_nan(plain[channel]) ? 0 : 1;
@@ -166,6 +150,28 @@ class DrizzleTile {
     float across = 0;
     float down = 0;
   };
+
+  /// Where the middles of a frame's pixels lie, from `left` on, counted from the corner of `under_`.
+  void find_places(const Transform& to_result, const MeshView& mesh, int left, int y,
+                   std::span<Shift> places) const {
+    const auto m = to_result.matrix;
+    const Point corner{under_.x - 0.5, under_.y - 0.5};
+    for (int i = 0; i < static_cast<int>(places.size()); ++i) {
+      const double x = left + i;
+      const double divisor = 1 / (m[6] * x + (m[7] * y + m[8]));
+      places[i] = {static_cast<float>((m[0] * x + (m[1] * y + m[2])) * divisor - corner.x),
+                   static_cast<float>((m[3] * x + (m[4] * y + m[5])) * divisor - corner.y)};
+    }
+    for (int i = 0; mesh && i < std::ssize(places); ++i) {
+      Shift& at = places[i];
+      for (int round = 0; round < 2 && std::abs(at.x) + std::abs(at.y) < kMaxSide; ++round) {
+        const Shift bend =
+            mesh.shift_at(static_cast<int>(at.x + corner.x), static_cast<int>(at.y + corner.y));
+        const Point bent = to_result({1.0 * left + i - bend.x, 1.0 * y - bend.y});
+        at = {static_cast<float>(bent.x - corner.x), static_cast<float>(bent.y - corner.y)};
+      }
+    }
+  }
 
   std::vector<Levels> levels_of(const Preparation& frame) const {
     std::vector<Levels> levels(channels_);
@@ -243,10 +249,14 @@ class DrizzleTile {
     const Planes own = pad_.over(under_, channels_);
     preparer_.prepare(prepared, own);
     unused_.assign(under_.pixels(), 0);
-    const Rejection& rejection = frames_.recipe.rejection;
+    // In locals, since a store of a byte might change anything else for all that the compiler knows.
+    std::uint8_t* const unused = unused_.data();
+    const std::int64_t pixels = under_.pixels();
+    const auto low = static_cast<float>(frames_.recipe.rejection.low);
+    const auto high = static_cast<float>(frames_.recipe.rejection.high);
     for (int channel = 0; channel < channels_; ++channel) {
       const float* const samples = own.at(under_.x, under_.y, channel);
-      for (std::int64_t i = 0; i < under_.pixels(); ++i) unused_[i] |= is_nan(samples[i]) ? 1 : 0;
+      for (std::int64_t i = 0; i < pixels; ++i) unused[i] |= is_nan(samples[i]) ? 1 : 0;
       if (plan_.glances.empty()) continue;
       const Glance& glance = plan_.glances[frame];
       const auto noise = static_cast<float>(
@@ -254,30 +264,14 @@ class DrizzleTile {
       const float per_level = glance.level > 0 ? static_cast<float>(1 / glance.level) : 0;
       const float* const usual = &usual_[channel * under_.pixels()];
       const float* const slack = &slack_[channel * under_.pixels()];
-      for (std::int64_t i = 0; i < under_.pixels(); ++i) {
+      for (std::int64_t i = 0; i < pixels; ++i) {
         // Photons are noisier where there are more.
         const float spread = noise * std::sqrt(std::max(1.0F, usual[i] * per_level));
         const float off = samples[i] - usual[i];
-        unused_[i] |= off > static_cast<float>(rejection.high) * spread + slack[i] ||
-                              -off > static_cast<float>(rejection.low) * spread + slack[i]
-                          ? 1
-                          : 0;
+        unused[i] |= std::abs(off) > (off > 0 ? high : low) * spread + slack[i] ? 1 : 0;
       }
     }
     return true;
-  }
-
-  void drop(float value, float weight, int channel, const Overlap& across, const Overlap& down) {
-    if (across.count == 0) return;
-    for (int row = 0; row < down.count; ++row) {
-      double* total = &totals_[2 * ((std::int64_t{channel} * fine_.height + down.first + row) * fine_.width +
-                                    across.first)];
-      for (int column = 0; column < across.count; ++column, total += 2) {
-        const double share = weight * down.shares[row] * across.shares[column];
-        total[0] += share * value;
-        total[1] += share;
-      }
-    }
   }
 
   const DrizzlePlan& plan_;
@@ -287,8 +281,7 @@ class DrizzleTile {
   /// The reference's pixels under it, and a few around.
   Rect under_;
   int channels_;
-  /// For each sample, the weighted sum and the weights.
-  std::vector<double> totals_;
+  DropTotals totals_;
   /// Over `under_`: the plain stack, how far a frame may differ beyond its noise, and where this one does.
   std::vector<float> usual_;
   std::vector<float> slack_;

@@ -28,6 +28,14 @@ std::optional<std::size_t> frame_named(const std::string& source, const Composit
   return std::nullopt;
 }
 
+void paint_row(std::span<const float> cover, const float* paint, float* samples) {
+  for (std::size_t x = 0; x < cover.size(); ++x) {
+    if (cover[x] > 0 && !std::isnan(paint[x]))
+      samples[x] = cover[x] == 1 || std::isnan(samples[x]) ? paint[x]
+                                                           : samples[x] + cover[x] * (paint[x] - samples[x]);
+  }
+}
+
 }  // namespace
 
 void retouch(const Composition& frames, const PaintSource& source, Image& result) {
@@ -39,17 +47,19 @@ void retouch(const Composition& frames, const PaintSource& source, Image& result
     const std::optional<std::size_t> frame = named[stroke.source];
     const Rect part = stroke.reach().clipped(area);
     if (!frame || part.empty()) continue;
-    const std::vector<float> cover = stroke.coverage(part);
     const Image paint = source(*frame, part);
-    for (int channel = 0; channel < result.channels(); ++channel) {
-      const std::span<const float> from = paint.plane<float>(channel);
-      for (std::int64_t i = 0; i < part.pixels(); ++i) {
-        float& sample = result.plane<float>(
-            channel)[(part.y - area.y + i / part.width) * area.width + part.x - area.x + i % part.width];
-        if (cover[i] > 0 && !std::isnan(from[i]))
-          sample = cover[i] == 1 || std::isnan(sample) ? from[i] : sample + cover[i] * (from[i] - sample);
+    frames.work.runtime.workers.in_parallel(divide_up(part.height, kCellHeight), [&](std::size_t index) {
+      const int top = static_cast<int>(index) * kCellHeight;
+      const Rect band = Rect{part.x, part.y + top, part.width, kCellHeight}.clipped(part);
+      const std::vector<float> cover = stroke.coverage(band);
+      for (int channel = 0; channel < result.channels(); ++channel) {
+        for (std::int64_t y = 0; y < band.height; ++y) {
+          paint_row(std::span(cover).subspan(y * band.width, band.width),
+                    &paint.plane<float>(channel)[(top + y) * band.width],
+                    &result.plane<float>(channel)[(band.y + y - area.y) * area.width + band.x - area.x]);
+        }
       }
-    }
+    });
   }
 }
 
