@@ -47,7 +47,7 @@ class Watch {
         std::ranges::any_of(headers, [](const SharedHeader& file) { return file->role == Role::light; });
     if (sorts(options_) && !has_lights_) return console_.note("Calibration frames came. Waiting for lights.");
     if (running_ && sorts(options_) &&
-        !std::ranges::all_of(headers, std::bind_front(&Watch::continues_the_run, this)))
+        !std::ranges::all_of(headers, std::bind_front(continues_the_run, reference_)))
       running_.reset();
     if (!running_) return surviving([&] { stack_all_and_time(); });
     for (const std::filesystem::path& file : files) {
@@ -75,12 +75,6 @@ class Watch {
     all.insert(all.end(), files.begin(), files.end());
     // As a folder gives them, since their order decides the last bits.
     std::ranges::sort(all, in_natural_order);
-  }
-
-  /// Any other file may belong to another group, or change the calibration.
-  bool continues_the_run(const SharedHeader& file) const {
-    return file->role == Role::light && file->problem.empty() && file->exposure == reference_->exposure &&
-           split_by_headers({reference_, file}).size() == 1;
   }
 
   /// One bad frame, or too few so far, must not end the night's work.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/engine/frame_series.hpp"
+#include "core/engine/growing_picture.hpp"
 #include "core/engine/looking.hpp"
 #include "core/engine/saving.hpp"
 #include "core/ops/host_planes.hpp"
@@ -106,8 +107,12 @@ struct LiveStack::State {
       blank.drop_alpha();
       return blank;
     };
-    if (request.visible_ready)
-      wishes.glimpse = [&](const Forthcoming& whole) { show_visible_part(whole, request, wishes.map); };
+    if (request.visible_ready || request.grown_ready) {
+      wishes.glimpse = [&](const Forthcoming& whole) {
+        if (request.grown_ready && growing) show_grown(whole, request, pipeline);
+        if (request.visible_ready) show_visible_part(whole, request, wishes.map);
+      };
+    }
     if (request.draft_ready && !image) {
       wishes.draft = [&](Image draft, std::int64_t frames) {
         request.draft_ready({std::make_shared<const Image>(std::move(draft)), {}, {}, false, frames});
@@ -123,6 +128,9 @@ struct LiveStack::State {
     const double step = pipeline.recipe.drizzle == 0 ? 1 : 1 / pipeline.recipe.drizzle;
     result.to_reference = {step, 0, plan.area.x + (step - 1) / 2, 0, step, plan.area.y + (step - 1) / 2, 0,
                            0,    1};
+    growing.reset();
+    if (request.grown_ready && !result.more_pages)
+      growing.emplace(image, plan.area, made.frames, pipeline.recipe);
     if (plan.sky) result.ground = ground_of(plan);
     // Only the first page's frames are held.
     if (page > 0) made.frames.clear();
@@ -145,6 +153,7 @@ struct LiveStack::State {
     const std::int64_t middle = series->axes.slices / 2;
     const Warn warn = runtime.diagnostics.warner(Concern::file, series->frames[middle].path);
     image.reset();
+    growing.reset();
     shown = Shown{};
     return {series->read(middle, runtime.device.pool.cpu(), warn, runtime.stop()),
             {},
@@ -153,6 +162,21 @@ struct LiveStack::State {
             0,
             series->axes,
             series};
+  }
+
+  void show_grown(const Forthcoming& whole, const LiveRequest& request, const Pipeline& pipeline) {
+    const std::vector<std::size_t> places = growing->new_among(whole, pipeline.recipe);
+    if (places.empty()) return;
+    bool reused = false;
+    Image grown = pool.take(whole.shape, reused);
+    grown.drop_alpha();
+    grown.metadata = whole.metadata;
+    whole.average(places, grown);
+    growing->add_to(grown, whole.area, places.size(), pipeline.runtime.workers);
+    grown.drop_alpha();
+    const LiveResult result = publish(std::move(grown), {});
+    growing.emplace(image, whole.area, whole.frames, pipeline.recipe);
+    request.grown_ready(result);
   }
 
   void show_visible_part(const Forthcoming& whole, const LiveRequest& request, bool with_shares) {
@@ -204,6 +228,7 @@ struct LiveStack::State {
   std::optional<Shown> shown;
   std::shared_ptr<const Image> image;
   std::shared_ptr<const Image> rejected;
+  std::optional<GrowingPicture> growing;
   /// For the few pixels that are looked at closely.
   std::unique_ptr<Combiner> on_cpu;
 };

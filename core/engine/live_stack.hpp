@@ -44,6 +44,9 @@ struct LiveRequest {
   std::function<void(const LiveResult&)> draft_ready = {};
   /// Of a result with several pages, the one to make.
   std::int64_t page = 0;
+  /// Called on the job's thread if only a few frames have joined since the last picture, with those averaged
+  /// into it. That takes no longer after many frames.
+  std::function<void(const LiveResult&)> grown_ready = {};
 };
 
 /// A file that a result rests on has changed, so that the result is no longer the frames'.

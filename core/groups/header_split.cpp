@@ -185,4 +185,9 @@ std::vector<Alike> split_by_headers(const Headers& lights) {
   return parts;
 }
 
+bool continues_the_run(const SharedHeader& light, const SharedHeader& file) {
+  return file->role == Role::light && light->problem.empty() && file->problem.empty() &&
+         file->exposure == light->exposure && split_by_headers({light, file}).size() == 1;
+}
+
 }  // namespace cairn

@@ -195,11 +195,17 @@ Integrated combine_tiles(const Integration& work, Backend& backend, HeldFrames& 
       held.combine(runtime, backend, combination, {area.x + part.x, area.y + part.y, part.width, part.height},
                    into);
     };
+    const auto average = [&](std::span<const std::size_t> places, Image& image) {
+      Combination some{.frames = {}, .area = area, .rescale = combination.rescale};
+      for (const std::size_t place : places) some.frames.push_back(combination.frames[place]);
+      Combined into{&image};
+      held.combine(runtime, backend, some, area, into);
+    };
     work.wishes.glimpse({layout.shape(), layout.metadata(),
                          cpu_method_seconds(combination.method, held.store.shape(),
                                             std::ssize(combination.frames), runtime.workers.threads) *
                              (work.plan.as_stored ? 1 : 2),
-                         fill});
+                         fill, area, frames.admission.frames(), average});
   }
 
   if (work.wishes.draft) show_draft(work, backend, held, layout, combination);

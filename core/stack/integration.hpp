@@ -21,6 +21,11 @@ struct Forthcoming {
   double seconds = 0;
   /// Fills that part of the image, and of the rejected shares unless they are null.
   std::function<void(const Rect& part, Image& image, Image* shares)> fill;
+  /// The part of the reference that it covers, and the frames that take part.
+  Rect area;
+  std::span<const Frame> frames;
+  /// Fills the whole image with the plain mean of the frames at those places.
+  std::function<void(std::span<const std::size_t> places, Image& image)> average;
 };
 
 /// What is wanted of a stack. None of it changes what the frames come to.

@@ -1,5 +1,5 @@
 // Times the real window, offscreen: how soon it appears, the longest stall of its event loop, and how soon it
-// stops. "window_bench FOLDER..." times only the stopping, on those batches.
+// stops. "window_bench FOLDER..." times only the stopping, on those batches, and "--watch" a watched folder.
 
 #include <QAbstractButton>
 #include <QAction>
@@ -17,6 +17,7 @@
 
 #include "app/gpu_choice.hpp"
 #include "ui/base/theme.hpp"
+#include "ui/flows/watching.hpp"
 #include "ui/main_window.hpp"
 #include "ui/session/viewer.hpp"
 #include "ui/widgets/image_canvas.hpp"
@@ -91,6 +92,27 @@ void write_frames(const std::filesystem::path& folder, int count, const Shape& s
     for (std::uint16_t& sample : image.samples<std::uint16_t>()) sample = 20'000 + random() % 30'000;
     save_image(folder / (std::to_string(number) + ".tif"), image);
   }
+}
+
+Image drifted_sky(const Shape& shape, int number) {
+  constexpr int kStars = 1500;
+  constexpr int kMargin = 40;
+  Image image(shape);
+  const std::span samples = image.samples<std::uint16_t>();
+  std::minstd_rand random(number + 2);
+  for (std::uint16_t& sample : samples) sample = 1000 + random() % 64 + random() % 64;
+  random.seed(1);
+  for (int star = 0; star < kStars; ++star) {
+    const auto x = static_cast<std::int64_t>(kMargin + random() % (shape.width - 2 * kMargin) + number % 23);
+    const auto y = static_cast<std::int64_t>(kMargin + random() % (shape.height - 2 * kMargin) + number / 23);
+    const auto peak = static_cast<double>(500 + random() % 9000);
+    for (int down = -5; down <= 5; ++down) {
+      for (int across = -5; across <= 5; ++across)
+        samples[(y + down) * shape.width + x + across] +=
+            std::lround(peak * std::exp(-(across * across + down * down) / 4.0));
+    }
+  }
+  return image;
 }
 
 qint64 thread_nanoseconds() {
@@ -204,6 +226,35 @@ void run_until(const std::function<bool()>& done) {
   while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
+/// A sky of stars that drifts, written as a camera would, each frame once the one before it shows.
+void measure_watching(const std::filesystem::path& home, const Shape& shape, int count) {
+  const QTemporaryDir folder;
+  const std::filesystem::path frames = to_path(folder.path());
+  Program program(home);
+  Session& session = program.session;
+  program.window.findChild<Watching*>()->start(frames);
+  std::vector<double> waits;
+  for (int number = 0; number < count; ++number) {
+    save_image(frames / (std::to_string(number) + ".fits"), drifted_sky(shape, number));
+    QElapsedTimer timer;
+    timer.start();
+    run_until([&] {
+      return session.frames().rowCount() > number &&
+             (session.idle() || session.scheduler().shows_all_frames());
+    });
+    waits.push_back(static_cast<double>(timer.elapsed()) / 1000);
+  }
+  run_until([&] { return session.idle(); });
+  if (session.frames().used_count() != count || session.settings().align == Alignment::none)
+    throw Error("The sky was not aligned and stacked");
+  const auto around = [&](int frame) {
+    std::sort(waits.begin() + frame - 3, waits.begin() + frame + 2);
+    return waits[frame - 1];
+  };
+  std::cout << "Watching " << describe(shape) << ": " << around(10) << " s around frame 10, "
+            << around(count - 2) << " s around frame " << count - 2 << '\n';
+}
+
 /// Drops a batch and saves its stack in float, which reads the frames again.
 class DropAndSave {
  public:
@@ -283,6 +334,11 @@ int main(int argc, char** argv) {
   try {
     if (arguments.size() == 2 && arguments[0] == "--start") return start_and_quit(arguments[1]);
     const QTemporaryDir home;
+    if (arguments == std::vector<std::string>{"--watch"}) {
+      measure_watching(to_path(home.path()), {6248, 4176, 1, SampleType::u16}, 40);
+      measure_watching(to_path(home.path()), {1500, 1000, 1, SampleType::u16}, 502);
+      return 0;
+    }
     if (!arguments.empty()) {
       measure_stopping({arguments.begin(), arguments.end()}, to_path(home.path()));
       return 0;

@@ -1,7 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 set(suites window_batch window_brush window_device_faults window_ending window_files window_finish window_groups
-           window_habits window_live window_models window_preview window_random window_released window_text)
+           window_habits window_live window_models window_preview window_random window_released window_text window_watching)
 cairn_test_program(window SUITES ${suites} window_scale SOURCES window_monkey.cpp window_rig.cpp window_scenes.cpp
                    LINK cairn_ui cairn_io cairn_test_gpu cairn_test_references)
 # Compiled in, since a bundle's tests run without the source.

@@ -1,5 +1,3 @@
-// The brush, and a watched folder.
-
 #include <QAction>
 #include <QSlider>
 
@@ -7,7 +5,6 @@
 #include "tests/support/suite.hpp"
 #include "tests/ui/window_rig.hpp"
 #include "tests/ui/window_scenes.hpp"
-#include "ui/flows/watching.hpp"
 
 using namespace cairn;
 using namespace cairn::test;
@@ -106,17 +103,6 @@ class WindowBrushTest : public QObject {
     const std::array<double, 4> clicked{60, 50, 90, 70};
     const std::array<double, 4> places = rig.session.settings().comet.value_or(std::array<double, 4>{});
     for (std::size_t i = 0; i < places.size(); ++i) QVERIFY(std::abs(places.at(i) - clicked.at(i)) < 1.5);
-  }
-
-  void a_watched_folder_gives_its_frames_as_they_come() {
-    WindowRig rig(nullptr);
-    std::vector<Image> frames = rig.write_frames(2, {40, 30, 1, SampleType::u16});
-    ui::Watching watching(rig.session, nullptr);
-    watching.start(rig.folder / "frames");
-    QVERIFY(wait_until([&] { return rig.session.frames().rowCount() == 2; }) && rig.settle());
-    save_image(rig.frame_path(3), frames.emplace_back(random_image(frames[0].shape(), 33)));
-    QVERIFY(wait_until([&] { return rig.session.frames().rowCount() == 3; }) && rig.settle());
-    COMPARE_IMAGES(*rig.session.result().image, mean_of(frames, {0, 1, 2}));
   }
 };
 

@@ -13,20 +13,22 @@ Watching::Watching(Session& session, QObject* parent) : QObject(parent), session
 void Watching::start(const std::filesystem::path& folder) {
   arrivals_ = std::make_shared<Arrivals>(Paths{folder}, Search::all_subfolders);
   timer_.start();
+  session_.scheduler().set_watching(true);
   session_.log().add(Severity::note, tr("Watching %1. New frames join the stack.").arg(display_name(folder)));
   emit changed(true);
 }
 
 void Watching::stop() {
   timer_.stop();
+  session_.scheduler().set_watching(false);
   arrivals_.reset();
   worker_.cancel_all();
   emit changed(false);
 }
 
 void Watching::look() {
-  // Frames that come faster than they are stacked would otherwise restart the stack for ever.
-  if (!worker_.idle() || !session_.idle()) return;
+  // Frames that come faster than they are shown would otherwise restart the stack for ever.
+  if (!worker_.idle() || !(session_.idle() || session_.scheduler().shows_all_frames())) return;
   const auto files = std::make_shared<Paths>();
   worker_.post([files, arrivals = arrivals_](const std::stop_token& stop) { *files = arrivals->take(stop); },
                [this, files, arrivals = arrivals_](const Outcome& outcome) {

@@ -277,6 +277,12 @@ void Document::follow_selection() {
   announce(another ? Frames::replaced : Frames::selected, emptied);
 }
 
+void Document::look_again() {
+  if (frames_.count(Role::light) == state_.lights_looked_at) return;
+  state_.look_wanted = true;
+  announce(Frames::replaced);
+}
+
 Recipe Document::begin_look() {
   frames_.take_back_set_aside();
   state_.lights_looked_at = frames_.count(Role::light);

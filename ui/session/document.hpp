@@ -132,6 +132,11 @@ class Document : public QObject {
   /// The lights of all groups, to be split afresh. Only those that were not sorted yet then move.
   Headers lights_to_sort() const;
   void end_sort(const std::vector<FrameGroup>& planned);
+  /// Puts the new files in the shown group unseen, if their headers say that they continue a run which Cairn
+  /// has had a good look at. Otherwise it returns false.
+  bool take_in_the_run();
+  /// Unless the last look was at as many lights.
+  void look_again();
   /// They spare aligning again when the group is shown next, or saved with all others.
   void remember(std::shared_ptr<const Findings> findings) { found_ = std::move(findings); }
   /// Gives the recipe to look at, and takes what was seen.

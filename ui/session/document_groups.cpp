@@ -1,9 +1,9 @@
 // How a Document divides its lights into groups.
 
+#include "core/groups/header_split.hpp"
+#include "core/io/text.hpp"
 #include "core/platform/paths.hpp"
 #include "ui/session/document.hpp"
-
-#include "core/io/text.hpp"
 
 namespace cairn::ui {
 namespace {
@@ -16,14 +16,19 @@ bool row_before(const Row& left, const Row& right) {
              : listed_before(left.id.path, right.id.path);
 }
 
-void add_rows(Document::Group& group, const std::vector<Row>& more) {
+std::vector<Row> merged_rows(const Document::Group& group, const std::vector<Row>& more) {
   std::vector<Row> rows = *group.lights;
   rows.insert(rows.end(), more.begin(), more.end());
   std::ranges::inplace_merge(rows, rows.end() - std::ssize(more), row_before);
+  for (Row& row : rows) row.sorted = true;
+  return rows;
+}
+
+void add_rows(Document::Group& group, const std::vector<Row>& more) {
+  std::vector<Row> rows = merged_rows(group, more);
   // The whole group is looked at afresh.
   for (Row& row : rows) {
     if (std::exchange(row.unticked_by_cairn, false)) row.ticked = true;
-    row.sorted = true;
   }
   group.lights = std::make_shared<const std::vector<Row>>(std::move(rows));
   group.state.look_wanted = true;
@@ -187,6 +192,26 @@ Headers Document::lights_to_sort() const {
     std::ranges::move(headers_in(rows_of(place), Role::light, false), std::back_inserter(lights));
   if (!others_.empty()) std::ranges::sort(lights, listed_before, &FileHeader::path);
   return lights;
+}
+
+bool Document::take_in_the_run() {
+  constexpr int kTellingLights = 6;
+  if (state_.look_wanted || state_.lights_looked_at < kTellingLights) return false;
+  Groups groups = all_groups();
+  Group& group = groups[place_];
+  std::vector<Row> calibration;
+  std::vector<Row> arrivals;
+  for (const Row& row : loose_rows()) (row.sorted ? calibration : arrivals).push_back(row);
+  const SharedHeader last = group.lights->empty() ? nullptr : group.lights->back().header;
+  const auto continues = [&](const Row& row) {
+    return row.is_light() && row.header && continues_the_run(last, row.header);
+  };
+  if (!last || !std::ranges::all_of(arrivals, continues)) return false;
+  group.lights = std::make_shared<const std::vector<Row>>(merged_rows(group, arrivals));
+  group.state.opened.reset();
+  group.state.id = ++last_id_;
+  install(std::move(groups), place_, std::move(calibration));
+  return true;
 }
 
 void Document::end_sort(const std::vector<FrameGroup>& planned) {

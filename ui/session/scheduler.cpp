@@ -53,6 +53,12 @@ void Scheduler::want_page(std::int64_t page) {
     outdate(Prepared::useful);
 }
 
+void Scheduler::set_watching(bool watching) {
+  const bool ended = live_.grows() && !watching;
+  live_.set_growing(watching);
+  if (ended) document_.look_again();
+}
+
 void Scheduler::cancel() {
   jobs_.cancel_all();
   if (result_.state == Source::State::working) end_without_result({.cancelled = true, .error = {}});
@@ -99,6 +105,8 @@ void Scheduler::start_when_possible() {
   if (!frames_.has_ticked_light()) return outdate(Prepared::useless);
   if (!result_.image && std::exchange(first_picture_for_, showable_from_) != showable_from_)
     start_first_picture();
+  // Taking them in changes the recipe, which leads here again.
+  if (!frames_.all_sorted() && live_.grows() && document_.take_in_the_run()) return;
   if (!frames_.all_sorted()) return start_sort(*device);
   document_.state().look_wanted ? start_look(*device) : start_stack(*device);
 }

@@ -32,6 +32,11 @@ class Scheduler : public QObject {
   void want_quality(bool wanted);
   /// Of a result with several.
   void want_page(std::int64_t page);
+  /// While a folder is watched, each new frame shows after the same time, however many there are. The frames
+  /// are looked at together again when that ends.
+  void set_watching(bool watching);
+  /// Whether the picture has all frames in it, even if the exact stack is still being made.
+  bool shows_all_frames() const { return idle() && !scanner_.scanning() && live_.has_grown(); }
   void restack() { outdate(Prepared::useless); }
   void cancel();
 

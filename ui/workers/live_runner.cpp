@@ -26,7 +26,7 @@ LiveRunner::LiveRunner(JobRunner& jobs) : jobs_(jobs) {
 void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
                        const LiveRequest& request, Done done) {
   running_ = true;
-  outdated_ = preparing_ = false;
+  outdated_ = preparing_ = grown_ = false;
   chance_.start();
   LiveRequest asked = request;
   asked.visible_ready = [this, jobs = &jobs_](const LiveResult& result) {
@@ -36,6 +36,12 @@ void LiveRunner::start(Recipe recipe, std::shared_ptr<const Findings> stored, co
       stop_if_due();
     });
   };
+  if (grows_) {
+    asked.grown_ready = [this, jobs = &jobs_, show = asked.visible_ready](const LiveResult& result) {
+      jobs->deliver([this] { grown_ = true; });
+      show(result);
+    };
+  }
   asked.draft_ready = [this, jobs = &jobs_](const LiveResult& draft) {
     jobs->deliver([this, source = Source::of(draft)] { emit drafted(source); });
   };

@@ -42,11 +42,16 @@ class LiveRunner : public QObject {
   /// `stored` are the findings of a recipe that was opened, if any.
   void start(Recipe recipe, std::shared_ptr<const Findings> stored, const DeviceChoice& device,
              const LiveRequest& request, Done done);
+  /// Whether the running stack has shown a picture with all of its frames.
+  bool has_grown() const { return running_ && grown_; }
   void stop() { stop_.request_stop(); }
   /// Stops the running stack once it has shown something or has had its chance to. Stopping at once would
   /// freeze the picture during a drag, or throw away an alignment that the next stack needs too.
   void stop_soon();
   void release();
+  /// Whether frames that join are first shown averaged into the last picture.
+  void set_growing(bool grows) { grows_ = grows; }
+  bool grows() const { return grows_; }
 
   /// These two ask about the last result. Each replaces its earlier question, whose `answer` is not called.
   void explain(QPoint pixel, std::function<void(const std::optional<PixelStory>&)> answer);
@@ -55,7 +60,7 @@ class LiveRunner : public QObject {
   void find_sharpest(const Rect& part, std::function<void(const FrameKey&)> answer);
 
  signals:
-  /// The running stack's result, exact only in the visible part.
+  /// The running stack's result, exact only in the visible part, or with new frames only averaged in.
   void glimpsed(const cairn::LiveResult& result);
   void drafted(const cairn::ui::Source& draft);
 
@@ -70,6 +75,8 @@ class LiveRunner : public QObject {
   bool running_ = false;
   bool outdated_ = false;
   bool preparing_ = false;
+  bool grown_ = false;
+  bool grows_ = false;
   /// Runs while the stack may still show something in time.
   QTimer chance_;
 };
