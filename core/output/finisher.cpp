@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/align/sketch.hpp"
 #include "core/io/written_formats.hpp"
 #include "core/stack/result.hpp"
 #include "core/steps/own_finish.hpp"
@@ -16,6 +17,15 @@ constexpr double kDarkSky = 0.05;
 /// A planet or a cell on black is as bright as it should be, and a stretch would burn it out.
 bool shows_something_bright(const Levels& levels, double white) {
   return levels.highlight > 0.4 * white;
+}
+
+/// A dim planet only needs more exposure. A sky's stretch would burn it out, and bring up the noise around
+/// it.
+std::optional<ToneCurve> curve_for_lone_body(const Image& image, const std::stop_token& stop) {
+  const Levels levels = measure_levels(image);
+  if (levels.specimen || levels.highest <= levels.median || !align::sketch_frame(image, stop).lone_body)
+    return std::nullopt;
+  return ToneCurve{levels.median, levels.highest, 0.5, levels.linear};
 }
 
 void add_to_history(Metadata& metadata, const std::string& step) {
@@ -130,6 +140,7 @@ std::shared_ptr<const Image> Finisher::finish(std::int64_t page) {
     const double white = opaque_value(saved_);
     dark_ = (levels.median < kDarkMedian * white || levels.faint()) && !shows_something_bright(levels, white);
     if (!*dark_) return plain;
+    if (const auto curve = curve_for_lone_body(*image, runtime_.stop())) stretch_ = curve;
     runtime_.diagnostics.warn(
         {Concern::result, "The result would be nearly black at 8 bits, so it was stretched."});
   }

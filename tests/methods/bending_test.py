@@ -37,6 +37,20 @@ class Air(MethodsCase):
         self.assertLess(truths.spread(blue - green), apart / 3)
 
 
+class DimPlanets(MethodsCase):
+    def test_is_brightened_at_8_bits_without_burning_out(self):
+        y, x = np.mgrid[-150:150, -200:200]
+        disc = np.hypot(x, y) < 22
+        planet = truths.smooth(disc * (5000 + 1000 * np.sin(y / 3)), 1)
+        self.write_frames(truths.noisy(self.random, 1500 + np.roll(planet, step, 1), 60) for step in range(8))
+        shown = np.nan_to_num(self.stack("--auto", "--depth=8"))
+        self.assertIn("nearly black", self.said)
+        self.assertLess(np.median(shown), 5)
+        inner = shown[ndimage.binary_erosion(shown > 60, iterations=4)]
+        self.assertAlmostEqual(inner.min() / inner.max(), 4000 / 6000, delta=0.05)
+        self.assertGreater(inner.max(), 230)
+
+
 class Bursts(MethodsCase):
     def test_two_depths_and_a_mover(self):
         made = truths.burst((384, 512))
