@@ -166,6 +166,7 @@ Plan& Pipeline::select(std::size_t stack) {
     reference = survey.align(frames, reference);
   }
   if (measures()) survey.measure(frames);
+  retained_.half_chosen = true;
   Plan plan{keep_usable(frames, found, whole_frames_kept(), aligns(), *catalog_, runtime.diagnostics),
             {},
             catalog_->shape};
@@ -196,6 +197,7 @@ Plan& Pipeline::select(std::size_t stack) {
     const Rect size = bounds(plan.shape);
     plan.covered = align::well_covered_area(std::move(movements), size.width, size.height, runtime.stop());
   }
+  retained_.half_chosen = false;
   return retained_.plans[stack] = std::move(plan);
 }
 

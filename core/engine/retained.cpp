@@ -63,6 +63,7 @@ void Retained::outdate(const Recipe& recipe) {
   for (const PipelineStage stage : {calibrate, align, select}) {
     if (before[stage] != keys[stage]) forget_from(stage);
   }
+  if (half_chosen) forget_from(select);
   const FileChanges changes = refresh(findings, recipe, keys, stamps_of(recipe));
   files_have_gone |= !changes.gone.empty();
   if (files_have_gone || !changes.changed.empty() || !changes.unused.empty())
@@ -99,7 +100,7 @@ void Retained::forget_from(PipelineStage stage) {
   unretouched = {};
   catalog.reset();
   guessed_scale.reset();
-  masters_matched = false;
+  masters_matched = half_chosen = false;
   plans.clear();
 }
 

@@ -33,6 +33,9 @@ struct Retained {
   /// Whether the masters have been matched to this catalog's frames.
   bool masters_matched = false;
   std::map<std::size_t, Plan> plans = {};
+  /// The catalog has frames left out for a plan that was not finished. Choosing again would count without
+  /// them.
+  bool half_chosen = false;
   Unretouched unretouched = {};
 
   /// What a look at the frames took, which counts towards the job that follows it.

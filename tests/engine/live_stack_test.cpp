@@ -84,6 +84,36 @@ class LiveStackTest : public QObject {
     }
   }
 
+  void a_stack_that_is_cancelled_as_it_chooses_frames_leaves_no_choice_behind() {
+    PaintedJob job;
+    for (int frame = 0; frame < 8; ++frame) {
+      // The last is another sky. It is the sharpest, so that it is tried and then set aside.
+      std::mt19937 places(frame == 7 ? 2 : 1);
+      std::vector<Point> stars(30);
+      for (Point& star : stars) star = {10.0 + places() % 140 + frame, 10.0 + places() % 100};
+      const auto sky = [&](int x, int y, int) {
+        double light = 1000;
+        for (const Point& star : stars)
+          light +=
+              9000 * std::exp(-(std::pow(x - star.x, 2) + std::pow(y - star.y, 2)) / (frame == 7 ? 3 : 5));
+        return light;
+      };
+      job.paint({170, 120, 1, SampleType::u16}, sky, 10);
+    }
+    job.recipe.align = Alignment::stars;
+    job.recipe.keep_best = 50;
+    job.recipe.skip_bad = true;
+    std::stop_source stopper;
+    JobContext stopping = job.context;
+    stopping.stop = stopper.get_token();
+    stopping.warn = [&](const std::string&) { stopper.request_stop(); };
+    LiveStack live;
+    QVERIFY_THROWS_EXCEPTION(Cancelled, live.stack(job.recipe, stopping, job.report));
+    const LiveResult result = live.stack(job.recipe, job.context, job.report);
+    QCOMPARE(std::ranges::count_if(job.report.frames, &FrameReport::used), 4);
+    COMPARE_IMAGES(*result.image, *stack_for_viewing(job.recipe, job.context, job.report));
+  }
+
   void the_noise_figure_is_true_or_absent() {
     const auto figure = [](const std::vector<double>& noises, int drift, Weighting weight) {
       PaintedJob job;
