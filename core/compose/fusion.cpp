@@ -16,8 +16,10 @@ namespace {
 
 constexpr int kCellsAlongLongerSide = 16;
 /// The middle exposure suits a place that it shows this many stops below white. The darkest is reached at its
-/// own white, so no more clips than there, and the brightest as far the other way.
+/// own white, so no more clips than there.
 constexpr double kHeadroomStops = 2.2;
+/// The brightest is reached where it shows a place this much darker still. Any sooner, and shadows look flat.
+constexpr double kShadowStops = 3.5;
 /// The grid has a layer for each stop, from this far below the brightest exposure's white.
 constexpr int kStopsBelowWhite = 10;
 
@@ -51,7 +53,8 @@ class ExposureGrid {
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       // What is too small to have been sampled goes by its own brightness.
       const double base = (nodes[i].sum + static_cast<double>(i % layers_)) / (nodes[i].count + 1);
-      const double stops = (grey_layer - base) * reach / (reach + kHeadroomStops);
+      const double stops =
+          (grey_layer - base) * reach / (reach + (base > grey_layer ? kHeadroomStops : kShadowStops));
       gains_.push_back(static_cast<float>(middle * maths::exp2(std::clamp(stops, -reach, reach))));
     }
   }

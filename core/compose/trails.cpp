@@ -105,6 +105,21 @@ std::optional<Transform> turn_between(const Excess& earlier, const Excess& later
   return std::nullopt;
 }
 
+/// Whether a frame lies beside the stars' paths, while the frames on both sides of it lie on them. Along the
+/// paths it may only have been early or late.
+bool was_knocked(const Transform& usual, const Transform& to_earlier, const Transform& from_later,
+                 const Rect& area) {
+  const Point middle{area.width / 2.0, area.height / 2.0};
+  const Point way{usual(middle).x - middle.x, usual(middle).y - middle.y};
+  const auto strays = [&](const Transform& turn) {
+    const Point moved{turn(middle).x - middle.x, turn(middle).y - middle.y};
+    // The paths curve a little.
+    const double allowed = 1.5 + 0.1 * align::distance(moved, {});
+    return std::abs(moved.x * way.y - moved.y * way.x) > allowed * align::distance(way, {});
+  };
+  return strays(to_earlier) && strays(from_later) && !strays(to_earlier.after(from_later));
+}
+
 struct Neighbour {
   const Excess& excess;
   Transform to_it;
@@ -216,7 +231,18 @@ Image draw_trails(const Composition& frames) {
     if (own == 1 && window[1].second) neighbours.push_back({window[0].first, *window[1].second});
     if (next < count && window.back().second)
       neighbours.push_back({window.back().first, window.back().second->inverse()});
-    add_confirmed(window[own].first, neighbours, light, trails);
+    if (const std::size_t known = turns.size();
+        known >= 3 && neighbours.size() == 2 &&
+        was_knocked(turns[known - 3], turns[known - 2], turns[known - 1], frames.area())) {
+      // Its stars would be a dot beside each trail. Its gap is closed as a missing frame's is.
+      turns[known - 2] = turns[known - 2].after(turns.back());
+      turns.pop_back();
+      frames.work.runtime.diagnostics.warn(
+          {Concern::result, "The camera had moved for " + frames.frames()[next - 1].path.filename().string() +
+                                ", so its stars were left out."});
+    } else {
+      add_confirmed(window[own].first, neighbours, light, trails);
+    }
     if (own == 1) window.pop_front();
   }
 

@@ -167,6 +167,19 @@ class Trails(MethodsCase):
         light = self.stack("--method=trails")[20:130, 20:-20] - 4000
         self.assertGreater(np.percentile(light[lost] / clean[5][lost], 25), 0.7)
 
+    def test_a_knock_to_the_tripod_leaves_no_dots_beside_the_trails(self):
+        shape = {"size": (300, 450), "count": 11, "step": 1.3, "gap": 0.2}
+        frames = truths.nightscape(**shape).frames
+        clean = np.array(truths.nightscape(**shape, noise=0).frames, float) - 4000
+        frames[5] = np.roll(frames[5], 9, 0)
+        self.write_frames(frames)
+        sky = np.s_[20:130, 20:-20]
+        beside = (np.roll(clean[5], 9, 0) > 1500) & (ndimage.maximum_filter(clean.max(0), 5) < 300)
+        light = self.stack("--method=trails") - 4000
+        self.assertGreater(beside[sky].sum(), 50)
+        self.assertLess(np.median(light[sky][beside[sky]]), 400)
+        self.assertIn("had moved for 005", self.said)
+
     def test_leaves_that_sway_leave_no_trails(self):
         made, random = truths.nightscape((300, 450), 11, 1.3, gap=0.4), np.random.default_rng(8)
         crown = np.zeros((300, 450), bool)
