@@ -62,6 +62,7 @@ void Pipeline::calibrate() {
     if (retained_.masters && gives_other_masters(*retained_.masters, *masters)) {
       retained_.frames.reset();
       retained_.cache->forget_developed();
+      forget_from(PipelineStage::measure, retained_.findings);
     }
     retained_.masters = masters;
     retained_.masters_matched = true;

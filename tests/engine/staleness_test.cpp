@@ -35,6 +35,32 @@ class StalenessTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void lights_that_give_the_earlier_ones_another_flat_have_those_measured_again() {
+    PaintedJob job;
+    const Shape shape{64, 48, 1, SampleType::u16};
+    const auto save = [&](const std::string& name, Image image, const std::string& taken) {
+      image.metadata.fits = {{"DATE-OBS= '2025-03-" + taken + ":00'"}};
+      save_image(job.folder / name, image);
+      return job.folder / name;
+    };
+    Image dusty = constant_image(shape, 30'000);
+    std::fill_n(dusty.samples<std::uint16_t>().begin(), shape.pixels() / 3, 20'000);
+    Recipe& recipe = job.recipe;
+    recipe.calibration.flats = {save("dusk.fits", constant_image(shape, 30'000), "01T19:00"),
+                                save("dawn.fits", std::move(dusty), "02T06:00")};
+    recipe.match_calibration = true;
+    recipe.normalize = Normalize::offset;
+    LiveStack live;
+    for (const std::string taken :
+         {"01T22:00", "01T22:10", "02T01:00", "02T04:00", "02T04:10", "02T04:20", "02T04:30"}) {
+      const auto number = static_cast<int>(recipe.inputs.size());
+      recipe.inputs.push_back({save(std::to_string(number) + ".fits", random_image(shape, number), taken)});
+      recipe.reference = {recipe.inputs.front().path};
+      const LiveResult result = live.stack(recipe, job.context, job.report);
+      COMPARE_IMAGES_IN(*result.image, *stack_for_viewing(recipe, job.context, job.report), taken);
+    }
+  }
+
   void an_option_outdates_its_own_stage_and_the_later_ones() {
     const Recipe plain;
     const Output nowhere;
