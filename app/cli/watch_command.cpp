@@ -47,9 +47,10 @@ class Watch {
         std::ranges::any_of(headers, [](const SharedHeader& file) { return file->role == Role::light; });
     if (sorts(options_) && !has_lights_) return console_.note("Calibration frames came. Waiting for lights.");
     if (running_ && sorts(options_) &&
-        !std::ranges::all_of(headers, std::bind_front(continues_the_run, reference_)))
+        !std::ranges::all_of(headers, std::bind_front(continues_the_run, std::cref(run_))))
       running_.reset();
     if (!running_) return surviving([&] { stack_all_and_time(); });
+    run_.insert(run_.end(), headers.begin(), headers.end());
     for (const std::filesystem::path& file : files) {
       surviving([&] {
         running_->add(file, options_.output);
@@ -102,14 +103,15 @@ class Watch {
     if (!made) return;
     const bool slow = std::chrono::steady_clock::now() - start > kQuickStack;
     made->reference = made->findings.reference.value_or(FrameKey{made->inputs.front().path});
-    reference_ = read_header(made->reference->path);
+    run_.clear();
+    for (const Input& input : made->inputs) run_.push_back(read_header(input.path));
     auto& kept = sorts(options_) ? options_.steady_reference : options_.recipe.reference;
     if (!options_.recipe.reference && std::exchange(kept, made->reference) != made->reference)
       console_.note("The reference is " + made->reference->path.string() + ".");
     // Until then, --auto may not know the scene.
     constexpr std::size_t kTellingFrames = 3;
-    if (slow && reference_->problem.empty() && made->inputs.size() >= kTellingFrames &&
-        RunningStack::suits(*made))
+    if (slow && read_header(made->reference->path)->problem.empty() &&
+        made->inputs.size() >= kTellingFrames && RunningStack::suits(*made))
       running_.emplace(std::move(*made), context_);
   }
 
@@ -119,7 +121,8 @@ class Watch {
   JobContext context_;
   Arrivals arrivals_;
   std::optional<RunningStack> running_;
-  SharedHeader reference_;
+  /// The lights of the running stack.
+  Headers run_;
   bool has_lights_ = false;
   /// Whether OUT is the stack of all the files so far.
   bool exact_ = false;

@@ -273,7 +273,8 @@ void LiveStack::look(Recipe& recipe, const JobContext& context,
 
 void LiveStack::save(const Recipe& recipe, const Output& output, const JobContext& context, Report& report) {
   constexpr PipelineStage kStage = PipelineStage::integrate;
-  if (!state_ || !state_->shown || state_->retained.keys[kStage] != StageKeys(recipe)[kStage]) {
+  if (!state_ || !state_->shown || state_->retained.half_chosen ||
+      state_->retained.keys[kStage] != StageKeys(recipe)[kStage]) {
     Recipe order = recipe;
     if (state_) order.findings = state_->retained.findings;
     return save_stack(order, output, context, report);

@@ -185,9 +185,18 @@ std::vector<Alike> split_by_headers(const Headers& lights) {
   return parts;
 }
 
-bool continues_the_run(const SharedHeader& light, const SharedHeader& file) {
-  return file->role == Role::light && light->problem.empty() && file->problem.empty() &&
-         file->exposure == light->exposure && split_by_headers({light, file}).size() == 1;
+bool continues_the_run(const Headers& run, const SharedHeader& file) {
+  // A label in the names shows only among several.
+  constexpr std::size_t kLatest = 8;
+  Headers latest;
+  for (auto one = run.rbegin(); one != run.rend() && latest.size() < kLatest; ++one) {
+    if ((*one)->problem.empty()) latest.insert(latest.begin(), *one);
+  }
+  if (latest.empty() || file->role != Role::light || !file->problem.empty() ||
+      file->exposure != latest.back()->exposure)
+    return false;
+  latest.push_back(file);
+  return split_by_headers(latest).size() == 1;
 }
 
 }  // namespace cairn

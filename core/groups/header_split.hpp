@@ -20,8 +20,8 @@ std::string target_of(const FileHeader& file);
 /// position and volume in their names, and by a camera's pauses and brackets. They keep their order.
 std::vector<Alike> split_by_headers(const Headers& lights);
 
-/// Whether a file that has just come is one more light like this one. Any other may belong to another group,
-/// or change the calibration.
-bool continues_the_run(const SharedHeader& light, const SharedHeader& file);
+/// Whether a file that has just come is one more light like the run's latest. Any other may belong to another
+/// group, or change the calibration.
+bool continues_the_run(const Headers& run, const SharedHeader& file);
 
 }  // namespace cairn

@@ -93,6 +93,7 @@ bool Finisher::applies_curve(const Metadata& metadata) const {
 
 void Finisher::open(const Axes& axes, FrameSource pages) {
   pages_ = std::move(pages);
+  one_page_ = axes.frames() == 1;
   const bool may_stretch = output_.stretch || may_stretch_dark();
   if (takes_floats()) {
     series_.emplace(axes, pages_);
@@ -140,7 +141,9 @@ std::shared_ptr<const Image> Finisher::finish(std::int64_t page) {
     const double white = opaque_value(saved_);
     dark_ = (levels.median < kDarkMedian * white || levels.faint()) && !shows_something_bright(levels, white);
     if (!*dark_) return plain;
-    if (const auto curve = curve_for_lone_body(*image, runtime_.stop())) stretch_ = curve;
+    if (one_page_ && !removes_background(edits_)) {
+      if (const auto curve = curve_for_lone_body(*image, runtime_.stop())) stretch_ = curve;
+    }
     runtime_.diagnostics.warn(
         {Concern::result, "The result would be nearly black at 8 bits, so it was stretched."});
   }

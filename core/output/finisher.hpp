@@ -64,6 +64,7 @@ class Finisher {
   SampleType saved_;
   bool keeps_numbers_;
   FrameSource pages_;
+  bool one_page_ = true;
   std::optional<Series> series_;
   /// The steps have made the picture fit to look at, so it is not stretched again.
   bool toned_ = false;

@@ -166,13 +166,15 @@ std::shared_ptr<const Image> Series::after_whole_step(std::int64_t page) {
   return made_[page - first_made_];
 }
 
-ToneCurve stretch_after(std::span<const Edit> edits, const Levels& levels) {
-  const auto removes_background = [](const Edit& edit) {
+bool removes_background(std::span<const Edit> edits) {
+  return std::ranges::any_of(edits, [](const Edit& edit) {
     const auto* morph = std::get_if<Morph>(&edit);
     return morph != nullptr && subtracts(morph->op);
-  };
-  return stretch_curve(levels, std::ranges::count(edits, Edit(Grey{})) > 0,
-                       std::ranges::any_of(edits, removes_background));
+  });
+}
+
+ToneCurve stretch_after(std::span<const Edit> edits, const Levels& levels) {
+  return stretch_curve(levels, std::ranges::count(edits, Edit(Grey{})) > 0, removes_background(edits));
 }
 
 ToneCurve stretch_for(const StagedPage& page, const Levels& unedited) {

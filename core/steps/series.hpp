@@ -64,6 +64,7 @@ class Series {
   std::unique_ptr<Series> rest_;
 };
 
+bool removes_background(std::span<const Edit> edits);
 /// The stretch for an image with these levels, once it has been through edits that keep its tones.
 ToneCurve stretch_after(std::span<const Edit> edits, const Levels& levels);
 /// The automatic stretch for a page as it is edited. Where the edits keep the levels it goes by `unedited`,

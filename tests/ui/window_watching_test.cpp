@@ -60,6 +60,19 @@ class WindowWatchingTest : public QObject {
     QCOMPARE(rig.session.document().state().lights_looked_at, 9);
   }
 
+  void a_late_frame_whose_name_gives_another_channel_begins_a_group() {
+    WindowRig rig(nullptr);
+    const std::vector<Image> frames = rig.write_frames(1, {40, 30, 1, SampleType::u16});
+    std::filesystem::remove(rig.frame_path(1));
+    const auto write = [&](const std::string& name) { save_image(rig.folder / "frames" / name, frames[0]); };
+    for (int number = 1; number <= 8; ++number) write("x_w1_0" + std::to_string(number) + ".tif");
+    ui::Watching watching(rig.session, nullptr);
+    watching.start(rig.folder / "frames");
+    QVERIFY(has_listed(rig, 8));
+    write("x_w2_01.tif");
+    QVERIFY(wait_until([&] { return rig.session.document().group_count() == 2; }) && rig.settle());
+  }
+
   void a_late_frame_of_another_kind_begins_a_group() {
     WindowRig rig(nullptr);
     rig.write_frames(8, {40, 30, 1, SampleType::u16});

@@ -72,7 +72,7 @@ Recipe Document::recipe_of(int place) const {
 Recipe Document::recipe_to_recover() const {
   // Recovered work without a scene is sorted and looked at afresh, which must keep what was settled.
   Recipe work = recipe();
-  const bool unseen = state_.look_wanted || !others_.empty() || !frames_.all_sorted();
+  const bool unseen = state_.look_wanted || state_.has_unseen || !others_.empty() || !frames_.all_sorted();
   for (const auto& [role, files] : unseen ? frames_.calibration() : Library())
     work.calibration.*about(role).list = paths_of(files);
   for (const Group& group : others_)
@@ -277,12 +277,6 @@ void Document::follow_selection() {
   announce(another ? Frames::replaced : Frames::selected, emptied);
 }
 
-void Document::look_again() {
-  if (frames_.count(Role::light) == state_.lights_looked_at) return;
-  state_.look_wanted = true;
-  announce(Frames::replaced);
-}
-
 Recipe Document::begin_look() {
   frames_.take_back_set_aside();
   state_.lights_looked_at = frames_.count(Role::light);
@@ -293,7 +287,7 @@ void Document::end_look(const SceneReading& reading, const std::vector<Input>& s
                         const std::optional<Sitter>& sitter) {
   // A recipe that was saved meanwhile lacks what Cairn chooses here.
   state_.id = ++last_id_;
-  state_.look_wanted = false;
+  state_.look_wanted = state_.has_unseen = false;
   state_.reading = reading;
   if (!state_.scene_settled) apply_scene(state_.settings, reading.scene, reading);
   if (sitter) state_.sitter = std::make_shared<const Sitter>(*sitter);

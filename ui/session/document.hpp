@@ -27,6 +27,8 @@ class Document : public QObject {
     /// The frames are still to be looked at.
     bool look_wanted = false;
     int lights_looked_at = 0;
+    /// Watched frames have joined since that look.
+    bool has_unseen = false;
     /// The user or a recipe has settled the scene, so more frames do not change it.
     bool scene_settled = false;
     /// The recipe that was opened, until the frames change: its order of files decides the result's bits.
@@ -135,8 +137,6 @@ class Document : public QObject {
   /// Puts the new files in the shown group unseen, if their headers say that they continue a run which Cairn
   /// has had a good look at. Otherwise it returns false.
   bool take_in_the_run();
-  /// Unless the last look was at as many lights.
-  void look_again();
   /// They spare aligning again when the group is shown next, or saved with all others.
   void remember(std::shared_ptr<const Findings> findings) { found_ = std::move(findings); }
   /// Gives the recipe to look at, and takes what was seen.

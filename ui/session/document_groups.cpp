@@ -202,11 +202,17 @@ bool Document::take_in_the_run() {
   std::vector<Row> calibration;
   std::vector<Row> arrivals;
   for (const Row& row : loose_rows()) (row.sorted ? calibration : arrivals).push_back(row);
-  const SharedHeader last = group.lights->empty() ? nullptr : group.lights->back().header;
-  const auto continues = [&](const Row& row) {
-    return row.is_light() && row.header && continues_the_run(last, row.header);
+  const auto fits = [](const Group& one, const Row& row) {
+    return row.is_light() && row.header &&
+           continues_the_run(headers_in(*one.lights, Role::light, false), row.header);
   };
-  if (!last || !std::ranges::all_of(arrivals, continues)) return false;
+  for (const Row& row : arrivals) {
+    // Where it would fit another group too, only its pixels can tell.
+    if (!fits(group, row) ||
+        std::ranges::any_of(others_, [&](const Group& other) { return fits(other, row); }))
+      return false;
+  }
+  group.state.has_unseen = true;
   group.lights = std::make_shared<const std::vector<Row>>(merged_rows(group, arrivals));
   group.state.opened.reset();
   group.state.id = ++last_id_;

@@ -104,7 +104,7 @@ void Exporter::save_all(const Output& output) {
     own.path = result_in(output, state.name, files);
     const bool measured = holds_measurements(own, document_.subject_of(place));
     if (measured) order.recipe.edits = for_measuring(order.recipe.edits);
-    if (!state.look_wanted) continue;
+    if (!state.look_wanted && !state.has_unseen) continue;
     order.finishes = document_.finishes && !measured;
     order.decide = [settled = state.scene_settled](Recipe& recipe, const SceneReading& reading) {
       if (!settled) apply_scene(recipe, reading.scene, reading);

@@ -54,9 +54,8 @@ void Scheduler::want_page(std::int64_t page) {
 }
 
 void Scheduler::set_watching(bool watching) {
-  const bool ended = live_.grows() && !watching;
   live_.set_growing(watching);
-  if (ended) document_.look_again();
+  if (!watching && document_.state().has_unseen) restack();
 }
 
 void Scheduler::cancel() {
@@ -108,7 +107,8 @@ void Scheduler::start_when_possible() {
   // Taking them in changes the recipe, which leads here again.
   if (!frames_.all_sorted() && live_.grows() && document_.take_in_the_run()) return;
   if (!frames_.all_sorted()) return start_sort(*device);
-  document_.state().look_wanted ? start_look(*device) : start_stack(*device);
+  const Document::State& state = document_.state();
+  state.look_wanted || (state.has_unseen && !live_.grows()) ? start_look(*device) : start_stack(*device);
 }
 
 /// One frame stands in for a stack that will take long.
