@@ -80,7 +80,8 @@ def passes(job: Job, build: Path) -> bool:
     stamp.unlink(missing_ok=True)
     headers.write_text("")
     listing = ["-Xclang", "-header-include-file", "-Xclang", str(headers)]
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *job.options, str(job.file)]
+    rules = [f"--config-file={ROOT / '.clang-tidy'}", "--experimental-custom-checks", *job.options]
+    command = ["clang-tidy", "--quiet", *rules, str(job.file)]
     done = subprocess.run([*command, "--", *job.flags, *listing], capture_output=True, text=True, check=False)
     if done.returncode == 0:
         stamp.touch()

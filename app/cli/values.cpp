@@ -54,13 +54,16 @@ Value device_id(std::string& variable) {
 }
 
 Value written_format(std::optional<FileFormat>& variable) {
-  const auto word_for = [](FileFormat format) { return extensions_of(format).front().substr(1); };
-  Value value{Value::Form::word, "FORMAT", "one of " + describe_written_extensions(),
-              [=, &variable] { return variable ? Value::Texts{word_for(*variable)} : Value::Texts(); },
-              [&variable](std::string_view text) {
-                variable = output_format("result." + normalised(text));
-                return variable.has_value();
-              }};
+  const auto word_for = [](FileFormat format) {
+    return io::split(traits_of(format).extensions, ' ').front();
+  };
+  Value value{
+      Value::Form::word, "FORMAT", "one of " + describe_written_extensions(),
+      [=, &variable] { return variable ? Value::Texts{std::string(word_for(*variable))} : Value::Texts(); },
+      [&variable](std::string_view text) {
+        variable = output_format("result." + normalised(text));
+        return variable.has_value();
+      }};
   for (const FileFormat format : written_formats()) value.choices.push_back({word_for(format)});
   return value;
 }

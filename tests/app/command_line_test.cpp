@@ -327,6 +327,13 @@ class CommandLineTest : public QObject {
     QVERIFY2(outcome.code == 0, qPrintable(outcome.out + outcome.err));
   }
 
+  void completion_offers_the_written_formats_and_is_plain_text() {
+    const Outcome outcome = run("cairn --completion");
+    QVERIFY2(outcome.out.contains(R"(--format) words="tif fits png jpg bmp xisf")"), qPrintable(outcome.out));
+    QVERIFY(std::ranges::all_of(outcome.out,
+                                [](QChar one) { return one == '\n' || (one >= ' ' && one <= '~'); }));
+  }
+
   void sizes_are_read_as_people_type_them() {
     for (const char* text : {"2g", "2 GB", "2GiB", "2048m", "2147483648"})
       QCOMPARE(size_of(text), std::int64_t{2} << 30);
