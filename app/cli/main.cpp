@@ -8,6 +8,7 @@
 #include "core/engine/sample_batch.hpp"
 #include "core/platform/address_space.hpp"
 #include "core/platform/desktop.hpp"
+#include "core/platform/memory.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 
@@ -59,6 +60,7 @@ int threads_to_use(int asked) {
 
 void run(Options options, Console& console) {
   platform::survive_file_size_limit();
+  platform::keep_freed_memory();
   options.resources.threads = threads_to_use(options.resources.threads);
   // A report tells how far the job got, which it knows only once it has stopped by itself. A watch has its
   // final stack to make.

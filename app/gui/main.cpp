@@ -5,6 +5,7 @@
 #include "app/gpu_choice.hpp"
 #include "core/image/version.hpp"
 #include "core/platform/desktop.hpp"
+#include "core/platform/memory.hpp"
 #include "core/platform/memory_ceiling.hpp"
 #include "core/platform/terminal.hpp"
 #include "ui/application.hpp"
@@ -66,6 +67,7 @@ int show_window(char** argv, const cairn::ui::Paths& inputs) {
   QApplication::setDesktopFileName("cairn");
   cairn::ui::theme::prepare();
   cairn::ui::Worker::give_way_to_gui();
+  cairn::platform::keep_freed_memory();
 
   QString failure;
   try {

@@ -35,10 +35,6 @@ std::vector<std::array<float, kCount>> around_nodes(const std::vector<std::array
   return nodes;
 }
 
-Shift mixed(const Shift& one, const Shift& other, float share) {
-  return {one.x + share * (other.x - one.x), one.y + share * (other.y - one.y)};
-}
-
 Shift flow_at(const Flow& flow, float column, float row) {
   const Lattice& lattice = flow.lattice;
   const int left = std::min(static_cast<int>(column), lattice.columns - 1);
@@ -263,8 +259,8 @@ Flow FlowMatcher::match(const Raster& frame, const std::stop_token& stop) const 
     const Raster& own = index == 0 ? frame : smaller[index - 1];
     if (index + 1 < tiers_.size()) flow = twice_as_fine(flow, tier.lattice);
     if (cause_ == Cause::depth) ShiftSearch(tier.reference, own, flow).sweep(index >= 2 ? 4 : 1, stop);
-    // The air leaves little for the finest tier, which takes most of the time.
-    const int rounds = cause_ == Cause::depth ? 4 : index == 0 && tiers_.size() > 1 ? 2 : 3;
+    // The air leaves little for the finer tiers, which take most of the time.
+    const int rounds = cause_ == Cause::depth ? 4 : index + 1 < tiers_.size() ? 2 : 3;
     for (int round = 0; round < rounds; ++round) {
       throw_if_cancelled(stop);
       refine(tier, own, flow);

@@ -44,7 +44,7 @@ HWY_INLINE void fill_cell(const Rect& cell, int spacing, const std::array<Shift,
     const Vector top_y = along(0, &Shift::y);
     const Vector bottom_x = along(2, &Shift::x);
     const Vector bottom_y = along(2, &Shift::y);
-    float* target = band.row(0) + cell.x + i;
+    float* target = band.row(cell.y % band.height) + cell.x + i;
     for (int y = 0, pitch = band.width; y < cell.height; ++y, target += pitch) {
       const Vector lower = hn::Set(tag, static_cast<float>(y) * step);
       hn::StoreU(sample(cell.x + i, cell.y + y, mix(top_x, bottom_x, lower), mix(top_y, bottom_y, lower)),
@@ -53,31 +53,37 @@ HWY_INLINE void fill_cell(const Rect& cell, int spacing, const std::array<Shift,
   }
 }
 
-void sample_cell(const Raster& frame, const Rect& cell, int spacing, const std::array<Shift, 4>& corners,
-                 Raster& band) {
+/// For a cell whose shifts are from `base` to two pixels more, as most are. Its taps then lie side by side.
+void sample_even_cell(const Raster& frame, const Rect& cell, int spacing, const std::array<Shift, 4>& corners,
+                      Shift base, Raster& band) {
+  const Floats tag;
+  const Rect taps{cell.x + static_cast<int>(base.x), cell.y + static_cast<int>(base.y),
+                  divide_up(cell.width, kLineStep) * kLineStep + 2, cell.height + 2};
+  Raster padded;
+  const bool inside = Rect{0, 0, frame.width, frame.height}.contains(taps);
+  if (!inside) padded = Raster(taps.width, taps.height);
+  for (int y = 0; y < padded.height; ++y) {
+    const float* const row = frame.row(std::clamp(taps.y + y, 0, frame.height - 1));
+    for (int x = 0; x < padded.width; ++x) padded.row(y)[x] = row[std::clamp(taps.x + x, 0, frame.width - 1)];
+  }
+  const float* const source = inside ? frame.row(taps.y) + taps.x : padded.row(0);
+  const int pitch = inside ? frame.width : padded.width;
+  fill_cell(cell, spacing, corners, base, band, [=](int x, int y, Vector across, Vector down) HWY_ATTR {
+    const auto in_row = [&](std::ptrdiff_t row) HWY_ATTR {
+      const float* const first = source + (y - cell.y + row) * pitch + (x - cell.x);
+      return mix_of_three(hn::LoadU(tag, first), hn::LoadU(tag, first + 1), hn::LoadU(tag, first + 2),
+                          across);
+    };
+    return mix_of_three(in_row(0), in_row(1), in_row(2), down);
+  });
+}
+
+void sample_torn_cell(const Raster& frame, const Rect& cell, int spacing, const std::array<Shift, 4>& corners,
+                      Raster& band) {
   const Floats tag;
   const float* const source = frame.values.data();
   const int width = frame.width;
   const int height = frame.height;
-  const auto [least_x, most_x] = std::minmax({corners[0].x, corners[1].x, corners[2].x, corners[3].x});
-  const auto [least_y, most_y] = std::minmax({corners[0].y, corners[1].y, corners[2].y, corners[3].y});
-  const Shift base{std::floor(least_x), std::floor(least_y)};
-  const int right = static_cast<int>(base.x);
-  const int below = static_cast<int>(base.y);
-  const Rect taps{cell.x + right, cell.y + below, divide_up(cell.width, kLineStep) * kLineStep + 2,
-                  cell.height + 2};
-  if (most_x <= base.x + 2 && most_y <= base.y + 2 && Rect{0, 0, width, height}.contains(taps)) {
-    // In most cells the flow varies so little that the taps lie side by side.
-    return fill_cell(cell, spacing, corners, base, band,
-                     [=](int x, int y, Vector across, Vector down) HWY_ATTR {
-                       const auto in_row = [&](std::ptrdiff_t row) HWY_ATTR {
-                         const float* const first = source + (y + below + row) * width + x + right;
-                         return mix_of_three(hn::LoadU(tag, first), hn::LoadU(tag, first + 1),
-                                             hn::LoadU(tag, first + 2), across);
-                       };
-                       return mix_of_three(in_row(0), in_row(1), in_row(2), down);
-                     });
-  }
   fill_cell(cell, spacing, corners, {}, band, [=](int x, int y, Vector across, Vector down) HWY_ATTR {
     const hn::RebindToSigned<Floats> whole;
     // Returns the first of two taps, and leaves how far the place is beyond it.
@@ -97,6 +103,27 @@ void sample_cell(const Raster& frame, const Rect& cell, int spacing, const std::
     };
     return mix(in_row(source), in_row(source + (height > 1 ? width : 0)), down);
   });
+}
+
+void sample_cell(const Raster& frame, const Rect& cell, int spacing, const std::array<Shift, 4>& corners,
+                 Raster& band) {
+  const auto [least_x, most_x] = std::minmax({corners[0].x, corners[1].x, corners[2].x, corners[3].x});
+  const auto [least_y, most_y] = std::minmax({corners[0].y, corners[1].y, corners[2].y, corners[3].y});
+  const Shift base{std::floor(least_x), std::floor(least_y)};
+  if (most_x <= base.x + 2 && most_y <= base.y + 2)
+    return sample_even_cell(frame, cell, spacing, corners, base, band);
+  if (spacing % (2 * kLineStep) != 0) return sample_torn_cell(frame, cell, spacing, corners, band);
+  // The shifts vary half as much over a quarter of the cell.
+  const int half = spacing / 2;
+  const auto at = [&](int column, int row) {
+    const float across = static_cast<float>(column) / 2;
+    return mixed(mixed(corners[0], corners[1], across), mixed(corners[2], corners[3], across),
+                 static_cast<float>(row) / 2);
+  };
+  for (const auto& [x, y] : {std::pair(0, 0), {1, 0}, {0, 1}, {1, 1}}) {
+    if (const Rect part = Rect{cell.x + x * half, cell.y + y * half, half, half}.clipped(cell); !part.empty())
+      sample_cell(frame, part, half, {at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)}, band);
+  }
 }
 
 void add_terms(const float* samples, ReferenceRow reference, int width, float* __restrict sums,

@@ -8,6 +8,10 @@
 
 namespace cairn::align {
 
+inline Shift mixed(const Shift& one, const Shift& other, float share) {
+  return {one.x + share * (other.x - one.x), one.y + share * (other.y - one.y)};
+}
+
 /// Room for a band of the samples that follow_flow() gives.
 Raster band_for(const Raster& frame, const Lattice& lattice);
 

@@ -15,6 +15,7 @@ constexpr int kSurveyed = 16384;
 /// The survey is of whole rows, since each has to be developed.
 constexpr int kFewestSurveyedRows = 24;
 constexpr int kSurveyedRowPixels = 100'000;
+constexpr std::int64_t kMostSlightPixels = 500'000;
 
 /// The standard deviation of a normal variable, from the smaller four fifths of its magnitudes.
 double spread(std::vector<float>& magnitudes) {
@@ -108,8 +109,10 @@ Raster reduced_luminance(const Undeveloped& frame, double gain, int bin, Develop
   const auto share = static_cast<float>(gain / frame.shape().channels);
   Raster result(whole.width / bin, whole.height / bin);
   const Plane target = Planes::packed(result.values.data(), {0, 0, result.width, result.height}, 1).first;
-  developer != nullptr ? developer->reduce(frame, share, bin, target, stop)
-                       : cpu::reduce(frame, share, bin, target, stop);
+  // A small frame that needs no developing is done sooner than it is sent to a device and fetched back.
+  const bool is_slight = frame.is_plain() && whole.pixels() <= kMostSlightPixels;
+  developer != nullptr && !is_slight ? developer->reduce(frame, share, bin, target, stop)
+                                     : cpu::reduce(frame, share, bin, target, stop);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/align/interruptible.hpp"
 #include "core/image/plane.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -92,6 +93,45 @@ float dot_squares(const float* a, int a_pitch, const float* b, int b_pitch, int 
   return total;
 }
 
+void soften_any(Raster& raster) {
+  const int width = raster.width;
+  std::vector<float> above(raster.row(0), raster.row(0) + width);
+  std::vector<float> sums(width + 2);
+  for (int y = 0; y < raster.height; ++y) {
+    float* row = raster.row(y);
+    const float* below = raster.row(std::min(y + 1, raster.height - 1));
+    for (int x = 0; x < width; ++x) sums[x + 1] = above[x] + 2 * row[x] + below[x];
+    sums.front() = sums[1];
+    sums.back() = sums[width];
+    std::copy_n(row, width, above.begin());
+    for (int x = 0; x < width; ++x) row[x] = (sums[x] + 2 * sums[x + 1] + sums[x + 2]) / 16;
+  }
+}
+
+Raster halved_any(const Raster& raster) {
+  const int width = raster.width;
+  Raster half(width / 2, raster.height / 2);
+  std::vector<float> padded(width + 4);
+  float* sums = padded.data() + 2;
+  const auto binomial = [](float a, float b, float c, float d, float e, float f) {
+    return (a + f + 5 * (b + e) + 10 * (c + d)) / 32;
+  };
+  for (int y = 0; y < half.height; ++y) {
+    std::array<const float*, 6> rows{};
+    for (int i = 0; i < 6; ++i) rows[i] = raster.row(std::clamp(2 * y - 2 + i, 0, raster.height - 1));
+    for (int x = 0; x < width; ++x)
+      sums[x] = binomial(rows[0][x], rows[1][x], rows[2][x], rows[3][x], rows[4][x], rows[5][x]);
+    sums[-2] = sums[-1] = sums[0];
+    sums[width + 1] = sums[width] = sums[width - 1];
+    float* result = half.row(y);
+    for (std::int64_t x = 0; x < half.width; ++x) {
+      const float* at = sums + 2 * x;
+      result[x] = binomial(at[-2], at[-1], at[0], at[1], at[2], at[3]);
+    }
+  }
+  return half;
+}
+
 }  // namespace cairn::align::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -100,6 +140,17 @@ namespace cairn::align {
 
 HWY_EXPORT(interpolate_any);
 HWY_EXPORT(dot_squares);
+HWY_EXPORT(soften_any);
+HWY_EXPORT(halved_any);
+
+void soften(Raster& raster) {
+  Interruptible::check();
+  HWY_DYNAMIC_DISPATCH(soften_any)(raster);
+}
+
+Raster halved(const Raster& raster) {
+  return HWY_DYNAMIC_DISPATCH(halved_any)(raster);
+}
 
 void interpolate(const Raster& raster, Point first, Point step, int count, float* values) {
   HWY_DYNAMIC_DISPATCH(interpolate_any)(raster, first, step, count, values);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/align/body.hpp"
 #include "core/align/colour_flaws.hpp"
@@ -51,22 +52,23 @@ std::vector<Level> build_levels(const Luminance& luminance, Developer* developer
 /// The mean squared gradient, from differences between the pixels `reach` to either side.
 double gradient_energy(const Raster& raster, int reach) {
   const int stride = std::max(raster.height / 200, 1);
-  double sum = 0;
-  std::int64_t count = 0;
+  // Totals for each column, which vectorise.
+  std::vector<float> sums(raster.width);
+  std::vector<int> counts(raster.width);
   for (int y = reach; y + reach < raster.height; y += stride) {
     const float* above = raster.row(y - reach);
     const float* row = raster.row(y);
     const float* below = raster.row(y + reach);
-    for (int x = reach; x + reach < raster.width; ++x) {
+    for (int x = reach, end = raster.width - reach; x < end; ++x) {
       const float across = row[x + reach] - row[x - reach];
       const float down = below[x] - above[x];
       const float energy = across * across + down * down;
-      if (std::isnan(energy)) continue;
-      sum += energy;
-      ++count;
+      sums[x] += std::isnan(energy) ? 0 : energy;
+      counts[x] += std::isnan(energy) ? 0 : 1;
     }
   }
-  return count == 0 ? 0 : sum / static_cast<double>(count);
+  const double count = std::accumulate(counts.begin(), counts.end(), 0.0);
+  return count == 0 ? 0 : std::accumulate(sums.begin(), sums.end(), 0.0) / count;
 }
 
 /// Fine contrast over coarse contrast, which neither exposure nor noise changes.

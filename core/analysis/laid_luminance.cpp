@@ -88,9 +88,12 @@ FlowGround::Laid FlowGround::lay(const Frame& frame, const Transform& to_referen
   const double light = std::accumulate(lights.begin(), lights.end(), 0.0);
   const double wanted = std::accumulate(usual.begin(), usual.end(), 0.0);
   if (const double ratio = wanted / light; ratio > 0.01 && ratio < 100) laid.gain = static_cast<float>(ratio);
-  for (const float gain = laid.gain; float& value : laid.raster.values) value *= gain;
-  std::ranges::transform(laid.raster.values, reference_.values, laid.raster.values.begin(),
-                         [](float value, float other) { return finite_or(value, value, other); });
+  float* const values = laid.raster.values.data();
+  const float* const others = reference_.values.data();
+  const float gain = laid.gain;
+  // As a sum, since a plain choice is not vectorised.
+  for (std::size_t i = 0, count = reference_.values.size(); i < count; ++i)
+    values[i] = gain * finite_or(values[i], values[i], 0) + others[i] * finite_or(values[i], 0, 1);
   return laid;
 }
 

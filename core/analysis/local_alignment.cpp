@@ -96,7 +96,7 @@ void align_locally(const Survey& survey, double keep_best, Plan& plan) {
     if (found.mesh) frame.movement = found.merits ? found.transform : frame.movement.value_or(Transform());
   }
   const bool ranked = bool(survey.findings.frames.at(plan.frames.front()).merits);
-  if (ranked) choose_for_each_place(plan.frames, survey.findings, keep_best);
+  if (ranked) choose_for_each_place(plan.frames, survey, keep_best);
   // Without the reference, another frame must fill the places where none agrees with it.
   if (std::ranges::all_of(plan.frames, [](const Frame& frame) { return bool(frame.part); }))
     std::ranges::max_element(plan.frames, {}, [](const Frame& frame) {

@@ -27,6 +27,16 @@ std::uint8_t in_steps(float ratio, float steps_to_double) {
       ratio > 0 ? std::clamp(128 + steps_to_double * maths::log2(ratio), 1.0, 255.0) : 1);
 }
 
+/// On all threads. Each takes a run of nodes, so that they seldom write to the same cache line.
+void for_each_node(const Lattice& lattice, const Workers& workers,
+                   const std::function<void(std::int64_t)>& visit) {
+  constexpr std::int64_t kRun = 64;
+  workers.in_parallel(divide_up(lattice.size(), kRun), [&](std::size_t run) {
+    const auto first = static_cast<std::int64_t>(run) * kRun;
+    for (std::int64_t node = first; node < std::min(first + kRun, lattice.size()); ++node) visit(node);
+  });
+}
+
 class AirFollower {
  public:
   AirFollower(const Survey& survey, const FlowGround& ground, std::span<const Frame> frames)
@@ -64,13 +74,12 @@ class AirFollower {
         place.misfits.push_back(
             in_steps(flow.misfits[node] / (noise + 0.05F * matcher.contrasts()[node]) + 1, kMisfitSteps));
       }
-      return [&, place = std::move(place)] {
-        places_.push_back(place);
+      return [&, place = std::move(place)]() mutable {
+        places_.push_back(std::move(place));
         survey_.runtime.progress(Stage::aligning, ++done, std::ssize(frames_));
       };
     });
-    for (std::int64_t node = 0; !places_.empty() && node < matcher.lattice().size(); ++node)
-      settle_node(node);
+    for_each_node(matcher.lattice(), survey_.runtime.workers, [&](std::int64_t node) { settle_node(node); });
     for (Place& place : places_) {
       FrameFindings& found = survey_.findings.frames[place.frame];
       found.mesh = Shared(std::move(place.mesh));
@@ -106,9 +115,9 @@ class AirFollower {
     each(frames, [&](const Frame& /*frame*/, const FlowGround::Laid& laid) {
       return [&, own = matcher ? unbent(laid.raster, matcher->match(laid.raster, survey_.runtime.stop()))
                                : laid.raster] {
-        count += 1;
-        std::ranges::transform(mean.values, own.values, mean.values.begin(),
-                               [&](float so_far, float next) { return so_far + (next - so_far) / count; });
+        std::ranges::transform(
+            mean.values, own.values, mean.values.begin(),
+            [share = 1 / ++count](float so_far, float next) { return so_far + (next - so_far) * share; });
       };
     });
     return mean;
@@ -154,14 +163,16 @@ void follow_the_air(const Survey& survey, const FlowGround& ground, std::span<co
   AirFollower(survey, ground, frames).run();
 }
 
-void choose_for_each_place(std::span<Frame> frames, const Findings& findings, double percent) {
+void choose_for_each_place(std::span<Frame> frames, const Survey& survey, double percent) {
+  const Findings& findings = survey.findings;
   std::vector<const Stencil*> merits;
   for (const Frame& frame : frames) merits.push_back(&*findings.frames.at(frame).merits);
   const Lattice& lattice = merits.front()->lattice;
   std::vector<Stencil> parts(frames.size(), Stencil{lattice});
-  std::vector<std::uint8_t> ranked(frames.size());
-  const auto last_kept = ranked.begin() + static_cast<std::ptrdiff_t>(count_best(frames.size(), percent)) - 1;
-  for (std::int64_t node = 0; node < lattice.size(); ++node) {
+  const auto kept = static_cast<std::ptrdiff_t>(count_best(frames.size(), percent));
+  for_each_node(lattice, survey.runtime.workers, [&](std::int64_t node) {
+    std::vector<std::uint8_t> ranked(frames.size());
+    const auto last_kept = ranked.begin() + kept - 1;
     std::ranges::transform(merits, ranked.begin(), [node](const Stencil* own) { return own->nodes[node]; });
     std::ranges::nth_element(ranked, last_kept, std::greater());
     for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -172,7 +183,7 @@ void choose_for_each_place(std::span<Frame> frames, const Findings& findings, do
                                  : std::min(std::max(StencilView::kOpen + 2 * (merit - *last_kept) + 1, 0),
                                             StencilView::kOpen + 32);
     }
-  }
+  });
   const Frame& best = best_of(frames, findings);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (&frames[i] != &best) frames[i].part = Shared(std::move(parts[i]));

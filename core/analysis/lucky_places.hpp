@@ -11,6 +11,6 @@ void follow_the_air(const Survey& survey, const FlowGround& ground, std::span<co
 
 /// Gives each frame the stencil of the places where it is among the best `percent`. The best frame of all
 /// takes part everywhere, so that no place is bare.
-void choose_for_each_place(std::span<Frame> frames, const Findings& findings, double percent);
+void choose_for_each_place(std::span<Frame> frames, const Survey& survey, double percent);
 
 }  // namespace cairn

@@ -65,6 +65,10 @@ void apply_stencil(const StencilView& stencil, const Planes& target) {
       const int right = stencil.in_column(columns.second, rows);
       for (int channel = 0; (left < 0 || right < 0) && channel < target.channels; ++channel) {
         float* const samples = target.at(x, y, channel);
+        if (left < 0 && right < 0) {
+          std::fill_n(samples, count, missing_float());
+          continue;
+        }
         for (int i = 0; i < count; ++i)
           samples[i] = stencil.open_between(left, right, columns.rest + i) ? samples[i] : missing_float();
       }

@@ -47,6 +47,13 @@ Bytes allocate_bytes(std::int64_t size) {
   return Bytes(memory);
 }
 
+void keep_freed_memory() {
+  // glibc keeps twice the largest block that has been freed. A small frame needs several of its size at once,
+  // so their pages would be given back and faulted in again for each frame.
+  void* volatile block = std::malloc(16 << 20);
+  std::free(block);
+}
+
 std::byte* thread_scratch(std::int64_t size) {
   KeptBytes& kept = kept_by_thread();
   if (size > kept.size) kept = {allocate_bytes(size), size};

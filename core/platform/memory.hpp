@@ -16,6 +16,9 @@ using Bytes = std::unique_ptr<std::byte, FreeBytes>;
 /// Uninitialised memory aligned for any SIMD load. Throws std::bad_alloc.
 Bytes allocate_bytes(std::int64_t size);
 
+/// For a program's start. Has the C library keep a thread's freed blocks, up to 32 MB, for its next ones.
+void keep_freed_memory();
+
 /// Working memory that stays with its thread, warm in the cache and free of page faults. A larger request
 /// replaces it.
 std::byte* thread_scratch(std::int64_t size);

@@ -53,8 +53,10 @@ void Workers::in_order(std::size_t count, std::int64_t room,
       failed = true;
     }
   };
+  // Small pieces may run further ahead of a slow one, which keeps all threads busy for little memory.
+  const std::int64_t ahead = std::clamp<std::int64_t>(room / 128, 1, 2 * threads);
   tbb::task_arena(threads).execute([&] {
-    tbb::parallel_pipeline(std::clamp<std::int64_t>(room, 1, threads + 1),
+    tbb::parallel_pipeline(std::clamp<std::int64_t>(room, 1, threads + ahead),
                            tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, start) &
                                tbb::make_filter<std::size_t, Done>(tbb::filter_mode::parallel, do_work) &
                                tbb::make_filter<Done, void>(tbb::filter_mode::serial_in_order, finish));

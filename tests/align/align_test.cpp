@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/align/common_area.hpp"
+#include "core/align/flow.hpp"
 #include "core/io/develop.hpp"
 #include "tests/align/views.hpp"
 #include "tests/support/images.hpp"
@@ -294,6 +295,43 @@ class AlignTest : public QObject {
     for (const double deviation : {0.0, 0.7, 1.5, 3.0})
       VERIFY_BELOW(sharpness(deviation + 0.7, 0.02, 1.1) / sharpness(deviation, 0.002, 0.5), 1);
     VERIFY_BELOW(std::abs(sharpness(1, 0.03, 1) / sharpness(1, 0.001, 0.3) - 1), 0.05);
+  }
+
+  void a_flow_is_followed_bilinearly_whether_even_torn_or_beyond_the_edge() {
+    std::mt19937 random(3);
+    const auto between = [&](float reach) { return std::uniform_real_distribution(-reach, reach)(random); };
+    // `at(column, row)` gives a grid's values, and the outermost go on.
+    const auto bilinear = [](const auto& at, int columns, int rows, double x, double y) {
+      x = std::clamp(x, 0.0, columns - 1.0);
+      y = std::clamp(y, 0.0, rows - 1.0);
+      const auto in_row = [&](double row) {
+        return std::lerp(1.0 * at(static_cast<int>(x), static_cast<int>(row)),
+                         1.0 * at(static_cast<int>(std::ceil(x)), static_cast<int>(row)), x - std::floor(x));
+      };
+      return std::lerp(in_row(y), in_row(std::ceil(y)), y - std::floor(y));
+    };
+    for (const int spacing : {8, 16, 24, 32}) {
+      for (const float reach : {0.4F, 1.5F, 9.0F}) {
+        Raster frame(101, 75);
+        for (float& value : frame.values) value = between(1);
+        Flow flow{Lattice::over({0, 0, frame.width, frame.height}, spacing)};
+        for (Shift& shift : flow.shifts) shift = {3 + between(reach), between(reach) - 2};
+        const Raster result = unbent(frame, flow);
+        double worst = 0;
+        for (int y = 0; y < frame.height; ++y) {
+          for (int x = 0; x < frame.width; ++x) {
+            const auto shift = [&](float Shift::*axis) {
+              return bilinear([&](int u, int v) { return flow.shifts[flow.lattice.index(u, v)].*axis; },
+                              flow.lattice.columns, flow.lattice.rows, 1.0 * x / spacing, 1.0 * y / spacing);
+            };
+            const double wanted = bilinear([&](int u, int v) { return frame.at(u, v); }, frame.width,
+                                           frame.height, x + shift(&Shift::x), y + shift(&Shift::y));
+            worst = std::max(worst, std::abs(result.at(x, y) - wanted));
+          }
+        }
+        QVERIFY2(worst < 1e-4, qPrintable(QString("%1, %2: %3").arg(spacing).arg(reach).arg(worst)));
+      }
+    }
   }
 
   void the_common_area_is_covered_and_cannot_grow() {
