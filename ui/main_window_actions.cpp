@@ -56,6 +56,13 @@ void MainWindow::connect_file_actions() {
   on(actions_.save_result, [this] { saving_->ask_to_save(SaveDialog::Kind::result); });
   on(actions_.save_all, [this] { saving_->ask_to_save(SaveDialog::Kind::all); });
   connect(&workspace_->groups(), &GroupPanel::save_all_wanted, actions_.save_all, &QAction::trigger);
+  connect(&workspace_->groups(), &GroupPanel::composite_wanted, saving_, &Saving::ask_to_make_composite);
+  connect(saving_, &Saving::composite_made, this, [this, watching](const std::filesystem::path& file) {
+    watching->stop();
+    // The messages stay, since they are about the stacks in it.
+    session_.document().start_afresh();
+    open({file});
+  });
   on(actions_.save_each, [this] { saving_->ask_to_save(SaveDialog::Kind::each); });
   on(actions_.save_recipe, [this] { saving_->ask_to_save_recipe(); });
   on(actions_.copy_command, [this] { saving_->copy_command(); });

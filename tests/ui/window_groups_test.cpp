@@ -2,6 +2,7 @@
 #include <QCheckBox>
 #include <QListWidget>
 #include <QMenu>
+#include <QPushButton>
 
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
@@ -138,6 +139,51 @@ class WindowGroupsTest : public QObject {
             rig.session.settings().edits.empty());
     QVERIFY(rig.drop({rig.folder / "a"}));
     QCOMPARE(shown_level(rig), 150);
+  }
+
+  void filters_become_a_composite_that_opens_and_undo_brings_them_back() {
+    WindowRig rig(nullptr);
+    std::vector<Image> frames = write_sky(rig.folder / "unused", 3);
+    const auto write_filter = [&](const std::string& filter, int divisor) {
+      std::filesystem::create_directories(rig.folder / filter);
+      for (std::size_t i = 0; i < frames.size(); ++i) {
+        Image frame = frames[i].clone();
+        for (std::uint16_t& sample : frame.samples<std::uint16_t>()) sample /= divisor;
+        frame.metadata.fits.emplace().cards = {"OBJECT  = 'M 1'", "FILTER  = '" + filter + "'"};
+        save_image(rig.folder / filter / (std::to_string(i) + ".fits"), frame);
+      }
+      return rig.folder / filter;
+    };
+    QVERIFY(rig.drop({write_filter("R", 1), write_filter("G", 2)}) && rig.settle());
+    QCOMPARE(listed_groups(rig).size(), 2);
+    auto* button = rig.find<QPushButton>("make_composite");
+    QVERIFY(!button->isVisible());
+    QVERIFY(rig.drop({write_filter("B", 4)}) && rig.settle());
+    QCOMPARE(listed_groups(rig).size(), 3);
+    QCOMPARE(button->text(), "Make the RGB composite…");
+
+    rig.click("make_composite");
+    rig.type_name(ui::display_text((rig.folder / "out").string()));
+    rig.click("save");
+    QVERIFY(wait_until([&] { return rig.session.frames().rowCount() == 1; }) && rig.settle());
+    QCOMPARE(rig.session.frames().at(0).id.path, rig.folder / "out/composite.fits");
+    const Image& shown = *rig.session.result().image;
+    QCOMPARE(shown.channels(), 3);
+    const std::span<const float> red = shown.plane<float>(0);
+    const auto star =
+        std::ranges::max_element(red, {}, [](float one) { return std::isnan(one) ? 0 : one; }) - red.begin();
+    QVERIFY(std::abs(red[star] / shown.plane<float>(1)[star] - 2) < 0.01);
+    QVERIFY(std::abs(red[star] / shown.plane<float>(2)[star] - 4) < 0.02);
+    QVERIFY(rig.messages(ui::Severity::note).contains("Saved 4 files"));
+    QVERIFY(!listed_groups(rig).at(0).contains("No darks"));
+    // The frames lie kSkyDrift apart.
+    const Rect covered = shown.metadata.covered.value_or(Rect());
+    QVERIFY(std::abs(covered.width - (400 - 2 * kSkyDrift)) <= 2);
+
+    rig.click("undo");
+    rig.click("undo");
+    QVERIFY(rig.settle());
+    QCOMPARE(listed_groups(rig).size(), 3);
   }
 
   void a_late_light_gets_its_own_dark() {

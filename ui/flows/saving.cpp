@@ -84,7 +84,10 @@ std::filesystem::path Saving::propose(const QString& stem, const char* extension
   return path;
 }
 
-void Saving::remember_folder(const std::filesystem::path& folder) {
+void Saving::remember_choices(const SaveDialog& dialog) {
+  const Output output = dialog.output();
+  const std::filesystem::path folder = output.path.parent_path();
+  if (dialog.embedding_was_chosen()) preferences_.set(kEmbedKey, output.embed_recipe);
   // Whoever saves beside the frames wants that for the next batch too.
   preferences_.set_path(kSaveFolderKey, folder == batch_folder() ? std::filesystem::path() : folder);
 }
@@ -128,14 +131,36 @@ void Saving::ask_to_save(SaveDialog::Kind kind, const Then& then) {
   connect(dialog, &QDialog::accepted, this, [this, dialog, result, all, then] {
     if (session_.frames().rowCount() == 0) return;
     const Output output = dialog->output();
-    remember_folder(output.path.parent_path());
-    if (dialog->embedding_was_chosen()) preferences_.set(kEmbedKey, output.embed_recipe);
+    remember_choices(*dialog);
     after_saving(output.path, then);
     if (all) return session_.exporter().save_all(output);
     if (!result) return session_.exporter().save_each_frame(output);
     last_output_ = output;
     last_with_finish_ = dialog->with_finish();
     session_.exporter().save_result(output, last_with_finish_);
+  });
+  dialog->open();
+}
+
+void Saving::ask_to_make_composite() {
+  const auto composite = session_.exporter().composite_in({});
+  if (!composite) return;
+  auto* dialog = new SaveDialog(
+      SaveDialog::Kind::linear, session_.frames(), propose(tr("stacks"), ""), false, window_,
+      tr("Saves each group's stack and the %1 composite as FITS. The composite then opens in place of the "
+         "groups, to be finished.")
+          .arg(display_text(composite->palette)));
+  dialog->preset({.path = {}, .embed_recipe = preferences_.value(kEmbedKey).toBool(true)});
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    const Output output = dialog->output();
+    const auto made = session_.exporter().composite_in(output);
+    if (!made) return;
+    remember_choices(*dialog);
+    // The user can go on working while it is being saved.
+    after_saving(output.path,
+                 [this, file = made->path] { protect_work([this, file] { emit composite_made(file); }); });
+    session_.exporter().save_all(output);
   });
   dialog->open();
 }

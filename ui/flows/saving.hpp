@@ -26,6 +26,7 @@ class Saving : public QObject {
 
   /// `then` is called if the save succeeds.
   void ask_to_save(SaveDialog::Kind kind, const Then& then = {});
+  void ask_to_make_composite();
   void ask_to_save_recipe(const Then& then = {});
   void save_recipe(std::filesystem::path file, const Then& then = {});
   void copy_command();
@@ -37,6 +38,8 @@ class Saving : public QObject {
 
  signals:
   void recipe_file_changed();
+  /// It is saved, and nothing is lost if it takes the place of the batch.
+  void composite_made(const std::filesystem::path& file);
 
  private:
   std::filesystem::path batch_folder() const;
@@ -44,7 +47,7 @@ class Saving : public QObject {
   QString own_name() const;
   SaveDialog::Picture picture_to_save() const;
   std::filesystem::path propose(const QString& stem, const char* extension) const;
-  void remember_folder(const std::filesystem::path& folder);
+  void remember_choices(const SaveDialog& dialog);
   void after_saving(const std::filesystem::path& target, const Then& then);
   QMessageBox* make_question(const char* name, const QString& text, const QString& consequence);
   QPushButton* add_answer(QMessageBox* question, const QString& text, const char* name,

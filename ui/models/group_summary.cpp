@@ -37,9 +37,10 @@ GroupSummary summarise(const std::string& name, std::span<const Row> rows,
   summary.picture = middle.id;
   if (seconds >= 1) summary.size += " · " + display_text(describe_exposure(*seconds));
 
-  // Only frames from a telescope are expected to be calibrated.
-  const bool expected = !middle.header->capture.telescope.empty() || !middle.header->capture.target.empty() ||
-                        !files_in(sets).empty();
+  // Only a telescope's own frames are expected to be calibrated.
+  const FileHeader& header = *middle.header;
+  const bool from_telescope = !header.capture.telescope.empty() || !header.capture.target.empty();
+  const bool expected = (from_telescope && !header.is_stack) || !files_in(sets).empty();
   std::size_t lights = 0;
   QStringList details;
   for (const CalibrationSet& set : sets) {

@@ -93,6 +93,8 @@ class Document : public QObject {
     return place == place_ ? frames_.rows() : *other(place).lights;
   }
   Recipe recipe_of(int place) const;
+  /// Its ticked lights, which may be none.
+  FrameGroup frame_group(int place) const;
   /// The masters that its lights get.
   std::vector<CalibrationSet> calibration_of(int place) const;
   void show_group(int place);

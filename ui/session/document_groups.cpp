@@ -111,6 +111,11 @@ void Document::list_other_groups() {
   frames_.set_elsewhere(std::move(files));
 }
 
+FrameGroup Document::frame_group(int place) const {
+  const Headers files = headers_in(rows_of(place), Role::light, true);
+  return {state_of(place).name, files, common_filter(files), state_of(place).shared_reference};
+}
+
 void Document::show_group(int place) {
   if (place != place_) install(all_groups(), place, loose_rows());
 }

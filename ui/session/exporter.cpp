@@ -89,19 +89,34 @@ std::vector<Input> Exporter::ticked_files() const {
   return files;
 }
 
+std::optional<Exporter::CompositeFile> Exporter::composite_in(const Output& folder) const {
+  std::vector<FrameGroup> groups;
+  for (int place = 0; place < document_.group_count(); ++place) {
+    if (FrameGroup group = document_.frame_group(place); !group.frames.empty())
+      groups.push_back(std::move(group));
+  }
+  const std::vector<Composite> all = composites_of(groups);
+  if (all.empty()) return std::nullopt;
+  const auto own = std::ranges::find_if(all, [&](const Composite& one) {
+    return groups[one.groups.front()].shared_reference == document_.state().shared_reference;
+  });
+  const Composite& composite = own == all.end() ? all.front() : *own;
+  return CompositeFile{composite.palette,
+                       result_in(folder, composite.name, groups[composite.groups.front()].frames)};
+}
+
 void Exporter::save_all(const Output& output) {
   if (!document_.frames().all_sorted()) return save(output.path, refusal_while_reading(), Keeps::nothing);
   std::vector<GroupOrder> orders;
   for (int place = 0; place < document_.group_count(); ++place) {
     const Document::State& state = document_.state_of(place);
-    const Headers files = headers_in(document_.rows_of(place), Role::light, true);
-    if (files.empty()) continue;
-    GroupOrder& order = orders.emplace_back(GroupOrder{
-        {state.name, files, common_filter(files), state.shared_reference}, document_.recipe_of(place)});
+    const FrameGroup group = document_.frame_group(place);
+    if (group.frames.empty()) continue;
+    GroupOrder& order = orders.emplace_back(GroupOrder{group, document_.recipe_of(place)});
     const auto known = place == document_.shown_group() ? scheduler_.known_findings() : state.stored_findings;
     if (known) order.recipe.findings = *known;
     Output own = output;
-    own.path = result_in(output, state.name, files);
+    own.path = result_in(output, group.name, group.frames);
     const bool measured = holds_measurements(own, document_.subject_of(place));
     if (measured) order.recipe.edits = for_measuring(order.recipe.edits);
     if (!state.look_wanted && !state.has_unseen) continue;

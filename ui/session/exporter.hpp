@@ -27,6 +27,12 @@ class Exporter : public QObject {
   bool saves_each_aligned() const {
     return document_.settings().align != Alignment::none && !document_.is_single_image();
   }
+  struct CompositeFile {
+    std::string palette;
+    std::filesystem::path path;
+  };
+  /// What save_all() makes of the shown target's filters, or else of another's.
+  std::optional<CompositeFile> composite_in(const Output& folder) const;
   /// For these two the output is a folder.
   void save_all(const Output& output);
   void save_each_frame(const Output& output);

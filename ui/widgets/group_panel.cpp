@@ -95,6 +95,8 @@ GroupPanel::GroupPanel(Session& session) : session_(session), list_(new QListWid
   change->setMenu(menu_);
   QPushButton* save_all = make_button(tr("Save all…"), "save_groups", "link");
   save_all_ = save_all;
+  composite_ = make_button(QString(), "make_composite");
+  composite_->setToolTip(tr("Join these filters into one colour picture"));
 
   QBoxLayout* heading = make_row(12);
   heading->setContentsMargins(14, 11, 14, 7);
@@ -104,6 +106,10 @@ GroupPanel::GroupPanel(Session& session) : session_(session), list_(new QListWid
   QBoxLayout* layout = make_column(0, this);
   layout->addLayout(heading);
   layout->addWidget(list_);
+  QBoxLayout* below = make_row(0);
+  below->setContentsMargins(14, 3, 14, 3);
+  below->addWidget(composite_);
+  layout->addLayout(below);
   layout->addSpacing(6);
   layout->addWidget(make_rule(Qt::Horizontal));
   hide();
@@ -126,6 +132,7 @@ GroupPanel::GroupPanel(Session& session) : session_(session), list_(new QListWid
           [this](QPoint at) { menu_->popup(list_->mapToGlobal(at)); });
   connect(menu_, &QMenu::aboutToShow, this, &GroupPanel::fill_menu);
   connect(save_all, &QPushButton::clicked, this, &GroupPanel::save_all_wanted);
+  connect(composite_, &QPushButton::clicked, this, &GroupPanel::composite_wanted);
 }
 
 std::set<int> GroupPanel::selected() const {
@@ -159,6 +166,9 @@ void GroupPanel::refresh() {
   if (!keeps_selection) list_->setCurrentRow(document.shown_group(), QItemSelectionModel::ClearAndSelect);
   list_->setFixedHeight(qRound(std::min<double>(count, kMostGroupsInSight) * kGroupHeight));
   save_all_->setVisible(count > 1);
+  const auto composite = count > 1 ? session_.exporter().composite_in({}) : std::nullopt;
+  composite_->setVisible(composite.has_value());
+  if (composite) composite_->setText(tr("Make the %1 composite…").arg(display_text(composite->palette)));
   const GroupSummary& first = summaries_.front();
   setVisible(count > 1 || !first.calibration.isEmpty() || !first.missing.isEmpty() ||
              !session_.frames().calibration().empty());

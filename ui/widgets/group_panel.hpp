@@ -8,6 +8,7 @@
 
 class QListWidget;
 class QMenu;
+class QPushButton;
 
 namespace cairn::ui {
 
@@ -22,6 +23,7 @@ class GroupPanel : public QWidget {
 
  signals:
   void save_all_wanted();
+  void composite_wanted();
 
  private:
   class Delegate;
@@ -35,6 +37,7 @@ class GroupPanel : public QWidget {
   Session& session_;
   QListWidget* list_;
   QWidget* save_all_;
+  QPushButton* composite_;
   QMenu* menu_;
   std::vector<GroupSummary> summaries_;
   std::map<FrameKey, QImage> pictures_;

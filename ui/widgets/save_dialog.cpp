@@ -123,11 +123,11 @@ QGridLayout* SaveDialog::make_fields() {
   add_row(form, kind_ == Kind::result ? tr("Name") : tr("Folder name"), name_);
   add_row(form, tr("Save in"), place);
   QLabel* format_label = add_row(form, tr("Format"), format_);
-  if (kind_ == Kind::each) {
+  QLabel* depth_label = add_row(form, tr("Depth"), depth_);
+  if (kind_ == Kind::each || kind_ == Kind::linear) {
     format_label->hide();
     format_->hide();
   }
-  add_row(form, tr("Depth"), depth_);
   add_note(depth_hint_);
   quality_label_ = add_row(form, tr("JPEG quality"), quality_);
   finish_ = make_tick(tr("Apply the finish"), "save_finish", {});
@@ -145,6 +145,9 @@ QGridLayout* SaveDialog::make_fields() {
   add_note(embed_);
   add_note(make_paragraph(tr("Cairn can then make this result again. It names your files and folders.")));
   add_extras(form);
+  if (kind_ == Kind::linear) {
+    for (QWidget* part : std::initializer_list<QWidget*>{depth_label, depth_, depth_hint_}) part->hide();
+  }
   add_note(replace_);
   add_note(obstacle_);
   return form;
@@ -182,6 +185,7 @@ std::filesystem::path SaveDialog::beside(const QCheckBox* extra, const char* end
 
 std::optional<FileFormat> SaveDialog::format() const {
   if (kind_ == Kind::result) return output_format(target());
+  if (kind_ == Kind::linear) return FileFormat::fits;
   if (kind_ == Kind::each || !format_->currentData().isValid()) return std::nullopt;
   return static_cast<FileFormat>(format_->currentData().toInt());
 }
@@ -202,7 +206,7 @@ Output SaveDialog::output() const {
           false,
           one_page ? static_cast<int>(picture_.page) + 1 : 0,
           {},
-          kind_ == Kind::all ? format() : std::nullopt};
+          kind_ == Kind::result ? std::nullopt : format()};
 }
 
 bool SaveDialog::with_finish() const {
@@ -309,7 +313,7 @@ void SaveDialog::refresh() {
   finish_->setVisible(measured);
   // A finished picture has its tones already.
   for (QWidget* part : std::initializer_list<QWidget*>{stretch_, stretch_note_})
-    part->setVisible(!picture_.finished || preview_stretched_);
+    part->setVisible(kind_ != Kind::linear && (!picture_.finished || preview_stretched_));
   QStringList notes;
   if (measured && !with_finish())
     notes << tr("The file keeps its true numbers, without the steps that are only for the look.");

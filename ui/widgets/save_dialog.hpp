@@ -19,7 +19,8 @@ class SaveDialog : public QDialog {
   Q_OBJECT
 
  public:
-  enum class Kind { result, each, all };
+  /// `linear` is all groups too, as FITS with their true numbers.
+  enum class Kind { result, each, all, linear };
 
   /// Each sets the rest of the dialog.
   enum Purpose { kShare, kPrint, kEdit, kMeasure };
