@@ -162,6 +162,8 @@ class FaultCase(unittest.TestCase):
         """Runs the job with the fault at one call after another, until the job has no such call."""
         # A BMP takes a call for each row, and a sanitized program takes several times as long to start.
         step = max(step, 5 if thinned else 1) * (7 if ".bmp" in words and kind != "memory" else 1)
+        if "CAIRN_TEST_EVERY_CALL" in os.environ:
+            step = 1
         for done, number in enumerate(itertools.count(1, step)):
             self.restore(old)
             outcome = self.run_job(words, f"{kind} {number}", act)

@@ -108,7 +108,7 @@ class Process(LongJobCase):
         self.preloaded = tuple(map(find_library, ("avformat", "swscale", "heif")))
         for name in CAMERA_FILES:
             job = f"stack frames/{name} -o out/r.tif --skip-bad --threads 1 --no-recipe"
-            self.check_sweep(job, "memory", 1, "out of memory", step=2)
+            self.check_sweep(job, "memory", 1, "out of memory")
 
 
 if __name__ == "__main__":

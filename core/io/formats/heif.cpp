@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <libheif/heif.h>
 
+#include <cerrno>
 #include <vector>
 
 #include "core/io/bytes.hpp"
@@ -169,8 +170,12 @@ class HeifReader : public FileReader {
     const heif_chroma deep =
         has_alpha() ? heif_chroma_interleaved_RRGGBBAA_BE : heif_chroma_interleaved_RRGGBB_BE;
     heif_image* picture = nullptr;
-    check(lib_.heif_decode_image(handle_.get(), &picture, heif_colorspace_RGB,
-                                 type == SampleType::u8 ? shallow : deep, nullptr));
+    errno = 0;
+    const heif_error error = lib_.heif_decode_image(handle_.get(), &picture, heif_colorspace_RGB,
+                                                    type == SampleType::u8 ? shallow : deep, nullptr);
+    // It blames the file for some allocations that fail.
+    if (error.code != heif_error_Ok && errno == ENOMEM) throw std::bad_alloc();
+    check(error);
     return {picture, lib_.heif_image_release};
   }
 

@@ -43,6 +43,8 @@ std::vector<FolderEntry> list_folder(const fs::path& folder, std::error_code& er
     if (!entry->path().filename().native().starts_with('.'))
       entries.push_back({entry->path(), entry->is_directory(broken_link)});
   }
+  // That is no fault of the folder, which must not be passed over for it.
+  if (error == std::errc::not_enough_memory) throw std::bad_alloc();
   return entries;
 }
 
