@@ -21,9 +21,10 @@ Integrated drizzled(const Composition& frames, Integrated plain) {
   fine.metadata.history = "drizzled " + fine.metadata.history;
   move_metadata(fine.metadata, plain.image.shape(), fine.shape(),
                 {step, 0, (step - 1) / 2, 0, step, (step - 1) / 2});
-  if (std::optional<Rect>& covered = fine.metadata.covered) {
+  if (const std::optional<Rect>& covered = plain.image.metadata.covered) {
     const auto finer = [&](int length) { return static_cast<int>(length * frames.recipe.drizzle); };
-    covered = Rect{finer(covered->x), finer(covered->y), finer(covered->width), finer(covered->height)};
+    fine.metadata.covered =
+        Rect{finer(covered->x), finer(covered->y), finer(covered->width), finer(covered->height)};
   }
   plain.image = std::move(fine);
   return plain;

@@ -79,6 +79,8 @@ Metadata composite_metadata(const Composite& composite, std::span<const Image* c
   // HOO uses one stack twice.
   for (std::size_t i = 0; i < stacks.size(); ++i) {
     if (i > 0 && stacks[i] == stacks[i - 1]) continue;
+    if (const auto& own = stacks[i]->metadata.covered)
+      metadata.covered = own->clipped(metadata.covered.value_or(*own));
     *metadata.frame_count += stacks[i]->metadata.frame_count.value_or(1);
     *metadata.exposure_seconds += stacks[i]->metadata.exposure_seconds.value_or(std::nan(""));
   }

@@ -104,7 +104,7 @@ struct Metadata {
   /// Set if the image came from a FITS file.
   std::optional<FitsHeader> fits;
 
-  // The rest is never saved.
+  // These are never saved.
 
   /// The EXIF orientation by which the reader turned the stored rows upright.
   int turned_by = 1;
@@ -116,7 +116,8 @@ struct Metadata {
   /// For camera RAW data: the sensor's numbers that became 0 and the full scale. Known once it is decoded,
   /// if all colours share them.
   std::optional<std::array<float, 2>> sensor_range;
-  /// For a stack of aligned frames: the pixels that are not thinly covered.
+
+  /// For a stack of aligned frames: the pixels that are not thinly covered. It is saved with measurements.
   std::optional<Rect> covered = {};
 
   // These are saved in a TIFF.

@@ -12,6 +12,8 @@ namespace cairn {
 void fit_metadata(Metadata& metadata, const Shape& shape) {
   if (shape.type != SampleType::f32) metadata.full_scale.reset();
   if (shape.type != SampleType::u16) metadata.sensor_white.reset();
+  if (metadata.covered == Rect{0, 0, static_cast<int>(shape.width), static_cast<int>(shape.height)})
+    metadata.covered.reset();
   if (std::ssize(metadata.channels) != shape.channels) metadata.channels.clear();
   if (shape.channels == 1) {
     metadata.separate_channels = false;
@@ -36,6 +38,7 @@ void move_metadata(Metadata& metadata, const Shape& before, const Shape& after,
   if (metadata.mosaic && only_shifts)
     metadata.mosaic = io::shifted(*metadata.mosaic, std::llround(m[2]), std::llround(m[5]));
   if (!only_shifts) metadata.mosaic.reset();
+  metadata.covered.reset();
   if (auto& size = metadata.pixel_size) {
     std::tie(size->width, size->height) = std::pair(maths::hypot(m[0] * size->width, m[3] * size->height),
                                                     maths::hypot(m[1] * size->width, m[4] * size->height));

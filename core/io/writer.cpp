@@ -101,6 +101,8 @@ void save_frames(const std::filesystem::path& path, const Axes& axes, const Fram
     if (warn) warn(path.string() + ": " + text);
   };
   Metadata metadata = metadata_to_save(*first);
+  // A picture's notes outlast a crop in another program.
+  if (!format_for(path).writing->traits.for_measurements) metadata.covered.reset();
   if (!options.location) drop_location(metadata);
   if (options.recipe) metadata.recipe = options.recipe();
   io::OutputFile file(path, options.overwrite, stop);

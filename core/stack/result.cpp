@@ -55,7 +55,8 @@ ResultLayout::ResultLayout(const Integration& work, const Admission& admission)
   admission.correct_header(work.settings.method, metadata_);
   metadata_.full_scale = change_.full_scale;
   const Rect& area = plan.area;
-  metadata_.covered = area == bounds(plan.shape) ? plan.covered : std::nullopt;
+  // An earlier stack that is opened by itself keeps its own.
+  if (admission.frames().size() > 1 || admission.frames().front().movement) metadata_.covered = plan.covered;
   // Neither is as bright as a frame.
   if (has(work.settings.method, kAddsLight) || work.settings.method == StackMethod::stddev)
     std::ranges::for_each(metadata_.channels, [](ChannelLook& look) { look.range.reset(); });

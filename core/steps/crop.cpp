@@ -84,8 +84,9 @@ void Crop::bind(Sheet& sheet) const {
 void AutoCrop::bind(Sheet& sheet, Gauge& gauge) {
   const Image& source = gauge.source();
   const Rect all = bounds(source.shape());
+  const Rect covered = source.metadata.covered.value_or(all);
   const Rect full =
-      without_blank_edges(source, source.metadata.covered.value_or(all).clipped(all), gauge.stop);
+      without_blank_edges(source, all.contains(covered) && !covered.empty() ? covered : all, gauge.stop);
   std::vector<align::HalfPlane> limits = sheet.inside;
   if (full != all) {
     std::ranges::copy(

@@ -84,7 +84,6 @@ Image make_image(Backend& backend, const Image& source, const Sheet& sheet, cons
   Image result(sheet.shape);
   Canvas(backend, source, Canvas::Use::once).apply(sheet.passes, result, stop);
   result.metadata = sheet.metadata;
-  if (!sheet.from_source.is_identity()) result.metadata.covered.reset();
   return result;
 }
 

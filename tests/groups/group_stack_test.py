@@ -109,6 +109,24 @@ class Outputs(Case):
         self.assertIn(".xisf", self.cairn("stack", "in", "-o", "out/", "--format=gif", code=2).stderr)
         self.assertIn("extension", self.cairn("stack", "in", "-o", "two.tif", "--format=jpg", code=2).stderr)
 
+    def test_thin_edges_are_still_trimmed_after_saving(self) -> None:
+        filters({"R": 1, "G": 0.7, "B": 0.4})
+        stack = ("stack", "in", "--auto", "--depth", "32f")
+        self.cairn(*stack, "-o", "direct.fits", "--then", "crop:auto")
+        for name in ("saved.fits", "saved.tif", "saved.xisf"):
+            self.cairn(*stack, "-o", name)
+            self.cairn("edit", name, "-o", "later.fits", "--then", "crop:auto", "--overwrite")
+            way = -1 if fits.getheader("later.fits")["ROWORDER"] == "TOP-DOWN" else 1
+            np.testing.assert_array_equal(pixels("later.fits")[:, ::way], pixels("direct.fits"), name)
+        # The nine frames lie up to 8 pixels apart across, and 4 down.
+        trimmed = np.subtract(pixels("saved.fits").shape, pixels("direct.fits").shape)
+        np.testing.assert_allclose(trimmed, [0, 4, 8], atol=2)
+        # The area would no longer be true of these pixels.
+        self.cairn("edit", "saved.fits", "-o", "flipped.fits", "--then", "flip:h")
+        self.assertEqual(
+            ["CRNCOVER" in fits.getheader(name) for name in ("saved.fits", "flipped.fits")], [True, False]
+        )
+
     def test_a_folder_gets_each_filter_and_the_composite(self) -> None:
         filters({"R": 1, "G": 0.7, "B": 0.4, "Ha": 0.3})
         self.cairn("stack", "in", "-o", "out/", "--auto", "--report", "report.json")

@@ -30,6 +30,7 @@ constexpr std::array kNoteCards{
     NoteCard{"RawColour", "CRNRAW", "white balance, matrix, orientation"},
     NoteCard{"PixelSize", "CRNPIXEL", "width, height, depth, unit"},
     NoteCard{"FrameInterval", "CRNINTVL", "[s] between frames"},
+    NoteCard{"Covered", "CRNCOVER", "left, top, width, height of the well covered part"},
     NoteCard{"History", "CRNHIST", "how Cairn made this image"},
     NoteCard{"Recipe", "CRNRECIP", "for cairn replay"},
 };

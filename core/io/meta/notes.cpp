@@ -7,6 +7,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "core/image/shape.hpp"
 #include "core/image/version.hpp"
 #include "core/io/meta/mosaic.hpp"
 #include "core/io/text.hpp"
@@ -45,6 +46,17 @@ std::optional<PixelSize> parse_pixel_size(std::string_view text) {
                    std::string(text.substr(std::min(unit_start, text.size())))};
 }
 
+std::optional<Rect> parse_area(std::string_view text) {
+  std::vector<int> numbers;
+  for (const std::string_view word : split(text, ' ')) {
+    const auto number = parse_integer(word);
+    if (!number || *number < 0 || *number > kMaxSide) return std::nullopt;
+    numbers.push_back(static_cast<int>(*number));
+  }
+  if (numbers.size() != 4) return std::nullopt;
+  return Rect{numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
 bool is_worth_keeping(std::string_view name, bool with_location) {
   constexpr std::string_view kAlways =
       "dc:title dc:description dc:subject dc:creator dc:rights xmp:Rating xmp:Label lr:hierarchicalSubject "
@@ -80,6 +92,8 @@ Notes notes_of(const Metadata& metadata) {
   if (const auto& size = metadata.pixel_size) {
     notes["PixelSize"] = fmt::format("{} {} {} {}", size->width, size->height, size->depth, size->unit);
   }
+  if (const auto& area = metadata.covered)
+    notes["Covered"] = fmt::format("{} {} {} {}", area->x, area->y, area->width, area->height);
   return notes;
 }
 
@@ -95,6 +109,7 @@ void apply_notes(const Notes& notes, Metadata& metadata) {
     if (name == "Linear") metadata.linear = text == "True";
     if (name == "Mosaic") metadata.mosaic = parse_mosaic(text);
     if (name == "RawColour") metadata.raw = parse_raw_colour(text);
+    if (name == "Covered") metadata.covered = parse_area(text);
     // Another program may have updated the format's own fields, so those win.
     if (name == "FrameInterval" && !metadata.frame_interval_seconds)
       metadata.frame_interval_seconds = positive(text);
