@@ -43,8 +43,10 @@ FlowGround::FlowGround(const Survey& survey, const Frame& reference)
   box_ = {0, 0, level.raster.width, level.raster.height};
   lone_body_ = sketch->lone_body;
   if (const std::optional<align::Body> body =
-          lone_body_ ? align::find_body(sketch->levels.front()) : std::nullopt)
+          lone_body_ ? align::find_body(sketch->levels.front()) : std::nullopt) {
     box_ = body->box.grown(kRoomAroundBody).clipped(box_);
+    body_ = Rect{body->box.x - box_.x, body->box.y - box_.y, body->box.width, body->box.height};
+  }
   to_pixels_ = level.to_frame().after(translation(box_.x, box_.y));
   reference_ = align::part_of(level.raster, box_);
   std::ranges::replace_if(
@@ -106,6 +108,12 @@ Mesh FlowGround::mesh_of(const align::Flow& flow, const Laid& laid, const Transf
     mesh.nodes[node] = align::as_node(bent.x - plain(at).x, bent.y - plain(at).y);
   }
   return mesh;
+}
+
+bool FlowGround::is_clear_of_body(const Lattice& lattice, std::int64_t node) const {
+  const Point at = node_of(lattice, node);
+  return body_ &&
+         !body_->grown(lattice.spacing).contains({static_cast<int>(at.x), static_cast<int>(at.y), 1, 1});
 }
 
 bool FlowGround::covers(const Laid& laid, const Lattice& lattice, std::int64_t node) const {

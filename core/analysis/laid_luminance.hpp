@@ -29,6 +29,8 @@ class FlowGround {
   // Any thread may call these.
   Laid lay(const Frame& frame, const Transform& to_reference, const Warn& warn) const;
   Mesh mesh_of(const align::Flow& flow, const Laid& laid, const Transform& to_reference) const;
+  /// Whether there is a lone body, and none of it in the cells around the node.
+  bool is_clear_of_body(const Lattice& lattice, std::int64_t node) const;
   bool covers(const Laid& laid, const Lattice& lattice, std::int64_t node) const;
 
  private:
@@ -36,6 +38,8 @@ class FlowGround {
   Rect frame_;
   int scale_ = 1;
   Rect box_;
+  /// Within the box.
+  std::optional<Rect> body_;
   /// From the box's pixels to the reference's.
   Transform to_pixels_;
   align::Raster reference_;

@@ -79,7 +79,9 @@ class AirFollower {
         survey_.runtime.progress(Stage::aligning, ++done, std::ssize(frames_));
       };
     });
-    for_each_node(matcher.lattice(), survey_.runtime.workers, [&](std::int64_t node) { settle_node(node); });
+    for_each_node(matcher.lattice(), survey_.runtime.workers, [&](std::int64_t node) {
+      ground_.is_clear_of_body(matcher.lattice(), node) ? leave_unbent(node) : settle_node(node);
+    });
     for (Place& place : places_) {
       FrameFindings& found = survey_.findings.frames[place.frame];
       found.mesh = Shared(std::move(place.mesh));
@@ -121,6 +123,15 @@ class AirFollower {
       };
     });
     return mean;
+  }
+
+  /// For empty sky, where only noise would steer. The outer nodes hold out to the picture's edges, which only
+  /// the reference is sure to reach.
+  void leave_unbent(std::int64_t node) {
+    for (Place& place : places_) {
+      place.mesh.nodes[node] = {};
+      if (transforms_.at(place.frame).is_identity()) place.merits.nodes[node] = UINT8_MAX;
+    }
   }
 
   /// Shuts out the frames that fit far worse here than most do, and moves the node to the others' mean.

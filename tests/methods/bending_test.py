@@ -51,6 +51,20 @@ class DimPlanets(MethodsCase):
         self.assertGreater(inner.max(), 230)
 
 
+class DriftingPlanets(MethodsCase):
+    def test_the_sky_around_has_no_holes_and_a_moon_in_it_stays_sharp(self):
+        y, x = np.mgrid[-120:120, -160:160]
+        scene = (np.hypot(x, y) < 25) * (20000 + 4000 * np.sin(y / 3)) + 4000 * (np.hypot(x - 110, y) < 2)
+        scene = 1500 + truths.smooth(scene, 1)
+        self.write_frames(
+            truths.noisy(self.random, np.roll(scene, (step, -2 * step), (0, 1)), 150) for step in range(10)
+        )
+        result = self.stack_on(0, "--align=local", "--keep-best=30")
+        self.assertTrue(np.isfinite(result).all())
+        moon = np.s_[114:127, 264:277]
+        self.assertLess(truths.spread(result[moon] - scene[moon]), 150)
+
+
 class Bursts(MethodsCase):
     def test_two_depths_and_a_mover(self):
         made = truths.burst((384, 512))

@@ -72,7 +72,7 @@ Recipe Document::recipe_of(int place) const {
 Recipe Document::recipe_to_recover() const {
   // Recovered work without a scene is sorted and looked at afresh, which must keep what was settled.
   Recipe work = recipe();
-  const bool unseen = state_.look_wanted || state_.has_unseen || !others_.empty() || !frames_.all_sorted();
+  const bool unseen = state_.needs_a_look() || !others_.empty() || !frames_.all_sorted();
   for (const auto& [role, files] : unseen ? frames_.calibration() : Library())
     work.calibration.*about(role).list = paths_of(files);
   for (const Group& group : others_)

@@ -48,6 +48,8 @@ class Document : public QObject {
     /// What Cairn chose its own steps by, and those steps as it gave them. Null until it has looked.
     std::shared_ptr<const Sitter> sitter = {};
     std::vector<Edit> own_steps = {};
+
+    bool needs_a_look() const { return look_wanted || has_unseen; }
   };
   struct Group {
     State state;

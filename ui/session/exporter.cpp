@@ -119,7 +119,7 @@ void Exporter::save_all(const Output& output) {
     own.path = result_in(output, group.name, group.frames);
     const bool measured = holds_measurements(own, document_.subject_of(place));
     if (measured) order.recipe.edits = for_measuring(order.recipe.edits);
-    if (!state.look_wanted && !state.has_unseen) continue;
+    if (!state.needs_a_look()) continue;
     order.finishes = document_.finishes && !measured;
     order.decide = [settled = state.scene_settled](Recipe& recipe, const SceneReading& reading) {
       if (!settled) apply_scene(recipe, reading.scene, reading);
