@@ -50,7 +50,7 @@ def run(command: list[str], folder: Path, cores: int, scratch: bool = True) -> R
 
 
 def in_own_process(work: Callable[..., None], *arguments: object) -> None:
-    """For making frames, since a child's peak memory starts at its parent's."""
+    """For work that takes much memory, since a child's peak memory starts at its parent's."""
     with ProcessPoolExecutor(1) as worker:
         worker.submit(work, *arguments).result()
 
@@ -163,6 +163,22 @@ class Bench:
             self.row("The release", job, 2, released=True, result="out.tif")
 
 
+def run_part(part: str, asked: argparse.Namespace) -> None:
+    folder = Path(tempfile.mkdtemp(prefix="cairn-bench-", dir="/var/tmp"))
+    release = str(asked.release.resolve()) if asked.release else None
+    bench = Bench(str(asked.cairn.resolve()), release, asked.siril, asked.runs, folder)
+    try:
+        if part.startswith("night"):
+            bench.night(part == "night-on-gpu")
+        elif part == "siril":
+            bench.beside_siril()
+        else:
+            bench.video_and_focus()
+            bench.focus_in_little_memory()
+    finally:
+        shutil.rmtree(folder)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cairn", type=Path)
@@ -171,21 +187,9 @@ def main() -> None:
     parser.add_argument("--siril", help="the command that starts siril-cli 1.4")
     parser.add_argument("--runs", type=int, default=3)
     asked = parser.parse_args()
-    print("| Job | s | Peak, MB | By stage, s |\n|---|--:|--:|---|")
+    print("| Job | s | Peak, MB | By stage, s |\n|---|--:|--:|---|", flush=True)
     for part in asked.parts:
-        folder = Path(tempfile.mkdtemp(prefix="cairn-bench-", dir="/var/tmp"))
-        release = str(asked.release.resolve()) if asked.release else None
-        bench = Bench(str(asked.cairn.resolve()), release, asked.siril, asked.runs, folder)
-        try:
-            if part.startswith("night"):
-                bench.night(part == "night-on-gpu")
-            elif part == "siril":
-                bench.beside_siril()
-            else:
-                bench.video_and_focus()
-                bench.focus_in_little_memory()
-        finally:
-            shutil.rmtree(folder)
+        in_own_process(run_part, part, asked)
 
 
 if __name__ == "__main__":
