@@ -86,6 +86,7 @@ Image Loader::read_moved(const Frame& frame, const Warn& warn, Developer& on) {
   Image image({frame.shape.width, frame.shape.height, frame.shape.channels, SampleType::f32});
   on.prepare(preparation_of(loaded.frame, frame), image, runtime_.stop());
   image.metadata = *loaded.traits.metadata;
+  if (frame.movement) image.metadata.covered.reset();
   if (!image.metadata.saturation) image.metadata.saturation = loaded.saturation;
   if (loaded.frame->colour.top > 0) image.metadata.full_scale = loaded.frame->colour.top;
   return image;
